@@ -1,0 +1,8 @@
+# The subgoal in force, and how far it has come.
+Subgoal subgoal
+builtin_interfaces/Time began
+# How often the executor has failed at it.
+uint32 failures
+# The tick on which all its evidence first held, and that evidence.
+uint32[<=1] evidenced_seq
+Evidence[] evidence

@@ -1,0 +1,3 @@
+# The whole bank after one tick. Every line is on disk before it is published.
+Tick tick
+BankLine[] lines

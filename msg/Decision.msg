@@ -1,0 +1,12 @@
+# The end of a tick: the verified subgoal, or why there is none.
+Tick tick
+# The ruling on the proposal, if it held a subgoal.
+Verdict[<=1] verdict
+Subgoal[<=1] subgoal
+# The plan's later steps, as far as the bank can ground them.
+Subgoal[] remaining
+# Why there is no subgoal.
+string hold
+# Whether that is for good: a step has spent its budget, or the plan has failed.
+bool given_up
+HarnessState state

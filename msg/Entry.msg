@@ -1,0 +1,10 @@
+# An admitted event, on its way into the bank.
+uint32 SOURCE_WRITER=0
+# The writer missed it, and the harness raised it.
+uint32 SOURCE_HARNESS=1
+
+Event event
+string text
+# When its evidence came true. Agents are never shown this, as models learn to use it as a clock.
+builtin_interfaces/Time happened
+uint32 source

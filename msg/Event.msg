@@ -1,0 +1,23 @@
+# One thing that happened. Each kind says which fields it fills.
+# objects: all that are there as the episode begins.
+uint32 KIND_INITIAL_SCENE=0
+# objects: all that are there as the execution follows a demonstration.
+uint32 KIND_EXECUTION_BEGINS=1
+# step, plan_step.
+uint32 KIND_COMPLETED=2
+# step.
+uint32 KIND_DEMONSTRATED=3
+# objects: the cover, then what it hides.
+uint32 KIND_COVERED=4
+# objects: the object where it came to rest, then all that it hides. origin.
+uint32 KIND_MOVED=5
+# objects: one that is new, or in view again.
+uint32 KIND_APPEARED=6
+# objects: one, where it last was.
+uint32 KIND_VANISHED=7
+
+uint32 kind
+Object[] objects
+Pixel[<=1] origin
+Step[<=1] step
+uint32[<=1] plan_step

@@ -1,0 +1,15 @@
+# One stretch of holding something.
+uint32 SENSED_BY_ROBOT=0
+uint32 SENSED_BY_PIXELS=1
+
+uint32 sensed_by
+# The track that was taken. Empty when no hand was seen at one.
+uint32[<=1] track
+builtin_interfaces/Time began
+# The hand's greatest rise since then, in metres. Empty without the hand's pose.
+float32[<=1] rise
+# The object's greatest distance from where it was taken, in pixels.
+float32 travel
+builtin_interfaces/Time[<=1] ended
+# Whether it ended with the fingers closing on nothing.
+bool slipped

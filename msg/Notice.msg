@@ -1,0 +1,8 @@
+# An event from outside the memory stage, about one step of the plan.
+uint32 KIND_OPERATOR_CONFIRMED=0
+uint32 KIND_EXECUTOR_SUCCEEDED=1
+uint32 KIND_EXECUTOR_FAILED=2
+
+uint32 kind
+uint32 plan_step
+string text

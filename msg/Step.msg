@@ -1,0 +1,3 @@
+# One of the pack's sentences, with its slots filled.
+string sentence
+Argument[] arguments

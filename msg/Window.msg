@@ -1,0 +1,16 @@
+# Everything measured or reported during one tick. It is the memory stage's only input.
+Tick tick
+builtin_interfaces/Time start
+string instruction
+# The pack and the detector that made this window. Stages refuse another pack than their own.
+string pack_digest
+string detector
+# Oldest first. The first view is the previous window's last.
+View[] views
+Track[] tracks
+# Those that are open or ended lately.
+Grasp[] grasps
+# Empty during a demonstration, which is read from pixels alone.
+RobotSample[] robot
+Gap[] gaps
+Notice[] notices

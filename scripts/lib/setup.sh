@@ -1,0 +1,120 @@
+# shellcheck shell=bash
+# Installs what is missing, builds what is stale, and sets the environment to run it in.
+
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/ros_wheels.sh
+. "$ROOT/scripts/lib/ros_wheels.sh"
+
+SYSTEM_PACKAGES=(ca-certificates clang cmake curl g++ libclang-dev libopencv-imgproc-dev make patchelf python3-dev python3-venv)
+OLDEST_RUST=1.88
+
+install_system_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || refuse "system packages are missing. As root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  say "installing ${missing[*]} with apt (up to 350 MB to download)"
+  "${sudo[@]}" dpkg --configure -a
+  "${sudo[@]}" apt-get update
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+use_rust() {
+  command -v cargo >/dev/null || prepend PATH "${CARGO_HOME:-$HOME/.cargo}/bin"
+  if ! command -v cargo >/dev/null; then
+    say "installing Rust with rustup (about 250 MB to download)"
+    curl --proto '=https' --tlsv1.2 -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
+  fi
+  local version
+  version=$(cargo --version | cut -d' ' -f2)
+  printf '%s\n' "$OLDEST_RUST" "$version" | sort -CV ||
+    refuse "cargo $version is older than $OLDEST_RUST. Install a newer one from https://rustup.rs"
+}
+
+install_libtorch() {
+  say "installing libtorch 2.11 from PyPI (550 MB to download, 1.2 GB on disk)"
+  python3 -m venv "$1/pip"
+  "$1/pip/bin/pip" install --no-deps --no-compile --target "$1" -r "$ROOT/scripts/requirements/libtorch.txt"
+}
+
+use_libtorch() {
+  [ -z "${LIBTORCH:-}" ] || return 0
+  once "$LIBTORCH_CACHE" install_libtorch
+  export LIBTORCH=$LIBTORCH_CACHE/torch
+}
+
+build_interfaces() {
+  say "building the ROS interfaces (about 2 minutes)"
+  cmake -S "$ROOT" -B "$1/build" -DGAMMA_INTERFACES_ONLY=ON -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$1" \
+    -DPython3_EXECUTABLE="$(command -v python3)" -Wno-dev --log-level=WARNING
+  cmake --build "$1/build" --parallel "$(nproc)" | awk '/Built target/'
+  cmake --install "$1/build" >/dev/null
+  rm -r "$1/build"
+}
+
+use_ros() {
+  if [ -n "${ROS_DISTRO:-}" ] && [ -n "${AMENT_PREFIX_PATH:-}" ]; then
+    ROS_FLAVOUR=$ROS_DISTRO
+  else
+    use_ros_wheels
+  fi
+  local prefix
+  prefix=$CACHE/interfaces-$ROS_FLAVOUR-$(interface_digest)
+  once "$prefix" build_interfaces
+  use_interfaces "$prefix"
+  prepend PYTHONPATH "$(dirname "$(find "$prefix" -type d -path '*-packages/gamma_ros')")"
+}
+
+build_programs() {
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
+  local last_checkout=$CARGO_TARGET_DIR/checkout
+  if [ ! -e "$last_checkout" ]; then
+    say "building the programs (60 MB of crates to download; about 10 minutes on two cores, once)"
+  elif [ "$(cat "$last_checkout")" != "$ROOT" ]; then
+    # Cargo goes by modification times, and would take another checkout's crates for ours.
+    cargo clean --manifest-path "$ROOT/Cargo.toml" --release --workspace
+  fi
+  mkdir -p "$CARGO_TARGET_DIR"
+  echo "$ROOT" >"$last_checkout"
+  cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked 2> >(awk '!/^ *Finished/ { print; fflush() }' >&2)
+  prepend PATH "$CARGO_TARGET_DIR/release"
+}
+
+install_python_tools() {
+  say "installing the linters and test tools from PyPI (60 MB to download)"
+  python3 -m venv --system-site-packages "$1"
+  PYTHONPATH='' "$1/bin/pip" install -r "$ROOT/scripts/requirements/tools.txt"
+}
+
+use_python_tools() {
+  local tools
+  tools=$CACHE/tools-$ROS_FLAVOUR-$(digest "$ROOT/scripts/requirements/tools.txt")
+  once "$tools" install_python_tools
+  prepend PATH "$tools/bin"
+}
+
+# Runs the named steps one script at a time, with their output on standard error.
+locked() {
+  mkdir -p "$CACHE"
+  {
+    flock -n 9 || { say "waiting for another gamma script to finish building" && flock 9; }
+    local step
+    for step in "$@"; do "$step"; done
+  } 9>"$CACHE/lock" >&2 </dev/null
+}
+
+use_dependencies() {
+  install_system_packages "${SYSTEM_PACKAGES[@]}"
+  use_rust
+  use_opencv
+  use_libtorch
+  use_ros
+  export GAMMA_SHARE=$ROOT PYTHONDONTWRITEBYTECODE=1
+}

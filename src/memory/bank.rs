@@ -1,0 +1,75 @@
+//! The append-only bank.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::{event::Event, harness::Verdicts, stamp::Stamp, window::Tick};
+
+/// An admitted event.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub event: Event,
+    pub text: String,
+    /// When its evidence came true.
+    pub happened: Stamp,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    Writer,
+    /// The writer missed it, and the harness raised it.
+    Harness,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BankLine {
+    pub index: u32,
+    /// The tick that wrote it.
+    pub seq: u32,
+    pub entry: Entry,
+    pub hash: String,
+}
+
+/// A line's hash. `entry` is the entry's JSON, so a store can check its own bytes.
+pub fn chain_hash(previous_hash: &str, index: u32, seq: u32, entry: &str) -> String {
+    hex::encode(Sha256::digest(format!("{previous_hash}\n{index}\n{seq}\n{entry}")))
+}
+
+impl Entry {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("an entry holds no map and no float")
+    }
+}
+
+/// The bank after one tick. Lines can be added, and nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bank {
+    tick: Tick,
+    lines: Vec<BankLine>,
+}
+
+impl Bank {
+    pub fn tick(&self) -> &Tick {
+        &self.tick
+    }
+
+    pub fn lines(&self) -> &[BankLine] {
+        &self.lines
+    }
+
+    /// The lines that the last tick wrote.
+    pub fn new_lines(&self) -> &[BankLine] {
+        &self.lines[self.lines.partition_point(|line| line.seq < self.tick.seq)..]
+    }
+
+    pub fn append(&mut self, verdicts: &Verdicts) {
+        self.tick = verdicts.tick.clone();
+        for entry in &verdicts.admitted {
+            let (index, seq) = (self.lines.len() as u32, self.tick.seq);
+            let previous_hash = self.lines.last().map_or("", |line| &line.hash);
+            let hash = chain_hash(previous_hash, index, seq, &entry.to_json());
+            self.lines.push(BankLine { index, seq, entry: entry.clone(), hash });
+        }
+    }
+}

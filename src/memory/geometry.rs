@@ -1,0 +1,135 @@
+//! Points and boxes in the policy's image frame, and the hand's pose.
+
+use std::{fmt, ops};
+
+use serde::{Deserialize, Serialize};
+
+/// A point as lines and subgoals cite it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pixel {
+    pub row: i32,
+    pub col: i32,
+}
+
+impl Pixel {
+    pub fn distance(self, other: Self) -> f32 {
+        Point::from(self).distance(other.into())
+    }
+}
+
+impl fmt::Display for Pixel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<{}, {}>", self.row, self.col)
+    }
+}
+
+/// A point or an offset, as measured. Whole numbers are pixels' centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    pub row: f32,
+    pub col: f32,
+}
+
+impl Point {
+    pub fn length(self) -> f32 {
+        // Not `hypot`: a square root is rounded the same way on every machine.
+        (self.row * self.row + self.col * self.col).sqrt()
+    }
+
+    pub fn distance(self, other: Self) -> f32 {
+        (self - other).length()
+    }
+}
+
+impl From<Pixel> for Point {
+    fn from(pixel: Pixel) -> Self {
+        Self { row: pixel.row as f32, col: pixel.col as f32 }
+    }
+}
+
+impl From<Point> for Pixel {
+    fn from(point: Point) -> Self {
+        Self { row: point.row.round() as i32, col: point.col.round() as i32 }
+    }
+}
+
+impl ops::Add for Point {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { row: self.row + other.row, col: self.col + other.col }
+    }
+}
+
+impl ops::Sub for Point {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { row: self.row - other.row, col: self.col - other.col }
+    }
+}
+
+impl ops::Mul<f32> for Point {
+    type Output = Self;
+
+    fn mul(self, factor: f32) -> Self {
+        Self { row: self.row * factor, col: self.col * factor }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub centre: Point,
+    pub height: f32,
+    pub width: f32,
+}
+
+impl Bounds {
+    pub fn area(self) -> f32 {
+        self.height * self.width
+    }
+
+    pub fn longer_side(self) -> f32 {
+        self.height.max(self.width)
+    }
+
+    pub fn grown(self, margin: f32) -> Self {
+        Self { height: self.height + 2.0 * margin, width: self.width + 2.0 * margin, ..self }
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        self.encloses(Self { centre: point, height: 0.0, width: 0.0 })
+    }
+
+    pub fn encloses(self, other: Self) -> bool {
+        let offset = other.centre - self.centre;
+        2.0 * offset.row.abs() + other.height <= self.height && 2.0 * offset.col.abs() + other.width <= self.width
+    }
+}
+
+/// `geometry_msgs/Pose`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    pub position: Position,
+    pub orientation: Quaternion,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Position {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Quaternion {
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
+    pub w: f64,
+}
+
+/// The item with the least `distance`. The first wins a tie.
+pub fn nearest<T>(items: impl IntoIterator<Item = T>, distance: impl Fn(&T) -> f32) -> Option<T> {
+    items.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}

@@ -1,0 +1,115 @@
+//! Matching an instruction to one of the pack's tasks.
+
+use indexmap::IndexMap;
+
+use super::{
+    Filler, Pack, SlotType, TaskSpec,
+    numbers::{self, MAX_COUNT},
+    template::Part,
+};
+
+pub const MAX_INSTRUCTION_CHARS: usize = 1000;
+
+/// An instruction, understood.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    /// Which of the pack's tasks it asks for.
+    pub index: usize,
+    pub slots: IndexMap<String, Filler>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum InstructionError {
+    #[error("the instruction has {0} characters, and the limit is {MAX_INSTRUCTION_CHARS}; shorten it")]
+    TooLong(usize),
+    #[error("the instruction {instruction:?} matches no task of the pack. Reword it, or add a task. The nearest patterns are:{nearest}")]
+    NoMatch { instruction: String, nearest: String },
+}
+
+impl Pack {
+    /// Letter case, spacing and punctuation do not matter, and "2" is as good as "two".
+    pub fn task(&self, instruction: &str) -> Result<Task, InstructionError> {
+        let length = instruction.chars().count();
+        if length > MAX_INSTRUCTION_CHARS {
+            return Err(InstructionError::TooLong(length));
+        }
+        let said = words(instruction);
+        let mut tasks = self.spec.tasks.iter().enumerate();
+        let matched = tasks.find_map(|(index, task)| {
+            let slots = task.instructions.iter().find_map(|pattern| self.fill(task, pattern.parts(), &said))?;
+            Some(Task { index, slots })
+        });
+        matched.ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
+    }
+
+    /// The slots' values, if `said` is exactly these parts.
+    fn fill(&self, task: &TaskSpec, parts: &[Part], said: &[String]) -> Option<IndexMap<String, Filler>> {
+        let Some((part, rest)) = parts.split_first() else {
+            return said.is_empty().then(IndexMap::new);
+        };
+        match part {
+            Part::Text(text) => self.fill(task, rest, said.strip_prefix(&words(text)[..])?),
+            Part::Point(_) => None,
+            Part::Slot(slot) => self.spellings(&task.slots[slot]).into_iter().find_map(|(spelling, value)| {
+                let mut slots = self.fill(task, rest, said.strip_prefix(&words(&spelling)[..])?)?;
+                let agrees = slots.insert(slot.clone(), value.clone()).is_none_or(|later| later == value);
+                agrees.then_some(slots)
+            }),
+        }
+    }
+
+    fn spellings(&self, slot: &SlotType) -> Vec<(String, Filler)> {
+        let numbers = |spell: fn(u32) -> Vec<String>| {
+            (1..=MAX_COUNT).flat_map(|n| spell(n).into_iter().map(move |text| (text, Filler::Number(n)))).collect()
+        };
+        let name = |name: &str| (name.to_owned(), Filler::Name(name.into()));
+        match slot {
+            SlotType::Count => numbers(numbers::cardinal_spellings),
+            SlotType::Times => numbers(numbers::times_spellings),
+            SlotType::Ordinal => numbers(numbers::ordinal_spellings),
+            SlotType::OneOf(words) => words.iter().map(|word| name(word)).collect(),
+            SlotType::Class(group) => self.members(group).map(name).collect(),
+        }
+    }
+
+    fn nearest(&self, said: &[String]) -> String {
+        let said = said.join(" ");
+        let mut patterns: Vec<_> =
+            self.spec.tasks.iter().flat_map(|task| task.instructions.iter().map(move |pattern| (task, pattern))).collect();
+        patterns.sort_by_cached_key(|(_, pattern)| {
+            let likeness = strsim::sorensen_dice(&said, &words(&pattern.to_string()).join(" "));
+            (-1e6 * likeness) as i64
+        });
+        let show = |(task, pattern): &(&TaskSpec, &super::Template)| -> String {
+            let parts = pattern.parts().iter().map(|part| match part {
+                Part::Text(text) => text.clone(),
+                Part::Slot(slot) | Part::Point(slot) => format!("{{{}}}", self.choices(&task.slots[slot])),
+            });
+            format!("\n  {}", parts.collect::<String>())
+        };
+        patterns.iter().take(3).map(show).collect()
+    }
+
+    fn choices(&self, slot: &SlotType) -> String {
+        match slot {
+            SlotType::Count => format!("1 to {MAX_COUNT}"),
+            SlotType::Times => format!("1 to {MAX_COUNT} times"),
+            SlotType::Ordinal => "first|second|...".into(),
+            SlotType::OneOf(words) => words.join("|"),
+            SlotType::Class(group) => self.members(group).collect::<Vec<_>>().join("|"),
+        }
+    }
+}
+
+/// Lower-case words, with numbers in digits. A minus sign stays, so that "-2" is not read as 2.
+fn words(text: &str) -> Vec<String> {
+    let is_negative = |chunk: &str| chunk.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let in_digits = |word: &str| match (1..=20).find(|&n| numbers::cardinal(n) == word) {
+        Some(number) => number.to_string(),
+        None => word.to_owned(),
+    };
+    let text = text.to_lowercase();
+    let chunks = text.split_whitespace();
+    let words = chunks.flat_map(|chunk| chunk.split(move |c: char| !c.is_alphanumeric() && !is_negative(chunk)));
+    words.filter(|word| !word.is_empty()).map(in_digits).collect()
+}

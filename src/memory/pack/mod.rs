@@ -1,0 +1,97 @@
+//! Packs: a scene, its sentences and its tasks, as data.
+
+mod instruction;
+mod numbers;
+mod spec;
+mod template;
+mod validate;
+
+use indexmap::IndexMap;
+pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Task};
+use sha2::{Digest, Sha256};
+pub use spec::*;
+use template::Part;
+pub use template::Template;
+
+use crate::{
+    plan::Script,
+    step::{Step, Subgoal, Value},
+    yaml::{FileError, TextFile},
+};
+
+/// A pack that has passed every check that can be made without a scene.
+#[derive(Debug)]
+pub struct Pack {
+    spec: PackSpec,
+    scripts: IndexMap<String, Script>,
+    digest: String,
+}
+
+impl Pack {
+    /// `read` gives the file that the pack names, or says why it cannot.
+    pub fn parse(file: &TextFile, read: impl Fn(&str) -> Result<TextFile, String>) -> Result<Self, FileError> {
+        let mut pack = Self { spec: file.parse()?, scripts: IndexMap::new(), digest: String::new() };
+        validate::check(&pack, file)?;
+
+        // Two hosts hold the same pack even if one saved it with other line ends or comments.
+        let mut digest = Sha256::new_with_prefix(format!("{:?}", file.parse::<serde_yaml::Value>()?));
+        for (index, task) in pack.spec.tasks.iter().enumerate() {
+            let Some(name) = &task.script else { continue };
+            let source = read(name).map_err(|why| file.error_at(&["tasks", &index.to_string(), "script"], why))?;
+            source.text.split_whitespace().for_each(|word| digest.update(word));
+            pack.scripts.insert(name.clone(), Script::compile(&source)?);
+        }
+        pack.digest = hex::encode(&digest.finalize()[..8]);
+        Ok(pack)
+    }
+
+    pub fn spec(&self) -> &PackSpec {
+        &self.spec
+    }
+
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
+    pub(crate) fn script(&self, name: &str) -> &Script {
+        &self.scripts[name]
+    }
+
+    pub fn role(&self, class: &str) -> Option<Role> {
+        self.spec.classes.get(class).map(|class| class.role)
+    }
+
+    /// The classes that a class's or a group's name stands for.
+    pub fn members<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let classes = self.spec.classes.iter();
+        classes.filter(move |(class, spec)| *class == name || spec.group.as_deref() == Some(name)).map(|(class, _)| &**class)
+    }
+
+    pub fn is_a(&self, class: &str, name: &str) -> bool {
+        self.members(name).any(|member| member == class)
+    }
+
+    /// A step as the policy reads it. `None` if it does not fit its sentence.
+    pub fn say(&self, step: &Step) -> Option<String> {
+        let sentence = self.spec.sentences.get(&step.sentence)?;
+        let say = |part: &Part| match part {
+            Part::Text(text) => Some(text.clone()),
+            Part::Point(slot) => Some(step.object(slot)?.point.to_string()),
+            Part::Slot(slot) => match (&sentence.slots[slot], step.value(slot)?) {
+                (SlotType::Count, Value::Number(number)) => Some(numbers::cardinal(*number)),
+                (SlotType::Times, Value::Number(number)) => Some(numbers::times(*number)),
+                (SlotType::Ordinal, Value::Number(number)) => Some(numbers::ordinal(*number)),
+                (SlotType::OneOf(words), Value::Word(word)) if words.contains(word) => Some(word.clone()),
+                (SlotType::Class(name), Value::Object(it)) if self.is_a(&it.class, name) => Some(it.class.clone()),
+                _ => None,
+            },
+        };
+        sentence.text.parts().iter().map(say).collect()
+    }
+
+    /// With no step, the subgoal that says that the plan is completed.
+    pub fn subgoal(&self, plan_step: u32, step: Option<Step>) -> Option<Subgoal> {
+        let text = step.as_ref().map_or_else(|| Some(self.spec.finished.clone()), |step| self.say(step))?;
+        Some(Subgoal { plan_step, step, text })
+    }
+}

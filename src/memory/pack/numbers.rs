@@ -1,0 +1,54 @@
+//! Numbers in English.
+
+/// The largest count that an instruction may ask for.
+pub const MAX_COUNT: u32 = 100;
+
+const CARDINALS: [&str; 20] = [
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",
+    "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
+];
+const ORDINALS: [&str; 20] = [
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth",
+    "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth", "nineteenth", "twentieth",
+];
+const ADVERBS: [&str; 3] = ["once", "twice", "thrice"];
+
+fn word(words: &[&str], number: u32) -> Option<String> {
+    words.get((number as usize).checked_sub(1)?).map(|word| (*word).into())
+}
+
+pub fn cardinal(number: u32) -> String {
+    word(&CARDINALS, number).unwrap_or_else(|| number.to_string())
+}
+
+pub fn ordinal(number: u32) -> String {
+    word(&ORDINALS, number).unwrap_or_else(|| ordinal_in_digits(number))
+}
+
+pub fn times(number: u32) -> String {
+    if number == 1 { "once".into() } else { format!("{} times", cardinal(number)) }
+}
+
+fn ordinal_in_digits(number: u32) -> String {
+    let suffix = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{suffix}")
+}
+
+pub fn cardinal_spellings(number: u32) -> Vec<String> {
+    vec![cardinal(number), number.to_string()]
+}
+
+pub fn ordinal_spellings(number: u32) -> Vec<String> {
+    vec![ordinal(number), ordinal_in_digits(number)]
+}
+
+pub fn times_spellings(number: u32) -> Vec<String> {
+    let counted = cardinal_spellings(number).into_iter().flat_map(|n| [format!("{n} times"), format!("{n} time")]);
+    counted.chain(word(&ADVERBS, number)).collect()
+}

@@ -1,0 +1,111 @@
+//! Plans: from an instruction's slots and the bank to a list of steps.
+
+mod script;
+
+use indexmap::IndexMap;
+pub(crate) use script::Script;
+
+use crate::{
+    beliefs::{Beliefs, Place},
+    pack::{Filler, Pack, SlotType, Task},
+    step::{Argument, Object, Step, Subgoal, Value},
+    yaml::suggestion,
+};
+
+const MAX_STEPS: usize = 1000;
+
+/// A fault of the pack, which more evidence will not mend.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the plan failed: {0}")]
+pub struct PlanError(String);
+
+/// The steps that the bank does not show completed.
+#[derive(Clone, Debug)]
+pub struct Agenda {
+    /// The first of them, or what the bank lacks to ground it.
+    pub due: Result<Subgoal, String>,
+    /// The later ones, as far as the bank grounds them.
+    pub remaining: Vec<Subgoal>,
+}
+
+/// A step as a plan gives it.
+#[derive(Clone, Debug)]
+struct Draft {
+    sentence: String,
+    fillers: IndexMap<String, Given>,
+}
+
+#[derive(Clone, Debug)]
+enum Given {
+    Filler(Filler),
+    Object(Lookup),
+}
+
+/// An object in the bank, or why there is none.
+type Lookup = Result<Object, String>;
+
+pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, PlanError> {
+    let spec = &pack.spec().tasks[task.index];
+    let drafts = match &spec.script {
+        Some(script) => pack.script(script).run(pack, task, beliefs)?,
+        None => spec.steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(task, sentence, fillers)).collect(),
+    };
+    let mut open = vec![];
+    for (plan_step, draft) in (0..).zip(drafts).skip(beliefs.completed.len()) {
+        open.push(ground(pack, beliefs, plan_step, draft)?);
+    }
+    let finished = Subgoal { plan_step: beliefs.plan_step(), step: None, text: pack.spec().finished.clone() };
+    let mut open = open.into_iter();
+    Ok(Agenda { due: open.next().unwrap_or(Ok(finished)), remaining: open.map_while(Result::ok).collect() })
+}
+
+fn fixed(task: &Task, sentence: &str, fillers: &IndexMap<String, Filler>) -> Draft {
+    let given = |filler: &Filler| match filler {
+        Filler::Name(name) => Given::Filler(task.slots.get(name).unwrap_or(filler).clone()),
+        Filler::Number(_) => Given::Filler(filler.clone()),
+    };
+    Draft { sentence: sentence.into(), fillers: fillers.iter().map(|(slot, it)| (slot.clone(), given(it))).collect() }
+}
+
+fn present<'a>(beliefs: &'a Beliefs, classes: &'a [&str]) -> impl Iterator<Item = &'a Object> {
+    let present = beliefs.objects.iter().filter(|belief| belief.place != Place::Gone);
+    present.map(|belief| &belief.object).filter(|object| classes.contains(&object.class.as_str()))
+}
+
+fn find(beliefs: &Beliefs, name: &str, classes: &[&str]) -> Lookup {
+    present(beliefs, classes).next().cloned().ok_or_else(|| format!("the bank shows no {name}"))
+}
+
+fn ground(pack: &Pack, beliefs: &Beliefs, plan_step: u32, draft: Draft) -> Result<Result<Subgoal, String>, PlanError> {
+    let Draft { sentence, mut fillers } = draft;
+    let sentences = &pack.spec().sentences;
+    let Some(spec) = sentences.get(&sentence) else {
+        let hint = suggestion(&sentence, sentences.keys().map(String::as_str));
+        return Err(PlanError(format!("`{sentence}` is no sentence; {hint}")));
+    };
+    let misfit = |slot: &str| PlanError(format!("step {plan_step}, `{sentence}`, has no fitting value for `{slot}`"));
+
+    let mut arguments = vec![];
+    for (slot, kind) in &spec.slots {
+        let value = match (kind, fillers.shift_remove(slot).ok_or_else(|| misfit(slot))?) {
+            (SlotType::Class(_), Given::Object(lookup)) => lookup.map(Value::Object),
+            (SlotType::Class(_), Given::Filler(Filler::Name(name))) if pack.members(&name).next().is_some() => {
+                find(beliefs, &name, &pack.members(&name).collect::<Vec<_>>()).map(Value::Object)
+            }
+            (SlotType::OneOf(words), Given::Filler(Filler::Name(word))) if words.contains(&word) => Ok(Value::Word(word)),
+            (SlotType::Count | SlotType::Times | SlotType::Ordinal, Given::Filler(Filler::Number(n))) => Ok(Value::Number(n)),
+            _ => return Err(misfit(slot)),
+        };
+        match (kind, value) {
+            (SlotType::Class(name), Ok(Value::Object(object))) if !pack.is_a(&object.class, name) => return Err(misfit(slot)),
+            (_, Ok(value)) => arguments.push(Argument { slot: slot.clone(), value }),
+            (_, Err(lacking)) => return Ok(Err(lacking)),
+        }
+    }
+    if let Some(extra) = fillers.keys().next() {
+        let hint = suggestion(extra, spec.slots.keys().map(String::as_str));
+        return Err(PlanError(format!("`{sentence}` has no slot `{extra}`; {hint}")));
+    }
+    let subgoal = pack.subgoal(plan_step, Some(Step { sentence: sentence.clone(), arguments }));
+    subgoal.map(Ok).ok_or_else(|| misfit("its text"))
+}
