@@ -5,7 +5,7 @@ Verdict[<=1] verdict
 Subgoal[<=1] subgoal
 # The plan's later steps, as far as the bank can ground them.
 Subgoal[] remaining
-# Why there is no subgoal.
+# Why the arm must hold. Empty when it may act on the subgoal.
 string hold
 # Whether that is for good: a step has spent its budget, or the plan has failed.
 bool given_up

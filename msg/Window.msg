@@ -10,7 +10,7 @@ View[] views
 Track[] tracks
 # Those that are open or ended lately.
 Grasp[] grasps
-# Empty during a demonstration, which is read from pixels alone.
+# From `start` to the end. Empty during a demonstration, which is read from pixels alone.
 RobotSample[] robot
 Gap[] gaps
 Notice[] notices

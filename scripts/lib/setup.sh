@@ -45,9 +45,11 @@ install_libtorch() {
 }
 
 use_libtorch() {
-  [ -z "${LIBTORCH:-}" ] || return 0
-  once "$LIBTORCH_CACHE" install_libtorch
-  export LIBTORCH=$LIBTORCH_CACHE/torch
+  if [ -z "${LIBTORCH:-}" ]; then
+    once "$LIBTORCH_CACHE" install_libtorch
+    export LIBTORCH=$LIBTORCH_CACHE/torch
+  fi
+  prepend LD_LIBRARY_PATH "$LIBTORCH/lib"
 }
 
 build_interfaces() {

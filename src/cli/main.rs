@@ -1,1 +1,68 @@
-fn main(){}
+//! The `gamma` command.
+
+mod detector;
+mod handover;
+mod pack;
+mod replay;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+
+/// Verified memory for robot manipulation
+#[derive(Parser)]
+#[command(name = "gamma", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the live graph on a bundled episode
+    #[command(disable_help_flag = true)]
+    Demo {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run these nodes in one process
+    #[command(disable_help_flag = true)]
+    Node {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run the memory stage over a bag, as fast as it can
+    Replay(replay::Arguments),
+    /// Make a pack, or check one
+    #[command(subcommand)]
+    Pack(pack::Command),
+    /// Label frames, and train the compact detector on them
+    #[command(subcommand)]
+    Detector(detector::Command),
+}
+
+fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("error,gamma=info"))
+        .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
+        .init();
+    let outcome = match Cli::parse().command {
+        Command::Demo { .. } => handover::demo(),
+        Command::Node { .. } => handover::node(),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Pack(command) => command.run(),
+        Command::Detector(command) => command.run(),
+    };
+    match outcome {
+        Ok(code) => code,
+        // Whoever reads the output, such as `head`, has seen enough.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

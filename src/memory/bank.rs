@@ -1,5 +1,7 @@
 //! The append-only bank.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -56,6 +58,14 @@ impl Bank {
 
     pub fn lines(&self) -> &[BankLine] {
         &self.lines
+    }
+
+    /// The bank as `tick` finds it: empty at an episode's start, and `None` if this is not the previous tick's.
+    pub fn before(&self, tick: &Tick) -> Option<Cow<'_, Self>> {
+        match tick.seq {
+            0 => Some(Cow::Owned(Self::default())),
+            _ => tick.follows(&self.tick).then_some(Cow::Borrowed(self)),
+        }
     }
 
     /// The lines that the last tick wrote.

@@ -97,6 +97,13 @@ impl Bounds {
         Self { height: self.height + 2.0 * margin, width: self.width + 2.0 * margin, ..self }
     }
 
+    /// 0 inside the box.
+    pub fn distance(self, point: Point) -> f32 {
+        let offset = point - self.centre;
+        let outside = |offset: f32, side: f32| (offset.abs() - side / 2.0).max(0.0);
+        Point { row: outside(offset.row, self.height), col: outside(offset.col, self.width) }.length()
+    }
+
     pub fn contains(self, point: Point) -> bool {
         self.encloses(Self { centre: point, height: 0.0, width: 0.0 })
     }
@@ -112,6 +119,13 @@ impl Bounds {
 pub struct Pose {
     pub position: Position,
     pub orientation: Quaternion,
+}
+
+impl Pose {
+    pub fn is_finite(&self) -> bool {
+        let (at, turn) = (self.position, self.orientation);
+        [at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w].iter().all(|value| value.is_finite())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

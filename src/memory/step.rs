@@ -70,6 +70,12 @@ impl Step {
             })
     }
 
+    /// Whether both do the same to the same objects, wherever those are.
+    pub fn is_same_action(&self, other: &Self) -> bool {
+        let tracks = |step: &Self| step.objects().map(|(_, object)| object.track).collect::<Vec<_>>();
+        self.reads_as(other) && tracks(self) == tracks(other)
+    }
+
     /// How far the worst of this step's points is from its counterpart in `full`.
     pub fn offset_from(&self, full: &Self) -> f32 {
         let offsets = self.objects().filter_map(|(slot, ours)| Some(ours.point.distance(full.object(slot)?.point)));

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     geometry::{Bounds, Pixel, Point, Pose, nearest},
+    pack::{Pack, Role},
     stamp::Stamp,
     step::Object,
 };
@@ -59,6 +60,11 @@ pub struct Tick {
 }
 
 impl Tick {
+    /// Whether this is the tick right after `previous`.
+    pub fn follows(&self, previous: &Self) -> bool {
+        self.episode == previous.episode && self.seq.checked_sub(1) == Some(previous.seq)
+    }
+
     pub fn ends_a_demonstration(&self) -> bool {
         self.phase == Phase::Execution && self.number == 0 && self.seq > 0
     }
@@ -85,6 +91,14 @@ pub struct View {
     pub camera: String,
     pub stamp: Stamp,
     pub detections: Vec<Detection>,
+}
+
+impl View {
+    /// The likeliest hand.
+    pub fn hand(&self, pack: &Pack) -> Option<Bounds> {
+        let hands = self.detections.iter().filter(|found| pack.role(&found.class) == Some(Role::Hand));
+        nearest(hands, |hand| -hand.score).map(Detection::bounds)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

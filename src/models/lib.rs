@@ -1,0 +1,7 @@
+//! Neural networks on libtorch. This crate needs no other native library, so it also runs on a bare GPU host.
+
+pub mod compact;
+mod device;
+
+pub use device::device;
+pub use tch::Device;

@@ -1,0 +1,10 @@
+//! From a robot's messages to windows and ticks. The live `grounding` node and a replay share all of it.
+
+pub mod catalog;
+pub mod detector;
+pub mod grounder;
+pub mod labels;
+pub mod picture;
+pub mod replay;
+pub mod run_record;
+pub mod sources;

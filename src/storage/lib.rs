@@ -1,0 +1,9 @@
+//! What outlives a run: the bank on disk and rosbag2 files, and the messages as bytes.
+
+pub mod bag;
+pub mod bank_store;
+pub mod cdr;
+mod definitions;
+pub mod files;
+pub mod messages;
+pub mod topics;

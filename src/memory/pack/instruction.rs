@@ -42,6 +42,18 @@ impl Pack {
         matched.ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
     }
 
+    /// One task for each instruction pattern, with each slot's first value.
+    pub fn example_tasks(&self) -> impl Iterator<Item = Task> {
+        let patterns = self.spec.tasks.iter().enumerate().flat_map(|task| task.1.instructions.iter().map(move |it| (task, it)));
+        patterns.map(|((index, task), pattern)| {
+            let example = |part: &Part| match part {
+                Part::Slot(slot) => Some((slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1)),
+                Part::Text(_) | Part::Point(_) => None,
+            };
+            Task { index, slots: pattern.parts().iter().filter_map(example).collect() }
+        })
+    }
+
     /// The slots' values, if `said` is exactly these parts.
     fn fill(&self, task: &TaskSpec, parts: &[Part], said: &[String]) -> Option<IndexMap<String, Filler>> {
         let Some((part, rest)) = parts.split_first() else {

@@ -14,7 +14,9 @@ use template::Part;
 pub use template::Template;
 
 use crate::{
+    harness::WindowError,
     plan::Script,
+    window::Window,
     step::{Step, Subgoal, Value},
     yaml::{FileError, TextFile},
 };
@@ -51,6 +53,14 @@ impl Pack {
 
     pub fn digest(&self) -> &str {
         &self.digest
+    }
+
+    /// A stage with another tick or other classes than the window's would go wrong with no sign of it.
+    pub fn accepts(&self, window: &Window) -> Result<(), WindowError> {
+        if window.pack_digest == self.digest {
+            return Ok(());
+        }
+        Err(WindowError::OtherPack { theirs: window.pack_digest.clone(), ours: self.digest.clone() })
     }
 
     pub(crate) fn script(&self, name: &str) -> &Script {

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 pub(crate) use script::Script;
 
 use crate::{
-    beliefs::{Beliefs, Place},
+    beliefs::{Belief, Beliefs, Place},
+    geometry::Pixel,
     pack::{Filler, Pack, SlotType, Task},
     step::{Argument, Object, Step, Subgoal, Value},
     yaml::suggestion,
@@ -57,6 +58,14 @@ pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, Pla
     let finished = Subgoal { plan_step: beliefs.plan_step(), step: None, text: pack.spec().finished.clone() };
     let mut open = open.into_iter();
     Ok(Agenda { due: open.next().unwrap_or(Ok(finished)), remaining: open.map_while(Result::ok).collect() })
+}
+
+/// Runs the plan of each instruction pattern on a bank with one object of each class, to find its mistakes early.
+pub fn rehearse(pack: &Pack) -> Result<(), PlanError> {
+    let object = |(track, class): (u32, &String)| Object { track, class: class.clone(), point: Pixel::default() };
+    let objects = (1..).zip(pack.spec().classes.keys()).map(|it| Belief { object: object(it), place: Place::Open });
+    let beliefs = Beliefs { objects: objects.collect(), ..Beliefs::default() };
+    pack.example_tasks().try_for_each(|task| agenda(pack, &task, &beliefs).map(drop))
 }
 
 fn fixed(task: &Task, sentence: &str, fillers: &IndexMap<String, Filler>) -> Draft {

@@ -89,7 +89,7 @@ fn engine() -> Engine {
 }
 
 fn step(sentence: &str, slots: Map) -> Outcome<Draft> {
-    let given = |(slot, value): (rhai::Identifier, Dynamic)| {
+    let given = |slot: &str, value: Dynamic| {
         let given = if let Some(thing) = value.clone().try_cast::<Thing>() {
             Given::Object(thing.0)
         } else if let Some(number) = value.as_int().ok().and_then(|number| number.try_into().ok()) {
@@ -100,7 +100,8 @@ fn step(sentence: &str, slots: Map) -> Outcome<Draft> {
         };
         Ok((slot.into(), given))
     };
-    Ok(Draft { sentence: sentence.into(), fillers: slots.into_iter().map(given).collect::<Outcome<_>>()? })
+    let fillers = slots.into_iter().map(|(slot, value)| given(&slot, value)).collect::<Outcome<_>>()?;
+    Ok(Draft { sentence: sentence.into(), fillers })
 }
 
 /// An object that the bank may not know yet. A step that cites an unknown one waits.

@@ -1,0 +1,116 @@
+"""Turn recorded RoboMME episodes into COCO boxes for `gamma detector train`.
+
+    python export_labels.py NEW_FOLDER EPISODE_FOLDER...
+
+An episode folder holds front.mkv, masks.npz, state.npz and episode.json. Needs ffmpeg and numpy.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SIDE = 256
+# Less than this cannot be told from a neighbour's edge.
+MIN_PIXELS = 10
+HAND_BOX = 6.0
+
+# The simulator's name of a part, and its class. Parts with the same first group are one object.
+CLASS_BY_NAME = {
+    r"(cube_.*|target_cube(_[a-z]+)?|fixed_cube)": "cube",
+    r"(target_cube_\d+)": "post",
+    r"(bin_\d+)": "container",
+    r"(button\w*)/.*": "button",
+    r"(board_with_hole)": "bin",
+    r"(box_with_hole)": "box",
+    r"(peg\w*/.*)": "peg end",
+    r"(target|target_\d+|temp_target_\d+|goal_site|highlight_disk_.*)": "disc",
+    r"(panda_\w+)/(panda_hand|camera_link|panda_\w+finger|panda_link[67])": "arm",
+    r"(panda_\w+/panda_link[345])": "arm",
+}
+
+Box = tuple[float, float, float, float]
+
+
+def by_colour(name: str, pixels: NDArray[np.uint8]) -> str:
+    """The class of a cube or a disc, which the simulator's names do not always give."""
+    red, green, blue = pixels.mean(axis=0)
+    if name == "cube":
+        means = {"red": red, "green": green, "blue": blue}
+        second, first = sorted(means, key=means.__getitem__)[1:]
+        return f"{first} cube" if means[second] < 0.12 * means[first] else "other cube"
+    if red - blue > 30:
+        return "lit disc"
+    if blue - green > 15:
+        return "target"
+    return "highlight" if pixels.min(axis=1).std() < 12 else "grey disc"
+
+
+def class_of(part: str, task: str) -> tuple[str, str] | None:
+    """The object that a part belongs to, and its class."""
+    for pattern, name in CLASS_BY_NAME.items():
+        if match := re.fullmatch(pattern, part):
+            return match[1], "cube" if name == "container" and task == "VideoRepick" else name
+    return None
+
+
+def object_boxes(episode: dict[str, Any], frame: NDArray[np.uint8], mask: NDArray[np.uint16]) -> Iterator[tuple[str, Box]]:
+    objects = defaultdict(list)
+    for mask_id in np.unique(mask):
+        if found := class_of(episode["mask_names"].get(str(mask_id), ""), episode["task"]):
+            objects[found].append(mask_id)
+    for (_, name), ids in objects.items():
+        rows, cols = np.nonzero(np.isin(mask, ids))
+        if len(rows) >= MIN_PIXELS:
+            box = float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1)
+            yield by_colour(name, frame[rows, cols]) if name in ("cube", "disc") else name, box
+
+
+def hand_box(episode: dict[str, Any], position: NDArray[np.float32]) -> Iterator[tuple[str, Box]]:
+    """The point between the fingers, even where the hand itself hides it."""
+    x, y, depth = np.array(episode["intrinsic"]) @ np.array(episode["world_to_camera"]) @ [*position, 1.0]
+    if 0 <= x / depth < SIDE and 0 <= y / depth < SIDE:
+        yield "gripper", (round(x / depth - HAND_BOX / 2, 2), round(y / depth - HAND_BOX / 2, 2), HAND_BOX, HAND_BOX)
+
+
+def labelled_frames(folder: Path, out: Path) -> Iterator[tuple[str, list[tuple[str, Box]]]]:
+    episode, state = json.loads((folder / "episode.json").read_text()), dict(np.load(folder / "state.npz"))
+    name = f"{episode['task']}_{episode['split']}_{episode['episode']}"
+    (out / name).mkdir(parents=True)
+    as_files = ["-start_number", "0", "-compression_level", "1", str(out / name).replace("%", "%%") + "/%04d.png"]
+    decode = ["ffmpeg", "-v", "error", "-i", str(folder / "front.mkv"), *as_files, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    frames = np.frombuffer(subprocess.run(decode, capture_output=True, check=True).stdout, np.uint8)
+    shots = zip(frames.reshape(-1, SIDE, SIDE, 3), np.load(folder / "masks.npz")["masks"], state["frame_steps"], strict=True)
+    for index, (frame, mask, step) in enumerate(shots):
+        yield f"{name}/{index:04}.png", [*object_boxes(episode, frame, mask), *hand_box(episode, state["hand"][step, :3])]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("episodes", type=Path, nargs="+")
+    args = parser.parse_args()
+    args.out.mkdir()
+    ids: dict[str, int] = {}
+    images: list[dict[str, Any]] = []
+    annotations: list[dict[str, Any]] = []
+    for folder in args.episodes:
+        for file_name, boxes in labelled_frames(folder, args.out):
+            images.append({"id": len(images), "file_name": file_name, "width": SIDE, "height": SIDE})
+            for name, box in boxes:
+                category = ids.setdefault(name, len(ids) + 1)
+                annotations.append({"id": len(annotations), "image_id": len(images) - 1, "category_id": category, "bbox": box})
+    categories = [{"id": category, "name": name} for name, category in ids.items()]
+    (args.out / "labels.json").write_text(json.dumps({"images": images, "annotations": annotations, "categories": categories}))
+    print(f"{len(annotations)} boxes in {len(images)} frames")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+//! Reading joint states by name, in any order and in any number of messages.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use gamma_memory::geometry::Pose;
+
+use crate::{Kinematics, Robot};
+
+/// What one message has told.
+#[derive(Debug, Default, PartialEq)]
+pub struct Reading {
+    pub gripper_width: Option<f64>,
+    pub hand: Option<Pose>,
+}
+
+pub struct JointReader {
+    /// The robots that this may be. The first whose gripper is heard of is the one.
+    robots: Vec<Robot>,
+    description: Option<String>,
+    kinematics: Option<Kinematics>,
+    positions: HashMap<String, f64>,
+}
+
+impl JointReader {
+    pub fn new(robots: Vec<Robot>) -> Self {
+        Self { robots, description: None, kinematics: None, positions: HashMap::new() }
+    }
+
+    /// From now on the hand's pose is worked out from the joints.
+    pub fn describe(&mut self, urdf: String) {
+        self.description = Some(urdf);
+    }
+
+    /// Fails once if the description does not fit the robot, and then goes on without it.
+    pub fn read(&mut self, names: &[String], positions: &[f64]) -> Result<Reading> {
+        let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
+        let reported: HashMap<&str, f64> = pairs.filter(|(_, position)| position.is_finite()).collect();
+        self.positions.extend(reported.iter().map(|(name, position)| ((*name).to_owned(), *position)));
+
+        let heard = self.robots.iter().enumerate().find_map(|(at, robot)| Some((at, robot.gripper.width(&reported)?)));
+        if let Some((at, _)) = heard.filter(|_| self.robots.len() > 1) {
+            self.robots = vec![self.robots.swap_remove(at)];
+        }
+        if let [robot] = &self.robots[..]
+            && let Some(description) = self.description.take()
+        {
+            self.kinematics = Some(Kinematics::new(&description, &robot.hand)?);
+        }
+        let hand = self.kinematics.as_mut().and_then(|kinematics| kinematics.update(&self.positions, &reported));
+        Ok(Reading { gripper_width: heard.map(|(_, width)| width), hand })
+    }
+}

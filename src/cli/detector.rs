@@ -1,0 +1,176 @@
+//! `gamma detector`.
+
+use std::{path::PathBuf, process::ExitCode, time::Duration};
+
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
+use gamma_memory::stamp::Stamp;
+use gamma_pipeline::{
+    catalog::{self, PackFolder},
+    detector,
+    labels::{self, LabelWriter, Labelled},
+    sources::Camera,
+};
+use gamma_storage::{bag::Bag, files};
+use gamma_vision::fit::fit;
+
+use crate::replay::seconds;
+
+/// Enough for a contact sheet, however long the bag.
+const SAMPLES_KEPT: usize = 48;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Let a teacher label a bag's frames
+    Label(Label),
+    /// Train the compact detector on labelled frames
+    Train(Train),
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Label(label) => label.run(),
+            Self::Train(train) => train.run(),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}
+
+#[derive(Args)]
+pub struct Label {
+    /// The bag to label
+    #[arg(required_unless_present = "coco", conflicts_with = "coco")]
+    bag: Option<PathBuf>,
+    /// A bundled pack's name, or a pack's folder
+    #[arg(long)]
+    pack: String,
+    /// A new folder for the frames, labels.json and contact_sheet.png
+    #[arg(long, value_name = "FOLDER")]
+    out: PathBuf,
+    /// The detector that draws the boxes, or `none` to draw them in a labelling tool [default: the pack's]
+    #[arg(long, conflicts_with = "coco")]
+    teacher: Option<String>,
+    /// Take the frames and boxes from a labelling tool's COCO file instead
+    #[arg(long, value_name = "FILE")]
+    coco: Option<PathBuf>,
+    /// The time between labelled frames
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "0.4")]
+    every: Duration,
+    /// The camera, if the bag has several
+    #[arg(long, value_name = "TOPIC")]
+    image_topic: Option<String>,
+}
+
+impl Label {
+    fn run(&self) -> Result<()> {
+        files::ensure_absent(&self.out)?;
+        let pack = catalog::pack(&self.pack)?;
+        let (mut writer, mut samples, mut frames, mut boxes, mut sample_every) = (None, vec![], 0_usize, 0, 1);
+        self.for_each_frame(&pack, |labelled| {
+            let writer = match &mut writer {
+                Some(writer) => writer,
+                None => writer.insert(LabelWriter::create(&self.out, &pack.pack)?),
+            };
+            writer.add(&labelled)?;
+            boxes += labelled.boxes.len();
+            samples.extend(frames.is_multiple_of(sample_every).then_some(labelled));
+            frames += 1;
+            if samples.len() == SAMPLES_KEPT {
+                (samples, sample_every) = (samples.drain(..).step_by(2).collect(), 2 * sample_every);
+            }
+            Ok(())
+        })?;
+        ensure!(frames > 0, "there is no frame to label");
+        writer.map(LabelWriter::finish).transpose()?;
+        let sheet = self.out.join("contact_sheet.png");
+        labels::write_contact_sheet(&sheet, &samples)?;
+        println!("{boxes} boxes in {frames} frames. Look over {}", sheet.display());
+        Ok(())
+    }
+
+    fn for_each_frame(&self, pack: &PackFolder, mut visit: impl FnMut(Labelled) -> Result<()>) -> Result<()> {
+        if let Some(coco) = &self.coco {
+            return labels::read(coco, &pack.pack)?.into_iter().try_for_each(visit);
+        }
+        let name = self.teacher.as_deref().unwrap_or_default();
+        let mut teacher = (name != "none").then(|| detector::open(detector::any, name, pack)).transpose()?;
+        let bag = Bag::open(&self.bag.clone().unwrap_or_default())?;
+        let camera = Camera::find(&bag, self.image_topic.as_deref())?;
+        let (mut first, mut due) = (None, Stamp(i64::MIN));
+        bag.read(&[camera.topic], |record| {
+            if record.log_time < due {
+                return Ok(());
+            }
+            due = record.log_time + self.every;
+            let frame = fit((camera.wrap)(record.data.into_owned()).decode()?, pack.pack.spec().frame)?;
+            let boxes = teacher.as_mut().map(|teacher| teacher.detect(&frame)).transpose()?.unwrap_or_default();
+            visit(Labelled { name: format!("{:.1} s", record.log_time.seconds_since(*first.get_or_insert(record.log_time))), frame, boxes })
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// Folders from `gamma detector label`, or COCO files
+    #[arg(required = true)]
+    labels: Vec<PathBuf>,
+    /// A bundled pack's name, or a pack's folder
+    #[arg(long)]
+    pack: String,
+    /// A new .safetensors file. A contact sheet of held-out frames goes beside it, as .png
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
+    steps: u32,
+    /// Frames a step
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(2..=256))]
+    batch: u32,
+    /// The share of the frames, taken from the end, that is only tested on
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2)]
+    held_out: f64,
+    /// auto, cpu or cuda:N
+    #[arg(long, default_value = "auto")]
+    device: String,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl Train {
+    #[cfg(not(feature = "torch"))]
+    fn run(&self) -> Result<()> {
+        anyhow::bail!("training needs libtorch, and this gamma was built without it; see docs/install.md")
+    }
+
+    #[cfg(feature = "torch")]
+    fn run(&self) -> Result<()> {
+        use labels::train::{Training, device};
+
+        let &Self { steps, batch, held_out, seed, .. } = self;
+        ensure!((0.0..=0.9).contains(&held_out), "--held-out is {held_out}; give a share from 0 to 0.9");
+        let sheet = self.out.with_extension("png");
+        ensure!(sheet != self.out, "--out names the weights; end it with .safetensors");
+        [&self.out, &sheet].into_iter().try_for_each(|path| files::ensure_absent(path))?;
+        let (pack, device) = (catalog::pack(&self.pack)?.pack, device(&self.device)?);
+        let mut frames = vec![];
+        for path in &self.labels {
+            frames.extend(labels::read(path, &pack)?);
+        }
+
+        log::info!("training on {device:?}, with {} labelled frames", frames.len());
+        let started = std::time::Instant::now();
+        let trained = Training { steps, batch, seed, device, held_out }.run(&pack, frames, |step, loss| {
+            if step.is_multiple_of(steps.div_ceil(20)) {
+                let to_go = started.elapsed().as_secs_f64() * f64::from(steps - step) / f64::from(step);
+                log::info!("step {step} of {steps}: loss {loss:.3}, {to_go:.0} s to go");
+            }
+        })?;
+        files::create_file(&self.out, &trained.weights)?;
+        if !trained.held_out.is_empty() {
+            labels::write_contact_sheet(&sheet, &trained.held_out)?;
+            println!("On {} held-out frames, shown in {}:\n{}", trained.held_out.len(), sheet.display(), trained.score);
+        }
+        println!("The weights are in {}. Name them in the pack's `detector.weights`.", self.out.display());
+        Ok(())
+    }
+}

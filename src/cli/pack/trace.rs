@@ -1,0 +1,153 @@
+//! What a pack made of a bag: which classes were seen, and what each step's evidence said over time.
+
+use std::fmt;
+
+use gamma_memory::{
+    episode::Outcome,
+    event::Event,
+    evidence::Evidence,
+    harness::{Decision, Subject},
+    pack::Pack,
+    stamp::Stamp,
+    tick::TickRecord,
+    window::Window,
+};
+
+/// Of one predicate's changing reasons, the latest are shown.
+const FINDINGS_SHOWN: usize = 4;
+
+struct Sightings {
+    class: String,
+    frames: u32,
+    most_at_once: usize,
+    tracks: usize,
+}
+
+struct StepTrace {
+    plan_step: u32,
+    text: String,
+    began: f64,
+    completed: Option<f64>,
+    /// For each predicate, every change of what it found, with its time.
+    findings: Vec<Vec<(f64, Evidence)>>,
+}
+
+pub struct Trace<'a> {
+    pack: &'a Pack,
+    origin: Option<Stamp>,
+    frames: u32,
+    sightings: Vec<Sightings>,
+    /// Each demonstrated line: its time, its sentence, its text.
+    demonstrated: Vec<(f64, String, String)>,
+    has_demonstration: bool,
+    steps: Vec<StepTrace>,
+    last: Decision,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(pack: &'a Pack) -> Self {
+        let unseen = |class: &String| Sightings { class: class.clone(), frames: 0, most_at_once: 0, tracks: 0 };
+        let sightings = pack.spec().classes.keys().map(unseen).collect();
+        Self { pack, origin: None, frames: 0, sightings, demonstrated: vec![], has_demonstration: false, steps: vec![], last: Decision::default() }
+    }
+
+    pub fn is_completed(&self) -> bool {
+        matches!(self.last.ending(), Some((Outcome::Completed, _)))
+    }
+
+    pub fn add(&mut self, window: &Window, record: &TickRecord) {
+        let origin = *self.origin.get_or_insert(window.tick.end);
+        let time = window.tick.end.seconds_since(origin);
+        self.count_sightings(window);
+        self.has_demonstration |= window.tick.ends_a_demonstration();
+        for entry in &record.verdicts.admitted {
+            match (&entry.event, self.steps.last_mut()) {
+                (Event::Demonstrated(step), _) => {
+                    self.demonstrated.push((entry.happened.seconds_since(origin), step.sentence.clone(), entry.text.clone()));
+                }
+                (Event::Completed { .. }, Some(step)) => {
+                    let verdict = record.verdicts.verdicts.iter().rfind(|it| it.subject == Subject::Progress);
+                    step.note(time, verdict.map_or(&[], |verdict| &verdict.evidence));
+                    step.completed = Some(time);
+                }
+                _ => {}
+            }
+        }
+        if let Some(attempt) = record.decision.state.attempt.as_ref().filter(|attempt| attempt.subgoal.step.is_some()) {
+            let (plan_step, text) = (attempt.subgoal.plan_step, attempt.subgoal.text.clone());
+            if self.steps.last().is_none_or(|step| step.plan_step != plan_step) {
+                self.steps.push(StepTrace { plan_step, text, began: time, completed: None, findings: vec![] });
+            }
+            self.steps.last_mut().into_iter().for_each(|step| step.note(time, &attempt.evidence));
+        }
+        self.last = record.decision.clone();
+    }
+
+    fn count_sightings(&mut self, window: &Window) {
+        for view in window.views.iter().skip(usize::from(window.tick.number > 0)) {
+            self.frames += 1;
+            for class in &mut self.sightings {
+                let count = view.detections.iter().filter(|found| found.class == class.class).count();
+                class.frames += u32::from(count > 0);
+                class.most_at_once = class.most_at_once.max(count);
+                class.tracks = window.tracks.iter().filter(|track| track.class == class.class).count();
+            }
+        }
+    }
+
+    fn fmt_demonstration(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\nDemonstration")?;
+        self.demonstrated.iter().try_for_each(|(time, _, text)| writeln!(f, "  {time:6.1} s  {text}"))?;
+        let watched = self.pack.spec().sentences.iter().filter(|(_, sentence)| sentence.demonstrated);
+        for (name, sentence) in watched.filter(|(name, _)| self.demonstrated.iter().all(|(_, shown, _)| shown != *name)) {
+            let needs: Vec<&str> = sentence.evidence.iter().map(|predicate| predicate.name()).collect();
+            writeln!(f, "  `{name}` was never shown: no object was {}", needs.join(" and "))?;
+        }
+        Ok(())
+    }
+}
+
+impl StepTrace {
+    fn note(&mut self, time: f64, evidence: &[Evidence]) {
+        self.findings.resize(self.findings.len().max(evidence.len()), vec![]);
+        for (history, now) in self.findings.iter_mut().zip(evidence) {
+            if history.last().is_none_or(|(_, before)| before.detail != now.detail) {
+                history.push((time, now.clone()));
+            }
+        }
+    }
+}
+
+impl fmt::Display for StepTrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let end = self.completed.map_or("never completed".into(), |time| format!("completed at {time:.1} s"));
+        writeln!(f, "\nStep {}: {}\n  due at {:.1} s, {end}", self.plan_step, self.text, self.began)?;
+        let shown = if self.completed.is_some() { 1 } else { FINDINGS_SHOWN };
+        for (time, evidence) in self.findings.iter().flat_map(|history| &history[history.len().saturating_sub(shown)..]) {
+            let state = if evidence.held_at.is_some() { "fired" } else { "did not fire" };
+            writeln!(f, "  {time:6.1} s  {} {state}: {}", evidence.predicate, evidence.detail)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Trace<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\nClasses, over {} frames", self.frames)?;
+        for Sightings { class, frames, most_at_once, tracks } in &self.sightings {
+            match frames {
+                0 => writeln!(f, "  {class}: never seen")?,
+                _ => writeln!(f, "  {class}: seen in {frames}, up to {most_at_once} at once, {tracks} tracked")?,
+            }
+        }
+        if self.has_demonstration {
+            self.fmt_demonstration(f)?;
+        }
+        self.steps.iter().try_for_each(|step| write!(f, "{step}"))?;
+        match (self.is_completed(), self.last.hold.as_str()) {
+            (true, _) => writeln!(f, "\nThe bag completes the plan."),
+            (false, "") => writeln!(f, "\nThe bag ends before the plan is completed."),
+            (false, hold) => writeln!(f, "\nThe bag ends with the arm holding: {hold}."),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! `gamma replay`.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use gamma_memory::{
+    episode::{Directive, Episode, Execution, Outcome},
+    harness::{Decision, Switches, Verdict, VerdictKind},
+    stamp::Stamp,
+    tick::{Memory, TickRecord},
+    window::Window,
+};
+use gamma_pipeline::{
+    catalog::{self, PackFolder},
+    detector::{self, Detector},
+    replay::Replay,
+    run_record,
+    sources::Choice,
+};
+use gamma_storage::{
+    bag::{Bag, BagWriter},
+    files::{self, MEGABYTE},
+    topics,
+};
+use serde_json::{Value, json};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A rosbag2 folder, or one MCAP or SQLite file
+    bag: PathBuf,
+    /// A bundled pack's name, or a pack's folder
+    #[arg(long)]
+    pack: String,
+    /// What the robot was told to do
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    instruction: String,
+    #[command(flatten)]
+    reading: Reading,
+    /// Print one JSON object a tick
+    #[arg(long)]
+    json: bool,
+    /// Write the run as a new bag
+    #[arg(long, value_name = "BAG")]
+    out: Option<PathBuf>,
+    /// Switch parts of the harness off, for an ablation
+    #[arg(long, value_delimiter = ',')]
+    without: Vec<Switch>,
+}
+
+/// How to read a bag.
+#[derive(Args)]
+pub struct Reading {
+    /// When the demonstration ends, from the first image [default: there is none]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    execution_start: Option<Duration>,
+    /// compact or color [default: the pack's]
+    #[arg(long)]
+    detector: Option<String>,
+    /// The camera, if the bag has several
+    #[arg(long, value_name = "TOPIC")]
+    image_topic: Option<String>,
+    /// The joint states to read; '' for none [default: all]
+    #[arg(long, value_name = "TOPIC")]
+    joint_topic: Vec<String>,
+    /// The hand's pose, if the bag has several poses; '' for none
+    #[arg(long, value_name = "TOPIC")]
+    pose_topic: Option<String>,
+    /// A bundled robot's name, or a robot file. auto goes by the gripper's joint names
+    #[arg(long, default_value = "auto")]
+    robot: String,
+    /// Gives the hand's pose from the joints, if the bag has neither a pose nor a robot_description
+    #[arg(long, value_name = "FILE")]
+    urdf: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Switch {
+    Admit,
+    Defer,
+    Correct,
+    Reject,
+    Raise,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().map_err(|_| "give a number of seconds, such as 8.4")?;
+    Duration::try_from_secs_f64(seconds).map_err(|_| "give 0 seconds or more")
+}
+
+impl Reading {
+    pub fn detector(&self, pack: &PackFolder) -> Result<Box<dyn Detector>> {
+        detector::open(detector::any, self.detector.as_deref().unwrap_or_default(), pack)
+    }
+
+    pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<Replay> {
+        pack.pack.task(instruction)?;
+        Ok(Replay {
+            pack: pack.clone(),
+            instruction: instruction.into(),
+            execution_start: self.execution_start.unwrap_or_default(),
+            topics: Choice { image: self.image_topic.clone(), joints: self.joint_topic.clone(), pose: self.pose_topic.clone() },
+            robots: catalog::robots(&self.robot)?,
+            urdf: self.urdf.as_ref().map(|path| files::read_text(path, 16 * MEGABYTE)).transpose()?.map(|file| file.text),
+            detector: self.detector(pack)?,
+            keeps_frames,
+        })
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { instruction, out, without, .. } = arguments;
+    out.as_deref().map(files::ensure_absent).transpose()?;
+    let pack = catalog::pack(&arguments.pack)?;
+    let replay = arguments.reading.replay(&pack, instruction, out.is_some())?;
+    let mut memory = Memory::new(Arc::clone(&pack.pack));
+    let on = |switch| !without.contains(&switch);
+    memory.switches = Switches { admit: on(Switch::Admit), defer: on(Switch::Defer), correct: on(Switch::Correct), reject: on(Switch::Reject), raise: on(Switch::Raise) };
+
+    let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
+    let replayed = replay.run(&Bag::open(&arguments.bag)?, |window, frames| {
+        let record = memory.tick(&window)?;
+        let time = window.tick.end.seconds_since(*first_image.get_or_insert(window.tick.end));
+        if arguments.json {
+            writeln!(io::stdout(), "{}", as_json(time, &window, &record))?;
+        } else {
+            write!(io::stdout(), "{}", as_text(time, &record, &last))?;
+        }
+        // Made only now, so that a refusal leaves nothing behind.
+        if let Some(out) = out.as_ref().filter(|_| writer.is_none()) {
+            writer = Some(BagWriter::create(out)?);
+        }
+        writer.as_mut().map(|writer| run_record::write_tick(writer, &window, &frames, &record)).transpose()?;
+        last = record.decision;
+        Ok(())
+    });
+    if let Some(mut writer) = writer {
+        let execution_start = arguments.reading.execution_start.zip(first_image).map(|(after, first)| first + after);
+        writer.write(&topics::EPISODE, last.tick.end, &episode(instruction, execution_start, &last))?;
+        writer.finish().context("cannot finish the new bag")?;
+    }
+    replayed.map(|()| ExitCode::SUCCESS)
+}
+
+fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {
+    let (outcome, reason) = last.ending().unwrap_or((Outcome::Canceled, "the bag ended".into()));
+    Episode {
+        id: last.tick.episode.clone(),
+        instruction: instruction.into(),
+        execution: if execution_start.is_some() { Execution::AtStamp } else { Execution::AtOnce },
+        execution_start: execution_start.unwrap_or_default(),
+        notices: vec![],
+        outcome,
+        reason,
+        ticks: last.tick.seq + 1,
+    }
+}
+
+fn as_json(time: f64, window: &Window, TickRecord { verdicts, bank, decision, .. }: &TickRecord) -> Value {
+    let verdict = |it: &Verdict| json!({ "claim": it.claim, "verdict": it.kind.to_string(), "reason": it.reason, "correction": it.correction });
+    json!({
+        "tick": window.tick.number,
+        "time": time,
+        "phase": window.tick.phase.to_string(),
+        "wrote": bank.new_lines().iter().map(|line| &line.entry.text).collect::<Vec<_>>(),
+        "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
+        "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
+        "verdicts": verdicts.verdicts.iter().map(verdict).collect::<Vec<_>>(),
+        "subgoal_verdict": decision.verdict.as_ref().map(verdict),
+        "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
+        "gaps": window.gaps.iter().map(ToString::to_string).collect::<Vec<_>>(),
+    })
+}
+
+/// Only what is news: the verdicts, and a change of subgoal.
+fn as_text(time: f64, TickRecord { verdicts, decision, .. }: &TickRecord, last: &Decision) -> String {
+    let overruled = decision.verdict.iter().filter(|verdict| verdict.kind != VerdictKind::Admit);
+    let mut news: Vec<String> = verdicts.verdicts.iter().chain(overruled).map(Verdict::to_string).collect();
+    let told = Directive::from(decision).to_string();
+    if told != Directive::from(last).to_string() {
+        news.push(format!("=> {told}"));
+    }
+    let tick = &decision.tick;
+    news.iter().map(|line| format!("{time:6.1} s  {:<13} {:>3}  {line}\n", tick.phase, tick.number)).collect()
+}

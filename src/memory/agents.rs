@@ -1,0 +1,84 @@
+//! The writer and the reasoner, and their back ends that need no model.
+
+use std::{error::Error, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bank::Bank,
+    beliefs::Beliefs,
+    event::Event,
+    harness::{HarnessState, Witness},
+    pack::Pack,
+    plan::agenda,
+    step::Subgoal,
+    window::{Phase, Tick, Window},
+};
+
+/// It ends the episode. An agent that cannot answer never passes for one with nothing to say.
+pub type AgentError = Box<dyn Error + Send + Sync>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    /// `None` when the text is none of the pack's sentences.
+    pub event: Option<Event>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Claims {
+    pub tick: Tick,
+    pub writer: String,
+    pub raw_answer: String,
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub tick: Tick,
+    pub reasoner: String,
+    pub raw_answer: String,
+    pub subgoal: Option<Subgoal>,
+    /// Why there is no subgoal.
+    pub reason: String,
+}
+
+/// Says what the window shows that the bank lacks.
+pub trait Writer: Send {
+    /// `bank` and `state` are as the previous tick left them.
+    fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError>;
+}
+
+/// Names the next subgoal, with no pixels.
+pub trait Reasoner: Send {
+    fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError>;
+}
+
+/// Lines from tracks and predicates.
+pub struct RulesWriter(pub Arc<Pack>);
+
+impl Writer for RulesWriter {
+    fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError> {
+        let pack = &*self.0;
+        pack.accepts(window)?;
+        let witness = Witness { pack, window, beliefs: &Beliefs::of(bank) };
+        let attempt = state.attempt.as_ref().map(|attempt| attempt.tried(&witness));
+        let facts = witness.facts(attempt.as_ref()).into_iter();
+        let claims = facts.filter_map(|fact| Some(Claim { text: fact.event.text(pack)?, event: Some(fact.event) }));
+        Ok(Claims { tick: window.tick.clone(), writer: "rules".into(), raw_answer: String::new(), claims: claims.collect() })
+    }
+}
+
+/// The pack's plan over the bank.
+pub struct PlanReasoner(pub Arc<Pack>);
+
+impl Reasoner for PlanReasoner {
+    fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError> {
+        let due = match bank.tick().phase {
+            Phase::Demonstration => Err("the demonstration is still running".into()),
+            Phase::Execution => agenda(&self.0, &self.0.task(instruction)?, &Beliefs::of(bank))?.due,
+        };
+        let reason = due.as_ref().err().cloned().unwrap_or_default();
+        Ok(Proposal { tick: bank.tick().clone(), reasoner: "plan".into(), raw_answer: String::new(), subgoal: due.ok(), reason })
+    }
+}

@@ -1,0 +1,193 @@
+//! Owning the episode: when it starts and ends, and when the arm must hold. `now` is on any steady clock.
+
+use std::{collections::VecDeque, fmt, time::Duration};
+
+use indexmap::IndexMap;
+
+use crate::{
+    episode::{Directive, Episode, Execution, Health, Outcome},
+    harness::Decision,
+    window::{Notice, NoticeKind, Tick},
+};
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    /// The nodes without which no episode runs.
+    pub required_nodes: Vec<String>,
+    /// How long one of them may be silent.
+    pub node_timeout: Duration,
+    /// How old a subgoal's window may be.
+    pub stale_after: Duration,
+    /// How many windows may wait for their decision.
+    pub max_backlog: usize,
+}
+
+/// The stage that a tick waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    #[default]
+    Writer,
+    Ruling,
+    Bank,
+    Reasoner,
+    Deciding,
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Writer => "writer",
+            Self::Ruling | Self::Deciding => "harness",
+            Self::Bank => "bank",
+            Self::Reasoner => "reasoner",
+        })
+    }
+}
+
+pub struct Conductor {
+    limits: Limits,
+    episode: Episode,
+    began: Duration,
+    directive: Directive,
+    /// Each node's last heartbeat, and when it came.
+    heard: IndexMap<String, (Health, Duration)>,
+    /// The windows that have no decision yet, and when each came.
+    undecided: VecDeque<(u32, Duration)>,
+    awaited: (u32, Stage),
+    /// When the directive's window came.
+    directive_from: Duration,
+}
+
+impl Conductor {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            episode: Episode::default(),
+            began: Duration::ZERO,
+            directive: Directive { hold: "no episode is running".into(), ..Directive::default() },
+            heard: IndexMap::new(),
+            undecided: VecDeque::new(),
+            awaited: Default::default(),
+            directive_from: Duration::ZERO,
+        }
+    }
+
+    pub fn episode(&self) -> &Episode {
+        &self.episode
+    }
+
+    pub fn directive(&self) -> &Directive {
+        &self.directive
+    }
+
+    /// Whether every required node has heard of the episode, so that no frame from now on is lost.
+    pub fn is_acknowledged(&self) -> bool {
+        let knows = |node| self.heard.get(node).is_some_and(|(health, _)| health.episode == self.episode.id);
+        self.limits.required_nodes.iter().all(knows)
+    }
+
+    pub fn begin(&mut self, episode: Episode, now: Duration) -> Result<(), String> {
+        if self.episode.is_running() {
+            return Err(format!("episode {} is still running; cancel it first", self.episode.id));
+        }
+        let tick = Tick { episode: episode.id.clone(), ..Tick::default() };
+        self.directive = Directive { tick, subgoal: None, hold: "waiting for the first frame".into() };
+        (self.episode, self.began, self.awaited) = (episode, now, Default::default());
+        self.undecided.clear();
+        Ok(())
+    }
+
+    pub fn start_execution(&mut self) -> Result<(), String> {
+        if !self.episode.is_running() || self.episode.execution != Execution::OnRequest {
+            return Err("no demonstration is waiting to be ended".into());
+        }
+        self.episode.execution = Execution::Requested;
+        Ok(())
+    }
+
+    /// The operator says that the running step is done.
+    pub fn confirm(&mut self) -> Result<(), String> {
+        let subgoal = self.directive.subgoal.as_ref().filter(|_| self.episode.is_running()).ok_or("no step is under way")?;
+        let (plan_step, text) = (subgoal.plan_step, subgoal.text.clone());
+        self.handle_notice(Notice { kind: NoticeKind::OperatorConfirmed, plan_step, text });
+        Ok(())
+    }
+
+    pub fn handle_notice(&mut self, notice: Notice) {
+        if self.episode.is_running() {
+            self.episode.notices.push(notice);
+        }
+    }
+
+    pub fn handle_health(&mut self, health: Health, now: Duration) {
+        if health.episode == self.episode.id && !health.fault.is_empty() {
+            self.end(Outcome::Failed, format!("{}: {}", health.node, health.fault));
+        }
+        self.heard.insert(health.node.clone(), (health, now));
+    }
+
+    pub fn handle_window(&mut self, tick: &Tick, now: Duration) {
+        let is_new = self.undecided.back().map_or(self.episode.ticks, |(last, _)| last + 1) <= tick.seq;
+        if self.is_ours(tick) && is_new {
+            self.undecided.push_back((tick.seq, now));
+        }
+    }
+
+    /// A tick has reached `stage`.
+    pub fn handle_progress(&mut self, tick: &Tick, stage: Stage) {
+        if self.is_ours(tick) {
+            self.awaited = self.awaited.max((tick.seq, stage));
+        }
+    }
+
+    pub fn handle_decision(&mut self, decision: &Decision, now: Duration) {
+        let tick = &decision.tick;
+        if !self.is_ours(tick) || tick.seq < self.episode.ticks {
+            return;
+        }
+        self.directive_from = self.undecided.iter().find(|(seq, _)| *seq == tick.seq).map_or(now, |(_, came)| *came);
+        self.undecided.retain(|(seq, _)| *seq > tick.seq);
+        self.episode.ticks = tick.seq + 1;
+        self.awaited = self.awaited.max((tick.seq + 1, Stage::Writer));
+
+        self.directive = decision.into();
+        match decision.ending() {
+            Some((outcome, reason)) => self.end(outcome, reason),
+            None => self.handle_timeout(now),
+        }
+    }
+
+    pub fn handle_timeout(&mut self, now: Duration) {
+        if !self.episode.is_running() {
+            return;
+        }
+        let Limits { required_nodes, node_timeout, stale_after, max_backlog } = &self.limits;
+        let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
+        if let Some(node) = required_nodes.iter().find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout) {
+            self.end(Outcome::Failed, format!("the {node} node has been silent for {node_timeout:?}; is it running?"));
+        } else if self.undecided.len() > *max_backlog {
+            self.end(Outcome::Failed, format!("the {} is over {max_backlog} windows behind", self.awaited.1));
+        } else if self.directive.subgoal.is_some() && now.saturating_sub(self.directive_from) > *stale_after {
+            let cause = if self.undecided.is_empty() { "camera".into() } else { self.awaited.1.to_string() };
+            self.hold(format!("the subgoal is over {stale_after:?} old; waiting for the {cause}"));
+        }
+    }
+
+    pub fn end(&mut self, outcome: Outcome, reason: String) {
+        if !self.episode.is_running() {
+            return;
+        }
+        if outcome != Outcome::Completed {
+            self.hold(format!("the episode has ended: {reason}"));
+        }
+        (self.episode.outcome, self.episode.reason) = (outcome, reason);
+    }
+
+    fn hold(&mut self, why: String) {
+        (self.directive.subgoal, self.directive.hold) = (None, why);
+    }
+
+    fn is_ours(&self, tick: &Tick) -> bool {
+        self.episode.is_running() && tick.episode == self.episode.id
+    }
+}

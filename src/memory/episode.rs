@@ -1,0 +1,104 @@
+//! What the conductor publishes, and the heartbeats that it hears.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    harness::Decision,
+    stamp::Stamp,
+    step::Subgoal,
+    window::{Notice, Tick},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Episode {
+    pub id: String,
+    pub instruction: String,
+    pub execution: Execution,
+    pub execution_start: Stamp,
+    pub notices: Vec<Notice>,
+    pub outcome: Outcome,
+    pub reason: String,
+    pub ticks: u32,
+}
+
+impl Episode {
+    pub fn is_running(&self) -> bool {
+        !self.id.is_empty() && self.outcome == Outcome::Running
+    }
+
+    /// The oldest stamp that the execution's first frame may have. `None` while the operator has yet to say.
+    pub fn execution_from(&self) -> Option<Stamp> {
+        match self.execution {
+            Execution::AtOnce | Execution::Requested => Some(Stamp(i64::MIN)),
+            Execution::OnRequest => None,
+            Execution::AtStamp => Some(self.execution_start),
+        }
+    }
+}
+
+/// When the execution starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Execution {
+    #[default]
+    AtOnce,
+    OnRequest,
+    Requested,
+    AtStamp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    #[default]
+    Running,
+    Completed,
+    Canceled,
+    Failed,
+    Refused,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Canceled => "canceled",
+            Self::Failed => "failed",
+            Self::Refused => "refused",
+        })
+    }
+}
+
+/// What the robot should be doing now.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Directive {
+    pub tick: Tick,
+    /// `None` while the arm must hold.
+    pub subgoal: Option<Subgoal>,
+    pub hold: String,
+}
+
+impl From<&Decision> for Directive {
+    fn from(Decision { tick, subgoal, hold, .. }: &Decision) -> Self {
+        Self { tick: tick.clone(), subgoal: subgoal.clone().filter(|_| hold.is_empty()), hold: hold.clone() }
+    }
+}
+
+impl fmt::Display for Directive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.subgoal {
+            Some(subgoal) => f.write_str(&subgoal.text),
+            None => write!(f, "holding: {}", self.hold),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Health {
+    pub node: String,
+    /// The last episode that it has heard of.
+    pub episode: String,
+    /// Why it cannot go on with that episode.
+    pub fault: String,
+}

@@ -1,0 +1,64 @@
+//! Predicates about where objects are.
+
+use std::time::Duration;
+
+use super::{Finding, Trial};
+use crate::window::Presence;
+
+impl Trial<'_> {
+    pub(super) fn resting_on(&self, slot: &str, target: &str, radius: Option<f32>) -> Finding {
+        let (object, target) = (self.track(slot)?, self.track(target)?);
+        let name = &object.class;
+        if self.window.is_held(object) {
+            return Err(format!("the {name} is still in the hand"));
+        }
+        if object.moving {
+            return Err(format!("the {name} has not come to rest"));
+        }
+        // An object that stands on a target is drawn above it, by up to half its own size.
+        let radius = radius.unwrap_or(0.5 * (target.size + object.size));
+        let distance = object.rest.distance(target.rest);
+        let detail = format!("the {name} rests {distance:.0} px from the {}", target.class);
+        if distance > radius {
+            return Err(format!("{detail}; needs {radius:.0}"));
+        }
+        self.fresh(object.rested_at, detail)
+    }
+
+    /// It holds from as early as it may have begun, so that the rest that follows is left for the next step.
+    pub(super) fn moved(&self, slot: &str) -> Finding {
+        let track = self.track(slot)?;
+        if !track.moving && track.rested_at <= self.since.max(track.first_seen) {
+            return Err(format!("the {} has not moved", track.at_rest()));
+        }
+        let instant = Duration::from_nanos(1);
+        let began = if track.moving { self.window.start } else { self.window.start.min(track.rested_at - instant) };
+        Ok((began.max(self.since + instant), format!("the {} has left its place", track.class)))
+    }
+
+    pub(super) fn appeared(&self, slot: &str) -> Finding {
+        self.has_become(slot, Presence::Seen)
+    }
+
+    pub(super) fn vanished(&self, slot: &str) -> Finding {
+        self.has_become(slot, Presence::Gone)
+    }
+
+    pub(super) fn occluded(&self, slot: &str) -> Finding {
+        self.has_become(slot, Presence::Occluded)
+    }
+
+    pub(super) fn covered(&self, slot: &str, by: Option<&str>) -> Finding {
+        let finding = self.has_become(slot, Presence::Covered)?;
+        match by.map(|by| self.track(by)).transpose()? {
+            Some(cover) if self.track(slot)?.cover != Some(cover.id) => Err(format!("not the {} covers it", cover.at_rest())),
+            _ => Ok(finding),
+        }
+    }
+
+    fn has_become(&self, slot: &str, presence: Presence) -> Finding {
+        let track = self.track(slot)?;
+        let detail = format!("the {} is {}", track.at_rest(), track.presence);
+        if track.presence == presence { self.fresh(track.presence_since, detail) } else { Err(detail) }
+    }
+}

@@ -1,0 +1,146 @@
+//! Keeping each object's identity through occlusion, covers and swaps.
+
+use std::{sync::Arc, time::Duration};
+
+use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
+
+use super::{
+    grasps::Grasps,
+    sight::Sight,
+    tracklet::{FRAMES_TO_BELIEVE, Tracklet},
+};
+use crate::{
+    geometry::{Bounds, nearest},
+    pack::{Pack, Role},
+    stamp::Stamp,
+    window::{Detection, Grasp, Presence, RobotSample, Track, View},
+};
+
+/// Past this, a flickering detector would make each frame's matching slow. New objects are then ignored.
+const MAX_TRACKS: usize = 256;
+/// How long after it went an object may turn up elsewhere and still be itself.
+const RECALL: Duration = Duration::from_secs(5);
+
+pub struct Tracker {
+    pack: Arc<Pack>,
+    tracklets: Vec<Tracklet>,
+    grasps: Grasps,
+    last_id: u32,
+}
+
+impl Tracker {
+    pub fn new(pack: Arc<Pack>) -> Self {
+        Self { pack, tracklets: vec![], grasps: Grasps::default(), last_id: 0 }
+    }
+
+    pub fn tracks(&self) -> Vec<Track> {
+        self.tracklets.iter().filter_map(Tracklet::track).collect()
+    }
+
+    pub fn grasps(&self) -> Vec<Grasp> {
+        self.grasps.recent()
+    }
+
+    pub fn handle_sample(&mut self, sample: &RobotSample) {
+        self.grasps.handle_sample(sample, &mut self.tracklets);
+    }
+
+    /// A phase's first frame is believed at once, as a subgoal is due on it.
+    pub fn handle_view(&mut self, view: &View, opens_phase: bool) {
+        let sight = Sight::new(&self.pack, view);
+        if opens_phase {
+            self.grasps.end_phase(view.stamp);
+        }
+        self.grasps.carry(sight.hand, &mut self.tracklets);
+        self.associate(&sight, view.stamp);
+        self.confirm(if opens_phase { 1 } else { FRAMES_TO_BELIEVE }, view.stamp);
+        self.cover(view.stamp);
+        self.grasps.handle_view(sight.hand, view.stamp, &mut self.tracklets);
+        if opens_phase {
+            self.tracklets.iter_mut().filter(|it| it.seen > 0).for_each(|it| it.believe_at_once(view.stamp));
+        }
+    }
+
+    fn associate(&mut self, sight: &Sight, stamp: Stamp) {
+        let mut matches: Vec<Option<&Detection>> = vec![None; self.tracklets.len()];
+        let mut newcomers = vec![];
+        for (class, spec) in &self.pack.spec().classes {
+            let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
+            let known: Vec<usize> = (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
+            let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at]);
+            for (found, known_at) in found.iter().zip(assign(found.len(), known.len(), surprise)) {
+                match known_at {
+                    Some(known_at) => matches[known[known_at]] = Some(found),
+                    None => newcomers.push(Tracklet::new(found, spec.role, stamp)),
+                }
+            }
+        }
+        for (tracklet, found) in self.tracklets.iter_mut().zip(matches) {
+            let held = self.grasps.holds(tracklet);
+            match found {
+                Some(found) => tracklet.see(found.bounds(), stamp, held),
+                None => tracklet.miss(held || sight.is_blocked(tracklet.point, tracklet.size), stamp),
+            }
+        }
+        self.tracklets.retain(|tracklet| tracklet.id.is_some() || tracklet.unseen == 0);
+        self.tracklets.extend(newcomers);
+        self.tracklets.truncate(MAX_TRACKS);
+    }
+
+    /// A newcomer that has been seen often enough is a lost object of its class, if there is one, or else a new one.
+    fn confirm(&mut self, sightings: u32, stamp: Stamp) {
+        while let Some(at) = self.tracklets.iter().position(|it| it.id.is_none() && it.seen >= sightings) {
+            let newcomer = &self.tracklets[at];
+            let lost = (0..self.tracklets.len()).filter(|&old| self.may_be(&self.tracklets[old], newcomer, stamp));
+            if let Some(old) = nearest(lost, |&old| self.tracklets[old].point.distance(newcomer.point)) {
+                let bounds = Bounds { centre: newcomer.point, ..newcomer.rest };
+                self.tracklets[old].find_again(bounds, stamp);
+                self.tracklets.remove(at);
+            } else {
+                self.last_id += 1;
+                self.tracklets[at].id = Some(self.last_id);
+            }
+        }
+    }
+
+    fn may_be(&self, old: &Tracklet, newcomer: &Tracklet, stamp: Stamp) -> bool {
+        let may_have_left = match old.presence {
+            Presence::Gone => stamp < old.presence_since + RECALL || old.touched_at.is_some(),
+            Presence::Seen | Presence::Covered => true,
+            // Behind the arm, it most likely stands where it stood.
+            Presence::Occluded => old.moving || old.touched_at.is_some_and(|touched| touched + RECALL > old.last_seen),
+        };
+        old.id.is_some() && old.class == newcomer.class && old.last_seen < newcomer.first_seen && may_have_left
+    }
+
+    /// An unseen object goes under a cover that rests on its place, and from then on goes where that cover goes.
+    fn cover(&mut self, stamp: Stamp) {
+        let covers: Vec<Tracklet> = self.tracklets.iter().filter(|it| it.role == Role::Cover).cloned().collect();
+        for hidden in self.tracklets.iter_mut().filter(|it| it.role == Role::Object && it.unseen >= FRAMES_TO_BELIEVE) {
+            if hidden.cover.is_none() && !self.grasps.holds(hidden) {
+                let settled = covers.iter().filter(|it| it.id.is_some() && it.seen > 0 && !it.moving && !self.grasps.holds(it));
+                let over = settled.filter(|cover| cover.rest.contains(hidden.point));
+                let was_there = hidden.presence != Presence::Gone || stamp < hidden.presence_since + RECALL;
+                if let Some(cover) = nearest(over, |cover| cover.point.distance(hidden.point)).filter(|_| was_there) {
+                    hidden.set_presence(Presence::Covered, stamp);
+                    hidden.cover = cover.id;
+                }
+            }
+            if let Some(cover) = covers.iter().find(|cover| cover.id.is_some() && cover.id == hidden.cover) {
+                (hidden.point, hidden.rest.centre, hidden.moving) = (cover.point, cover.rest.centre, false);
+            }
+        }
+    }
+}
+
+/// For each of `rows`, its column in the matching of least total cost. A cost of 1 or more is no match.
+fn assign(rows: usize, columns: usize, cost: impl Fn(usize, usize) -> f32) -> Vec<Option<usize>> {
+    const NO_MATCH: i64 = 1_000_000;
+    if rows == 0 {
+        return vec![];
+    }
+    // Squared, so that two objects that both move a little beat one that stays and one that jumps.
+    let weight = |(row, column)| if column < columns { (cost(row, column).min(2.0).powi(2) * 1e6) as i64 } else { NO_MATCH };
+    let (_, chosen) = kuhn_munkres_min(&Matrix::from_fn(rows, columns + rows, weight));
+    chosen.into_iter().map(|column| (column < columns).then_some(column)).collect()
+}

@@ -1,0 +1,60 @@
+//! CenterNet's loss: a focal loss on the heat maps, and an L1 loss on each box's shape.
+
+use anyhow::Result;
+use tch::{Kind, Tensor};
+
+use super::{ClassBox, network::STRIDE};
+
+/// `maps` is the network's output, and `labels` holds each frame's boxes.
+pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
+    let (batch, classes, _, rows, cols) = maps.size5()?;
+    let targets = Targets::new(labels, [classes, rows, cols].map(|len| len as usize));
+    let device = maps.device();
+    let boxes = labels.iter().map(Vec::len).sum::<usize>().max(1) as f64;
+
+    let logits = maps.select(2, 0);
+    let wanted = Tensor::from_slice(&targets.heat).view([batch, classes, rows, cols]).to(device);
+    let at_centres = logits.neg().sigmoid().square() * logits.log_sigmoid();
+    let elsewhere = (wanted.neg() + 1.0).pow_tensor_scalar(4) * logits.sigmoid().square() * logits.neg().log_sigmoid();
+    let focal = at_centres.where_self(&wanted.eq(1.0), &elsewhere).sum(Kind::Float).neg() / boxes;
+    if targets.cells.is_empty() {
+        return Ok(focal);
+    }
+
+    let cells = Tensor::from_slice(&targets.cells).view([-1, 4]).to(device);
+    let shapes = maps.narrow(2, 1, 4).permute([0, 1, 3, 4, 2]).index(&[0, 1, 2, 3].map(|axis| Some(cells.select(1, axis))));
+    let error = (shapes - Tensor::from_slice(&targets.shapes).view([-1, 4]).to(device)).abs().mean(Kind::Float);
+    Ok(focal + error * 4.0)
+}
+
+struct Targets {
+    /// [frame, class, row, col].
+    heat: Vec<f32>,
+    /// The cells at which a shape is learnt, four indices each, and those shapes.
+    cells: Vec<i64>,
+    shapes: Vec<f32>,
+}
+
+impl Targets {
+    fn new(labels: &[Vec<ClassBox>], [classes, rows, cols]: [usize; 3]) -> Self {
+        let mut targets = Self { heat: vec![0.0; labels.len() * classes * rows * cols], cells: vec![], shapes: vec![] };
+        for (frame, label) in labels.iter().enumerate().flat_map(|(frame, boxes)| boxes.iter().map(move |it| (frame, it))) {
+            let cell = |pixel: f32, len: usize| ((pixel / STRIDE).round().max(0.0) as usize).min(len - 1);
+            let centre = [cell(label.row, rows), cell(label.col, cols)];
+            let sigma = (label.height.min(label.width) / STRIDE / 6.0).max(0.7);
+            let reach = (3.0 * sigma) as usize;
+            let around = |at: usize, len: usize| at.saturating_sub(reach)..(at + reach + 1).min(len);
+            for (row, col) in around(centre[0], rows).flat_map(|row| around(centre[1], cols).map(move |col| (row, col))) {
+                let squared = (row.abs_diff(centre[0]).pow(2) + col.abs_diff(centre[1]).pow(2)) as f32;
+                let heat = &mut targets.heat[((frame * classes + label.class) * rows + row) * cols + col];
+                *heat = heat.max((-squared / (2.0 * sigma * sigma)).exp());
+                // The peak may land a cell off, so the neighbours learn the shape too.
+                if squared <= 1.0 {
+                    targets.cells.extend([frame, label.class, row, col].map(|index| index as i64));
+                    targets.shapes.extend(label.shape_at([row, col]));
+                }
+            }
+        }
+        targets
+    }
+}

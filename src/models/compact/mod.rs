@@ -1,0 +1,105 @@
+//! The `compact` detector: objects as peaks of a heat map (CenterNet; Zhou et al., 2019), at 0.3 GMAC for 256x256.
+
+mod augment;
+mod loss;
+mod network;
+mod train;
+mod weights;
+
+use anyhow::{Result, ensure};
+use network::{Network, STRIDE};
+use tch::{Device, Kind, Tensor, nn::VarStore};
+pub use train::{Example, Recipe};
+
+/// A frame with more peaks than this is noise.
+const MAX_BOXES: usize = 128;
+
+/// In pixels. Whole numbers are pixels' centres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClassBox {
+    /// An index into [`Compact::classes`].
+    pub class: usize,
+    pub row: f32,
+    pub col: f32,
+    pub height: f32,
+    pub width: f32,
+}
+
+pub struct Compact {
+    classes: Vec<String>,
+    /// The height and width that it was trained on.
+    frame: [u32; 2],
+    variables: VarStore,
+    network: Network,
+}
+
+impl Compact {
+    fn untrained(classes: Vec<String>, frame: [u32; 2], device: Device) -> Self {
+        let variables = VarStore::new(device);
+        Self { network: Network::new(&variables.root(), classes.len() as i64), classes, frame, variables }
+    }
+
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    pub fn frame(&self) -> [u32; 2] {
+        self.frame
+    }
+
+    /// The boxes with their scores, best first. `rgb` is one frame, row by row.
+    pub fn detect(&self, rgb: &[u8], min_score: f32) -> Result<Vec<(ClassBox, f32)>> {
+        let _no_grad = tch::no_grad_guard();
+        let maps = self.network.forward(&to_input(&self.to_tensor(rgb)?.unsqueeze(0)), false).squeeze_dim(0);
+        let (classes, _, rows, cols) = maps.size4()?;
+        let maps = Vec::<f32>::try_from(maps.contiguous().flatten(0, -1))?;
+        let (rows, cols) = (rows as usize, cols as usize);
+        let min_logit = (min_score / (1.0 - min_score)).ln();
+
+        let mut found = vec![];
+        for (class, maps) in maps.chunks(maps.len() / classes as usize).enumerate() {
+            let heat = &maps[..rows * cols];
+            for (cell, &logit) in heat.iter().enumerate().filter(|(_, logit)| **logit >= min_logit) {
+                let (row, col) = (cell / cols, cell % cols);
+                let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
+                if around(row, rows).all(|row| around(col, cols).all(|col| heat[row * cols + col] <= logit)) {
+                    let shape = std::array::from_fn(|map| maps[(map + 1) * rows * cols + cell]);
+                    found.push((ClassBox::from_cell(class, [row, col], shape), 1.0 / (1.0 + (-logit).exp())));
+                }
+            }
+        }
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
+        found.truncate(MAX_BOXES);
+        Ok(found)
+    }
+
+    /// Bytes, as [height, width, 3].
+    fn to_tensor(&self, rgb: &[u8]) -> Result<Tensor> {
+        let [height, width] = self.frame.map(i64::from);
+        ensure!(rgb.len() as i64 == height * width * 3, "the detector takes frames of {width}x{height}");
+        Ok(Tensor::from_slice(rgb).view([height, width, 3]).to_device(self.variables.device()))
+    }
+}
+
+/// Bytes as [batch, height, width, 3] to 0..1 as [batch, 3, height, width].
+fn to_input(frames: &Tensor) -> Tensor {
+    frames.permute([0, 3, 1, 2]).to_kind(Kind::Float) / 255.0
+}
+
+impl ClassBox {
+    /// What the network gives for this box at a cell: the centre's offset in cells, and the logarithms of the sides.
+    fn shape_at(&self, [row, col]: [usize; 2]) -> [f32; 4] {
+        let side = |pixels: f32| (pixels.max(1.0) / STRIDE).ln();
+        [self.row / STRIDE - row as f32, self.col / STRIDE - col as f32, side(self.height), side(self.width)]
+    }
+
+    fn from_cell(class: usize, [row, col]: [usize; 2], [down, right, height, width]: [f32; 4]) -> Self {
+        let side = |log: f32| log.min(7.0).exp() * STRIDE;
+        Self { class, row: (row as f32 + down) * STRIDE, col: (col as f32 + right) * STRIDE, height: side(height), width: side(width) }
+    }
+}
+
+/// Holds libtorch to one core, so that a result does not depend on how many the machine has.
+pub fn use_one_thread() {
+    tch::set_num_threads(1);
+}

@@ -1,0 +1,29 @@
+//! Choosing where a model runs.
+
+use anyhow::{Context, Result, bail, ensure};
+use tch::{Cuda, Device};
+
+/// `name` is `auto`, `cpu` or `cuda:N`.
+pub fn device(name: &str) -> Result<Device> {
+    match (name, name.strip_prefix("cuda:").and_then(|index| index.parse::<u16>().ok())) {
+        ("cpu", _) => Ok(Device::Cpu),
+        ("auto", _) => Ok(load_cuda().map_or(Device::Cpu, |()| Device::cuda_if_available())),
+        (_, Some(index)) => {
+            load_cuda().context("this libtorch cannot use CUDA; use the device `cpu`")?;
+            let count = Cuda::device_count();
+            ensure!(i64::from(index) < count, "there is no {name}: CUDA finds {count} devices");
+            Ok(Device::Cuda(index.into()))
+        }
+        _ => bail!("`{name}` is no device; use `auto`, `cpu` or `cuda:N`"),
+    }
+}
+
+/// The linker drops this library as nothing names it, and a machine with no GPU is spared loading it.
+#[expect(unsafe_code)]
+fn load_cuda() -> Result<()> {
+    // SAFETY: its initialisers only register kernels with the libtorch that is already loaded.
+    let library = unsafe { libloading::Library::new("libtorch_cuda.so") }?;
+    // Those kernels must outlive every tensor.
+    std::mem::forget(library);
+    Ok(())
+}

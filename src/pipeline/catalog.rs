@@ -1,0 +1,81 @@
+//! Finding packs and robot files, by a bundled name or by a path.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, bail};
+use gamma_arm::Robot;
+use gamma_memory::{pack::Pack, yaml::suggestion};
+use gamma_storage::files::{self, MEGABYTE};
+
+/// For each of a pack's text files, and for a robot file.
+const MAX_TEXT_BYTES: u64 = MEGABYTE;
+
+/// The folder that holds `config`, `launch` and `params`.
+pub fn share() -> Result<PathBuf> {
+    if let Some(folder) = env::var_os("GAMMA_SHARE") {
+        return Ok(folder.into());
+    }
+    let program = env::current_exe()?;
+    let mut candidates = program.ancestors().flat_map(|folder| [folder.join("share/gamma_ros"), folder.into()]);
+    candidates.find(|folder| folder.join("config/packs").is_dir()).context("cannot find gamma's own files; set GAMMA_SHARE to the folder that holds config/packs")
+}
+
+/// Where banks and bags go unless told otherwise: `gamma` in ROS's own home.
+pub fn data_home() -> Result<PathBuf> {
+    let ros_home = env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".ros")));
+    Ok(ros_home.context("there is no home folder; set ROS_HOME")?.join("gamma"))
+}
+
+/// No shell expands a `~` in a parameter file or after `:=`.
+pub fn expand_home(path: &str) -> PathBuf {
+    path.strip_prefix("~/").zip(env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+#[derive(Clone)]
+pub struct PackFolder {
+    pub pack: Arc<Pack>,
+    pub folder: PathBuf,
+}
+
+pub fn pack(name: &str) -> Result<PackFolder> {
+    let path = find("pack", "config/packs", name)?;
+    let (folder, file) = match path.parent() {
+        Some(folder) if path.is_file() => (folder.to_owned(), path.clone()),
+        _ => (path.clone(), path.join("pack.yaml")),
+    };
+    let read = |name: &str| files::read_text(&folder.join(name), MAX_TEXT_BYTES).map_err(|error| format!("{error:#}"));
+    let pack = Pack::parse(&files::read_text(&file, MAX_TEXT_BYTES)?, read)?;
+    Ok(PackFolder { pack: Arc::new(pack), folder })
+}
+
+/// The robot with this name or, for `auto`, every bundled one.
+pub fn robots(name: &str) -> Result<Vec<Robot>> {
+    let paths = if name == "auto" { bundled("config/robots")? } else { vec![find("robot", "config/robots", name)?] };
+    paths.iter().map(|path| Ok(Robot::parse(&files::read_text(path, MAX_TEXT_BYTES)?)?)).collect()
+}
+
+fn bundled(shelf: &str) -> Result<Vec<PathBuf>> {
+    let shelf = share()?.join(shelf);
+    let entries = fs::read_dir(&shelf).with_context(|| format!("cannot list {}", shelf.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// A bundled name wins over a folder of that name in the working directory, which `./NAME` reaches.
+fn find(kind: &str, shelf: &str, name: &str) -> Result<PathBuf> {
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let (path, bundled) = (expand_home(name), bundled(shelf));
+    if let Some(found) = bundled.iter().flatten().find(|path| stem(path) == name) {
+        return Ok(found.clone());
+    }
+    if path.exists() {
+        return Ok(path);
+    }
+    let names: Vec<String> = bundled?.iter().map(|path| stem(path)).collect();
+    bail!("the {kind} `{name}` is neither a path nor bundled; {}", suggestion(name, names.iter().map(String::as_str)))
+}

@@ -1,0 +1,140 @@
+//! Grounding a bag, as fast as it can be read.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use gamma_arm::{JointReader, Robot};
+use gamma_memory::{
+    perception::{ClockError, Heading},
+    stamp::Stamp,
+    window::{Input, Phase, Window},
+};
+use gamma_storage::{
+    bag::{Bag, Record},
+    cdr::Message,
+    messages::{Frames, JointState, PoseStamped, Text},
+};
+
+use crate::{
+    catalog::PackFolder,
+    detector::Detector,
+    grounder::Grounder,
+    sources::{Choice, Sources},
+};
+
+/// How much later than a window's last frame the robot's state for it may have been logged.
+const STATE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub struct Replay {
+    pub pack: PackFolder,
+    pub detector: Box<dyn Detector>,
+    pub instruction: String,
+    /// From the first image. Zero means that there is no demonstration.
+    pub execution_start: Duration,
+    pub topics: Choice,
+    pub robots: Vec<Robot>,
+    /// Stands in for the bag's `robot_description`.
+    pub urdf: Option<String>,
+    pub keeps_frames: bool,
+}
+
+impl Replay {
+    /// Gives each window to `visit`, with its frames if they are kept.
+    pub fn run(mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
+        let sources = Sources::find(bag, &self.topics)?;
+        let mut feed = Feed { grounder: self.grounder(&sources), sources: &sources, first_image: None, joint_topics: HashMap::new() };
+        let mut last_phase = None;
+        let mut drain = |grounder: &mut Grounder, now, timeout| {
+            while let Some((window, frames)) = grounder.poll(now, timeout) {
+                last_phase = Some(window.tick.phase);
+                visit(window, frames)?;
+            }
+            anyhow::Ok(())
+        };
+        let read = bag.read(&sources.topics(), |record| {
+            let (topic, now) = (record.topic, Duration::from_nanos(record.log_time.0.max(0) as u64));
+            feed.handle(record, &mut self).with_context(|| format!("on {topic}"))?;
+            drain(&mut feed.grounder, now, STATE_TIMEOUT)
+        });
+        match read.as_ref().map_err(anyhow::Error::downcast_ref) {
+            Err(Some(jump @ (ClockError::JumpedBack(_) | ClockError::JumpedAhead(_)))) => {
+                log::warn!("{jump}. The episode ends there, and the rest of the bag is not read");
+            }
+            _ => read?,
+        }
+        feed.grounder.flush(&mut *self.detector)?;
+        drain(&mut feed.grounder, Duration::ZERO, Duration::ZERO)?;
+        let phase = last_phase.with_context(|| format!("the bag holds no whole image on {}", sources.camera.topic))?;
+        if phase == Phase::Demonstration {
+            log::warn!("the bag ends before --execution-start, so it is all demonstration and no subgoal is due");
+        }
+        Ok(())
+    }
+
+    fn grounder(&self, sources: &Sources) -> Grounder {
+        let heading = Heading { episode: "replay".into(), instruction: self.instruction.clone(), detector: self.detector.name().into() };
+        let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), self.keeps_frames);
+        if !sources.joints.is_empty() {
+            grounder.perception.expect(Input::Gripper);
+        }
+        if sources.pose.is_some() {
+            grounder.perception.expect(Input::Hand);
+        } else if let Some(urdf) = &self.urdf {
+            grounder.joints.describe(urdf.clone());
+            grounder.perception.expect(Input::Hand);
+        }
+        grounder
+    }
+}
+
+struct Feed<'a> {
+    grounder: Grounder,
+    sources: &'a Sources<'a>,
+    first_image: Option<Stamp>,
+    /// The topic that reports each joint.
+    joint_topics: HashMap<String, String>,
+}
+
+impl Feed<'_> {
+    fn handle(&mut self, Record { topic, data, .. }: Record, replay: &mut Replay) -> Result<()> {
+        let Sources { camera, pose, description, windows, .. } = self.sources;
+        if topic == camera.topic {
+            let picture = (camera.wrap)(data.into_owned());
+            let first = *self.first_image.get_or_insert(picture.stamp()?);
+            self.grounder.grid.start_execution(first + replay.execution_start);
+            self.grounder.handle_picture(picture, &mut *replay.detector)?;
+        } else if Some(topic) == *pose {
+            self.grounder.handle_pose(&PoseStamped::from_cdr(&data)?);
+        } else if Some(topic) == *description {
+            if pose.is_none() && replay.urdf.is_none() {
+                self.grounder.joints.describe(Text::from_cdr(&data)?.data);
+            }
+        } else if Some(topic) == *windows {
+            self.handle_recorded(&Window::from_cdr(&data)?);
+        } else {
+            self.handle_joints(topic, &JointState::from_cdr(&data)?, replay.urdf.is_some())?;
+        }
+        Ok(())
+    }
+
+    fn handle_joints(&mut self, topic: &str, state: &JointState, has_named_urdf: bool) -> Result<()> {
+        for joint in state.name.iter().filter(|_| self.sources.joints.len() > 1) {
+            let other = self.joint_topics.entry(joint.clone()).or_insert_with(|| topic.into());
+            ensure!(other == topic, "{other} reports `{joint}` too; name the measured state with --joint-topic");
+        }
+        match self.grounder.handle_joints(state) {
+            Err(error) if has_named_urdf => bail!(error),
+            Err(error) => log::warn!("{error:#}. The hand's height is not known, so lifts are judged from pixels"),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    fn handle_recorded(&mut self, window: &Window) {
+        let perception = &mut self.grounder.perception;
+        for sample in &window.robot {
+            sample.hand.into_iter().for_each(|hand| perception.handle_hand(sample.stamp, hand));
+            sample.gripper_width.into_iter().for_each(|width| perception.handle_gripper(sample.stamp, width));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Which of a bag's topics are the camera and the robot.
+
+use anyhow::{Result, bail, ensure};
+use gamma_memory::{window::Window, yaml::suggestion};
+use gamma_storage::{
+    bag::Bag,
+    messages::{CompressedImage, Image, JointState, PoseStamped, Text},
+    topics,
+};
+
+use crate::picture::Picture;
+
+/// Topics that the user has named. An empty name means none, and the rest are found by type.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    pub image: Option<String>,
+    pub joints: Vec<String>,
+    pub pose: Option<String>,
+}
+
+pub struct Camera<'a> {
+    pub topic: &'a str,
+    pub wrap: fn(Vec<u8>) -> Picture,
+}
+
+pub struct Sources<'a> {
+    pub camera: Camera<'a>,
+    pub joints: Vec<&'a str>,
+    pub pose: Option<&'a str>,
+    pub description: Option<&'a str>,
+    /// In a bag of gamma's own, the robot's state is in its windows.
+    pub windows: Option<&'a str>,
+}
+
+impl<'a> Camera<'a> {
+    pub fn find(bag: &'a Bag, named: Option<&str>) -> Result<Self> {
+        let mut cameras = [bag.topics_of::<Image>(), bag.topics_of::<CompressedImage>()].concat();
+        // A bag of every topic holds gamma's own drawing too.
+        cameras.retain(|topic| named.is_some() || !topic.ends_with(topics::VIEW_OVERLAY.name));
+        let topic = one_of(&cameras, named, "image", "--image-topic")?;
+        match topic.and_then(|topic| Some(Self { topic, wrap: Picture::for_type(&bag.topics()[topic])? })) {
+            Some(camera) => Ok(camera),
+            None => {
+                let listing: String = bag.topics().iter().map(|(topic, ros_type)| format!("\n  {topic} ({ros_type})")).collect();
+                let listing = if listing.is_empty() { " nothing" } else { &listing };
+                bail!("the bag has no image topic. Record a sensor_msgs Image or CompressedImage topic. It holds:{listing}")
+            }
+        }
+    }
+}
+
+impl<'a> Sources<'a> {
+    pub fn find(bag: &'a Bag, choice: &Choice) -> Result<Self> {
+        let camera = Camera::find(bag, choice.image.as_deref())?;
+        let mut joints = bag.topics_of::<JointState>();
+        if !choice.joints.is_empty() {
+            let named = choice.joints.iter().map(|name| one_of(&joints, Some(name), "joint state", "--joint-topic"));
+            joints = named.filter_map(Result::transpose).collect::<Result<_>>()?;
+        }
+        let pose = one_of(&bag.topics_of::<PoseStamped>(), choice.pose.as_deref(), "pose", "--pose-topic")?;
+        let description = bag.topics_of::<Text>().into_iter().find(|topic| topic.ends_with("/robot_description"));
+        let is_own = camera.topic == topics::RECORDED_CAMERA.in_bag();
+        let windows = bag.topics_of::<Window>().into_iter().next().filter(|_| is_own);
+        Ok(Self { camera, joints, pose, description, windows })
+    }
+
+    pub fn topics(&self) -> Vec<&'a str> {
+        [Some(self.camera.topic), self.pose, self.description, self.windows].into_iter().flatten().chain(self.joints.clone()).collect()
+    }
+}
+
+fn one_of<'a>(found: &[&'a str], named: Option<&str>, kind: &str, flag: &str) -> Result<Option<&'a str>> {
+    match named {
+        Some("") => Ok(None),
+        Some(name) => match found.iter().find(|topic| topic.trim_start_matches('/') == name.trim_start_matches('/')) {
+            Some(topic) => Ok(Some(topic)),
+            None => bail!("the bag has no {kind} topic `{name}`; {}", suggestion(name, found.iter().copied())),
+        },
+        None => {
+            ensure!(found.len() < 2, "the bag has {} {kind} topics. Name one with {flag}:\n  {}", found.len(), found.join("\n  "));
+            Ok(found.first().copied())
+        }
+    }
+}

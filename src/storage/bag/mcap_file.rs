@@ -1,0 +1,124 @@
+//! Reading one MCAP file as a stream: by its index where it has one, and front to back where it was cut.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{BufReader, Read, Seek, SeekFrom},
+    path::Path,
+};
+
+use anyhow::Result;
+use gamma_memory::stamp::Stamp;
+use mcap::{
+    Summary,
+    records::{self, MessageHeader},
+    sans_io::{
+        IndexedReadEvent, IndexedReader, IndexedReaderOptions, LinearReadEvent, LinearReader, LinearReaderOptions,
+        SummaryReadEvent, SummaryReader, SummaryReaderOptions,
+    },
+};
+
+use super::{BagFile, Cut, MAX_MESSAGE_BYTES, Record, Topics, Visit};
+
+pub struct McapFile {
+    file: BufReader<File>,
+    index: Option<Summary>,
+}
+
+impl McapFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut file = BufReader::new(File::open(path)?);
+        let summary = read_summary(&mut file).ok().flatten();
+        Ok(Self { file, index: summary.filter(|it| !it.chunk_indexes.is_empty() && !it.channels.is_empty()) })
+    }
+
+    /// `visit` gets each message's topic and type.
+    fn scan(&mut self, mut visit: impl FnMut(&str, &str, &MessageHeader, &[u8]) -> Result<()>) -> Result<Cut> {
+        self.file.rewind()?;
+        let options = LinearReaderOptions::default().with_record_length_limit(MAX_MESSAGE_BYTES);
+        let mut reader = LinearReader::new_with_options(options);
+        let (mut schemas, mut channels) = (HashMap::new(), HashMap::new());
+        while let Some(event) = reader.next_event() {
+            let record = match event {
+                Ok(LinearReadEvent::ReadRequest(length)) => {
+                    let read = self.file.read(reader.insert(length))?;
+                    reader.notify_read(read);
+                    continue;
+                }
+                Ok(LinearReadEvent::Record { opcode, data }) => mcap::parse_record(opcode, data),
+                Err(error) => Err(error),
+            };
+            match record {
+                Ok(records::Record::Schema { header, .. }) => drop(schemas.insert(header.id, header.name)),
+                Ok(records::Record::Channel(channel)) => drop(channels.insert(channel.id, channel)),
+                Ok(records::Record::Message { header, data }) => {
+                    let Some(channel) = channels.get(&header.channel_id) else { continue };
+                    visit(&channel.topic, schemas.get(&channel.schema_id).map_or("", String::as_str), &header, &data)?;
+                }
+                Ok(_) => {}
+                Err(error) => return Ok(Some(error.to_string())),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl BagFile for McapFile {
+    fn topics(&mut self) -> Result<Topics> {
+        let mut topics = Topics::new();
+        let Some(index) = &self.index else {
+            self.scan(|topic, ros_type, _, _| {
+                topics.entry(topic.into()).or_insert_with(|| ros_type.into());
+                Ok(())
+            })?;
+            return Ok(topics);
+        };
+        let counts = index.stats.as_ref().map(|stats| &stats.channel_message_counts).filter(|counts| !counts.is_empty());
+        let used = index.channels.values().filter(|channel| counts.is_none_or(|counts| counts.get(&channel.id) > Some(&0)));
+        Ok(used.filter_map(|channel| Some((channel.topic.clone(), channel.schema.as_ref()?.name.clone()))).collect())
+    }
+
+    fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
+        let mut visit = |topic: &str, header: &MessageHeader, data: &[u8]| {
+            let log_time = Stamp(header.log_time.try_into().unwrap_or(i64::MAX));
+            if topics.contains(&topic) { visit(Record { topic, log_time, data: data.into() }) } else { Ok(()) }
+        };
+        let Some(index) = &self.index else { return self.scan(|topic, _, header, data| visit(topic, header, data)) };
+        let options = IndexedReaderOptions::new().include_topics(topics.iter().copied()).with_record_length_limit(MAX_MESSAGE_BYTES);
+        let mut reader = IndexedReader::new_with_options(index, options)?;
+        let mut chunk = vec![];
+        while let Some(event) = reader.next_event() {
+            match event {
+                Ok(IndexedReadEvent::ReadChunkRequest { offset, length }) => {
+                    chunk.resize(length, 0);
+                    self.file.seek(SeekFrom::Start(offset))?;
+                    self.file.read_exact(&mut chunk)?;
+                    if let Err(error) = reader.insert_chunk_record_data(offset, &chunk) {
+                        return Ok(Some(error.to_string()));
+                    }
+                }
+                Ok(IndexedReadEvent::Message { header, data }) => {
+                    visit(index.channels.get(&header.channel_id).map_or("", |channel| &channel.topic), &header, data)?;
+                }
+                Err(error) => return Ok(Some(error.to_string())),
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn read_summary(file: &mut BufReader<File>) -> Result<Option<Summary>> {
+    let size = file.get_ref().metadata()?.len();
+    let options = SummaryReaderOptions::default().with_file_size(size).with_record_length_limit(MAX_MESSAGE_BYTES);
+    let mut reader = SummaryReader::new_with_options(options);
+    while let Some(event) = reader.next_event() {
+        match event? {
+            SummaryReadEvent::ReadRequest(length) => {
+                let read = file.read(reader.insert(length))?;
+                reader.notify_read(read);
+            }
+            SummaryReadEvent::SeekRequest(to) => reader.notify_seeked(file.seek(to)?),
+        }
+    }
+    Ok(reader.finish())
+}

@@ -1,0 +1,134 @@
+//! rosbag2 files: MCAP or SQLite, plain or compressed, split or single, whole or cut.
+
+mod mcap_file;
+mod sqlite_file;
+mod writer;
+
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use gamma_memory::stamp::Stamp;
+use tempfile::NamedTempFile;
+pub use writer::BagWriter;
+
+use crate::cdr::Message;
+
+/// An 8192x8192 RGBA image, and a little more.
+const MAX_MESSAGE_BYTES: usize = 300 << 20;
+const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
+
+pub struct Record<'a> {
+    pub topic: &'a str,
+    pub log_time: Stamp,
+    pub data: Cow<'a, [u8]>,
+}
+
+/// Each topic's type. Topics with no message are left out where the file says so.
+type Topics = BTreeMap<String, String>;
+type Visit<'v> = &'v mut dyn FnMut(Record) -> Result<()>;
+
+/// Why reading stopped before a file's end. What came before it is good.
+type Cut = Option<String>;
+
+trait BagFile {
+    fn topics(&mut self) -> Result<Topics>;
+    fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut>;
+}
+
+pub struct Bag {
+    files: Vec<PathBuf>,
+    topics: Topics,
+}
+
+impl Bag {
+    /// `path` is a bag's folder or one of its files. `metadata.yaml` is not needed, as a power loss leaves none.
+    pub fn open(path: &Path) -> Result<Self> {
+        let kind = fs::metadata(path).with_context(|| format!("cannot open the bag {}", path.display()))?;
+        let files = match path.parent() {
+            _ if kind.is_dir() => files_in(path)?,
+            Some(folder) if path.ends_with("metadata.yaml") => files_in(&folder.join("."))?,
+            _ => vec![path.into()],
+        };
+        let mut topics = Topics::new();
+        for file in &files {
+            topics.extend(with_file(file, |file| file.topics()).with_context(|| format!("cannot read {}", file.display()))?);
+        }
+        Ok(Self { files, topics })
+    }
+
+    pub fn topics(&self) -> &BTreeMap<String, String> {
+        &self.topics
+    }
+
+    pub fn topics_of<M: Message>(&self) -> Vec<&str> {
+        self.topics.iter().filter(|(_, ros_type)| *ros_type == M::TYPE).map(|(topic, _)| topic.as_str()).collect()
+    }
+
+    /// Streams these topics' messages, in the order in which they were logged.
+    pub fn read(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        let mut inflate = |record: Record| {
+            if !record.data.starts_with(ZSTD_MAGIC) {
+                return visit(record);
+            }
+            let mut data = vec![];
+            let inflated = zstd::Decoder::new(&record.data[..])?.take(MAX_MESSAGE_BYTES as u64).read_to_end(&mut data);
+            inflated.with_context(|| format!("a compressed message on {} is damaged", record.topic))?;
+            visit(Record { data: data.into(), ..record })
+        };
+        for path in &self.files {
+            if let Some(why) = with_file(path, |file| file.read(topics, &mut inflate))? {
+                log::warn!("{} is cut short ({why}). It was read up to the cut; what came after is lost", path.display());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// In the order of their numbers, so that `_10` comes after `_9`.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut numbered = BTreeMap::new();
+    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let plain = name.strip_suffix(".zstd").unwrap_or(&name);
+        let Some(stem) = plain.strip_suffix(".mcap").or(plain.strip_suffix(".db3")).filter(|stem| !stem.starts_with('.')) else { continue };
+        let (bag, number) = stem.rsplit_once('_').and_then(|(bag, number)| Some((bag, number.parse().ok()?))).unwrap_or((stem, 0_u64));
+        // Playing a compressed bag leaves an inflated copy beside each file.
+        if plain == name || !path.with_extension("").exists() {
+            numbered.insert((bag.to_owned(), number), path.clone());
+        }
+    }
+    match numbered.keys().next().zip(numbered.keys().next_back()) {
+        None => bail!("{} holds no .mcap or .db3 file; name a rosbag2 folder or file", folder.display()),
+        Some(((first, _), (last, _))) => ensure!(first == last, "{} holds several bags, such as {first} and {last}; name one file", folder.display()),
+    }
+    Ok(numbered.into_values().collect())
+}
+
+fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -> Result<T> {
+    let mut magic = vec![];
+    File::open(path)?.take(16).read_to_end(&mut magic)?;
+    if magic.starts_with(ZSTD_MAGIC) {
+        // Both formats need to seek.
+        let mut inflated = NamedTempFile::new()?;
+        match zstd::stream::copy_decode(File::open(path)?, &mut inflated) {
+            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error).context("cannot inflate it to a temporary file"),
+            _ => with_file(inflated.path(), work),
+        }
+    } else if magic.starts_with(b"SQLite format 3") {
+        work(&mut sqlite_file::SqliteFile::open(path)?)
+    } else if mcap::MAGIC.starts_with(&magic[..magic.len().min(mcap::MAGIC.len())]) {
+        // That includes the empty file that a power loss leaves just after a split.
+        work(&mut mcap_file::McapFile::open(path)?)
+    } else if magic.starts_with(b"#ROSBAG") {
+        bail!("it is a ROS 1 bag; convert it with rosbags-convert")
+    } else {
+        bail!("it is neither an MCAP nor an SQLite file; name a rosbag2 folder or file")
+    }
+}

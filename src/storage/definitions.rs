@@ -1,0 +1,46 @@
+//! Message definitions as a bag carries them, so that it can be read with no gamma installed.
+
+use anyhow::{Context, Result};
+
+macro_rules! own_messages {
+    ($($name:ident)*) => {
+        &[$((concat!("gamma_ros/", stringify!($name)), include_str!(concat!("../../msg/", stringify!($name), ".msg")))),*]
+    };
+}
+
+const OWN: &[(&str, &str)] = own_messages![
+    Argument Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Entry Episode Event Evidence
+    Frames Gap Grasp HarnessState Health Notice Object Pixel Proposal RobotSample Step Subgoal Tick Track Verdict
+    Verdicts View Window
+];
+
+const STANDARD: &[(&str, &str)] = &[
+    ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
+    ("geometry_msgs/Point", "float64 x\nfloat64 y\nfloat64 z\n"),
+    ("geometry_msgs/Pose", "geometry_msgs/Point position\ngeometry_msgs/Quaternion orientation\n"),
+    ("geometry_msgs/Quaternion", "float64 x 0\nfloat64 y 0\nfloat64 z 0\nfloat64 w 1\n"),
+    ("sensor_msgs/CompressedImage", "std_msgs/Header header\nstring format\nuint8[] data\n"),
+    ("std_msgs/Header", "builtin_interfaces/Time stamp\nstring frame_id\n"),
+];
+
+/// A type's definition followed by those of all that it holds, in the `ros2msg` encoding.
+pub fn with_dependencies(ros_type: &str) -> Result<String> {
+    let mut names = vec![ros_type.replace("/msg/", "/")];
+    let mut parts = vec![];
+    while let Some(name) = names.get(parts.len()).cloned() {
+        let known = OWN.iter().chain(STANDARD).find(|(known, _)| *known == name);
+        let (_, text) = known.with_context(|| format!("{name} has no definition"))?;
+        parts.push(if parts.is_empty() { (*text).to_owned() } else { format!("{}\nMSG: {name}\n{text}", "=".repeat(80)) });
+        for held in text.lines().filter_map(held_type) {
+            if !names.contains(&held) {
+                names.push(held);
+            }
+        }
+    }
+    Ok(parts.concat())
+}
+
+fn held_type(line: &str) -> Option<String> {
+    let name = line.split([' ', '[']).next()?;
+    if name.contains('/') { Some(name.into()) } else { name.starts_with(char::is_uppercase).then(|| format!("gamma_ros/{name}")) }
+}

@@ -1,0 +1,96 @@
+//! The standard messages that gamma reads and writes, and the ROS type of each of its own.
+
+use gamma_memory::{
+    agents::{Claims, Proposal},
+    bank::{Bank, BankLine},
+    episode::{Directive, Episode, Health},
+    geometry::Pose,
+    harness::{Decision, Verdicts},
+    stamp::Stamp,
+    step::Subgoal,
+    window::{Tick, Window},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::cdr::Message;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub stamp: Stamp,
+    pub frame_id: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub header: Header,
+    pub height: u32,
+    pub width: u32,
+    pub encoding: String,
+    pub is_bigendian: u8,
+    pub step: u32,
+    #[serde(with = "serde_bytes")]
+    pub data: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CompressedImage {
+    pub header: Header,
+    pub format: String,
+    #[serde(with = "serde_bytes")]
+    pub data: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JointState {
+    pub header: Header,
+    pub name: Vec<String>,
+    pub position: Vec<f64>,
+    pub velocity: Vec<f64>,
+    pub effort: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PoseStamped {
+    pub header: Header,
+    pub pose: Pose,
+}
+
+/// `std_msgs/String`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Text {
+    pub data: String,
+}
+
+/// A window's new frames. They are kept out of the memory crate, which reads no pixels.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Frames {
+    pub tick: Tick,
+    pub images: Vec<CompressedImage>,
+}
+
+macro_rules! ros_types {
+    ($($rust:ty = $ros:literal,)*) => {
+        $(impl Message for $rust { const TYPE: &'static str = $ros; })*
+    };
+}
+
+ros_types! {
+    Header = "std_msgs/msg/Header",
+    Text = "std_msgs/msg/String",
+    Image = "sensor_msgs/msg/Image",
+    CompressedImage = "sensor_msgs/msg/CompressedImage",
+    JointState = "sensor_msgs/msg/JointState",
+    PoseStamped = "geometry_msgs/msg/PoseStamped",
+    Bank = "gamma_ros/msg/Bank",
+    BankLine = "gamma_ros/msg/BankLine",
+    Claims = "gamma_ros/msg/Claims",
+    Decision = "gamma_ros/msg/Decision",
+    Directive = "gamma_ros/msg/Directive",
+    Episode = "gamma_ros/msg/Episode",
+    Frames = "gamma_ros/msg/Frames",
+    Health = "gamma_ros/msg/Health",
+    Proposal = "gamma_ros/msg/Proposal",
+    Subgoal = "gamma_ros/msg/Subgoal",
+    Verdicts = "gamma_ros/msg/Verdicts",
+    Window = "gamma_ros/msg/Window",
+}

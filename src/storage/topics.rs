@@ -1,0 +1,47 @@
+//! gamma's topics, each with its type. Names are relative to the graph's namespace, and absolute in a bag.
+
+use std::marker::PhantomData;
+
+use gamma_memory::{
+    agents::{Claims, Proposal},
+    bank::Bank,
+    episode::{Directive, Episode, Health},
+    harness::{Decision, Verdicts},
+    window::Window,
+};
+
+use crate::messages::{CompressedImage, Frames, Image, Text};
+
+pub struct Topic<M> {
+    pub name: &'static str,
+    message: PhantomData<fn() -> M>,
+}
+
+impl<M> Topic<M> {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, message: PhantomData }
+    }
+
+    pub fn in_bag(&self) -> String {
+        format!("/{}", self.name)
+    }
+}
+
+pub const EPISODE: Topic<Episode> = Topic::new("gamma/episode");
+pub const WINDOW: Topic<Window> = Topic::new("gamma/window");
+pub const FRAMES: Topic<Frames> = Topic::new("gamma/frames");
+pub const CLAIMS: Topic<Claims> = Topic::new("gamma/claims");
+pub const VERDICTS: Topic<Verdicts> = Topic::new("gamma/verdicts");
+pub const BANK: Topic<Bank> = Topic::new("gamma/bank");
+pub const PROPOSAL: Topic<Proposal> = Topic::new("gamma/proposal");
+pub const DECISION: Topic<Decision> = Topic::new("gamma/decision");
+pub const SUBGOAL: Topic<Directive> = Topic::new("gamma/subgoal");
+pub const HEALTH: Topic<Health> = Topic::new("gamma/health");
+
+/// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.
+pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");
+
+pub const VIEW_BANK: Topic<Text> = Topic::new("gamma/view/bank");
+pub const VIEW_VERDICTS: Topic<Text> = Topic::new("gamma/view/verdicts");
+pub const VIEW_SUBGOAL: Topic<Text> = Topic::new("gamma/view/subgoal");
+pub const VIEW_OVERLAY: Topic<Image> = Topic::new("gamma/view/overlay");
