@@ -24,7 +24,8 @@ HAND_BOX = 6.0
 
 # The simulator's name of a part, and its class. Parts with the same first group are one object.
 CLASS_BY_NAME = {
-    r"(cube_.*|target_cube(_[a-z]+)?|fixed_cube)": "cube",
+    r"(cube_.*|target_cube_[a-z]+|fixed_cube)": "cube",
+    r"(target_cube)": "other cube",
     r"(target_cube_\d+)": "post",
     r"(bin_\d+)": "container",
     r"(button\w*)/.*": "button",
@@ -36,6 +37,13 @@ CLASS_BY_NAME = {
     r"(panda_\w+/panda_link[345])": "arm",
 }
 
+# Where a task uses a name for something else.
+EXCEPTIONS: dict[str, dict[str, str | None]] = {
+    "VideoRepick": {r"(bin_\d+)": "cube"},
+    "PickHighlight": {r"(highlight_disk_.*)": "highlight"},
+    "InsertPeg": {r"(highlight_disk_.*)": None},
+}
+
 Box = tuple[float, float, float, float]
 
 
@@ -44,20 +52,17 @@ def by_colour(name: str, pixels: NDArray[np.uint8]) -> str:
     red, green, blue = pixels.mean(axis=0)
     if name == "cube":
         means = {"red": red, "green": green, "blue": blue}
-        second, first = sorted(means, key=means.__getitem__)[1:]
-        return f"{first} cube" if means[second] < 0.12 * means[first] else "other cube"
+        return f"{max(means, key=means.__getitem__)} cube"
     if red - blue > 30:
         return "lit disc"
-    if blue - green > 15:
-        return "target"
-    return "highlight" if pixels.min(axis=1).std() < 12 else "grey disc"
+    return "target" if blue - green > 15 else "grey disc"
 
 
 def class_of(part: str, task: str) -> tuple[str, str] | None:
     """The object that a part belongs to, and its class."""
-    for pattern, name in CLASS_BY_NAME.items():
+    for pattern, name in [*EXCEPTIONS.get(task, {}).items(), *CLASS_BY_NAME.items()]:
         if match := re.fullmatch(pattern, part):
-            return match[1], "cube" if name == "container" and task == "VideoRepick" else name
+            return (match[1], name) if name else None
     return None
 
 

@@ -2,23 +2,36 @@
 
 use std::{
     env,
+    ffi::OsString,
     os::unix::process::CommandExt,
     process::{Command, ExitCode},
 };
 
 use anyhow::{Context, Result};
+use gamma_pipeline::catalog;
 
 pub fn demo() -> Result<ExitCode> {
-    exec("gamma-demo")
+    exec("gamma-demo", loopback()?)
 }
 
 pub fn node() -> Result<ExitCode> {
-    exec("gamma-node")
+    exec("gamma-node", vec![])
+}
+
+/// The environment that keeps DDS off the network, unless the user has a profile of their own.
+fn loopback() -> Result<Vec<(&'static str, OsString)>> {
+    let is_fast_dds = env::var("RMW_IMPLEMENTATION").map_or(true, |name| name.is_empty() || name.contains("fastrtps"));
+    if !is_fast_dds {
+        return Ok(vec![("ROS_LOCALHOST_ONLY", "1".into())]);
+    }
+    let profile = env::var_os("FASTRTPS_DEFAULT_PROFILES_FILE").unwrap_or(catalog::share()?.join("config/dds_loopback.xml").into());
+    // Any other range would bind every interface, whatever the profile says.
+    Ok(vec![("FASTRTPS_DEFAULT_PROFILES_FILE", profile), ("ROS_AUTOMATIC_DISCOVERY_RANGE", "SYSTEM_DEFAULT".into())])
 }
 
 /// Passes the arguments on as they came, since `--ros-args` gives `--` a meaning of its own.
-fn exec(program: &str) -> Result<ExitCode> {
+fn exec(program: &str, environment: Vec<(&str, OsString)>) -> Result<ExitCode> {
     let path = env::current_exe()?.with_file_name(program);
-    let error = Command::new(&path).args(env::args_os().skip(2)).exec();
+    let error = Command::new(&path).args(env::args_os().skip(2)).envs(environment).exec();
     Err(error).with_context(|| format!("cannot start {}; build gamma_ros with colcon or scripts/run", path.display()))
 }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use crate::{
     episode::{Directive, Episode, Execution, Health, Outcome},
     harness::Decision,
+    step::Subgoal,
     window::{Notice, NoticeKind, Tick},
 };
 
@@ -49,6 +50,7 @@ pub struct Conductor {
     episode: Episode,
     began: Duration,
     directive: Directive,
+    remaining: Vec<Subgoal>,
     /// Each node's last heartbeat, and when it came.
     heard: IndexMap<String, (Health, Duration)>,
     /// The windows that have no decision yet, and when each came.
@@ -65,6 +67,7 @@ impl Conductor {
             episode: Episode::default(),
             began: Duration::ZERO,
             directive: Directive { hold: "no episode is running".into(), ..Directive::default() },
+            remaining: vec![],
             heard: IndexMap::new(),
             undecided: VecDeque::new(),
             awaited: Default::default(),
@@ -78,6 +81,11 @@ impl Conductor {
 
     pub fn directive(&self) -> &Directive {
         &self.directive
+    }
+
+    /// The plan's steps after the directive's.
+    pub fn remaining(&self) -> &[Subgoal] {
+        &self.remaining
     }
 
     /// Whether every required node has heard of the episode, so that no frame from now on is lost.
@@ -150,7 +158,7 @@ impl Conductor {
         self.episode.ticks = tick.seq + 1;
         self.awaited = self.awaited.max((tick.seq + 1, Stage::Writer));
 
-        self.directive = decision.into();
+        (self.directive, self.remaining) = (decision.into(), decision.remaining.clone());
         match decision.ending() {
             Some((outcome, reason)) => self.end(outcome, reason),
             None => self.handle_timeout(now),

@@ -24,10 +24,13 @@ pub fn share() -> Result<PathBuf> {
     candidates.find(|folder| folder.join("config/packs").is_dir()).context("cannot find gamma's own files; set GAMMA_SHARE to the folder that holds config/packs")
 }
 
-/// Where banks and bags go unless told otherwise: `gamma` in ROS's own home.
-pub fn data_home() -> Result<PathBuf> {
+/// The path that a user has given or, if that is empty, `name` under `gamma` in ROS's own home.
+pub fn data_path(given: &str, name: &str) -> Result<PathBuf> {
+    if !given.is_empty() {
+        return Ok(expand_home(given));
+    }
     let ros_home = env::var_os("ROS_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".ros")));
-    Ok(ros_home.context("there is no home folder; set ROS_HOME")?.join("gamma"))
+    Ok(ros_home.context("there is no home folder; set ROS_HOME")?.join("gamma").join(name))
 }
 
 /// No shell expands a `~` in a parameter file or after `:=`.

@@ -1,0 +1,173 @@
+//! Joining the tick topics on (episode, seq), in whatever order their messages come.
+
+use std::collections::VecDeque;
+
+use anyhow::Result;
+use gamma_memory::{
+    agents::{Claims, Proposal},
+    bank::Bank,
+    episode::{Directive, Episode},
+    harness::{Decision, Verdicts},
+    window::{Tick, Window},
+};
+use gamma_storage::{
+    cdr::Message,
+    messages::Frames,
+    topics::{self, Topic},
+};
+
+use crate::ros::{Delivery, Node, Wiring};
+
+/// Far more than the conductor's backlog allows. It bounds a node that hears of no episode.
+const CAPACITY: usize = 2048;
+
+/// A message of a tick.
+pub trait Posted: Message {
+    const TOPIC: Topic<Self>;
+
+    fn into_mail(self) -> Mail;
+    fn in_mail(mail: &Mail) -> Option<&Self>;
+}
+
+macro_rules! mail {
+    ($($message:ident on $topic:ident,)*) => {
+        pub enum Mail {
+            Episode(Episode),
+            Timer,
+            $($message(Box<$message>),)*
+        }
+
+        $(impl Posted for $message {
+            const TOPIC: Topic<Self> = topics::$topic;
+
+            fn into_mail(self) -> Mail {
+                Mail::$message(Box::new(self))
+            }
+
+            fn in_mail(mail: &Mail) -> Option<&Self> {
+                if let Mail::$message(message) = mail { Some(message) } else { None }
+            }
+        })*
+    };
+}
+
+mail! {
+    Window on WINDOW,
+    Frames on FRAMES,
+    Claims on CLAIMS,
+    Verdicts on VERDICTS,
+    Bank on BANK,
+    Proposal on PROPOSAL,
+    Decision on DECISION,
+    Directive on SUBGOAL,
+}
+
+impl Mail {
+    pub fn tick(&self) -> Option<&Tick> {
+        Some(match self {
+            Self::Episode(_) | Self::Timer => return None,
+            Self::Window(it) => &it.tick,
+            Self::Frames(it) => &it.tick,
+            Self::Claims(it) => &it.tick,
+            Self::Verdicts(it) => &it.tick,
+            Self::Bank(it) => it.tick(),
+            Self::Proposal(it) => &it.tick,
+            Self::Decision(it) => &it.tick,
+            Self::Directive(it) => &it.tick,
+        })
+    }
+}
+
+impl<E: From<Mail> + Send + 'static> Wiring<E> {
+    pub fn hear<M: Posted>(&mut self) -> Result<&mut Self> {
+        self.subscribe(&M::TOPIC, Delivery::Ticks, |message| message.into_mail().into()).map(|()| self)
+    }
+
+    pub fn hear_episodes(&mut self) -> Result<&mut Self> {
+        // Deep, so that a short episode is not replaced unread. Its publisher latches only the last.
+        self.subscribe(&topics::EPISODE, Delivery::Ticks, |episode| Mail::Episode(episode).into()).map(|()| self)
+    }
+}
+
+#[derive(Default)]
+pub struct Board {
+    pub episode: Episode,
+    /// The tick that this node works on.
+    seq: u32,
+    has_failed: bool,
+    mail: VecDeque<Mail>,
+    no_bank: Bank,
+    no_decision: Decision,
+}
+
+impl Board {
+    pub fn post(&mut self, mail: Mail) {
+        match mail {
+            Mail::Timer => {}
+            Mail::Episode(episode) => {
+                if episode.id != self.episode.id {
+                    (self.seq, self.has_failed) = (0, false);
+                    self.mail.retain(|mail| mail.tick().is_some_and(|tick| tick.episode == episode.id));
+                }
+                self.episode = episode;
+            }
+            _ => {
+                self.mail.drain(..self.mail.len().saturating_sub(CAPACITY));
+                self.mail.push_back(mail);
+            }
+        }
+    }
+
+    /// Takes the next message, and acknowledges its episode. False once the node must stop.
+    pub async fn wait(&mut self, node: &mut Node<Mail>) -> Result<bool> {
+        let Some(mail) = node.next().await else { return Ok(false) };
+        self.post(mail);
+        node.acknowledge(&self.episode.id).map(|()| true)
+    }
+
+    /// The result of a stage's work. A failure is reported, and gives this episode up.
+    pub fn survive<T>(&mut self, node: &Node<Mail>, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<Option<T>> {
+        self.has_failed |= outcome.is_err();
+        outcome.map_or_else(|error| node.fault(&error.into()).map(|()| None), |value| Ok(Some(value)))
+    }
+
+    fn at<M: Posted>(&self, seq: u32) -> Option<&M> {
+        let is_wanted = |mail: &&Mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id && tick.seq == seq);
+        self.mail.iter().filter(is_wanted).find_map(M::in_mail).filter(|_| self.episode.is_running() && !self.has_failed)
+    }
+
+    /// This tick's.
+    pub fn get<M: Posted>(&self) -> Option<&M> {
+        self.at(self.seq)
+    }
+
+    pub fn previous_bank(&self) -> Option<&Bank> {
+        self.seq.checked_sub(1).map_or(Some(&self.no_bank), |seq| self.at(seq))
+    }
+
+    pub fn previous_decision(&self) -> Option<&Decision> {
+        self.seq.checked_sub(1).map_or(Some(&self.no_decision), |seq| self.at(seq))
+    }
+
+    pub fn advance(&mut self) {
+        self.skip_to(self.seq + 1);
+    }
+
+    /// A stage that keeps no state of its own goes on after the last decision, which is how it resumes once respawned.
+    pub fn catch_up(&mut self) {
+        let decided = self.mail.iter().filter_map(Decision::in_mail).filter(|it| it.tick.episode == self.episode.id);
+        self.skip_to(decided.map(|it| it.tick.seq.saturating_add(1)).fold(self.seq, u32::max));
+    }
+
+    fn skip_to(&mut self, seq: u32) {
+        self.seq = seq;
+        self.mail.retain(|mail| mail.tick().is_some_and(|tick| tick.episode != self.episode.id || tick.seq.saturating_add(1) >= seq));
+    }
+
+    /// Takes all of this episode's messages, in the order in which they came.
+    pub fn take_all(&mut self) -> VecDeque<Mail> {
+        let (ours, others) = self.mail.drain(..).partition(|mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id));
+        self.mail = others;
+        ours
+    }
+}

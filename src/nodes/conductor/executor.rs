@@ -1,0 +1,104 @@
+//! The `ExecuteSubgoal` client. While nothing serves that action, no goal is sent and nothing moves.
+
+use std::{cell::Cell, rc::Rc, time::Duration};
+
+use anyhow::Result;
+use futures::{FutureExt, StreamExt};
+use gamma_memory::{
+    episode::{Directive, Episode},
+    step::Subgoal,
+    window::{Notice, NoticeKind},
+};
+use r2r::{ActionClient, GoalStatus, gamma_ros::action::ExecuteSubgoal};
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::{JoinHandle, spawn_local},
+};
+
+use crate::ros::to_r2r;
+
+/// A cancel request is sent at once. This only bounds the wait for its answer.
+const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
+
+struct Sent {
+    subgoal: Subgoal,
+    /// Sending on it cancels the goal. Dropping it only stops listening, as a new goal replaces the old by itself.
+    cancel: oneshot::Sender<()>,
+    task: JoinHandle<()>,
+}
+
+pub struct Executor {
+    client: ActionClient<ExecuteSubgoal::Action>,
+    is_served: Rc<Cell<bool>>,
+    sent: Option<Sent>,
+    canceling: Option<JoinHandle<()>>,
+    results: (mpsc::UnboundedSender<Notice>, mpsc::UnboundedReceiver<Notice>),
+}
+
+impl Executor {
+    pub fn new(node: &mut r2r::Node) -> Result<Self> {
+        let client = node.create_action_client("gamma/execute_subgoal")?;
+        let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
+        let flag = Rc::clone(&is_served);
+        spawn_local(async move { flag.set(available.await.is_ok()) });
+        Ok(Self { client, is_served, sent: None, canceling: None, results: mpsc::unbounded_channel() })
+    }
+
+    /// A hold cancels nothing: the executor reads it from the `subgoal` topic, and keeps its grasp.
+    pub fn direct(&mut self, episode: &Episode, directive: &Directive, remaining: &[Subgoal]) -> Result<()> {
+        if let Some(Sent { cancel, task, .. }) = self.sent.take_if(|_| !episode.is_running()) {
+            self.canceling = cancel.send(()).ok().map(|()| task);
+        }
+        let is_new = |subgoal: &&Subgoal| self.sent.as_ref().is_none_or(|sent| sent.subgoal != **subgoal);
+        let Some(subgoal) = directive.subgoal.as_ref().filter(is_new).filter(|_| episode.is_running() && self.is_served.get()) else { return Ok(()) };
+        let request = self.client.send_goal_request(ExecuteSubgoal::Goal {
+            episode: episode.id.clone(),
+            instruction: episode.instruction.clone(),
+            subgoal: to_r2r(subgoal)?,
+            start: vec![],
+            remaining: remaining.iter().map(to_r2r).collect::<Result<_>>()?,
+        })?;
+        let ((cancel, canceled), results, plan_step) = (oneshot::channel(), self.results.0.clone(), subgoal.plan_step);
+        let task = spawn_local(async move {
+            let outcome = match request.await {
+                Err(error) => Err(error),
+                Ok((goal, result, feedback)) => tokio::select! {
+                    biased;
+                    asked = canceled => {
+                        if let Some(answer) = asked.ok().and_then(|()| goal.cancel().ok()) {
+                            let _ = tokio::time::timeout(CANCEL_TIMEOUT, answer).await;
+                        }
+                        return;
+                    }
+                    result = result => result,
+                    () = feedback.for_each(async |_| {}).then(|()| std::future::pending()) => return,
+                },
+            };
+            let (kind, text) = match outcome {
+                Ok((GoalStatus::Succeeded, result)) => (NoticeKind::ExecutorSucceeded, result.reason),
+                Ok((_, result)) => (NoticeKind::ExecutorFailed, result.reason),
+                Err(error) => (NoticeKind::ExecutorFailed, error.to_string()),
+            };
+            let _ = results.send(Notice { kind, plan_step, text });
+        });
+        self.sent = Some(Sent { subgoal: subgoal.clone(), cancel, task });
+        Ok(())
+    }
+
+    /// The results that have come. A failed goal is sent again with the next tick, within its step's budget.
+    pub fn notices(&mut self) -> Vec<Notice> {
+        let notices: Vec<Notice> = std::iter::from_fn(|| self.results.1.try_recv().ok()).collect();
+        for failure in notices.iter().filter(|notice| notice.kind == NoticeKind::ExecutorFailed) {
+            log::warn!("the executor failed at step {}: {}", failure.plan_step, failure.text);
+            self.sent.take_if(|sent| sent.subgoal.plan_step == failure.plan_step);
+        }
+        notices
+    }
+
+    /// Lets a last cancel request go out before the node does.
+    pub async fn finish(&mut self) {
+        if let Some(task) = self.canceling.take() {
+            let _ = tokio::time::timeout(CANCEL_TIMEOUT, task).await;
+        }
+    }
+}

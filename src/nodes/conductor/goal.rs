@@ -1,0 +1,98 @@
+//! `RunEpisode` goals.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use gamma_memory::{
+    bank::Bank,
+    conductor::Conductor,
+    episode::{Directive, Episode, Execution, Outcome},
+    pack::{MAX_INSTRUCTION_CHARS, Pack},
+    stamp::Stamp,
+};
+pub use r2r::gamma_ros::action::RunEpisode;
+use r2r::unique_identifier_msgs::msg::UUID;
+
+use crate::ros::{ActionRequest, ActionServer, Ending, GoalRequest, to_r2r, to_stamp};
+
+pub struct EpisodeGoals {
+    server: ActionServer<RunEpisode::Action>,
+    /// Accepted only once every node is ready, so that a client may start its camera on the acceptance.
+    starting: Option<GoalRequest<RunEpisode::Action>>,
+    running: Option<UUID>,
+}
+
+impl EpisodeGoals {
+    pub fn new(server: ActionServer<RunEpisode::Action>) -> Self {
+        Self { server, starting: None, running: None }
+    }
+
+    pub fn handle(&mut self, request: ActionRequest<RunEpisode::Action>, conductor: &mut Conductor, pack: &Pack, now: Duration) -> Result<()> {
+        match request {
+            ActionRequest::Result(request) => self.server.handle_result_request(request),
+            ActionRequest::Cancel(request) => {
+                if self.server.handle_cancel(request).iter().any(|id| Some(id) == self.running.as_ref()) {
+                    conductor.end(Outcome::Canceled, "the goal was canceled".into());
+                }
+            }
+            ActionRequest::Goal(request) => {
+                let (id, goal) = ActionServer::<RunEpisode::Action>::goal_of(&request);
+                let episode = episode(&id, &goal);
+                let understood = pack.task(&goal.instruction).map_err(|error| error.to_string());
+                match understood.and_then(|_| conductor.begin(episode.clone(), now)) {
+                    Ok(()) => self.starting = Some(request),
+                    Err(reason) => {
+                        log::warn!("a goal is refused: {reason}");
+                        let id = self.server.accept(request)?;
+                        self.finish(&id, &Episode { outcome: Outcome::Refused, reason, ..episode }, &Bank::default())?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn feed_back(&self, directive: &Directive, bank: &Bank) -> Result<()> {
+        let Some(id) = &self.running else { return Ok(()) };
+        self.server.feed_back(id, RunEpisode::Feedback { directive: to_r2r(directive)?, bank_lines: bank.lines().len() as u32 })
+    }
+
+    /// Accepts and finishes the goal as its episode starts and ends.
+    pub fn follow(&mut self, conductor: &Conductor, bank: &Bank) -> Result<()> {
+        let episode = conductor.episode();
+        if let Some(request) = self.starting.take_if(|_| conductor.is_acknowledged() || !episode.is_running()) {
+            log::info!("episode {}: {}", episode.id, episode.instruction);
+            self.running = Some(self.server.accept(request)?);
+        }
+        let Some(id) = self.running.take_if(|_| !episode.is_running()) else { return Ok(()) };
+        let level = if episode.outcome == Outcome::Failed { log::Level::Error } else { log::Level::Info };
+        log::log!(level, "episode {} {}: {}", episode.id, episode.outcome, episode.reason);
+        self.finish(&id, episode, bank)
+    }
+
+    fn finish(&mut self, id: &UUID, episode: &Episode, bank: &Bank) -> Result<()> {
+        let ending = match episode.outcome {
+            Outcome::Completed => Ending::Succeeded,
+            Outcome::Canceled => Ending::Canceled,
+            Outcome::Running | Outcome::Failed | Outcome::Refused => Ending::Aborted,
+        };
+        let lines = bank.lines().iter().filter(|_| bank.tick().episode == episode.id);
+        self.server.finish(id, ending, RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.map(to_r2r).collect::<Result<_>>()? })
+    }
+}
+
+fn episode(goal_id: &UUID, goal: &RunEpisode::Goal) -> Episode {
+    let execution_start = to_stamp(&goal.execution_start);
+    let tail: String = goal_id.uuid.iter().take(3).map(|byte| format!("{byte:02x}")).collect();
+    Episode {
+        id: format!("{}_{tail}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ")),
+        instruction: goal.instruction.chars().take(MAX_INSTRUCTION_CHARS).collect(),
+        execution: match (execution_start != Stamp(0), goal.demonstration) {
+            (true, _) => Execution::AtStamp,
+            (false, true) => Execution::OnRequest,
+            (false, false) => Execution::AtOnce,
+        },
+        execution_start,
+        ..Episode::default()
+    }
+}

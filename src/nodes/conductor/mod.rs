@@ -1,0 +1,172 @@
+//! `conductor`: owns the episode and its phase, hands verified subgoals to the executor, and holds when in doubt.
+
+mod executor;
+mod goal;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use executor::Executor;
+use gamma_memory::{
+    agents::{Claims, Proposal},
+    bank::Bank,
+    conductor::{Conductor, Limits, Stage},
+    episode::{Directive, Episode, Health, Outcome},
+    harness::{Decision, Verdicts},
+    pack::Pack,
+    window::Window,
+};
+use gamma_pipeline::catalog;
+use gamma_storage::topics;
+use goal::{EpisodeGoals, RunEpisode};
+use r2r::{ServiceRequest, std_srvs::srv::Trigger};
+
+use crate::{
+    board::{Board, Mail},
+    parameters::PACK,
+    roles::REQUIRED,
+    ros::{ActionRequest, ActionServer, Delivery, Kind, Node, Parameter, Publisher, Start},
+};
+
+const STALE_AFTER: Parameter = Parameter {
+    name: "stale_after",
+    kind: Kind::Seconds(0.0, 600.0),
+    default: "0",
+    description: "The arm holds once its subgoal's window is this old. 0 means three of the pack's ticks.",
+};
+const NODE_TIMEOUT: Parameter = Parameter {
+    name: "node_timeout",
+    kind: Kind::Seconds(1.0, 600.0),
+    default: "10",
+    description: "The episode fails once a node of the memory stage has been silent for this long.",
+};
+const MAX_BACKLOG: Parameter = Parameter {
+    name: "max_backlog",
+    kind: Kind::Count(1, 100),
+    default: "32",
+    description: "The episode fails, and names the slow stage, once more windows than this wait for a decision.",
+};
+
+pub const PARAMETERS: &[&Parameter] = &[&PACK, &STALE_AFTER, &NODE_TIMEOUT, &MAX_BACKLOG];
+pub const RUN_EPISODE: &str = "gamma/run_episode";
+
+type Command = fn(&mut Conductor) -> Result<(), String>;
+
+enum Event {
+    Mail(Mail),
+    Health(Health),
+    Action(ActionRequest<RunEpisode::Action>),
+    Operator(Command, ServiceRequest<Trigger::Service>),
+}
+
+impl From<Mail> for Event {
+    fn from(mail: Mail) -> Self {
+        Self::Mail(mail)
+    }
+}
+
+pub async fn run(start: Start) -> Result<()> {
+    let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
+    let stale_after = Some(start.parameters.duration(&STALE_AFTER)).filter(|after| !after.is_zero());
+    let conductor = Conductor::new(Limits {
+        required_nodes: REQUIRED.map(String::from).into(),
+        node_timeout: start.parameters.duration(&NODE_TIMEOUT),
+        stale_after: stale_after.unwrap_or(Duration::from_secs_f64(3.0 * pack.spec().tick.seconds)),
+        max_backlog: start.parameters.count(&MAX_BACKLOG) as usize,
+    });
+    let mut wiring = start.wire::<Event>()?;
+    wiring.hear::<Window>()?.hear::<Claims>()?.hear::<Verdicts>()?.hear::<Bank>()?.hear::<Proposal>()?.hear::<Decision>()?;
+    wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
+    wiring.serve("gamma/start_execution", |request| Some(Event::Operator(Conductor::start_execution, request)))?;
+    wiring.serve("gamma/confirm", |request| Some(Event::Operator(Conductor::confirm, request)))?;
+    wiring.every(Duration::from_millis(100), || Some(Mail::Timer.into()));
+    let mut running = Running {
+        episodes: wiring.advertise(&topics::EPISODE, Delivery::Latched)?,
+        directives: wiring.advertise(&topics::SUBGOAL, Delivery::Latched)?,
+        goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
+        executor: Executor::new(&mut wiring.node)?,
+        node: wiring.start()?,
+        pack,
+        conductor,
+        board: Board::default(),
+        bank: Bank::default(),
+        published: Directive::default(),
+    };
+
+    while let Some(event) = running.node.next().await {
+        running.handle(event)?;
+        running.publish().await?;
+    }
+    running.conductor.end(Outcome::Failed, "the conductor was stopped".into());
+    running.publish().await?;
+    running.executor.finish().await;
+    Ok(())
+}
+
+struct Running {
+    node: Node<Event>,
+    episodes: Publisher<Episode>,
+    directives: Publisher<Directive>,
+    goals: EpisodeGoals,
+    executor: Executor,
+    pack: Arc<Pack>,
+    conductor: Conductor,
+    board: Board,
+    /// As of the last decision.
+    bank: Bank,
+    published: Directive,
+}
+
+impl Running {
+    fn handle(&mut self, event: Event) -> Result<()> {
+        let (conductor, now) = (&mut self.conductor, self.node.now());
+        match event {
+            Event::Health(health) => conductor.handle_health(health, now),
+            Event::Action(request) => self.goals.handle(request, conductor, &self.pack, now)?,
+            Event::Operator(command, request) => {
+                let outcome = command(conductor);
+                let _ = request.respond(Trigger::Response { success: outcome.is_ok(), message: outcome.err().unwrap_or_default() });
+            }
+            Event::Mail(Mail::Window(window)) => conductor.handle_window(&window.tick, now),
+            Event::Mail(Mail::Claims(claims)) => conductor.handle_progress(&claims.tick, Stage::Ruling),
+            Event::Mail(Mail::Verdicts(verdicts)) => conductor.handle_progress(&verdicts.tick, Stage::Bank),
+            Event::Mail(Mail::Proposal(proposal)) => conductor.handle_progress(&proposal.tick, Stage::Deciding),
+            Event::Mail(mail) => {
+                if let Mail::Bank(bank) = &mail {
+                    conductor.handle_progress(bank.tick(), Stage::Reasoner);
+                }
+                self.board.post(mail);
+            }
+        }
+        self.executor.notices().into_iter().for_each(|notice| conductor.handle_notice(notice));
+        conductor.handle_timeout(now);
+        Ok(())
+    }
+
+    /// Publishes each decision that has come with its bank, and whatever else has changed.
+    async fn publish(&mut self) -> Result<()> {
+        loop {
+            let (episode, directive) = (self.conductor.episode().clone(), self.conductor.directive().clone());
+            if directive != self.published {
+                if directive.to_string() != self.published.to_string() {
+                    log::info!("{directive}");
+                }
+                self.node.publish(&self.directives, &directive).await?;
+                self.executor.direct(&episode, &directive, self.conductor.remaining())?;
+                self.goals.feed_back(&directive, &self.bank)?;
+                self.published = directive;
+            }
+            if episode != self.board.episode {
+                self.node.publish(&self.episodes, &episode).await?;
+                self.node.acknowledge(&episode.id)?;
+                self.board.post(Mail::Episode(episode));
+            }
+            let Some((decision, bank)) = self.board.get::<Decision>().zip(self.board.get::<Bank>()) else {
+                return self.goals.follow(&self.conductor, &self.bank);
+            };
+            self.bank = bank.clone();
+            self.conductor.handle_decision(decision, self.node.now());
+            self.board.advance();
+        }
+    }
+}

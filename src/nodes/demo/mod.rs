@@ -1,0 +1,95 @@
+//! `gamma demo`: the live graph, a process a node, on a bundled episode.
+
+mod graph;
+mod player;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::{self, ExitCode},
+};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use gamma_memory::episode::{Episode, Outcome};
+use gamma_pipeline::{catalog, run_record};
+use gamma_storage::{
+    bank_store::BankStore,
+    files::{self, MEGABYTE},
+};
+use gamma_vision::decode;
+use graph::Graph;
+use player::Player;
+use serde::Deserialize;
+
+use crate::{
+    parameters,
+    ros::{self, Arguments, Start, Stop},
+};
+
+/// Run the live graph on a bundled episode
+#[derive(Parser)]
+#[command(name = "gamma demo", bin_name = "gamma demo")]
+struct Options {
+    /// A new folder for the bank, the bag and the picture [default: one in ~/.ros/gamma/demos]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// How fast to play, where 1 is real time
+    #[arg(long, default_value_t = 1.0)]
+    rate: f64,
+}
+
+/// `config/demo/demo.yaml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Script {
+    bag: String,
+    pack: String,
+    instruction: String,
+    execution_start: f64,
+}
+
+pub fn run() -> Result<ExitCode> {
+    let Options { out, rate } = Options::parse();
+    ensure!((0.2..=10.0).contains(&rate), "--rate is {rate}; give 0.2 to 10");
+    let bundled = catalog::share()?.join("config/demo");
+    let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;
+    let player = Player::load(&bundled.join(&script.bag), rate)?;
+    let name = format!("demos/{}_{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), process::id());
+    let out = std::path::absolute(out.map_or_else(|| catalog::data_path("", &name), Ok)?)?;
+    files::create_folder(&out)?;
+
+    // In a namespace of its own, so that it cannot reach a real arm's executor.
+    let namespace = format!("/demo_{}", process::id());
+    println!("Starting the graph in {namespace}, and playing a recorded RoboMME episode into it.\nInstruction: {}\n", script.instruction);
+    let context = ros::context()?;
+    let played = Stop::supervise([|stop| {
+        ros::block_on(async {
+            let mut graph = Graph::start(&namespace, &script.pack, &out)?;
+            let start = Start::new(context, "player", &namespace, parameters::COMMON, &Arguments::default(), stop)?;
+            let played = tokio::select! {
+                biased;
+                played = player.play(start, &script) => played,
+                error = graph.first_exit() => Err(error),
+            };
+            graph.stop().await;
+            played
+        })
+    }])?;
+    played.into_iter().flatten().next().map_or(Ok(ExitCode::from(130)), |episode| report(&episode, &out))
+}
+
+fn report(episode: &Episode, out: &std::path::Path) -> Result<ExitCode> {
+    let mut stdout = io::stdout().lock();
+    writeln!(stdout, "\nEpisode {}: {}\n\nThe bank:", episode.outcome, episode.reason)?;
+    for line in BankStore::open(&out.join("bank.sqlite"))?.lines(&episode.id)? {
+        writeln!(stdout, "{:>3}  {}", line.index, line.entry.text)?;
+    }
+    if episode.outcome != Outcome::Completed {
+        return Ok(ExitCode::FAILURE);
+    }
+    let (bag, picture) = (out.join(&episode.id), out.join("run.png"));
+    files::create_file(&picture, &decode::to_png(&run_record::picture(&bag)?)?)?;
+    writeln!(stdout, "\nBag:     {}\nPicture: {}", bag.display(), picture.display())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,204 @@
+//! `grounding`: samples frames by their stamps, detects and tracks, and publishes one window a tick.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use gamma_arm::{JointReader, Robot};
+use gamma_memory::{episode::Episode, perception::Heading, window::Input};
+use gamma_pipeline::{
+    catalog::{self, PackFolder},
+    detector::{self, Detector, Factory},
+    grounder::Grounder,
+    picture::Picture,
+};
+use gamma_storage::{
+    cdr::Message,
+    files::{self, MEGABYTE},
+    messages::{JointState, PoseStamped, Text},
+    topics::{self, Topic},
+};
+
+use crate::{
+    parameters::PACK,
+    ros::{Delivery, Kind, Parameter, Parameters, Start, Wiring},
+};
+
+const fn text(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, kind: Kind::Text, default, description }
+}
+
+const DETECTOR: Parameter = text("detector", "", "`compact` or `color`. Empty means the pack's choice.");
+const IMAGE_TOPIC: Parameter = text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
+const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
+const GRIPPER_TOPIC: Parameter = text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
+const POSE_TOPIC: Parameter = text("pose_topic", "hand_pose", "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.");
+const ROBOT: Parameter = text("robot", "auto", "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names.");
+const URDF: Parameter = text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
+const STATE_TIMEOUT: Parameter = Parameter {
+    name: "state_timeout",
+    kind: Kind::Seconds(0.0, 60.0),
+    default: "0.5",
+    description: "How long a window waits for the robot's state before it records a gap.",
+};
+const FRAME_TIMEOUT: Parameter = Parameter {
+    name: "frame_timeout",
+    kind: Kind::Seconds(0.1, 600.0),
+    default: "2",
+    description: "How long a window waits for its next frame before it records a gap.",
+};
+const CAMERA_TIMEOUT: Parameter = Parameter {
+    name: "camera_timeout",
+    kind: Kind::Seconds(0.1, 3600.0),
+    default: "20",
+    description: "How long the camera may be silent before the episode fails.",
+};
+
+pub const PARAMETERS: &[&Parameter] = &[
+    &PACK, &DETECTOR, &IMAGE_TOPIC, &JOINT_TOPIC, &GRIPPER_TOPIC, &POSE_TOPIC, &ROBOT, &URDF, &STATE_TIMEOUT, &FRAME_TIMEOUT, &CAMERA_TIMEOUT,
+];
+
+const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
+/// Past this, a window would reach the conductor looking fresh when it is not.
+const MAX_LAG: Duration = Duration::from_secs(5);
+
+enum Event {
+    Episode(Episode),
+    /// An input has a publisher.
+    Found(Input),
+    WrongType(String),
+    Description(String),
+    Picture(Picture),
+    Joints(Vec<u8>),
+    Pose(Vec<u8>),
+    Timer,
+}
+
+pub async fn run(start: Start, detectors: Factory) -> Result<()> {
+    let mut grounding = Grounding::new(&start.parameters, detectors)?;
+    let mut wiring = start.wire::<Event>()?;
+    wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
+    wiring.subscribe(&DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
+    follow_inputs(&mut wiring)?;
+    wiring.every(Duration::from_millis(100), || Some(Event::Timer));
+    let (windows, frames_out) = (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
+
+    let state_timeout = wiring.parameters.duration(&STATE_TIMEOUT);
+    let mut node = wiring.start()?;
+    while let Some(event) = node.next().await {
+        let handled = grounding.handle(event, node.now(), node.lag());
+        node.acknowledge(&grounding.episode.id)?;
+        while let Some((window, frames)) = grounding.grounder.as_mut().and_then(|it| it.poll(node.now(), state_timeout)) {
+            node.publish(&windows, &window).await?;
+            node.publish(&frames_out, &frames).await?;
+        }
+        if let Err(error) = handled {
+            grounding.grounder = None;
+            node.fault(&error)?;
+        }
+    }
+    Ok(())
+}
+
+fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
+    let parameters = wiring.parameters.clone();
+    let wrong_type = |parameter: &Parameter, found: &str| (Event::WrongType(format!("`{}` names a {found} topic; see docs/parameters.md", parameter.name)), None);
+    wiring.follow(parameters.text(&IMAGE_TOPIC), 64, move |ros_type| match Picture::for_type(ros_type) {
+        Some(wrap) => (Event::Found(Input::Camera), Some(Box::new(move |bytes| Event::Picture(wrap(bytes))))),
+        None => wrong_type(&IMAGE_TOPIC, ros_type),
+    })?;
+    let joints = |parameter| (parameter, JointState::TYPE, Input::Gripper, Event::Joints as fn(Vec<u8>) -> Event);
+    for (parameter, wanted, input, wrap) in [joints(&JOINT_TOPIC), joints(&GRIPPER_TOPIC), (&POSE_TOPIC, PoseStamped::TYPE, Input::Hand, Event::Pose)] {
+        if !parameters.text(parameter).is_empty() {
+            wiring.follow(parameters.text(parameter), 1000, move |ros_type| {
+                if ros_type == wanted { (Event::Found(input), Some(Box::new(wrap))) } else { wrong_type(parameter, ros_type) }
+            })?;
+        }
+    }
+    Ok(())
+}
+
+struct Grounding {
+    parameters: Parameters,
+    pack: PackFolder,
+    detector: Box<dyn Detector>,
+    robots: Vec<Robot>,
+    urdf: Option<String>,
+    found: Vec<Input>,
+    wrong_type: Option<String>,
+    episode: Episode,
+    /// `None` between episodes.
+    grounder: Option<Grounder>,
+    /// When the last frame came, and whether the open window has been closed since.
+    last_frame: (Duration, bool),
+}
+
+impl Grounding {
+    fn new(parameters: &Parameters, detectors: Factory) -> Result<Self> {
+        let pack = catalog::pack(parameters.text(&PACK))?;
+        let urdf_file = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
+        Ok(Self {
+            parameters: parameters.clone(),
+            robots: catalog::robots(parameters.text(&ROBOT))?,
+            urdf: urdf_file.map(|path| files::read_text(&path, 16 * MEGABYTE)).transpose()?.map(|file| file.text),
+            detector: detector::open(detectors, parameters.text(&DETECTOR), &pack)?,
+            pack,
+            found: vec![],
+            wrong_type: None,
+            episode: Episode::default(),
+            grounder: None,
+            last_frame: Default::default(),
+        })
+    }
+
+    fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {
+        match (event, &mut self.grounder) {
+            (Event::Episode(episode), _) => self.handle_episode(episode, now),
+            (Event::Found(input), grounder) => {
+                self.found.push(input);
+                grounder.iter_mut().for_each(|grounder| grounder.perception.expect(input));
+            }
+            (Event::WrongType(why), _) => log::error!("{}", self.wrong_type.insert(why)),
+            (Event::Description(urdf), _) if self.parameters.text(&URDF).is_empty() => self.urdf = Some(urdf),
+            (Event::Picture(picture), Some(grounder)) => {
+                ensure!(lag < MAX_LAG, "frames wait over {MAX_LAG:?} to be read; lower the camera's size or rate");
+                self.last_frame = (now, false);
+                grounder.handle_picture(picture, &mut *self.detector)?;
+            }
+            (Event::Joints(bytes), Some(grounder)) => match grounder.handle_joints(&JointState::from_cdr(&bytes)?) {
+                Err(error) if self.parameters.text(&URDF).is_empty() => log::warn!("{error:#}. Lifts are judged from pixels"),
+                handled => handled?,
+            },
+            (Event::Pose(bytes), Some(grounder)) => grounder.handle_pose(&PoseStamped::from_cdr(&bytes)?),
+            (Event::Timer, Some(grounder)) => {
+                self.wrong_type.as_ref().map_or(Ok(()), |why| Err(anyhow!("{why}")))?;
+                let (silence, topic) = (now.saturating_sub(self.last_frame.0), self.parameters.text(&IMAGE_TOPIC));
+                let hint = if self.found.contains(&Input::Camera) { "is the camera running?" } else { "nothing publishes it; check `image_topic`" };
+                ensure!(silence < self.parameters.duration(&CAMERA_TIMEOUT), "no frame on {topic} for {silence:.0?}: {hint}");
+                if silence >= self.parameters.duration(&FRAME_TIMEOUT) && !std::mem::replace(&mut self.last_frame.1, true) {
+                    grounder.flush(&mut *self.detector)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn handle_episode(&mut self, episode: Episode, now: Duration) {
+        if episode.id != self.episode.id {
+            let heading = Heading { episode: episode.id.clone(), instruction: episode.instruction.clone(), detector: self.detector.name().into() };
+            let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), true);
+            self.found.iter().for_each(|input| grounder.perception.expect(*input));
+            if let Some(urdf) = self.urdf.as_ref().filter(|_| !self.found.contains(&Input::Hand)) {
+                grounder.joints.describe(urdf.clone());
+            }
+            (self.grounder, self.last_frame) = (Some(grounder), (now, false));
+            self.episode.notices.clear();
+        }
+        self.grounder.take_if(|_| !episode.is_running());
+        if let Some(grounder) = &mut self.grounder {
+            episode.execution_from().into_iter().for_each(|from| grounder.grid.start_execution(from));
+            episode.notices.iter().skip(self.episode.notices.len()).for_each(|notice| grounder.perception.handle_notice(notice.clone()));
+        }
+        self.episode = episode;
+    }
+}

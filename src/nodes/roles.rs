@@ -1,0 +1,143 @@
+//! The table of nodes, from which the help and the parameter reference are made.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, bail};
+use gamma_memory::yaml::suggestion;
+use gamma_pipeline::detector::Factory;
+
+use crate::{
+    bank, conductor, grounding, harness, monitor, parameters, reasoner, recorder,
+    ros::{self, Arguments, Parameter, Scope, Start, Stop},
+    writer,
+};
+
+pub struct Role {
+    pub name: &'static str,
+    job: &'static str,
+    own_parameters: &'static [&'static Parameter],
+    pub may_need_torch: bool,
+    main: fn(Start, Factory) -> Result<()>,
+}
+
+pub const ROLES: [Role; 8] = [
+    Role {
+        name: "grounding",
+        job: "Samples frames, detects and tracks, and publishes one window a tick",
+        own_parameters: grounding::PARAMETERS,
+        may_need_torch: true,
+        main: |start, detectors| ros::block_on(grounding::run(start, detectors)),
+    },
+    Role {
+        name: "writer",
+        job: "Says what the window shows that the bank lacks",
+        own_parameters: writer::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(writer::run(start)),
+    },
+    Role {
+        name: "harness",
+        job: "Admits, defers, corrects or rejects each claim and each subgoal",
+        own_parameters: harness::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(harness::run(start)),
+    },
+    Role {
+        name: "bank",
+        job: "Appends admitted lines durably, then publishes them",
+        own_parameters: bank::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(bank::run(start)),
+    },
+    Role {
+        name: "reasoner",
+        job: "Names the next subgoal from the instruction and the bank",
+        own_parameters: reasoner::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(reasoner::run(start)),
+    },
+    Role {
+        name: "conductor",
+        job: "Owns the episode, hands verified subgoals on, and holds when in doubt",
+        own_parameters: conductor::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(conductor::run(start)),
+    },
+    Role {
+        name: "recorder",
+        job: "Writes each episode to a bag",
+        own_parameters: recorder::PARAMETERS,
+        may_need_torch: false,
+        main: |start, _| ros::block_on(recorder::run(start)),
+    },
+    Role {
+        name: "monitor",
+        job: "Republishes the episode for rqt, as text, a picture and diagnostics",
+        own_parameters: &[],
+        may_need_torch: false,
+        main: |start, _| ros::block_on(monitor::run(start)),
+    },
+];
+
+/// The nodes without which no episode runs.
+pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reasoner"];
+
+impl Role {
+    fn parameters(&self) -> impl Iterator<Item = &'static Parameter> {
+        self.own_parameters.iter().chain(parameters::COMMON).copied()
+    }
+
+    pub fn run(&self, context: r2r::Context, arguments: &Arguments, stop: Stop, detectors: Factory) -> Result<()> {
+        let declared: Vec<_> = self.parameters().collect();
+        (self.main)(Start::new(context, self.name, "", &declared, arguments, stop)?, detectors)
+    }
+}
+
+pub fn find(name: &str) -> Result<&'static Role> {
+    let hint = || format!("`{name}` is no node; {}", suggestion(name, ROLES.iter().map(|role| role.name)));
+    ROLES.iter().find(|role| role.name == name).with_context(hint)
+}
+
+/// Finds the mistakes that no single node can: a setting that is meant for every node, or for a misspelt one.
+pub fn check_spelling(arguments: &Arguments, running: &[&Role]) -> Result<()> {
+    for setting in &arguments.settings {
+        let candidates: Vec<&Role> = match &setting.scope {
+            Scope::Process => running.to_vec(),
+            Scope::Nodes(pattern) if pattern.ends_with('*') => ROLES.iter().collect(),
+            Scope::Nodes(pattern) => {
+                let node = pattern.rsplit('/').next().unwrap_or_default();
+                let meant = ROLES.iter().find(|role| strsim::damerau_levenshtein(role.name, node) == 1);
+                match meant.filter(|role| role.own_parameters.iter().any(|it| it.name == setting.name)) {
+                    Some(role) if !arguments.renames_a_node_to(node) => bail!("{}: `{node}` is no node; did you mean `{}`?", setting.origin, role.name),
+                    _ => continue,
+                }
+            }
+        };
+        setting.check_name(candidates.iter().flat_map(|role| role.parameters()))?;
+    }
+    Ok(())
+}
+
+pub fn usage() -> String {
+    let nodes: String = ROLES.iter().map(|role| format!("  {:<10} {}\n", role.name, role.job)).collect();
+    format!("Usage: gamma node NAME... [--ros-args ...]\n       gamma node --parameters\n\nNodes:\n{nodes}")
+}
+
+/// `docs/parameters.md`.
+pub fn reference() -> String {
+    let mut page = String::from(
+        "# Parameters\n\n\
+         Set them in a file like `params/gamma.yaml`, or with `-p NAME:=VALUE`. They are read as a node starts, and are\n\
+         read-only from then on. A misspelt name or a value out of range stops the node with exit code 2.\n\n\
+         `gamma node --parameters` prints this page from the declarations.\n",
+    );
+    let sections = ROLES.iter().map(|role| (role.name, role.own_parameters)).chain([("Every node", parameters::COMMON)]);
+    for (title, parameters) in sections.filter(|(_, parameters)| !parameters.is_empty()) {
+        let _ = write!(page, "\n## {title}\n\n| Name | Takes | Default | Meaning |\n|---|---|---|---|\n");
+        for Parameter { name, kind, default, description } in parameters {
+            let default = if default.is_empty() { "empty".into() } else { format!("`{default}`") };
+            let _ = writeln!(page, "| `{name}` | {kind} | {default} | {description} |");
+        }
+    }
+    page
+}

@@ -1,0 +1,60 @@
+//! One helper over r2r. Each file says which of r2r's faults it covers, and `test/test_node_helper.py` tries each.
+
+mod action_server;
+mod arguments;
+mod logging;
+mod node;
+mod parameter;
+mod parameter_services;
+mod stop;
+mod wiring;
+
+use std::{panic, time::SystemTime};
+
+pub use action_server::{ActionRequest, ActionServer, Ending, GoalRequest};
+use anyhow::{Result, anyhow};
+pub use arguments::{Arguments, Scope};
+use gamma_memory::stamp::Stamp;
+use gamma_storage::cdr::Message;
+pub use logging::start_logging;
+pub use node::{JITTER, JITTER_SEED, Node, Publisher};
+pub use parameter::{Kind, Parameter, Parameters};
+use r2r::{WrappedTypesupport, builtin_interfaces::msg::Time};
+pub use stop::Stop;
+pub use wiring::{Delivery, Start, Wiring};
+
+/// r2r panics on arguments that rcl refuses. rcl has said why by then.
+pub fn context() -> Result<r2r::Context> {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let context = panic::catch_unwind(r2r::Context::create);
+    panic::set_hook(hook);
+    Ok(context.map_err(|_| anyhow!("ROS could not start; mend what the message above names in --ros-args or the environment"))??)
+}
+
+/// Runs one node's future on this thread. It may spawn local tasks.
+pub fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    tokio::task::LocalSet::new().block_on(&runtime, future)
+}
+
+/// r2r's form of one of our messages, for the actions that hold it.
+pub fn to_r2r<T: WrappedTypesupport>(message: &impl Message) -> Result<T> {
+    Ok(T::from_serialized_bytes(&message.to_cdr())?)
+}
+
+pub fn from_r2r<M: Message>(message: &impl WrappedTypesupport) -> Result<M> {
+    M::from_cdr(&message.to_serialized_bytes()?)
+}
+
+pub fn to_time(Stamp(nanos): Stamp) -> Time {
+    Time { sec: nanos.div_euclid(1_000_000_000) as i32, nanosec: nanos.rem_euclid(1_000_000_000) as u32 }
+}
+
+pub fn to_stamp(time: &Time) -> Stamp {
+    Stamp(i64::from(time.sec) * 1_000_000_000 + i64::from(time.nanosec))
+}
+
+pub fn wall_time() -> Time {
+    to_time(Stamp(0) + SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}

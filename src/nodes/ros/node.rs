@@ -1,0 +1,124 @@
+//! A running node: its inbox, its publishers and its heartbeat.
+
+use std::{
+    marker::PhantomData,
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use gamma_memory::episode::Health;
+use gamma_storage::{cdr::Message, topics};
+use tokio::sync::{mpsc, watch};
+
+use super::{Delivery, Kind, Parameter, Stop, Wiring};
+
+pub const JITTER: Parameter = Parameter {
+    name: "jitter",
+    kind: Kind::Seconds(0.0, 5.0),
+    default: "0",
+    description: "For tests: the longest random delay before each message that the node publishes.",
+};
+
+pub const JITTER_SEED: Parameter =
+    Parameter { name: "jitter_seed", kind: Kind::Count(0, u32::MAX), default: "0", description: "Seeds those delays." };
+
+const HEARTBEAT: Duration = Duration::from_millis(500);
+/// When it is full the node stops taking messages, and its heartbeat stops with it.
+const INBOX_EVENTS: usize = 512;
+
+pub struct Publisher<M>(r2r::PublisherUntyped, PhantomData<fn(M)>);
+
+impl<M: Message> Publisher<M> {
+    pub(super) fn new(publisher: r2r::PublisherUntyped) -> Self {
+        Self(publisher, PhantomData)
+    }
+
+    pub fn has_subscribers(&self) -> bool {
+        self.0.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
+    }
+
+    fn send(&self, message: &M) -> Result<()> {
+        Ok(self.0.publish_raw(&message.to_cdr())?)
+    }
+}
+
+pub struct Node<E> {
+    inbox: mpsc::Receiver<(Instant, E)>,
+    started: Instant,
+    now: Duration,
+    health: watch::Sender<Health>,
+    heartbeats: Publisher<Health>,
+    jitter: (Duration, fastrand::Rng),
+    stop: Stop,
+    spinner: Option<JoinHandle<r2r::Node>>,
+}
+
+impl<E: Send + 'static> Wiring<E> {
+    pub fn start(mut self) -> Result<Node<E>> {
+        let heartbeats = self.advertise(&topics::HEALTH, Delivery::Volatile)?;
+        let (health, latest) = watch::channel(Health { node: self.role.into(), ..Health::default() });
+        let from_spinner = Publisher::new(heartbeats.0.clone());
+        self.every(HEARTBEAT, move || from_spinner.send(&*latest.borrow()).ok().and(None));
+
+        let seed = self.role.bytes().fold(self.parameters.count(&JITTER_SEED).into(), |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte));
+        let jitter = (self.parameters.duration(&JITTER), fastrand::Rng::with_seed(seed));
+        let ((sender, inbox), stop, started) = (mpsc::channel(INBOX_EVENTS), self.stop.clone(), Instant::now());
+        log::info!("ready");
+        let spinner = Some(thread::spawn(move || self.spin(sender)));
+        Ok(Node { inbox, started, now: Duration::ZERO, health, heartbeats, jitter, stop, spinner })
+    }
+}
+
+impl<E> Node<E> {
+    /// `None` once the process is asked to stop and every event has been taken.
+    pub async fn next(&mut self) -> Option<E> {
+        let (came, event) = self.inbox.recv().await?;
+        self.now = came.saturating_duration_since(self.started);
+        Some(event)
+    }
+
+    /// When the last event came, on a steady clock.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    /// How long the last event waited in the inbox.
+    pub fn lag(&self) -> Duration {
+        self.started.elapsed().saturating_sub(self.now)
+    }
+
+    pub async fn publish<M: Message>(&mut self, publisher: &Publisher<M>, message: &M) -> Result<()> {
+        let (longest, rng) = &mut self.jitter;
+        if !longest.is_zero() && !self.stop.is_requested() {
+            tokio::time::sleep(longest.mul_f64(rng.f64())).await;
+        }
+        publisher.send(message)
+    }
+
+    /// Tells the conductor that this node is ready for an episode's messages.
+    pub fn acknowledge(&self, episode: &str) -> Result<()> {
+        if self.health.borrow().episode == episode {
+            return Ok(());
+        }
+        self.report(|health| (health.episode, health.fault) = (episode.into(), String::new()))
+    }
+
+    /// Ends the acknowledged episode. The node stays up for the next.
+    pub fn fault(&self, error: &anyhow::Error) -> Result<()> {
+        log::error!("{error:#}");
+        self.report(|health| health.fault = format!("{error:#}").replace('\0', ""))
+    }
+
+    fn report(&self, change: impl FnOnce(&mut Health)) -> Result<()> {
+        self.health.send_modify(change);
+        self.heartbeats.send(&self.health.borrow())
+    }
+}
+
+impl<E> Drop for Node<E> {
+    fn drop(&mut self) {
+        self.inbox.close();
+        self.spinner.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,123 @@
+//! Parameters, declared once and checked as a node starts. r2r has no validation, and refuses `3` for a float.
+
+use std::{fmt, time::Duration};
+
+use anyhow::{Context, Result};
+use serde_yaml::Value as Yaml;
+
+use super::Arguments;
+
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// As a person would type it.
+    pub default: &'static str,
+    pub description: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Flag,
+    /// The least and the most.
+    Count(u32, u32),
+    Seconds(f64, f64),
+    Text,
+    OneOf(&'static [&'static str]),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Flag(bool),
+    Count(u32),
+    Seconds(f64),
+    Text(String),
+}
+
+impl Kind {
+    fn parse(self, text: &str) -> Option<Value> {
+        match self {
+            // rcl's spellings, which are YAML 1.1's.
+            Self::Flag => match text.to_lowercase().as_str() {
+                "true" | "yes" | "on" => Some(Value::Flag(true)),
+                "false" | "no" | "off" => Some(Value::Flag(false)),
+                _ => None,
+            },
+            Self::Count(least, most) => {
+                let number = text.parse::<f64>().ok().filter(|it| it.fract() == 0.0 && (least.into()..=most.into()).contains(it));
+                number.map(|number| Value::Count(number as u32))
+            }
+            Self::Seconds(least, most) => text.parse().ok().filter(|it| (least..=most).contains(it)).map(Value::Seconds),
+            Self::OneOf(words) if !words.contains(&text) => None,
+            Self::Text | Self::OneOf(_) => Some(Value::Text(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag => f.write_str("`true` or `false`"),
+            Self::Count(least, most) => write!(f, "a whole number from {least} to {most}"),
+            Self::Seconds(least, most) => write!(f, "{least} to {most} seconds"),
+            Self::Text => f.write_str("text"),
+            Self::OneOf(words) => write!(f, "`{}`", words.join("` or `")),
+        }
+    }
+}
+
+/// One node's values.
+#[derive(Clone)]
+pub struct Parameters(pub(super) Vec<(&'static Parameter, Value)>);
+
+impl Parameters {
+    pub(super) fn resolve(declared: &[&'static Parameter], arguments: &Arguments, node: &str) -> Result<Self> {
+        let settings = || arguments.settings.iter().filter(|setting| setting.scope.reaches(node));
+        settings().filter(|it| it.scope.names_one_node()).try_for_each(|it| it.check_name(declared.iter().copied()))?;
+        let resolve = |&parameter: &&'static Parameter| {
+            let Parameter { name, kind, default, .. } = parameter;
+            let setting = settings().rfind(|setting| setting.name == *name);
+            let text = setting.map_or(Some((*default).into()), |setting| scalar(&setting.value));
+            let value = text.as_deref().and_then(|text| kind.parse(text)).with_context(|| {
+                let given = text.map_or("a list or a map".into(), |text| format!("`{text}`"));
+                format!("{}: `{name}` takes {kind}, not {given}", setting.map_or("its default", |setting| &setting.origin))
+            });
+            Ok((parameter, value?))
+        };
+        Ok(Self(declared.iter().map(resolve).collect::<Result<_>>()?))
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&(&'static Parameter, Value)> {
+        self.0.iter().find(|(parameter, _)| parameter.name == name)
+    }
+
+    /// Panics if the node reads a parameter that it has not declared as that kind, which any start would show.
+    fn get<'a, T>(&'a self, parameter: &Parameter, as_kind: impl Fn(&'a Value) -> Option<T>) -> T {
+        self.find(parameter.name).and_then(|(_, value)| as_kind(value)).expect(parameter.name)
+    }
+
+    pub fn flag(&self, parameter: &Parameter) -> bool {
+        self.get(parameter, |value| if let Value::Flag(flag) = value { Some(*flag) } else { None })
+    }
+
+    pub fn count(&self, parameter: &Parameter) -> u32 {
+        self.get(parameter, |value| if let Value::Count(count) = value { Some(*count) } else { None })
+    }
+
+    pub fn duration(&self, parameter: &Parameter) -> Duration {
+        self.get(parameter, |value| if let Value::Seconds(seconds) = value { Some(Duration::from_secs_f64(*seconds)) } else { None })
+    }
+
+    pub fn text(&self, parameter: &Parameter) -> &str {
+        self.get(parameter, |value| if let Value::Text(text) = value { Some(text.as_str()) } else { None })
+    }
+}
+
+fn scalar(value: &Yaml) -> Option<String> {
+    match value {
+        Yaml::Null => Some(String::new()),
+        Yaml::Bool(flag) => Some(flag.to_string()),
+        Yaml::Number(number) => Some(number.to_string()),
+        Yaml::String(text) => Some(text.trim().into()),
+        Yaml::Sequence(_) | Yaml::Mapping(_) | Yaml::Tagged(_) => None,
+    }
+}
