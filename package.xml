@@ -12,6 +12,7 @@
 
   <build_depend>clang</build_depend>
   <build_depend>libclang-dev</build_depend>
+  <build_depend>patchelf</build_depend>
 
   <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
@@ -27,7 +28,6 @@
   <depend>std_srvs</depend>
 
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>launch_xml</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
 

@@ -25,6 +25,13 @@ once() {
   touch "$folder/.complete"
 }
 
+require_rust() {
+  local oldest=1.88 version
+  version=$(cargo --version 2>/dev/null | cut -d' ' -f2) || refuse "cargo is missing. Install Rust from https://rustup.rs"
+  printf '%s\n' "$oldest" "$version" | sort -CV ||
+    refuse "cargo $version is older than $oldest. Install a newer one from https://rustup.rs"
+}
+
 interface_files() { printf '%s\n' "$ROOT"/msg/*.msg "$ROOT"/action/*.action; }
 
 # Comments change no binding, so they cost no rebuild.
@@ -49,5 +56,15 @@ use_opencv() {
     arch=$(gcc -print-multiarch)
     export OPENCV_LINK_LIBS=opencv_imgproc,opencv_core OPENCV_LINK_PATHS=/usr/lib/$arch
     export OPENCV_INCLUDE_PATHS=/usr/include/opencv4,/usr/include/$arch/opencv4
+  fi
+}
+
+keep_dds_on_loopback() {
+  if [[ ${RMW_IMPLEMENTATION:-fastrtps} == *fastrtps* ]]; then
+    export FASTRTPS_DEFAULT_PROFILES_FILE=${FASTRTPS_DEFAULT_PROFILES_FILE:-$ROOT/config/dds_loopback.xml}
+    # Any other range would bind every interface, whatever the profile says.
+    export ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT
+  else
+    export ROS_LOCALHOST_ONLY=1
   fi
 }

@@ -7,7 +7,6 @@
 . "$ROOT/scripts/lib/ros_wheels.sh"
 
 SYSTEM_PACKAGES=(ca-certificates clang cmake curl g++ libclang-dev libopencv-imgproc-dev make patchelf python3-dev python3-venv)
-OLDEST_RUST=1.88
 
 install_system_packages() {
   command -v dpkg-query >/dev/null || return 0
@@ -32,10 +31,7 @@ use_rust() {
     say "installing Rust with rustup (about 250 MB to download)"
     curl --proto '=https' --tlsv1.2 -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
   fi
-  local version
-  version=$(cargo --version | cut -d' ' -f2)
-  printf '%s\n' "$OLDEST_RUST" "$version" | sort -CV ||
-    refuse "cargo $version is older than $OLDEST_RUST. Install a newer one from https://rustup.rs"
+  require_rust
 }
 
 install_libtorch() {
@@ -56,7 +52,7 @@ build_interfaces() {
   say "building the ROS interfaces (about 2 minutes)"
   cmake -S "$ROOT" -B "$1/build" -DGAMMA_INTERFACES_ONLY=ON -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$1" \
     -DPython3_EXECUTABLE="$(command -v python3)" -Wno-dev --log-level=WARNING
-  cmake --build "$1/build" --parallel "$(nproc)" | awk '/Built target/'
+  cmake --build "$1/build" --parallel "$(nproc)" | grep --line-buffered 'Built target'
   cmake --install "$1/build" >/dev/null
   rm -r "$1/build"
 }
@@ -85,7 +81,7 @@ build_programs() {
   fi
   mkdir -p "$CARGO_TARGET_DIR"
   echo "$ROOT" >"$last_checkout"
-  cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked 2> >(awk '!/^ *Finished/ { print; fflush() }' >&2)
+  cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked 2> >(grep --line-buffered -v '^ *Finished' >&2)
   prepend PATH "$CARGO_TARGET_DIR/release"
 }
 
@@ -97,6 +93,7 @@ install_python_tools() {
 
 use_python_tools() {
   local tools
+  install_system_packages shellcheck
   tools=$CACHE/tools-$ROS_FLAVOUR-$(digest "$ROOT/scripts/requirements/tools.txt")
   once "$tools" install_python_tools
   prepend PATH "$tools/bin"

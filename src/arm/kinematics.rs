@@ -47,6 +47,9 @@ impl Kinematics {
         }
         hand *= self.offset;
         let (at, turn) = (hand.translation, hand.rotation);
-        Some(Pose { position: Position { x: at.x, y: at.y, z: at.z }, orientation: Quaternion { x: turn.i, y: turn.j, z: turn.k, w: turn.w } })
+        Some(Pose {
+            position: Position { x: at.x, y: at.y, z: at.z },
+            orientation: Quaternion { x: turn.i, y: turn.j, z: turn.k, w: turn.w },
+        })
     }
 }

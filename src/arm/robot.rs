@@ -64,7 +64,8 @@ impl Robot {
 impl Gripper {
     /// In metres. `None` if none of its joints is among `positions`.
     pub fn width(&self, positions: &HashMap<&str, f64>) -> Option<f64> {
-        let reported: Vec<f64> = self.joints.iter().filter_map(|joint| positions.get(joint.as_str()).copied()).collect();
+        let reported: Vec<f64> =
+            self.joints.iter().filter_map(|joint| positions.get(joint.as_str()).copied()).collect();
         let position = reported.iter().copied().reduce(|sum, it| sum + it)? / reported.len() as f64;
         let opening = (position - self.closed.position) / (self.open.position - self.closed.position);
         Some(self.closed.width + opening.clamp(0.0, 1.0) * (self.open.width - self.closed.width))

@@ -105,7 +105,11 @@ impl Label {
             due = record.log_time + self.every;
             let frame = fit((camera.wrap)(record.data.into_owned()).decode()?, pack.pack.spec().frame)?;
             let boxes = teacher.as_mut().map(|teacher| teacher.detect(&frame)).transpose()?.unwrap_or_default();
-            visit(Labelled { name: format!("{:.1} s", record.log_time.seconds_since(*first.get_or_insert(record.log_time))), frame, boxes })
+            visit(Labelled {
+                name: format!("{:.1} s", record.log_time.seconds_since(*first.get_or_insert(record.log_time))),
+                frame,
+                boxes,
+            })
         })
     }
 }

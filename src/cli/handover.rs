@@ -24,7 +24,8 @@ fn loopback() -> Result<Vec<(&'static str, OsString)>> {
     if !is_fast_dds {
         return Ok(vec![("ROS_LOCALHOST_ONLY", "1".into())]);
     }
-    let profile = env::var_os("FASTRTPS_DEFAULT_PROFILES_FILE").unwrap_or(catalog::share()?.join("config/dds_loopback.xml").into());
+    let profile = env::var_os("FASTRTPS_DEFAULT_PROFILES_FILE")
+        .unwrap_or(catalog::share()?.join("config/dds_loopback.xml").into());
     // Any other range would bind every interface, whatever the profile says.
     Ok(vec![("FASTRTPS_DEFAULT_PROFILES_FILE", profile), ("ROS_AUTOMATIC_DISCOVERY_RANGE", "SYSTEM_DEFAULT".into())])
 }

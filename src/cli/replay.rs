@@ -105,9 +105,18 @@ impl Reading {
             pack: pack.clone(),
             instruction: instruction.into(),
             execution_start: self.execution_start.unwrap_or_default(),
-            topics: Choice { image: self.image_topic.clone(), joints: self.joint_topic.clone(), pose: self.pose_topic.clone() },
+            topics: Choice {
+                image: self.image_topic.clone(),
+                joints: self.joint_topic.clone(),
+                pose: self.pose_topic.clone(),
+            },
             robots: catalog::robots(&self.robot)?,
-            urdf: self.urdf.as_ref().map(|path| files::read_text(path, 16 * MEGABYTE)).transpose()?.map(|file| file.text),
+            urdf: self
+                .urdf
+                .as_ref()
+                .map(|path| files::read_text(path, 16 * MEGABYTE))
+                .transpose()?
+                .map(|file| file.text),
             detector: self.detector(pack)?,
             keeps_frames,
         })
@@ -121,7 +130,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let replay = arguments.reading.replay(&pack, instruction, out.is_some())?;
     let mut memory = Memory::new(Arc::clone(&pack.pack));
     let on = |switch| !without.contains(&switch);
-    memory.switches = Switches { admit: on(Switch::Admit), defer: on(Switch::Defer), correct: on(Switch::Correct), reject: on(Switch::Reject), raise: on(Switch::Raise) };
+    memory.switches = Switches {
+        admit: on(Switch::Admit),
+        defer: on(Switch::Defer),
+        correct: on(Switch::Correct),
+        reject: on(Switch::Reject),
+        raise: on(Switch::Raise),
+    };
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
     let replayed = replay.run(&Bag::open(&arguments.bag)?, |window, frames| {

@@ -65,7 +65,12 @@ impl Writer for RulesWriter {
         let attempt = state.attempt.as_ref().map(|attempt| attempt.tried(&witness));
         let facts = witness.facts(attempt.as_ref()).into_iter();
         let claims = facts.filter_map(|fact| Some(Claim { text: fact.event.text(pack)?, event: Some(fact.event) }));
-        Ok(Claims { tick: window.tick.clone(), writer: "rules".into(), raw_answer: String::new(), claims: claims.collect() })
+        Ok(Claims {
+            tick: window.tick.clone(),
+            writer: "rules".into(),
+            raw_answer: String::new(),
+            claims: claims.collect(),
+        })
     }
 }
 
@@ -79,6 +84,12 @@ impl Reasoner for PlanReasoner {
             Phase::Execution => agenda(&self.0, &self.0.task(instruction)?, &Beliefs::of(bank))?.due,
         };
         let reason = due.as_ref().err().cloned().unwrap_or_default();
-        Ok(Proposal { tick: bank.tick().clone(), reasoner: "plan".into(), raw_answer: String::new(), subgoal: due.ok(), reason })
+        Ok(Proposal {
+            tick: bank.tick().clone(),
+            reasoner: "plan".into(),
+            raw_answer: String::new(),
+            subgoal: due.ok(),
+            reason,
+        })
     }
 }

@@ -115,7 +115,8 @@ impl Conductor {
 
     /// The operator says that the running step is done.
     pub fn confirm(&mut self) -> Result<(), String> {
-        let subgoal = self.directive.subgoal.as_ref().filter(|_| self.episode.is_running()).ok_or("no step is under way")?;
+        let subgoal =
+            self.directive.subgoal.as_ref().filter(|_| self.episode.is_running()).ok_or("no step is under way")?;
         let (plan_step, text) = (subgoal.plan_step, subgoal.text.clone());
         self.handle_notice(Notice { kind: NoticeKind::OperatorConfirmed, plan_step, text });
         Ok(())

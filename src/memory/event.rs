@@ -16,10 +16,20 @@ pub enum Event {
     InitialScene(Vec<Object>),
     ExecutionBegins(Vec<Object>),
     /// A writer need not give `plan_step`, and is not believed if it does. The bank's lines always have it.
-    Completed { step: Step, plan_step: Option<u32> },
+    Completed {
+        step: Step,
+        plan_step: Option<u32>,
+    },
     Demonstrated(Step),
-    Covered { cover: Object, hidden: Object },
-    Moved { object: Object, origin: Pixel, hiding: Vec<Object> },
+    Covered {
+        cover: Object,
+        hidden: Object,
+    },
+    Moved {
+        object: Object,
+        origin: Pixel,
+        hiding: Vec<Object>,
+    },
     Appeared(Object),
     Vanished(Object),
 }
@@ -44,9 +54,11 @@ impl Event {
 
     /// How far this event's points are from those of `fact`. `None` if they say different things, points aside.
     pub fn likeness(&self, fact: &Self) -> Option<Likeness> {
-        let apart = |ours: &Object, theirs: &Object| (ours.class == theirs.class).then(|| ours.point.distance(theirs.point));
+        let apart =
+            |ours: &Object, theirs: &Object| (ours.class == theirs.class).then(|| ours.point.distance(theirs.point));
         let offsets = match (self, fact) {
-            (Self::InitialScene(ours), Self::InitialScene(theirs)) | (Self::ExecutionBegins(ours), Self::ExecutionBegins(theirs)) => {
+            (Self::InitialScene(ours), Self::InitialScene(theirs))
+            | (Self::ExecutionBegins(ours), Self::ExecutionBegins(theirs)) => {
                 let nearest = |theirs| ours.iter().filter_map(|ours| apart(ours, theirs)).fold(f32::INFINITY, f32::min);
                 let miscount = if ours.len() == theirs.len() { 0.0 } else { f32::INFINITY };
                 theirs.iter().map(nearest).chain([0.0, miscount]).collect()
@@ -55,16 +67,23 @@ impl Event {
             (Self::Completed { step: ours, .. }, Self::Completed { step: theirs, .. }) if ours.reads_as(theirs) => {
                 vec![0.0, ours.offset_from(theirs)]
             }
-            (Self::Demonstrated(ours), Self::Demonstrated(theirs)) if ours.reads_as(theirs) => vec![ours.offset_from(theirs)],
+            (Self::Demonstrated(ours), Self::Demonstrated(theirs)) if ours.reads_as(theirs) => {
+                vec![ours.offset_from(theirs)]
+            }
             (Self::Covered { cover, hidden }, Self::Covered { cover: their_cover, hidden: their_hidden }) => {
                 vec![apart(cover, their_cover).filter(|_| hidden.class == their_hidden.class)?]
             }
-            (Self::Moved { object, origin, hiding }, Self::Moved { object: theirs, origin: their_origin, hiding: their_hiding }) => {
+            (
+                Self::Moved { object, origin, hiding },
+                Self::Moved { object: theirs, origin: their_origin, hiding: their_hiding },
+            ) => {
                 let hides_the_same = hiding.iter().map(|it| &it.class).eq(their_hiding.iter().map(|it| &it.class));
                 let mistaken = (!hides_the_same).then_some(f32::INFINITY);
                 [apart(object, theirs)?, origin.distance(*their_origin)].into_iter().chain(mistaken).collect()
             }
-            (Self::Appeared(ours), Self::Appeared(theirs)) | (Self::Vanished(ours), Self::Vanished(theirs)) => vec![apart(ours, theirs)?],
+            (Self::Appeared(ours), Self::Appeared(theirs)) | (Self::Vanished(ours), Self::Vanished(theirs)) => {
+                vec![apart(ours, theirs)?]
+            }
             _ => return None,
         };
         Some(Likeness { best: offsets.iter().copied().reduce(f32::min)?, worst: offsets.into_iter().reduce(f32::max)? })

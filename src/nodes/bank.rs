@@ -35,6 +35,7 @@ pub async fn run(start: Start) -> Result<()> {
             let stored = store.append(&board.episode.instruction, &bank).context("cannot write the bank to disk");
             if board.survive(&node, stored)?.is_some() {
                 node.publish(&banks, &bank).await?;
+                bank.new_lines().iter().for_each(|line| log::info!("{}  {}", line.index, line.entry.text));
                 board.advance();
             }
         }

@@ -132,8 +132,13 @@ impl Board {
     }
 
     fn at<M: Posted>(&self, seq: u32) -> Option<&M> {
-        let is_wanted = |mail: &&Mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id && tick.seq == seq);
-        self.mail.iter().filter(is_wanted).find_map(M::in_mail).filter(|_| self.episode.is_running() && !self.has_failed)
+        let is_wanted =
+            |mail: &&Mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id && tick.seq == seq);
+        self.mail
+            .iter()
+            .filter(is_wanted)
+            .find_map(M::in_mail)
+            .filter(|_| self.episode.is_running() && !self.has_failed)
     }
 
     /// This tick's.
@@ -161,12 +166,15 @@ impl Board {
 
     fn skip_to(&mut self, seq: u32) {
         self.seq = seq;
-        self.mail.retain(|mail| mail.tick().is_some_and(|tick| tick.episode != self.episode.id || tick.seq.saturating_add(1) >= seq));
+        self.mail.retain(|mail| {
+            mail.tick().is_some_and(|tick| tick.episode != self.episode.id || tick.seq.saturating_add(1) >= seq)
+        });
     }
 
     /// Takes all of this episode's messages, in the order in which they came.
     pub fn take_all(&mut self) -> VecDeque<Mail> {
-        let (ours, others) = self.mail.drain(..).partition(|mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id));
+        let (ours, others) =
+            self.mail.drain(..).partition(|mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id));
         self.mail = others;
         ours
     }

@@ -28,11 +28,17 @@ const fn text(name: &'static str, default: &'static str, description: &'static s
 }
 
 const DETECTOR: Parameter = text("detector", "", "`compact` or `color`. Empty means the pack's choice.");
-const IMAGE_TOPIC: Parameter = text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
+const IMAGE_TOPIC: Parameter =
+    text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
 const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
 const GRIPPER_TOPIC: Parameter = text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
-const POSE_TOPIC: Parameter = text("pose_topic", "hand_pose", "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.");
-const ROBOT: Parameter = text("robot", "auto", "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names.");
+const POSE_TOPIC: Parameter = text(
+    "pose_topic",
+    "hand_pose",
+    "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
+);
+const ROBOT: Parameter =
+    text("robot", "auto", "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names.");
 const URDF: Parameter = text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
 const STATE_TIMEOUT: Parameter = Parameter {
     name: "state_timeout",
@@ -54,7 +60,17 @@ const CAMERA_TIMEOUT: Parameter = Parameter {
 };
 
 pub const PARAMETERS: &[&Parameter] = &[
-    &PACK, &DETECTOR, &IMAGE_TOPIC, &JOINT_TOPIC, &GRIPPER_TOPIC, &POSE_TOPIC, &ROBOT, &URDF, &STATE_TIMEOUT, &FRAME_TIMEOUT, &CAMERA_TIMEOUT,
+    &PACK,
+    &DETECTOR,
+    &IMAGE_TOPIC,
+    &JOINT_TOPIC,
+    &GRIPPER_TOPIC,
+    &POSE_TOPIC,
+    &ROBOT,
+    &URDF,
+    &STATE_TIMEOUT,
+    &FRAME_TIMEOUT,
+    &CAMERA_TIMEOUT,
 ];
 
 const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
@@ -80,14 +96,16 @@ pub async fn run(start: Start, detectors: Factory) -> Result<()> {
     wiring.subscribe(&DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     follow_inputs(&mut wiring)?;
     wiring.every(Duration::from_millis(100), || Some(Event::Timer));
-    let (windows, frames_out) = (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
+    let (windows, frames_out) =
+        (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
 
     let state_timeout = wiring.parameters.duration(&STATE_TIMEOUT);
     let mut node = wiring.start()?;
     while let Some(event) = node.next().await {
         let handled = grounding.handle(event, node.now(), node.lag());
         node.acknowledge(&grounding.episode.id)?;
-        while let Some((window, frames)) = grounding.grounder.as_mut().and_then(|it| it.poll(node.now(), state_timeout)) {
+        while let Some((window, frames)) = grounding.grounder.as_mut().and_then(|it| it.poll(node.now(), state_timeout))
+        {
             node.publish(&windows, &window).await?;
             node.publish(&frames_out, &frames).await?;
         }
@@ -101,16 +119,24 @@ pub async fn run(start: Start, detectors: Factory) -> Result<()> {
 
 fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
     let parameters = wiring.parameters.clone();
-    let wrong_type = |parameter: &Parameter, found: &str| (Event::WrongType(format!("`{}` names a {found} topic; see docs/parameters.md", parameter.name)), None);
+    let wrong_type = |parameter: &Parameter, found: &str| {
+        (Event::WrongType(format!("`{}` names a {found} topic; see docs/parameters.md", parameter.name)), None)
+    };
     wiring.follow(parameters.text(&IMAGE_TOPIC), 64, move |ros_type| match Picture::for_type(ros_type) {
         Some(wrap) => (Event::Found(Input::Camera), Some(Box::new(move |bytes| Event::Picture(wrap(bytes))))),
         None => wrong_type(&IMAGE_TOPIC, ros_type),
     })?;
     let joints = |parameter| (parameter, JointState::TYPE, Input::Gripper, Event::Joints as fn(Vec<u8>) -> Event);
-    for (parameter, wanted, input, wrap) in [joints(&JOINT_TOPIC), joints(&GRIPPER_TOPIC), (&POSE_TOPIC, PoseStamped::TYPE, Input::Hand, Event::Pose)] {
+    for (parameter, wanted, input, wrap) in
+        [joints(&JOINT_TOPIC), joints(&GRIPPER_TOPIC), (&POSE_TOPIC, PoseStamped::TYPE, Input::Hand, Event::Pose)]
+    {
         if !parameters.text(parameter).is_empty() {
             wiring.follow(parameters.text(parameter), 1000, move |ros_type| {
-                if ros_type == wanted { (Event::Found(input), Some(Box::new(wrap))) } else { wrong_type(parameter, ros_type) }
+                if ros_type == wanted {
+                    (Event::Found(input), Some(Box::new(wrap)))
+                } else {
+                    wrong_type(parameter, ros_type)
+                }
             })?;
         }
     }
@@ -165,16 +191,27 @@ impl Grounding {
                 grounder.handle_picture(picture, &mut *self.detector)?;
             }
             (Event::Joints(bytes), Some(grounder)) => match grounder.handle_joints(&JointState::from_cdr(&bytes)?) {
-                Err(error) if self.parameters.text(&URDF).is_empty() => log::warn!("{error:#}. Lifts are judged from pixels"),
+                Err(error) if self.parameters.text(&URDF).is_empty() => {
+                    log::warn!("{error:#}. Lifts are judged from pixels")
+                }
                 handled => handled?,
             },
             (Event::Pose(bytes), Some(grounder)) => grounder.handle_pose(&PoseStamped::from_cdr(&bytes)?),
             (Event::Timer, Some(grounder)) => {
                 self.wrong_type.as_ref().map_or(Ok(()), |why| Err(anyhow!("{why}")))?;
                 let (silence, topic) = (now.saturating_sub(self.last_frame.0), self.parameters.text(&IMAGE_TOPIC));
-                let hint = if self.found.contains(&Input::Camera) { "is the camera running?" } else { "nothing publishes it; check `image_topic`" };
-                ensure!(silence < self.parameters.duration(&CAMERA_TIMEOUT), "no frame on {topic} for {silence:.0?}: {hint}");
-                if silence >= self.parameters.duration(&FRAME_TIMEOUT) && !std::mem::replace(&mut self.last_frame.1, true) {
+                let hint = if self.found.contains(&Input::Camera) {
+                    "is the camera running?"
+                } else {
+                    "nothing publishes it; check `image_topic`"
+                };
+                ensure!(
+                    silence < self.parameters.duration(&CAMERA_TIMEOUT),
+                    "no frame on {topic} for {silence:.0?}: {hint}"
+                );
+                if silence >= self.parameters.duration(&FRAME_TIMEOUT)
+                    && !std::mem::replace(&mut self.last_frame.1, true)
+                {
                     grounder.flush(&mut *self.detector)?;
                 }
             }
@@ -185,7 +222,11 @@ impl Grounding {
 
     fn handle_episode(&mut self, episode: Episode, now: Duration) {
         if episode.id != self.episode.id {
-            let heading = Heading { episode: episode.id.clone(), instruction: episode.instruction.clone(), detector: self.detector.name().into() };
+            let heading = Heading {
+                episode: episode.id.clone(),
+                instruction: episode.instruction.clone(),
+                detector: self.detector.name().into(),
+            };
             let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), true);
             self.found.iter().for_each(|input| grounder.perception.expect(*input));
             if let Some(urdf) = self.urdf.as_ref().filter(|_| !self.found.contains(&Input::Hand)) {
@@ -197,7 +238,11 @@ impl Grounding {
         self.grounder.take_if(|_| !episode.is_running());
         if let Some(grounder) = &mut self.grounder {
             episode.execution_from().into_iter().for_each(|from| grounder.grid.start_execution(from));
-            episode.notices.iter().skip(self.episode.notices.len()).for_each(|notice| grounder.perception.handle_notice(notice.clone()));
+            episode
+                .notices
+                .iter()
+                .skip(self.episode.notices.len())
+                .for_each(|notice| grounder.perception.handle_notice(notice.clone()));
         }
         self.episode = episode;
     }

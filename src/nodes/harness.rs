@@ -20,9 +20,11 @@ const fn switch(name: &'static str, description: &'static str) -> Parameter {
     Parameter { name, kind: Kind::Flag, default: "true", description }
 }
 
-const ADMIT: Parameter = switch("admit", "For ablations. When false, the bank holds only what the harness raises itself.");
+const ADMIT: Parameter =
+    switch("admit", "For ablations. When false, the bank holds only what the harness raises itself.");
 const DEFER: Parameter = switch("defer", "For ablations. When false, a claim that comes too early passes unverified.");
-const CORRECT: Parameter = switch("correct", "For ablations. When false, a claim with a wrong point passes as it came.");
+const CORRECT: Parameter =
+    switch("correct", "For ablations. When false, a claim with a wrong point passes as it came.");
 const REJECT: Parameter = switch("reject", "For ablations. When false, a claim with no evidence passes unverified.");
 const RAISE: Parameter = switch("raise", "For ablations. When false, what the writer misses is never written.");
 
@@ -30,7 +32,8 @@ pub const PARAMETERS: &[&Parameter] = &[&PACK, &ADMIT, &DEFER, &CORRECT, &REJECT
 
 pub async fn run(start: Start) -> Result<()> {
     let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
-    let [admit, defer, correct, reject, raise] = [ADMIT, DEFER, CORRECT, REJECT, RAISE].map(|it| start.parameters.flag(&it));
+    let [admit, defer, correct, reject, raise] =
+        [ADMIT, DEFER, CORRECT, REJECT, RAISE].map(|it| start.parameters.flag(&it));
     let switches = Switches { admit, defer, correct, reject, raise };
     if switches != Switches::default() {
         log::warn!("part of the harness is switched off ({switches:?}), so lines and subgoals may be unverified");

@@ -60,7 +60,9 @@ pub fn run(detectors: Factory) -> Result<ExitCode> {
     match arguments.own.iter().map(String::as_str).find(|argument| argument.starts_with('-')) {
         Some("-h" | "--help") => print!("{}", roles::usage()),
         Some("--parameters") => print!("{}", roles::reference()),
-        Some(flag) => anyhow::bail!("`{flag}` is no flag of `gamma node`; parameters go after --ros-args, as -p NAME:=VALUE"),
+        Some(flag) => {
+            anyhow::bail!("`{flag}` is no flag of `gamma node`; parameters go after --ros-args, as -p NAME:=VALUE")
+        }
         None => {
             let roles = named_roles(&arguments)?;
             anyhow::ensure!(!roles.is_empty(), "name a node.\n\n{}", roles::usage());

@@ -38,7 +38,8 @@ pub async fn run(start: Start) -> Result<()> {
     wiring.hear::<Bank>()?.hear::<Proposal>()?.hear::<Decision>()?.hear::<Directive>()?;
     wiring.every(LINGER, || Some(Mail::Timer));
 
-    let (mut node, mut board, mut recorder) = (wiring.start()?, Board::default(), Recorder { folder, ..Recorder::default() });
+    let (mut node, mut board, mut recorder) =
+        (wiring.start()?, Board::default(), Recorder { folder, ..Recorder::default() });
     while board.wait(&mut node).await? {
         if let Err(error) = recorder.record(&mut board, node.now()) {
             recorder.bag = None;

@@ -108,7 +108,9 @@ pub fn check_spelling(arguments: &Arguments, running: &[&Role]) -> Result<()> {
                 let node = pattern.rsplit('/').next().unwrap_or_default();
                 let meant = ROLES.iter().find(|role| strsim::damerau_levenshtein(role.name, node) == 1);
                 match meant.filter(|role| role.own_parameters.iter().any(|it| it.name == setting.name)) {
-                    Some(role) if !arguments.renames_a_node_to(node) => bail!("{}: `{node}` is no node; did you mean `{}`?", setting.origin, role.name),
+                    Some(role) if !arguments.renames_a_node_to(node) => {
+                        bail!("{}: `{node}` is no node; did you mean `{}`?", setting.origin, role.name)
+                    }
                     _ => continue,
                 }
             }
@@ -131,7 +133,8 @@ pub fn reference() -> String {
          read-only from then on. A misspelt name or a value out of range stops the node with exit code 2.\n\n\
          `gamma node --parameters` prints this page from the declarations.\n",
     );
-    let sections = ROLES.iter().map(|role| (role.name, role.own_parameters)).chain([("Every node", parameters::COMMON)]);
+    let sections =
+        ROLES.iter().map(|role| (role.name, role.own_parameters)).chain([("Every node", parameters::COMMON)]);
     for (title, parameters) in sections.filter(|(_, parameters)| !parameters.is_empty()) {
         let _ = write!(page, "\n## {title}\n\n| Name | Takes | Default | Meaning |\n|---|---|---|---|\n");
         for Parameter { name, kind, default, description } in parameters {

@@ -34,7 +34,9 @@ pub async fn run(start: Start) -> Result<()> {
     let (mut node, mut board) = (wiring.start()?, Board::default());
     while board.wait(&mut node).await? {
         board.catch_up();
-        if let (Some(window), Some(bank), Some(decision)) = (board.get(), board.previous_bank(), board.previous_decision()) {
+        if let (Some(window), Some(bank), Some(decision)) =
+            (board.get(), board.previous_bank(), board.previous_decision())
+        {
             let written = writer.write(window, bank, &decision.state).map_err(|error| anyhow!(error));
             if let Some(claims) = board.survive(&node, written)? {
                 node.publish(&claims_out, &claims).await?;

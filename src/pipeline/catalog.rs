@@ -21,7 +21,9 @@ pub fn share() -> Result<PathBuf> {
     }
     let program = env::current_exe()?;
     let mut candidates = program.ancestors().flat_map(|folder| [folder.join("share/gamma_ros"), folder.into()]);
-    candidates.find(|folder| folder.join("config/packs").is_dir()).context("cannot find gamma's own files; set GAMMA_SHARE to the folder that holds config/packs")
+    candidates
+        .find(|folder| folder.join("config/packs").is_dir())
+        .context("cannot find gamma's own files; set GAMMA_SHARE to the folder that holds config/packs")
 }
 
 /// The path that a user has given or, if that is empty, `name` under `gamma` in ROS's own home.

@@ -74,7 +74,11 @@ impl Grounder {
         let window = self.perception.poll(now, timeout)?;
         let is_new = |gap: &&Gap| self.last_gaps.iter().all(|last| last.input != gap.input);
         for gap in window.gaps.iter().filter(is_new) {
-            log::warn!("{} tick {}: {gap}. The window goes on without them, and may miss an event", window.tick.phase, window.tick.number);
+            log::warn!(
+                "{} tick {}: {gap}. The window goes on without them, and may miss an event",
+                window.tick.phase,
+                window.tick.number
+            );
         }
         self.last_gaps.clone_from(&window.gaps);
         let frames = Frames { tick: window.tick.clone(), images: self.closed_images.pop_front().unwrap_or_default() };
@@ -105,7 +109,9 @@ impl Grounder {
                 log::warn!("the frame stamped {stamp} is left out: {error:#}");
                 return Ok(None);
             }
-            (decoded, _) => fit(decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?, self.pack.spec().frame)?,
+            (decoded, _) => {
+                fit(decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?, self.pack.spec().frame)?
+            }
         };
         self.unreadable = Some(0);
         if let Some(images) = &mut self.open_images {

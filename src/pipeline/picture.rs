@@ -35,7 +35,14 @@ impl Picture {
         match self {
             Self::Raw(bytes) => {
                 let Image { height, width, encoding, is_bigendian, step, data, .. } = &Image::from_cdr(bytes)?;
-                decode::raw(&RawImage { height: *height, width: *width, encoding, is_bigendian: *is_bigendian != 0, step: *step, data })
+                decode::raw(&RawImage {
+                    height: *height,
+                    width: *width,
+                    encoding,
+                    is_bigendian: *is_bigendian != 0,
+                    step: *step,
+                    data,
+                })
             }
             Self::Compressed(bytes) => {
                 let image = CompressedImage::from_cdr(bytes)?;

@@ -42,7 +42,12 @@ impl Replay {
     /// Gives each window to `visit`, with its frames if they are kept.
     pub fn run(mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
         let sources = Sources::find(bag, &self.topics)?;
-        let mut feed = Feed { grounder: self.grounder(&sources), sources: &sources, first_image: None, joint_topics: HashMap::new() };
+        let mut feed = Feed {
+            grounder: self.grounder(&sources),
+            sources: &sources,
+            first_image: None,
+            joint_topics: HashMap::new(),
+        };
         let mut last_phase = None;
         let mut drain = |grounder: &mut Grounder, now, timeout| {
             while let Some((window, frames)) = grounder.poll(now, timeout) {
@@ -72,8 +77,13 @@ impl Replay {
     }
 
     fn grounder(&self, sources: &Sources) -> Grounder {
-        let heading = Heading { episode: "replay".into(), instruction: self.instruction.clone(), detector: self.detector.name().into() };
-        let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), self.keeps_frames);
+        let heading = Heading {
+            episode: "replay".into(),
+            instruction: self.instruction.clone(),
+            detector: self.detector.name().into(),
+        };
+        let mut grounder =
+            Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), self.keeps_frames);
         if !sources.joints.is_empty() {
             grounder.perception.expect(Input::Gripper);
         }

@@ -44,16 +44,20 @@ pub fn picture(path: &Path) -> Result<Frame> {
     let bag = Bag::open(path)?;
     let images: Vec<CompressedImage> = all(&bag, &topics::RECORDED_CAMERA)?;
     let (windows, banks): (Vec<Window>, Vec<Bank>) = (all(&bag, &topics::WINDOW)?, all(&bag, &topics::BANK)?);
-    let (verdicts, decisions): (Vec<Verdicts>, Vec<Decision>) = (all(&bag, &topics::VERDICTS)?, all(&bag, &topics::DECISION)?);
+    let (verdicts, decisions): (Vec<Verdicts>, Vec<Decision>) =
+        (all(&bag, &topics::VERDICTS)?, all(&bag, &topics::DECISION)?);
     let ticks = windows.iter().zip(&banks).zip(verdicts.iter().zip(&decisions));
     let eventful: Vec<_> = ticks.filter(|((_, bank), _)| !bank.new_lines().is_empty()).collect();
     ensure!(!eventful.is_empty(), "{} holds no tick that wrote a line", path.display());
 
     let shown = eventful.len().min(PANELS);
     let mut panels = vec![];
-    for ((window, bank), (verdicts, decision)) in (0..shown).map(|at| eventful[at * (eventful.len() - 1) / (shown - 1).max(1)]) {
+    for ((window, bank), (verdicts, decision)) in
+        (0..shown).map(|at| eventful[at * (eventful.len() - 1) / (shown - 1).max(1)])
+    {
         let Some(image) = images.iter().rfind(|image| image.header.stamp <= window.tick.end) else { continue };
-        let overlay = Overlay { window, lines: bank.lines(), verdict: verdicts.verdicts.last(), directive: &decision.into() };
+        let overlay =
+            Overlay { window, lines: bank.lines(), verdict: verdicts.verdicts.last(), directive: &decision.into() };
         panels.push(overlay.draw(&decode::compressed(&image.format, &image.data)?)?);
     }
     Ok(tile(&panels, 3))

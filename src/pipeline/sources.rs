@@ -41,9 +41,12 @@ impl<'a> Camera<'a> {
         match topic.and_then(|topic| Some(Self { topic, wrap: Picture::for_type(&bag.topics()[topic])? })) {
             Some(camera) => Ok(camera),
             None => {
-                let listing: String = bag.topics().iter().map(|(topic, ros_type)| format!("\n  {topic} ({ros_type})")).collect();
+                let listing: String =
+                    bag.topics().iter().map(|(topic, ros_type)| format!("\n  {topic} ({ros_type})")).collect();
                 let listing = if listing.is_empty() { " nothing" } else { &listing };
-                bail!("the bag has no image topic. Record a sensor_msgs Image or CompressedImage topic. It holds:{listing}")
+                bail!(
+                    "the bag has no image topic. Record a sensor_msgs Image or CompressedImage topic. It holds:{listing}"
+                )
             }
         }
     }
@@ -65,7 +68,11 @@ impl<'a> Sources<'a> {
     }
 
     pub fn topics(&self) -> Vec<&'a str> {
-        [Some(self.camera.topic), self.pose, self.description, self.windows].into_iter().flatten().chain(self.joints.clone()).collect()
+        [Some(self.camera.topic), self.pose, self.description, self.windows]
+            .into_iter()
+            .flatten()
+            .chain(self.joints.clone())
+            .collect()
     }
 }
 
@@ -77,7 +84,12 @@ fn one_of<'a>(found: &[&'a str], named: Option<&str>, kind: &str, flag: &str) ->
             None => bail!("the bag has no {kind} topic `{name}`; {}", suggestion(name, found.iter().copied())),
         },
         None => {
-            ensure!(found.len() < 2, "the bag has {} {kind} topics. Name one with {flag}:\n  {}", found.len(), found.join("\n  "));
+            ensure!(
+                found.len() < 2,
+                "the bag has {} {kind} topics. Name one with {flag}:\n  {}",
+                found.len(),
+                found.join("\n  ")
+            );
             Ok(found.first().copied())
         }
     }

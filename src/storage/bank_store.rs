@@ -64,12 +64,16 @@ impl BankStore {
 
     /// An episode's lines, with their hash chain checked.
     pub fn lines(&self, episode: &str) -> Result<Vec<BankLine>> {
-        let mut query = self.0.prepare("SELECT line_index, seq, entry, hash FROM lines WHERE episode = ?1 ORDER BY line_index")?;
+        let mut query =
+            self.0.prepare("SELECT line_index, seq, entry, hash FROM lines WHERE episode = ?1 ORDER BY line_index")?;
         let mut lines: Vec<BankLine> = vec![];
         for row in query.query_map([episode], |row| <(u32, u32, String, String)>::try_from(row))? {
             let (index, seq, entry, hash) = row?;
             let expected = chain_hash(lines.last().map_or("", |line| &line.hash), index, seq, &entry);
-            ensure!(hash == expected, "line {index} of episode {episode} does not fit its hash: the bank has been altered");
+            ensure!(
+                hash == expected,
+                "line {index} of episode {episode} does not fit its hash: the bank has been altered"
+            );
             lines.push(BankLine { index, seq, entry: serde_json::from_str(&entry)?, hash });
         }
         Ok(lines)
@@ -81,7 +85,9 @@ fn prepare(connection: &mut Connection) -> Result<()> {
     let pragma = |name| transaction.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     match (pragma("application_id")?, pragma("user_version")?, pragma("schema_version")?) {
         (APPLICATION_ID, FORMAT_VERSION, _) => return Ok(()),
-        (APPLICATION_ID, version, _) => bail!("it has format {version}, and this gamma reads {FORMAT_VERSION}; upgrade gamma"),
+        (APPLICATION_ID, version, _) => {
+            bail!("it has format {version}, and this gamma reads {FORMAT_VERSION}; upgrade gamma")
+        }
         (0, 0, 0) => transaction.execute_batch(SCHEMA)?,
         _ => bail!("it is another program's database; name a new file"),
     }

@@ -12,7 +12,8 @@ pub trait Message: Serialize + DeserializeOwned + Send + 'static {
 
     fn to_cdr(&self) -> Vec<u8> {
         let mut bytes = LITTLE_ENDIAN_HEADER.to_vec();
-        cdr_encoding::to_writer::<_, LittleEndian, _>(&mut bytes, self).expect("every sequence in a message has a length");
+        cdr_encoding::to_writer::<_, LittleEndian, _>(&mut bytes, self)
+            .expect("every sequence in a message has a length");
         bytes
     }
 

@@ -30,7 +30,11 @@ pub fn with_dependencies(ros_type: &str) -> Result<String> {
     while let Some(name) = names.get(parts.len()).cloned() {
         let known = OWN.iter().chain(STANDARD).find(|(known, _)| *known == name);
         let (_, text) = known.with_context(|| format!("{name} has no definition"))?;
-        parts.push(if parts.is_empty() { (*text).to_owned() } else { format!("{}\nMSG: {name}\n{text}", "=".repeat(80)) });
+        parts.push(if parts.is_empty() {
+            (*text).to_owned()
+        } else {
+            format!("{}\nMSG: {name}\n{text}", "=".repeat(80))
+        });
         for held in text.lines().filter_map(held_type) {
             if !names.contains(&held) {
                 names.push(held);
@@ -42,5 +46,9 @@ pub fn with_dependencies(ros_type: &str) -> Result<String> {
 
 fn held_type(line: &str) -> Option<String> {
     let name = line.split([' ', '[']).next()?;
-    if name.contains('/') { Some(name.into()) } else { name.starts_with(char::is_uppercase).then(|| format!("gamma_ros/{name}")) }
+    if name.contains('/') {
+        Some(name.into())
+    } else {
+        name.starts_with(char::is_uppercase).then(|| format!("gamma_ros/{name}"))
+    }
 }

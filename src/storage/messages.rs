@@ -68,6 +68,13 @@ pub struct Frames {
     pub images: Vec<CompressedImage>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub subgoal: String,
+    pub verdicts: Vec<Text>,
+    pub bank: Vec<Text>,
+}
+
 macro_rules! ros_types {
     ($($rust:ty = $ros:literal,)*) => {
         $(impl Message for $rust { const TYPE: &'static str = $ros; })*
@@ -91,6 +98,7 @@ ros_types! {
     Health = "gamma_ros/msg/Health",
     Proposal = "gamma_ros/msg/Proposal",
     Subgoal = "gamma_ros/msg/Subgoal",
+    Summary = "gamma_ros/msg/Summary",
     Verdicts = "gamma_ros/msg/Verdicts",
     Window = "gamma_ros/msg/Window",
 }

@@ -10,7 +10,7 @@ use gamma_memory::{
     window::Window,
 };
 
-use crate::messages::{CompressedImage, Frames, Image, Text};
+use crate::messages::{CompressedImage, Frames, Image, Summary, Text};
 
 pub struct Topic<M> {
     pub name: &'static str,
@@ -44,4 +44,5 @@ pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/com
 pub const VIEW_BANK: Topic<Text> = Topic::new("gamma/view/bank");
 pub const VIEW_VERDICTS: Topic<Text> = Topic::new("gamma/view/verdicts");
 pub const VIEW_SUBGOAL: Topic<Text> = Topic::new("gamma/view/subgoal");
+pub const VIEW_SUMMARY: Topic<Summary> = Topic::new("gamma/view/summary");
 pub const VIEW_OVERLAY: Topic<Image> = Topic::new("gamma/view/overlay");

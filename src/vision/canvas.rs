@@ -54,7 +54,8 @@ impl Canvas {
     /// Text on a dark plate, centred on a point of the frame.
     pub fn label(&mut self, centre: Point, text: &str, color: Rgb) -> Result<()> {
         let (centre, size) = (self.at(centre), text_size(text)?);
-        let plate = Rect::new(centre.x - size.width / 2 - 2, centre.y - size.height / 2 - 2, size.width + 4, size.height + 6);
+        let plate =
+            Rect::new(centre.x - size.width / 2 - 2, centre.y - size.height / 2 - 2, size.width + 4, size.height + 6);
         imgproc::rectangle(&mut self.mat, plate, scalar(PAPER), imgproc::FILLED, LINE_8, 0)?;
         self.text(core::Point::new(plate.x + 2, plate.y + size.height + 2), text, color)
     }
@@ -80,7 +81,17 @@ impl Canvas {
 
     fn text(&mut self, origin: core::Point, text: &str, color: Rgb) -> Result<()> {
         let text = drawable(text);
-        Ok(imgproc::put_text(&mut self.mat, &text, origin, FONT_HERSHEY_SIMPLEX, FONT_SCALE, scalar(color), 1, LINE_AA, false)?)
+        Ok(imgproc::put_text(
+            &mut self.mat,
+            &text,
+            origin,
+            FONT_HERSHEY_SIMPLEX,
+            FONT_SCALE,
+            scalar(color),
+            1,
+            LINE_AA,
+            false,
+        )?)
     }
 
     pub fn finish(self) -> Result<Frame> {
@@ -94,7 +105,8 @@ pub fn tile(pictures: &[Frame], columns: u32) -> Frame {
     let (width, height) = pictures.first().map_or((1, 1), Frame::dimensions);
     let count = pictures.len().max(1) as u32;
     let span = |tiles: u32, side: u32| tiles * (side + GUTTER) - GUTTER;
-    let mut sheet = Frame::from_pixel(span(columns.min(count), width), span(count.div_ceil(columns), height), PAPER.into());
+    let mut sheet =
+        Frame::from_pixel(span(columns.min(count), width), span(count.div_ceil(columns), height), PAPER.into());
     for (at, picture) in (0..).zip(pictures) {
         let (left, top) = (at % columns * (width + GUTTER), at / columns * (height + GUTTER));
         image::imageops::replace(&mut sheet, picture, left.into(), top.into());

@@ -47,11 +47,19 @@ fn patches(mask: &Mat, class: &str, min_pixels: u32) -> Result<Vec<Detection>> {
     imgproc::connected_components_with_stats_def(mask, &mut labels, &mut stats, &mut centroids)?;
     // Each row is left, top, width, height and area. The first is the background's.
     let (rows, _) = stats.data_typed::<i32>()?.as_chunks::<5>();
-    let mut patches: Vec<[i32; 5]> = rows.iter().skip(1).filter(|[.., area]| *area as u32 >= min_pixels).copied().collect();
+    let mut patches: Vec<[i32; 5]> =
+        rows.iter().skip(1).filter(|[.., area]| *area as u32 >= min_pixels).copied().collect();
     patches.sort_by_key(|&[left, top, .., area]| (-area, top, left));
     let detection = |patch: &[i32; 5]| {
         let [left, top, width, height, _] = patch.map(|value| value as f32);
-        Detection { class: class.into(), score: 1.0, row: top + (height - 1.0) / 2.0, col: left + (width - 1.0) / 2.0, height, width }
+        Detection {
+            class: class.into(),
+            score: 1.0,
+            row: top + (height - 1.0) / 2.0,
+            col: left + (width - 1.0) / 2.0,
+            height,
+            width,
+        }
     };
     Ok(patches.iter().take(MAX_PATCHES).map(detection).collect())
 }

@@ -49,16 +49,27 @@ pub fn raw(image: &RawImage) -> Result<Frame> {
     let &RawImage { height, width, encoding, step, data, .. } = image;
     check_size(width, height)?;
     let (name, sample_bytes) = encoding.strip_suffix("16").map_or((encoding.into(), 1), |stem| (format!("{stem}8"), 2));
-    let Some(&(_, channels, conversion)) = ENCODINGS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name)) else {
-        ensure!(!matches!(encoding, "16UC1" | "32FC1"), "the encoding {encoding} is a depth image's; use the colour topic");
+    let Some(&(_, channels, conversion)) = ENCODINGS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(&name))
+    else {
+        ensure!(
+            !matches!(encoding, "16UC1" | "32FC1"),
+            "the encoding {encoding} is a depth image's; use the colour topic"
+        );
         bail!("the encoding {encoding:?} is none of {}", ENCODINGS.map(|(known, ..)| known).join(", "));
     };
     ensure!(channels != 2 || width.is_multiple_of(2), "a {encoding} image must have an even width, not {width}");
 
     let (rows, step, row_bytes) = (height as usize, step as usize, width as usize * channels * sample_bytes);
-    ensure!(step >= row_bytes, "the image's step is {step}, but a row of {width} {encoding} pixels takes {row_bytes} bytes");
+    ensure!(
+        step >= row_bytes,
+        "the image's step is {step}, but a row of {width} {encoding} pixels takes {row_bytes} bytes"
+    );
     let needed = step * (rows - 1) + row_bytes;
-    ensure!(data.len() >= needed, "the image's data is short: {} bytes, where {rows} rows of step {step} need {needed}", data.len());
+    ensure!(
+        data.len() >= needed,
+        "the image's data is short: {} bytes, where {rows} rows of step {step} need {needed}",
+        data.len()
+    );
 
     let rows_of = || data.chunks(step).take(rows).map(|row| &row[..row_bytes]);
     let packed: Cow<[u8]> = match sample_bytes {
@@ -77,7 +88,12 @@ pub fn raw(image: &RawImage) -> Result<Frame> {
 /// A JPEG or a PNG. `format` is that field of a `sensor_msgs/CompressedImage`, or empty.
 pub fn compressed(format: &str, data: &[u8]) -> Result<Frame> {
     ensure!(!format.contains("compressedDepth"), "the format {format:?} is a depth image's; use the colour topic");
-    let unreadable = || format!("the image{} is no whole JPEG or PNG", if format.is_empty() { String::new() } else { format!(", of format {format:?},") });
+    let unreadable = || {
+        format!(
+            "the image{} is no whole JPEG or PNG",
+            if format.is_empty() { String::new() } else { format!(", of format {format:?},") }
+        )
+    };
     let decoder = ImageReader::new(Cursor::new(data)).with_guessed_format()?.into_decoder().with_context(unreadable)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;

@@ -50,7 +50,8 @@ impl Overlay<'_> {
             canvas.outline(found.bounds(), CYAN)?;
         }
         for track in &self.window.tracks {
-            let beside = |side: f32| Point::from(track.point) + Point { row: side * (track.size / 2.0 + 6.0), col: 0.0 };
+            let beside =
+                |side: f32| Point::from(track.point) + Point { row: side * (track.size / 2.0 + 6.0), col: 0.0 };
             match track.presence {
                 Presence::Seen => canvas.label(beside(-1.0), &track.id.to_string(), CYAN)?,
                 Presence::Occluded => canvas.label(beside(-1.0), &format!("{}?", track.id), GREY)?,
@@ -59,7 +60,8 @@ impl Overlay<'_> {
             }
         }
         let step = self.directive.subgoal.iter().flat_map(|subgoal| &subgoal.step);
-        step.flat_map(|step| step.objects()).try_for_each(|(_, object)| canvas.ring(object.point.into(), 7.0, YELLOW, 2))
+        step.flat_map(|step| step.objects())
+            .try_for_each(|(_, object)| canvas.ring(object.point.into(), 7.0, YELLOW, 2))
     }
 }
 

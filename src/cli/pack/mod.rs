@@ -57,7 +57,10 @@ impl Command {
 fn new(folder: &Path) -> Result<ExitCode> {
     files::create_folder(folder)?;
     STARTER.iter().try_for_each(|(name, text)| files::create_file(&folder.join(name), text.as_bytes()))?;
-    println!("Edit {}, then try it with `gamma pack check`. docs/packs.md leads the way.", folder.join("pack.yaml").display());
+    println!(
+        "Edit {}, then try it with `gamma pack check`. docs/packs.md leads the way.",
+        folder.join("pack.yaml").display()
+    );
     Ok(ExitCode::SUCCESS)
 }
 
@@ -67,7 +70,12 @@ impl Check {
         let (pack, spec) = (&folder.pack, folder.pack.spec());
         plan::rehearse(pack)?;
         self.reading.detector(&folder)?;
-        println!("The pack is well formed: {} classes, {} sentences, {} tasks.", spec.classes.len(), spec.sentences.len(), spec.tasks.len());
+        println!(
+            "The pack is well formed: {} classes, {} sentences, {} tasks.",
+            spec.classes.len(),
+            spec.sentences.len(),
+            spec.tasks.len()
+        );
         let Some(instruction) = &self.instruction else { return Ok(ExitCode::SUCCESS) };
         println!("The instruction asks for task {}.", pack.task(instruction)?.index + 1);
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };

@@ -48,7 +48,16 @@ impl<'a> Trace<'a> {
     pub fn new(pack: &'a Pack) -> Self {
         let unseen = |class: &String| Sightings { class: class.clone(), frames: 0, most_at_once: 0, tracks: 0 };
         let sightings = pack.spec().classes.keys().map(unseen).collect();
-        Self { pack, origin: None, frames: 0, sightings, demonstrated: vec![], has_demonstration: false, steps: vec![], last: Decision::default() }
+        Self {
+            pack,
+            origin: None,
+            frames: 0,
+            sightings,
+            demonstrated: vec![],
+            has_demonstration: false,
+            steps: vec![],
+            last: Decision::default(),
+        }
     }
 
     pub fn is_completed(&self) -> bool {
@@ -63,7 +72,11 @@ impl<'a> Trace<'a> {
         for entry in &record.verdicts.admitted {
             match (&entry.event, self.steps.last_mut()) {
                 (Event::Demonstrated(step), _) => {
-                    self.demonstrated.push((entry.happened.seconds_since(origin), step.sentence.clone(), entry.text.clone()));
+                    self.demonstrated.push((
+                        entry.happened.seconds_since(origin),
+                        step.sentence.clone(),
+                        entry.text.clone(),
+                    ));
                 }
                 (Event::Completed { .. }, Some(step)) => {
                     let verdict = record.verdicts.verdicts.iter().rfind(|it| it.subject == Subject::Progress);
@@ -99,7 +112,8 @@ impl<'a> Trace<'a> {
         writeln!(f, "\nDemonstration")?;
         self.demonstrated.iter().try_for_each(|(time, _, text)| writeln!(f, "  {time:6.1} s  {text}"))?;
         let watched = self.pack.spec().sentences.iter().filter(|(_, sentence)| sentence.demonstrated);
-        for (name, sentence) in watched.filter(|(name, _)| self.demonstrated.iter().all(|(_, shown, _)| shown != *name)) {
+        for (name, sentence) in watched.filter(|(name, _)| self.demonstrated.iter().all(|(_, shown, _)| shown != *name))
+        {
             let needs: Vec<&str> = sentence.evidence.iter().map(|predicate| predicate.name()).collect();
             writeln!(f, "  `{name}` was never shown: no object was {}", needs.join(" and "))?;
         }
@@ -123,7 +137,8 @@ impl fmt::Display for StepTrace {
         let end = self.completed.map_or("never completed".into(), |time| format!("completed at {time:.1} s"));
         writeln!(f, "\nStep {}: {}\n  due at {:.1} s, {end}", self.plan_step, self.text, self.began)?;
         let shown = if self.completed.is_some() { 1 } else { FINDINGS_SHOWN };
-        for (time, evidence) in self.findings.iter().flat_map(|history| &history[history.len().saturating_sub(shown)..]) {
+        for (time, evidence) in self.findings.iter().flat_map(|history| &history[history.len().saturating_sub(shown)..])
+        {
             let state = if evidence.held_at.is_some() { "fired" } else { "did not fire" };
             writeln!(f, "  {time:6.1} s  {} {state}: {}", evidence.predicate, evidence.detail)?;
         }

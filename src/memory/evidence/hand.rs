@@ -49,7 +49,9 @@ impl Trial<'_> {
             if got >= needs { Ok((grasp.began, detail)) } else { Err(detail) }
         };
         let findings = self.new_grasps_of(track).map(measure);
-        findings.reduce(|newer, older| if older.is_ok() { older } else { newer }).ok_or_else(|| self.not_grasped(track))?
+        findings
+            .reduce(|newer, older| if older.is_ok() { older } else { newer })
+            .ok_or_else(|| self.not_grasped(track))?
     }
 
     pub(super) fn released(&self, slot: Option<&str>) -> Finding {
@@ -76,7 +78,8 @@ impl Trial<'_> {
     pub(super) fn reached(&self, slot: &str, radius: Option<f32>) -> Finding {
         let target = self.track(slot)?;
         let views = self.window.views.iter().filter(|view| view.stamp > self.since);
-        let distances = views.filter_map(|view| Some((view.stamp, view.hand(self.pack)?.distance(target.point.into()))));
+        let distances =
+            views.filter_map(|view| Some((view.stamp, view.hand(self.pack)?.distance(target.point.into()))));
         let (stamp, distance) = nearest(distances, |(_, distance)| *distance).ok_or("no hand is in view")?;
         let radius = radius.unwrap_or(0.5 * target.size);
         let detail = format!("the hand came within {distance:.0} px of the {}; needs {radius:.0}", target.class);

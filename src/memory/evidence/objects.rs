@@ -51,7 +51,9 @@ impl Trial<'_> {
     pub(super) fn covered(&self, slot: &str, by: Option<&str>) -> Finding {
         let finding = self.has_become(slot, Presence::Covered)?;
         match by.map(|by| self.track(by)).transpose()? {
-            Some(cover) if self.track(slot)?.cover != Some(cover.id) => Err(format!("not the {} covers it", cover.at_rest())),
+            Some(cover) if self.track(slot)?.cover != Some(cover.id) => {
+                Err(format!("not the {} covers it", cover.at_rest()))
+            }
             _ => Ok(finding),
         }
     }

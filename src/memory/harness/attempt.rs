@@ -29,7 +29,9 @@ impl Attempt {
 
     /// This attempt, with its evidence tried on one more window.
     pub fn tried(&self, Witness { pack, window, beliefs }: &Witness) -> Self {
-        let Some(step) = self.subgoal.step.as_ref().filter(|_| self.evidenced_seq.is_none()) else { return self.clone() };
+        let Some(step) = self.subgoal.step.as_ref().filter(|_| self.evidenced_seq.is_none()) else {
+            return self.clone();
+        };
         let (plan_step, since) = (Some(self.subgoal.plan_step), beliefs.progress_at.unwrap_or(self.began));
         let evidence = Trial { pack, window, step, plan_step, since }.run(&self.evidence);
         Self { evidenced_seq: all_held_at(&evidence).map(|_| window.tick.seq), evidence, ..self.clone() }

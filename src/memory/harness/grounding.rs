@@ -13,7 +13,13 @@ use crate::{
     window::{Phase, Presence},
 };
 
-pub fn decide(witness: &Witness, switches: Switches, task: &Task, proposal: &Proposal, state: HarnessState) -> Decision {
+pub fn decide(
+    witness: &Witness,
+    switches: Switches,
+    task: &Task,
+    proposal: &Proposal,
+    state: HarnessState,
+) -> Decision {
     let Witness { pack, window, beliefs } = witness;
     let running = state.attempt.filter(|attempt| attempt.subgoal.plan_step == beliefs.plan_step());
     let state = HarnessState { attempt: None, deferred: state.deferred };
@@ -69,7 +75,9 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
     };
     match running {
         // Lifting a cover takes away the very line that named it.
-        Some(attempt) if agenda.due.is_err() || attempt.evidenced_seq.is_some() || in_hand(attempt) => Ok(attempt.subgoal.clone()),
+        Some(attempt) if agenda.due.is_err() || attempt.evidenced_seq.is_some() || in_hand(attempt) => {
+            Ok(attempt.subgoal.clone())
+        }
         _ => agenda.due.clone().map(|due| where_they_rest(witness, due)),
     }
 }
@@ -100,10 +108,14 @@ fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda
     match (&proposed.step, &verified.step) {
         (None, None) => verdict(Admit, "the bank shows every step completed".into()),
         (Some(ours), Some(due)) if ours.reads_as(due) => match ours.offset_from(due) {
-            offset if offset <= SAME_POINT_PX => verdict(Admit, format!("it is step {number} of the plan, and its points are tracked")),
+            offset if offset <= SAME_POINT_PX => {
+                verdict(Admit, format!("it is step {number} of the plan, and its points are tracked"))
+            }
             offset => correct(format!("the object that step {number} needs is {offset:.0} px from there")),
         },
-        (Some(ours), Some(due)) if ours.sentence == due.sentence => correct(format!("the bank shows {number} steps completed")),
+        (Some(ours), Some(due)) if ours.sentence == due.sentence => {
+            correct(format!("the bank shows {number} steps completed"))
+        }
         (Some(ours), _) if !agenda.remaining.iter().flat_map(|it| &it.step).any(|later| ours.reads_as(later)) => {
             verdict(Reject, format!("it is no open step of the plan; \"{}\" is due", verified.text))
         }

@@ -42,7 +42,11 @@ impl<'a> Hearing<'a> {
         let (mut verdict, fact) = self.judge(claim);
         let waited = self.witness.window.tick.seq.saturating_sub(*since_seq);
         if verdict.kind == Defer && waited >= DEFERRAL_TICKS + self.witness.pack.spec().tick.handoff_ticks {
-            verdict = Verdict { kind: Reject, reason: format!("no evidence in {waited} ticks: {}", verdict.reason), ..verdict };
+            verdict = Verdict {
+                kind: Reject,
+                reason: format!("no evidence in {waited} ticks: {}", verdict.reason),
+                ..verdict
+            };
         }
         if !self.switches.admit {
             verdict = Verdict { kind: Reject, correction: None, reason: "`admit` is switched off".into(), ..verdict };
@@ -66,7 +70,10 @@ impl<'a> Hearing<'a> {
             let Some(text) = fact.event.text(self.witness.pack) else { continue };
             if is_raised {
                 let reason = format!("raised by the harness: {}", summary(&fact.evidence));
-                self.verdicts.push(Verdict { evidence: fact.evidence, ..Verdict::new(Admit, subject(&fact.event), &text, reason) });
+                self.verdicts.push(Verdict {
+                    evidence: fact.evidence,
+                    ..Verdict::new(Admit, subject(&fact.event), &text, reason)
+                });
             }
             admitted.push(Entry { event: fact.event, text, happened: fact.happened, source });
         }
@@ -106,10 +113,15 @@ impl<'a> Hearing<'a> {
             Event::Demonstrated(step) if window.tick.phase == Phase::Demonstration => {
                 let evidence = self.witness.demonstration_evidence(step);
                 let is_possible = step.objects().all(|(_, object)| window.track_of(object).is_some());
-                return Verdict { evidence: evidence.clone(), ..verdict(if is_possible { Defer } else { Reject }, summary(&evidence)) };
+                return Verdict {
+                    evidence: evidence.clone(),
+                    ..verdict(if is_possible { Defer } else { Reject }, summary(&evidence))
+                };
             }
             Event::Demonstrated(_) => return verdict(Reject, "no demonstration is running".into()),
-            Event::InitialScene(_) | Event::ExecutionBegins(_) => return verdict(Reject, "no phase begins here".into()),
+            Event::InitialScene(_) | Event::ExecutionBegins(_) => {
+                return verdict(Reject, "no phase begins here".into());
+            }
             Event::Covered { hidden: it, .. } | Event::Appeared(it) | Event::Vanished(it) => window.track_of(it),
             Event::Moved { object, origin, .. } => {
                 let mut alike = window.tracks.iter().filter(|track| track.class == object.class);
@@ -118,8 +130,12 @@ impl<'a> Hearing<'a> {
         };
         match subject {
             Some(track) if track.moving => verdict(Defer, format!("the {} has not come to rest", track.class)),
-            Some(track) if track.presence == Presence::Occluded => verdict(Defer, format!("the {} is occluded", track.class)),
-            Some(track) => verdict(Reject, format!("the {} is {}, and that is no news", track.at_rest(), track.presence)),
+            Some(track) if track.presence == Presence::Occluded => {
+                verdict(Defer, format!("the {} is occluded", track.class))
+            }
+            Some(track) => {
+                verdict(Reject, format!("the {} is {}, and that is no news", track.at_rest(), track.presence))
+            }
             None => verdict(Reject, "no such object has been seen there".into()),
         }
     }
@@ -130,7 +146,8 @@ impl<'a> Hearing<'a> {
             let running = self.attempt.map_or("none".into(), |attempt| format!("\"{}\"", attempt.subgoal.text));
             return verdict(Reject, format!("the step under way is {running}"));
         };
-        let ticks_to_go = attempt.handoff_seq(self.witness.pack).map(|seq| seq.saturating_sub(self.witness.window.tick.seq));
+        let ticks_to_go =
+            attempt.handoff_seq(self.witness.pack).map(|seq| seq.saturating_sub(self.witness.window.tick.seq));
         let reason = match ticks_to_go {
             Some(ticks) => format!("the evidence holds, and the hand-off is {ticks} ticks away"),
             None => summary(&attempt.evidence),
@@ -153,7 +170,9 @@ impl<'a> Hearing<'a> {
             Event::InitialScene(_) => true,
             // The first subgoal is due, and must rest on the whole demonstration.
             _ if window.tick.ends_a_demonstration() => true,
-            _ => window.tick.end.seconds_since(fact.happened) >= f64::from(RAISE_AFTER_TICKS) * pack.spec().tick.seconds,
+            _ => {
+                window.tick.end.seconds_since(fact.happened) >= f64::from(RAISE_AFTER_TICKS) * pack.spec().tick.seconds
+            }
         }
     }
 
@@ -163,7 +182,12 @@ impl<'a> Hearing<'a> {
             *plan_step = Some(self.witness.beliefs.plan_step());
         }
         displaced_fact.into_iter().for_each(|fact| drop(self.facts.remove(fact)));
-        self.unverified.push(Entry { event, text: text.into(), happened: self.witness.window.tick.end, source: Source::Writer });
+        self.unverified.push(Entry {
+            event,
+            text: text.into(),
+            happened: self.witness.window.tick.end,
+            source: Source::Writer,
+        });
     }
 }
 

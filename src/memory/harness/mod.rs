@@ -68,7 +68,9 @@ impl Decision {
 
 #[derive(Debug, thiserror::Error)]
 pub enum WindowError {
-    #[error("the window was made with another pack ({theirs}) than this stage has ({ours}); give every node the same pack")]
+    #[error(
+        "the window was made with another pack ({theirs}) than this stage has ({ours}); give every node the same pack"
+    )]
     OtherPack { theirs: String, ours: String },
     #[error(transparent)]
     Instruction(#[from] InstructionError),

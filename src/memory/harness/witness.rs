@@ -20,7 +20,11 @@ pub struct Fact {
 
 impl Fact {
     fn seen(event: Event, happened: Stamp, predicate: &str, detail: String) -> Self {
-        Self { event, happened, evidence: vec![Evidence { predicate: predicate.into(), held_at: Some(happened), detail }] }
+        Self {
+            event,
+            happened,
+            evidence: vec![Evidence { predicate: predicate.into(), held_at: Some(happened), detail }],
+        }
     }
 }
 
@@ -46,7 +50,8 @@ impl Witness<'_> {
     }
 
     fn scene(&self, event: fn(Vec<Object>) -> Event) -> Fact {
-        let there = self.window.tracks.iter().filter(|track| matches!(track.presence, Presence::Seen | Presence::Occluded));
+        let there =
+            self.window.tracks.iter().filter(|track| matches!(track.presence, Presence::Seen | Presence::Occluded));
         let objects: Vec<Object> = there.map(Track::at_rest).collect();
         let detail = format!("{} objects are tracked", objects.len());
         Fact::seen(event(objects), self.window.tick.end, "appeared", detail)
@@ -67,18 +72,21 @@ impl Witness<'_> {
     fn change_of_presence(&self, track: &Track) -> Option<Fact> {
         let belief = self.beliefs.about(track.id);
         let place = belief.map(|belief| belief.place);
-        let fact = |event, predicate, detail: &str| Some(Fact::seen(event, track.presence_since, predicate, detail.into()));
+        let fact =
+            |event, predicate, detail: &str| Some(Fact::seen(event, track.presence_since, predicate, detail.into()));
         match track.presence {
             Presence::Covered => {
                 let cover = self.window.tracks.iter().find(|cover| Some(cover.id) == track.cover)?;
-                let known = belief.and_then(|belief| self.beliefs.cover_of(belief)).is_some_and(|it| it.track == cover.id);
+                let known =
+                    belief.and_then(|belief| self.beliefs.cover_of(belief)).is_some_and(|it| it.track == cover.id);
                 let event = Event::Covered { cover: cover.at_rest(), hidden: track.at_rest() };
                 fact(event, "covered", "it went out of sight, and the cover rests on its place").filter(|_| !known)
             }
             Presence::Seen if place != Some(Place::Open) && !track.moving => {
                 let hides = self.window.tracks.iter().any(|hidden| hidden.cover == Some(track.id));
                 let is_named_anyway = hides || self.window.tick.ends_a_demonstration();
-                fact(Event::Appeared(track.at_rest()), "appeared", "it is in view in frame after frame").filter(|_| !is_named_anyway)
+                fact(Event::Appeared(track.at_rest()), "appeared", "it is in view in frame after frame")
+                    .filter(|_| !is_named_anyway)
             }
             Presence::Gone if place == Some(Place::Open) => {
                 fact(Event::Vanished(track.at_rest()), "vanished", "its place is in plain view, and empty")

@@ -22,7 +22,9 @@ pub struct Task {
 pub enum InstructionError {
     #[error("the instruction has {0} characters, and the limit is {MAX_INSTRUCTION_CHARS}; shorten it")]
     TooLong(usize),
-    #[error("the instruction {instruction:?} matches no task of the pack. Reword it, or add a task. The nearest patterns are:{nearest}")]
+    #[error(
+        "the instruction {instruction:?} matches no task of the pack. Reword it, or add a task. The nearest patterns are:{nearest}"
+    )]
     NoMatch { instruction: String, nearest: String },
 }
 
@@ -39,12 +41,14 @@ impl Pack {
             let slots = task.instructions.iter().find_map(|pattern| self.fill(task, pattern.parts(), &said))?;
             Some(Task { index, slots })
         });
-        matched.ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
+        matched
+            .ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
     }
 
     /// One task for each instruction pattern, with each slot's first value.
     pub fn example_tasks(&self) -> impl Iterator<Item = Task> {
-        let patterns = self.spec.tasks.iter().enumerate().flat_map(|task| task.1.instructions.iter().map(move |it| (task, it)));
+        let patterns =
+            self.spec.tasks.iter().enumerate().flat_map(|task| task.1.instructions.iter().map(move |it| (task, it)));
         patterns.map(|((index, task), pattern)| {
             let example = |part: &Part| match part {
                 Part::Slot(slot) => Some((slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1)),
@@ -86,8 +90,12 @@ impl Pack {
 
     fn nearest(&self, said: &[String]) -> String {
         let said = said.join(" ");
-        let mut patterns: Vec<_> =
-            self.spec.tasks.iter().flat_map(|task| task.instructions.iter().map(move |pattern| (task, pattern))).collect();
+        let mut patterns: Vec<_> = self
+            .spec
+            .tasks
+            .iter()
+            .flat_map(|task| task.instructions.iter().map(move |pattern| (task, pattern)))
+            .collect();
         patterns.sort_by_cached_key(|(_, pattern)| {
             let likeness = strsim::sorensen_dice(&said, &words(&pattern.to_string()).join(" "));
             (-1e6 * likeness) as i64

@@ -16,8 +16,8 @@ pub use template::Template;
 use crate::{
     harness::WindowError,
     plan::Script,
-    window::Window,
     step::{Step, Subgoal, Value},
+    window::Window,
     yaml::{FileError, TextFile},
 };
 
@@ -74,7 +74,9 @@ impl Pack {
     /// The classes that a class's or a group's name stands for.
     pub fn members<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         let classes = self.spec.classes.iter();
-        classes.filter(move |(class, spec)| *class == name || spec.group.as_deref() == Some(name)).map(|(class, _)| &**class)
+        classes
+            .filter(move |(class, spec)| *class == name || spec.group.as_deref() == Some(name))
+            .map(|(class, _)| &**class)
     }
 
     pub fn is_a(&self, class: &str, name: &str) -> bool {

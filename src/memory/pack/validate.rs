@@ -134,7 +134,10 @@ impl At<'_> {
         for (index, pattern) in task.instructions.iter().enumerate() {
             let at = self.key("instructions").key(index);
             at.template(pattern, &task.slots)?;
-            at.require(!pattern.parts().iter().any(|part| matches!(part, Part::Point(_))), "an instruction has no points")?;
+            at.require(
+                !pattern.parts().iter().any(|part| matches!(part, Part::Point(_))),
+                "an instruction has no points",
+            )?;
         }
         self.require(task.steps.is_some() != task.script.is_some(), "a task has either `steps` or a `script`")?;
         for (index, item) in task.steps.iter().flatten().enumerate() {

@@ -34,7 +34,8 @@ impl Fingers {
     }
 
     pub fn handle(&mut self, stamp: Stamp, width: f64) -> Option<FingerEvent> {
-        let (steady, since) = self.steady.filter(|(steady, _)| (width - steady).abs() <= STALL.0).unwrap_or((width, stamp));
+        let (steady, since) =
+            self.steady.filter(|(steady, _)| (width - steady).abs() <= STALL.0).unwrap_or((width, stamp));
         self.steady = Some((steady, since));
         if let Some(held) = self.holding {
             if (width - held).abs() < STROKE && width > EMPTY {

@@ -41,7 +41,8 @@ impl Grasps {
     }
 
     pub fn holds(&self, tracklet: &Tracklet) -> bool {
-        tracklet.id.is_some() && self.all.back().is_some_and(|grasp| grasp.ended.is_none() && grasp.track == tracklet.id)
+        tracklet.id.is_some()
+            && self.all.back().is_some_and(|grasp| grasp.ended.is_none() && grasp.track == tracklet.id)
     }
 
     fn open(&mut self) -> Option<&mut Grasp> {
@@ -140,14 +141,20 @@ impl Grasps {
         let mut graspable = tracklets.iter_mut().filter(|it| it.id.is_some() && it.role.is_graspable());
         let taken = match hand {
             Some(hand) => at_hand(hand, LEFT, graspable),
-            None => graspable.find(|it| it.moving || it.presence == Presence::Gone && it.last_seen + APPROACH > grasp.began),
+            None => {
+                graspable.find(|it| it.moving || it.presence == Presence::Gone && it.last_seen + APPROACH > grasp.began)
+            }
         };
         grasp.track = taken.and_then(|taken| taken.id);
     }
 }
 
 /// The nearest object within `sizes` of the hand. One that can be picked up wins over the fixture that it stands on.
-fn at_hand<'a>(hand: Bounds, sizes: f32, tracklets: impl Iterator<Item = &'a mut Tracklet>) -> Option<&'a mut Tracklet> {
+fn at_hand<'a>(
+    hand: Bounds,
+    sizes: f32,
+    tracklets: impl Iterator<Item = &'a mut Tracklet>,
+) -> Option<&'a mut Tracklet> {
     let present = tracklets.filter(|it| it.id.is_some() && matches!(it.presence, Presence::Seen | Presence::Occluded));
     let within = present.filter(|it| hand.distance(it.point) <= sizes * it.size);
     nearest(within, |it| hand.centre.distance(it.point) + if it.role.is_graspable() { 0.0 } else { it.size })

@@ -134,7 +134,8 @@ impl Perception {
         let views: Vec<View> = self.last_view.take().filter(|_| end.number > 0).into_iter().chain(new_views).collect();
         self.last_view = views.last().cloned();
         let seq = self.previous.as_ref().map_or(0, |previous| previous.seq + 1);
-        let tick = Tick { episode: self.heading.episode.clone(), seq, phase: end.phase, number: end.number, end: end.stamp };
+        let tick =
+            Tick { episode: self.heading.episode.clone(), seq, phase: end.phase, number: end.number, end: end.stamp };
         self.previous = Some(tick.clone());
         Window {
             tick,
@@ -165,12 +166,17 @@ impl Perception {
     }
 
     fn gaps(&self, views: &[Option<View>], samples: &[RobotSample]) -> Vec<Gap> {
-        let gap = |input, missing: usize, expected: usize| Gap { input, missing: missing as u32, expected: expected as u32 };
+        let gap =
+            |input, missing: usize, expected: usize| Gap { input, missing: missing as u32, expected: expected as u32 };
         let lacking = |lacks: &dyn Fn(&RobotSample) -> bool| samples.iter().filter(|sample| lacks(sample)).count();
         let gaps = [
             gap(Input::Camera, views.iter().filter(|view| view.is_none()).count(), views.len()),
             gap(Input::Hand, lacking(&|sample| self.hand.expected && sample.hand.is_none()), samples.len()),
-            gap(Input::Gripper, lacking(&|sample| self.gripper.expected && sample.gripper_width.is_none()), samples.len()),
+            gap(
+                Input::Gripper,
+                lacking(&|sample| self.gripper.expected && sample.gripper_width.is_none()),
+                samples.len(),
+            ),
         ];
         gaps.into_iter().filter(|gap| gap.missing > 0).collect()
     }

@@ -66,7 +66,8 @@ impl Tracker {
         let mut newcomers = vec![];
         for (class, spec) in &self.pack.spec().classes {
             let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
-            let known: Vec<usize> = (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
+            let known: Vec<usize> =
+                (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
             let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at]);
             for (found, known_at) in found.iter().zip(assign(found.len(), known.len(), surprise)) {
                 match known_at {
@@ -118,7 +119,8 @@ impl Tracker {
         let covers: Vec<Tracklet> = self.tracklets.iter().filter(|it| it.role == Role::Cover).cloned().collect();
         for hidden in self.tracklets.iter_mut().filter(|it| it.role == Role::Object && it.unseen >= FRAMES_TO_BELIEVE) {
             if hidden.cover.is_none() && !self.grasps.holds(hidden) {
-                let settled = covers.iter().filter(|it| it.id.is_some() && it.seen > 0 && !it.moving && !self.grasps.holds(it));
+                let settled =
+                    covers.iter().filter(|it| it.id.is_some() && it.seen > 0 && !it.moving && !self.grasps.holds(it));
                 let over = settled.filter(|cover| cover.rest.contains(hidden.point));
                 let was_there = hidden.presence != Presence::Gone || stamp < hidden.presence_since + RECALL;
                 if let Some(cover) = nearest(over, |cover| cover.point.distance(hidden.point)).filter(|_| was_there) {
@@ -140,7 +142,8 @@ fn assign(rows: usize, columns: usize, cost: impl Fn(usize, usize) -> f32) -> Ve
         return vec![];
     }
     // Squared, so that two objects that both move a little beat one that stays and one that jumps.
-    let weight = |(row, column)| if column < columns { (cost(row, column).min(2.0).powi(2) * 1e6) as i64 } else { NO_MATCH };
+    let weight =
+        |(row, column)| if column < columns { (cost(row, column).min(2.0).powi(2) * 1e6) as i64 } else { NO_MATCH };
     let (_, chosen) = kuhn_munkres_min(&Matrix::from_fn(rows, columns + rows, weight));
     chosen.into_iter().map(|column| (column < columns).then_some(column)).collect()
 }

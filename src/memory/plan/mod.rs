@@ -49,7 +49,9 @@ pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, Pla
     let spec = &pack.spec().tasks[task.index];
     let drafts = match &spec.script {
         Some(script) => pack.script(script).run(pack, task, beliefs)?,
-        None => spec.steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(task, sentence, fillers)).collect(),
+        None => {
+            spec.steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(task, sentence, fillers)).collect()
+        }
     };
     let mut open = vec![];
     for (plan_step, draft) in (0..).zip(drafts).skip(beliefs.completed.len()) {
@@ -101,12 +103,18 @@ fn ground(pack: &Pack, beliefs: &Beliefs, plan_step: u32, draft: Draft) -> Resul
             (SlotType::Class(_), Given::Filler(Filler::Name(name))) if pack.members(&name).next().is_some() => {
                 find(beliefs, &name, &pack.members(&name).collect::<Vec<_>>()).map(Value::Object)
             }
-            (SlotType::OneOf(words), Given::Filler(Filler::Name(word))) if words.contains(&word) => Ok(Value::Word(word)),
-            (SlotType::Count | SlotType::Times | SlotType::Ordinal, Given::Filler(Filler::Number(n))) => Ok(Value::Number(n)),
+            (SlotType::OneOf(words), Given::Filler(Filler::Name(word))) if words.contains(&word) => {
+                Ok(Value::Word(word))
+            }
+            (SlotType::Count | SlotType::Times | SlotType::Ordinal, Given::Filler(Filler::Number(n))) => {
+                Ok(Value::Number(n))
+            }
             _ => return Err(misfit(slot)),
         };
         match (kind, value) {
-            (SlotType::Class(name), Ok(Value::Object(object))) if !pack.is_a(&object.class, name) => return Err(misfit(slot)),
+            (SlotType::Class(name), Ok(Value::Object(object))) if !pack.is_a(&object.class, name) => {
+                return Err(misfit(slot));
+            }
             (_, Ok(value)) => arguments.push(Argument { slot: slot.clone(), value }),
             (_, Err(lacking)) => return Ok(Err(lacking)),
         }

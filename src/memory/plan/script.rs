@@ -148,7 +148,9 @@ impl Known {
     }
 
     fn all(&self, name: &str) -> Outcome<Array> {
-        Ok(present(&self.beliefs, &self.classes(name)?).map(|object| Dynamic::from(Thing(Ok(object.clone())))).collect())
+        Ok(present(&self.beliefs, &self.classes(name)?)
+            .map(|object| Dynamic::from(Thing(Ok(object.clone()))))
+            .collect())
     }
 
     fn cover_of(&self, Thing(hidden): Thing) -> Thing {

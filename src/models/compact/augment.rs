@@ -46,7 +46,8 @@ pub fn augment(frames: &Tensor, warps: &[Warp]) -> Tensor {
     const PAD_WITH_ZEROS: i64 = 0;
     let (batch, device) = (warps.len() as i64, frames.device());
     let theta: Vec<f32> = warps.iter().flat_map(Warp::inverse).collect();
-    let grid = Tensor::affine_grid_generator(&Tensor::from_slice(&theta).view([batch, 2, 3]).to(device), frames.size(), false);
+    let grid =
+        Tensor::affine_grid_generator(&Tensor::from_slice(&theta).view([batch, 2, 3]).to(device), frames.size(), false);
     let sharp = frames.grid_sampler(&grid, BILINEAR, PAD_WITH_ZEROS, false);
 
     let uniform = |channels| Tensor::rand([batch, channels, 1, 1], (Kind::Float, device));

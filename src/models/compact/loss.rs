@@ -22,7 +22,8 @@ pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
     }
 
     let cells = Tensor::from_slice(&targets.cells).view([-1, 4]).to(device);
-    let shapes = maps.narrow(2, 1, 4).permute([0, 1, 3, 4, 2]).index(&[0, 1, 2, 3].map(|axis| Some(cells.select(1, axis))));
+    let shapes =
+        maps.narrow(2, 1, 4).permute([0, 1, 3, 4, 2]).index(&[0, 1, 2, 3].map(|axis| Some(cells.select(1, axis))));
     let error = (shapes - Tensor::from_slice(&targets.shapes).view([-1, 4]).to(device)).abs().mean(Kind::Float);
     Ok(focal + error * 4.0)
 }
@@ -38,13 +39,16 @@ struct Targets {
 impl Targets {
     fn new(labels: &[Vec<ClassBox>], [classes, rows, cols]: [usize; 3]) -> Self {
         let mut targets = Self { heat: vec![0.0; labels.len() * classes * rows * cols], cells: vec![], shapes: vec![] };
-        for (frame, label) in labels.iter().enumerate().flat_map(|(frame, boxes)| boxes.iter().map(move |it| (frame, it))) {
+        for (frame, label) in
+            labels.iter().enumerate().flat_map(|(frame, boxes)| boxes.iter().map(move |it| (frame, it)))
+        {
             let cell = |pixel: f32, len: usize| ((pixel / STRIDE).round().max(0.0) as usize).min(len - 1);
             let centre = [cell(label.row, rows), cell(label.col, cols)];
             let sigma = (label.height.min(label.width) / STRIDE / 6.0).max(0.7);
             let reach = (3.0 * sigma) as usize;
             let around = |at: usize, len: usize| at.saturating_sub(reach)..(at + reach + 1).min(len);
-            for (row, col) in around(centre[0], rows).flat_map(|row| around(centre[1], cols).map(move |col| (row, col))) {
+            for (row, col) in around(centre[0], rows).flat_map(|row| around(centre[1], cols).map(move |col| (row, col)))
+            {
                 let squared = (row.abs_diff(centre[0]).pow(2) + col.abs_diff(centre[1]).pow(2)) as f32;
                 let heat = &mut targets.heat[((frame * classes + label.class) * rows + row) * cols + col];
                 *heat = heat.max((-squared / (2.0 * sigma * sigma)).exp());

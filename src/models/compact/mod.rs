@@ -95,7 +95,13 @@ impl ClassBox {
 
     fn from_cell(class: usize, [row, col]: [usize; 2], [down, right, height, width]: [f32; 4]) -> Self {
         let side = |log: f32| log.min(7.0).exp() * STRIDE;
-        Self { class, row: (row as f32 + down) * STRIDE, col: (col as f32 + right) * STRIDE, height: side(height), width: side(width) }
+        Self {
+            class,
+            row: (row as f32 + down) * STRIDE,
+            col: (col as f32 + right) * STRIDE,
+            height: side(height),
+            width: side(width),
+        }
     }
 }
 

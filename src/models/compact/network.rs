@@ -19,9 +19,13 @@ struct Block {
 
 impl Block {
     fn new(path: Path, [inputs, outputs]: [i64; 2], kernel: i64, stride: i64, dilation: i64) -> Self {
-        let config = ConvConfig { stride, dilation, padding: dilation * (kernel / 2), bias: false, ..Default::default() };
+        let config =
+            ConvConfig { stride, dilation, padding: dilation * (kernel / 2), bias: false, ..Default::default() };
         let norm = nn::BatchNormConfig { ws_init: nn::Init::Const(1.0), ..Default::default() };
-        Self { conv: nn::conv2d(&path / "conv", inputs, outputs, kernel, config), norm: nn::batch_norm2d(&path / "norm", outputs, norm) }
+        Self {
+            conv: nn::conv2d(&path / "conv", inputs, outputs, kernel, config),
+            norm: nn::batch_norm2d(&path / "norm", outputs, norm),
+        }
     }
 
     fn forward(&self, x: &Tensor, train: bool) -> Tensor {
@@ -38,7 +42,10 @@ struct Down {
 impl Down {
     fn new(path: Path, [inputs, outputs]: [i64; 2], dilations: &[i64]) -> Self {
         let residual = |(at, dilation): (usize, &i64)| Block::new(&path / at, [outputs; 2], 3, 1, *dilation);
-        Self { shrink: Block::new(&path / "shrink", [inputs, outputs], 3, 2, 1), residuals: dilations.iter().enumerate().map(residual).collect() }
+        Self {
+            shrink: Block::new(&path / "shrink", [inputs, outputs], 3, 2, 1),
+            residuals: dilations.iter().enumerate().map(residual).collect(),
+        }
     }
 
     fn forward(&self, x: &Tensor, train: bool) -> Tensor {
@@ -54,7 +61,10 @@ struct Up {
 
 impl Up {
     fn new(path: Path, [coarse, fine, outputs]: [i64; 3]) -> Self {
-        Self { narrow: Block::new(&path / "narrow", [coarse, fine], 1, 1, 1), merge: Block::new(&path / "merge", [fine, outputs], 3, 1, 1) }
+        Self {
+            narrow: Block::new(&path / "narrow", [coarse, fine], 1, 1, 1),
+            merge: Block::new(&path / "merge", [fine, outputs], 3, 1, 1),
+        }
     }
 
     fn forward(&self, coarse: &Tensor, fine: &Tensor, train: bool) -> Tensor {

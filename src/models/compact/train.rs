@@ -46,7 +46,8 @@ impl Compact {
         for step in 1..=recipe.steps {
             let batch: Vec<&Example> = (0..recipe.batch).map(|_| &examples[rng.usize(..examples.len())]).collect();
             let warps: Vec<Warp> = batch.iter().map(|_| Warp::random(&mut rng, recipe.frame)).collect();
-            let moved = |(example, warp): (&&Example, &Warp)| example.boxes.iter().filter_map(|it| warp.apply(it)).collect();
+            let moved =
+                |(example, warp): (&&Example, &Warp)| example.boxes.iter().filter_map(|it| warp.apply(it)).collect();
             let labels: Vec<Vec<ClassBox>> = batch.iter().zip(&warps).map(moved).collect();
             let frames = batch.iter().map(|example| model.to_tensor(&example.rgb)).collect::<Result<Vec<_>>>()?;
             let frames = augment(&to_input(&Tensor::stack(&frames, 0)), &warps);

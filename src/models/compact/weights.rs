@@ -27,7 +27,8 @@ impl Compact {
             let bytes: Vec<u8> = values.into_iter().flat_map(f32::to_le_bytes).collect();
             arrays.push((name, tensor.size().iter().map(|len| *len as usize).collect::<Vec<_>>(), bytes));
         }
-        let views = arrays.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
+        let views =
+            arrays.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
         let views = views.collect::<Result<Vec<_>>>()?;
         let metadata = Metadata { version: FORMAT_VERSION, classes: self.classes.clone(), frame: self.frame };
         let metadata = HashMap::from([(METADATA_KEY.into(), serde_json::to_string(&metadata)?)]);
@@ -46,7 +47,10 @@ impl Compact {
         let _no_grad = tch::no_grad_guard();
         for (name, mut variable) in model.variables.variables() {
             let view = stored.tensor(&name).with_context(|| format!("the weights lack `{name}`"))?;
-            ensure!(view.dtype() == Dtype::F32 && view.data().len() == 4 * variable.numel(), "`{name}` has the wrong shape");
+            ensure!(
+                view.dtype() == Dtype::F32 && view.data().len() == 4 * variable.numel(),
+                "`{name}` has the wrong shape"
+            );
             variable.f_copy_(&Tensor::f_from_data_size(view.data(), &variable.size(), Kind::Float)?)?;
         }
         Ok(model)

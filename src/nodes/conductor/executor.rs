@@ -50,7 +50,11 @@ impl Executor {
             self.canceling = cancel.send(()).ok().map(|()| task);
         }
         let is_new = |subgoal: &&Subgoal| self.sent.as_ref().is_none_or(|sent| sent.subgoal != **subgoal);
-        let Some(subgoal) = directive.subgoal.as_ref().filter(is_new).filter(|_| episode.is_running() && self.is_served.get()) else { return Ok(()) };
+        let Some(subgoal) =
+            directive.subgoal.as_ref().filter(is_new).filter(|_| episode.is_running() && self.is_served.get())
+        else {
+            return Ok(());
+        };
         let request = self.client.send_goal_request(ExecuteSubgoal::Goal {
             episode: episode.id.clone(),
             instruction: episode.instruction.clone(),

@@ -27,7 +27,13 @@ impl EpisodeGoals {
         Self { server, starting: None, running: None }
     }
 
-    pub fn handle(&mut self, request: ActionRequest<RunEpisode::Action>, conductor: &mut Conductor, pack: &Pack, now: Duration) -> Result<()> {
+    pub fn handle(
+        &mut self,
+        request: ActionRequest<RunEpisode::Action>,
+        conductor: &mut Conductor,
+        pack: &Pack,
+        now: Duration,
+    ) -> Result<()> {
         match request {
             ActionRequest::Result(request) => self.server.handle_result_request(request),
             ActionRequest::Cancel(request) => {
@@ -54,7 +60,10 @@ impl EpisodeGoals {
 
     pub fn feed_back(&self, directive: &Directive, bank: &Bank) -> Result<()> {
         let Some(id) = &self.running else { return Ok(()) };
-        self.server.feed_back(id, RunEpisode::Feedback { directive: to_r2r(directive)?, bank_lines: bank.lines().len() as u32 })
+        self.server.feed_back(
+            id,
+            RunEpisode::Feedback { directive: to_r2r(directive)?, bank_lines: bank.lines().len() as u32 },
+        )
     }
 
     /// Accepts and finishes the goal as its episode starts and ends.
@@ -77,7 +86,11 @@ impl EpisodeGoals {
             Outcome::Running | Outcome::Failed | Outcome::Refused => Ending::Aborted,
         };
         let lines = bank.lines().iter().filter(|_| bank.tick().episode == episode.id);
-        self.server.finish(id, ending, RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.map(to_r2r).collect::<Result<_>>()? })
+        self.server.finish(
+            id,
+            ending,
+            RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.map(to_r2r).collect::<Result<_>>()? },
+        )
     }
 }
 

@@ -75,7 +75,13 @@ pub async fn run(start: Start) -> Result<()> {
         max_backlog: start.parameters.count(&MAX_BACKLOG) as usize,
     });
     let mut wiring = start.wire::<Event>()?;
-    wiring.hear::<Window>()?.hear::<Claims>()?.hear::<Verdicts>()?.hear::<Bank>()?.hear::<Proposal>()?.hear::<Decision>()?;
+    wiring
+        .hear::<Window>()?
+        .hear::<Claims>()?
+        .hear::<Verdicts>()?
+        .hear::<Bank>()?
+        .hear::<Proposal>()?
+        .hear::<Decision>()?;
     wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
     wiring.serve("gamma/start_execution", |request| Some(Event::Operator(Conductor::start_execution, request)))?;
     wiring.serve("gamma/confirm", |request| Some(Event::Operator(Conductor::confirm, request)))?;
@@ -125,7 +131,10 @@ impl Running {
             Event::Action(request) => self.goals.handle(request, conductor, &self.pack, now)?,
             Event::Operator(command, request) => {
                 let outcome = command(conductor);
-                let _ = request.respond(Trigger::Response { success: outcome.is_ok(), message: outcome.err().unwrap_or_default() });
+                let _ = request.respond(Trigger::Response {
+                    success: outcome.is_ok(),
+                    message: outcome.err().unwrap_or_default(),
+                });
             }
             Event::Mail(Mail::Window(window)) => conductor.handle_window(&window.tick, now),
             Event::Mail(Mail::Claims(claims)) => conductor.handle_progress(&claims.tick, Stage::Ruling),

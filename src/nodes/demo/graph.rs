@@ -23,7 +23,10 @@ impl Graph {
         let start = |name| {
             let mut command = Command::new(&program);
             command.args([name, "--ros-args", "-r", &format!("__ns:={namespace}"), "--params-file"]).arg(&file);
-            command.env("RUST_LOG", env::var_os("RUST_LOG").unwrap_or("error".into())).process_group(0).kill_on_drop(true);
+            command
+                .env("RUST_LOG", env::var_os("RUST_LOG").unwrap_or("error".into()))
+                .process_group(0)
+                .kill_on_drop(true);
             end_with_this_thread(&mut command);
             command.spawn().with_context(|| format!("cannot start {}", program.display()))
         };
@@ -32,7 +35,11 @@ impl Graph {
 
     pub async fn first_exit(&mut self) -> anyhow::Error {
         let (status, at, _) = select_all(self.0.iter_mut().map(|child| Box::pin(child.wait()))).await;
-        anyhow!("the {} node ended early ({})", ROLES[at].name, status.map_or_else(|error| error.to_string(), |status| status.to_string()))
+        anyhow!(
+            "the {} node ended early ({})",
+            ROLES[at].name,
+            status.map_or_else(|error| error.to_string(), |status| status.to_string())
+        )
     }
 
     /// Asks each node to stop, so that the recorder finishes its bag.
@@ -50,7 +57,13 @@ impl Graph {
 #[expect(unsafe_code)]
 fn end_with_this_thread(command: &mut Command) {
     // SAFETY: `prctl` takes no pointer here.
-    let ask = || if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
+    let ask = || {
+        if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM) } == 0 {
+            Ok(())
+        } else {
+            Err(io::Error::last_os_error())
+        }
+    };
     // SAFETY: one system call is safe between fork and exec.
     unsafe { command.pre_exec(ask) };
 }

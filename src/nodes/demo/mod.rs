@@ -61,7 +61,10 @@ pub fn run() -> Result<ExitCode> {
 
     // In a namespace of its own, so that it cannot reach a real arm's executor.
     let namespace = format!("/demo_{}", process::id());
-    println!("Starting the graph in {namespace}, and playing a recorded RoboMME episode into it.\nInstruction: {}\n", script.instruction);
+    println!(
+        "Starting the graph in {namespace}, and playing a recorded RoboMME episode into it.\nInstruction: {}\n",
+        script.instruction
+    );
     let context = ros::context()?;
     let played = Stop::supervise([|stop| {
         ros::block_on(async {

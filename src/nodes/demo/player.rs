@@ -41,7 +41,9 @@ impl Player {
         let bag = Bag::open(path)?;
         let (names, mut messages): (Vec<&str>, _) = (bag.topics().keys().map(String::as_str).collect(), vec![]);
         bag.read(&names, |record| {
-            messages.extend(names.iter().position(|name| *name == record.topic).map(|at| (record.log_time, at, record.data.into())));
+            messages.extend(
+                names.iter().position(|name| *name == record.topic).map(|at| (record.log_time, at, record.data.into())),
+            );
             Ok(())
         })?;
         Ok(Self { topics: bag.topics().clone().into_iter().collect(), messages, rate })
@@ -94,7 +96,8 @@ impl Player {
 /// False if it is interrupted.
 async fn await_graph(node: &mut Node<Event>, publishers: &[PublisherUntyped]) -> bool {
     let mut silent: HashSet<&str> = ROLES.iter().map(|role| role.name).collect();
-    while !silent.is_empty() || publishers.iter().any(|it| it.get_inter_process_subscription_count().unwrap_or(0) == 0) {
+    while !silent.is_empty() || publishers.iter().any(|it| it.get_inter_process_subscription_count().unwrap_or(0) == 0)
+    {
         match node.next().await {
             Some(Event::Health(health)) => drop(silent.remove(health.node.as_str())),
             Some(_) => {}

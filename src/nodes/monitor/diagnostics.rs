@@ -37,7 +37,11 @@ pub struct Diagnostics {
 impl Diagnostics {
     pub fn new(node: &mut r2r::Node) -> Result<Self> {
         let nodes = REQUIRED.into_iter().chain(["conductor"]).map(|name| (name.into(), None)).collect();
-        Ok(Self { publisher: node.create_publisher("/diagnostics", QosProfile::default())?, namespace: node.namespace()?, nodes })
+        Ok(Self {
+            publisher: node.create_publisher("/diagnostics", QosProfile::default())?,
+            namespace: node.namespace()?,
+            nodes,
+        })
     }
 
     pub fn hear(&mut self, health: Health, now: Duration) {
@@ -51,7 +55,9 @@ impl Diagnostics {
             _ => self.status(name, Level::Stale, "silent"),
         };
         let status = self.nodes.iter().map(node).chain([self.inputs(view), self.episode(view)]).collect();
-        Ok(self.publisher.publish(&DiagnosticArray { header: Header { stamp: wall_time(), frame_id: String::new() }, status })?)
+        Ok(self
+            .publisher
+            .publish(&DiagnosticArray { header: Header { stamp: wall_time(), frame_id: String::new() }, status })?)
     }
 
     fn inputs(&self, View { window, .. }: &View) -> DiagnosticStatus {
@@ -62,18 +68,29 @@ impl Diagnostics {
     }
 
     fn episode(&self, view @ View { episode, directive, bank, .. }: &View) -> DiagnosticStatus {
-        let is_holding = episode.is_running() && directive.subgoal.is_none() && directive.tick.phase == Phase::Execution;
+        let is_holding =
+            episode.is_running() && directive.subgoal.is_none() && directive.tick.phase == Phase::Execution;
         let level = match episode.outcome {
             Outcome::Failed => Level::Error,
             _ if is_holding => Level::Warn,
             _ => Level::Ok,
         };
-        let values = [("id", episode.id.clone()), ("instruction", episode.instruction.clone()), ("bank lines", bank.lines().len().to_string())];
+        let values = [
+            ("id", episode.id.clone()),
+            ("instruction", episode.instruction.clone()),
+            ("bank lines", bank.lines().len().to_string()),
+        ];
         let values = values.map(|(key, value)| KeyValue { key: key.into(), value }).into();
         DiagnosticStatus { values, ..self.status("episode", level, &view.subgoal()) }
     }
 
     fn status(&self, name: &str, level: Level, message: &str) -> DiagnosticStatus {
-        DiagnosticStatus { level: level as u8, name: format!("gamma: {name}"), message: message.into(), hardware_id: self.namespace.clone(), values: vec![] }
+        DiagnosticStatus {
+            level: level as u8,
+            name: format!("gamma: {name}"),
+            message: message.into(),
+            hardware_id: self.namespace.clone(),
+            values: vec![],
+        }
     }
 }

@@ -43,8 +43,14 @@ pub async fn run(start: Start) -> Result<()> {
     wiring.hear::<Bank>()?.hear::<Decision>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
     wiring.every(REPUBLISH, || Some(Mail::Timer.into()));
-    let mut text = |topic, render: fn(&View) -> String| anyhow::Ok((wiring.advertise(topic, Delivery::Latched)?, render));
-    let texts = [text(&topics::VIEW_BANK, View::bank)?, text(&topics::VIEW_VERDICTS, View::verdicts)?, text(&topics::VIEW_SUBGOAL, View::subgoal)?];
+    let mut text =
+        |topic, render: fn(&View) -> String| anyhow::Ok((wiring.advertise(topic, Delivery::Latched)?, render));
+    let texts = [
+        text(&topics::VIEW_BANK, View::bank)?,
+        text(&topics::VIEW_VERDICTS, View::verdicts)?,
+        text(&topics::VIEW_SUBGOAL, View::subgoal)?,
+    ];
+    let summaries = wiring.advertise(&topics::VIEW_SUMMARY, Delivery::Latched)?;
     let overlays = wiring.advertise(&topics::VIEW_OVERLAY, Delivery::Latched)?;
     let mut diagnostics = Diagnostics::new(&mut wiring.node)?;
 
@@ -70,6 +76,7 @@ pub async fn run(start: Start) -> Result<()> {
         for (publisher, render) in &texts {
             node.publish(publisher, &Text { data: render(&view) }).await?;
         }
+        node.publish(&summaries, &view.summary()).await?;
         match overlays.has_subscribers().then(|| view.overlay()).flatten() {
             Some(Ok(overlay)) => node.publish(&overlays, &overlay).await?,
             Some(Err(error)) => log::warn!("the overlay could not be drawn: {error:#}"),

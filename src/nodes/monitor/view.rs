@@ -9,7 +9,7 @@ use gamma_memory::{
     harness::{Decision, Verdict, VerdictKind},
     window::{Tick, Window},
 };
-use gamma_storage::messages::{CompressedImage, Image};
+use gamma_storage::messages::{CompressedImage, Image, Summary, Text};
 use gamma_vision::{decode, overlay::Overlay};
 
 use crate::board::{Board, Mail};
@@ -38,11 +38,14 @@ impl View {
                 Mail::Frames(mut frames) => self.frame = frames.images.pop().or(self.frame.take()),
                 Mail::Bank(bank) => self.bank = *bank,
                 Mail::Directive(directive) => self.directive = *directive,
-                Mail::Verdicts(it) => self.verdicts.extend(it.verdicts.into_iter().map(|verdict| (it.tick.clone(), verdict))),
+                Mail::Verdicts(it) => {
+                    self.verdicts.extend(it.verdicts.into_iter().map(|verdict| (it.tick.clone(), verdict)))
+                }
                 // The same subgoal is admitted tick after tick, and would crowd out the rest.
                 Mail::Decision(decision) => {
                     let Decision { tick, verdict, .. } = *decision;
-                    self.verdicts.extend(verdict.filter(|it| it.kind != VerdictKind::Admit).map(|verdict| (tick, verdict)));
+                    self.verdicts
+                        .extend(verdict.filter(|it| it.kind != VerdictKind::Admit).map(|verdict| (tick, verdict)));
                 }
                 _ => {}
             }
@@ -50,12 +53,26 @@ impl View {
         self.verdicts.drain(..self.verdicts.len().saturating_sub(VERDICTS_SHOWN));
     }
 
+    fn bank_rows(&self) -> impl Iterator<Item = String> {
+        self.bank.lines().iter().map(|line| format!("{}  {}", line.index, line.entry.text))
+    }
+
+    fn verdict_rows(&self) -> impl Iterator<Item = String> {
+        self.verdicts.iter().map(|(tick, verdict)| format!("{} {}  {verdict}", tick.phase, tick.number))
+    }
+
     pub fn bank(&self) -> String {
-        lines(self.bank.lines().iter().map(|line| format!("{}  {}", line.index, line.entry.text)), "the bank is empty")
+        lines(self.bank_rows(), "the bank is empty")
     }
 
     pub fn verdicts(&self) -> String {
-        lines(self.verdicts.iter().map(|(tick, verdict)| format!("{} {}  {verdict}", tick.phase, tick.number)), "no verdict yet")
+        lines(self.verdict_rows(), "no verdict yet")
+    }
+
+    pub fn summary(&self) -> Summary {
+        let text = |data| Text { data };
+        let (verdicts, bank) = (self.verdict_rows().map(text).collect(), self.bank_rows().map(text).collect());
+        Summary { subgoal: self.subgoal(), verdicts, bank }
     }
 
     pub fn subgoal(&self) -> String {
@@ -69,7 +86,15 @@ impl View {
         let overlay = Overlay { window: &self.window, lines: self.bank.lines(), verdict, directive: &self.directive };
         Some(decode::compressed(format, data).and_then(|frame| overlay.draw(&frame)).map(|picture| {
             let (width, height) = picture.dimensions();
-            Image { header: header.clone(), height, width, encoding: "rgb8".into(), is_bigendian: 0, step: 3 * width, data: picture.into_raw() }
+            Image {
+                header: header.clone(),
+                height,
+                width,
+                encoding: "rgb8".into(),
+                is_bigendian: 0,
+                step: 3 * width,
+                data: picture.into_raw(),
+            }
         }))
     }
 }

@@ -52,7 +52,11 @@ pub struct ActionServer<A: WrappedActionTypeSupport> {
 }
 
 impl<A: WrappedActionTypeSupport<Result: Default> + 'static> ActionServer<A> {
-    pub fn new<E: Send + 'static>(wiring: &mut Wiring<E>, name: &str, event: fn(ActionRequest<A>) -> E) -> Result<Self> {
+    pub fn new<E: Send + 'static>(
+        wiring: &mut Wiring<E>,
+        name: &str,
+        event: fn(ActionRequest<A>) -> E,
+    ) -> Result<Self> {
         let part = |part| format!("{name}/_action/{part}");
         wiring.serve(&part("send_goal"), move |request| Some(event(ActionRequest::Goal(request))))?;
         wiring.serve(&part("cancel_goal"), move |request| Some(event(ActionRequest::Cancel(request))))?;
@@ -84,7 +88,9 @@ impl<A: WrappedActionTypeSupport<Result: Default> + 'static> ActionServer<A> {
 
     pub fn finish(&mut self, id: &UUID, ending: Ending, result: A::Result) -> Result<()> {
         if let Some(goal) = self.goals.iter_mut().rfind(|goal| goal.info.goal_id == *id) {
-            goal.waiting.drain(..).for_each(|it| answered(it.respond(A::make_result_response_msg(ending as i8, result.clone()))));
+            goal.waiting
+                .drain(..)
+                .for_each(|it| answered(it.respond(A::make_result_response_msg(ending as i8, result.clone()))));
             goal.end = Some((ending, result));
         }
         self.publish_status()
@@ -104,9 +110,12 @@ impl<A: WrappedActionTypeSupport<Result: Default> + 'static> ActionServer<A> {
     pub fn handle_cancel(&self, request: ServiceRequest<CancelGoal::Service>) -> Vec<UUID> {
         let GoalInfo { goal_id, stamp } = &request.message.goal_info;
         let (names_none, before) = (goal_id.uuid.iter().all(|byte| *byte == 0), to_stamp(stamp));
-        let is_meant = |info: &GoalInfo| info.goal_id == *goal_id || to_stamp(&info.stamp) <= before || names_none && before.0 == 0;
+        let is_meant = |info: &GoalInfo| {
+            info.goal_id == *goal_id || to_stamp(&info.stamp) <= before || names_none && before.0 == 0
+        };
         let meant = || self.goals.iter().filter(|goal| is_meant(&goal.info));
-        let goals_canceling: Vec<GoalInfo> = meant().filter(|goal| goal.end.is_none()).map(|goal| goal.info.clone()).collect();
+        let goals_canceling: Vec<GoalInfo> =
+            meant().filter(|goal| goal.end.is_none()).map(|goal| goal.info.clone()).collect();
         // None, unknown goal, and goal terminated.
         let return_code = match (names_none || !goals_canceling.is_empty(), meant().next()) {
             (true, _) => 0,
@@ -119,7 +128,10 @@ impl<A: WrappedActionTypeSupport<Result: Default> + 'static> ActionServer<A> {
     }
 
     fn publish_status(&self) -> Result<()> {
-        let status = |goal: &Goal<A>| GoalStatus { goal_info: goal.info.clone(), status: goal.end.as_ref().map_or(EXECUTING, |(ending, _)| *ending as i8) };
+        let status = |goal: &Goal<A>| GoalStatus {
+            goal_info: goal.info.clone(),
+            status: goal.end.as_ref().map_or(EXECUTING, |(ending, _)| *ending as i8),
+        };
         Ok(self.status.publish(&GoalStatusArray { status_list: self.goals.iter().map(status).collect() })?)
     }
 }

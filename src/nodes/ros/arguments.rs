@@ -38,13 +38,15 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn of_process() -> Result<Self> {
-        let words = env::args_os().map(|word| word.into_string().map_err(|word| anyhow!("the argument {word:?} is not UTF-8")));
+        let words =
+            env::args_os().map(|word| word.into_string().map_err(|word| anyhow!("the argument {word:?} is not UTF-8")));
         Self::parse(words.collect::<Result<Vec<_>>>()?)
     }
 
     pub fn parse(words: impl IntoIterator<Item = String>) -> Result<Self> {
         let mut words = words.into_iter();
-        let (mut parsed, mut in_ros_args) = (Self { program: words.next().unwrap_or_default(), ..Self::default() }, false);
+        let (mut parsed, mut in_ros_args) =
+            (Self { program: words.next().unwrap_or_default(), ..Self::default() }, false);
         while let Some(word) = words.next() {
             let mut operand = || words.next().with_context(|| format!("{word} needs a value"));
             match word.as_str() {
@@ -71,7 +73,12 @@ impl Arguments {
     fn add_rule(&mut self, rule: &str) -> Result<()> {
         let (node, name, value) = split_rule(rule)?;
         let value = serde_yaml::from_str(&value).unwrap_or(Value::String(value));
-        self.settings.push(Setting { scope: node.map_or(Scope::Process, Scope::Nodes), name, value, origin: format!("-p {rule}") });
+        self.settings.push(Setting {
+            scope: node.map_or(Scope::Process, Scope::Nodes),
+            name,
+            value,
+            origin: format!("-p {rule}"),
+        });
         Ok(())
     }
 
@@ -88,11 +95,18 @@ impl Arguments {
                 self.add_section(file, &here, inner)?;
                 continue;
             }
-            for (name, value) in inner.as_mapping().filter(|_| !path.is_empty()).ok_or_else(|| file.error_at(&here, shape))? {
+            for (name, value) in
+                inner.as_mapping().filter(|_| !path.is_empty()).ok_or_else(|| file.error_at(&here, shape))?
+            {
                 let name = name.as_str().ok_or_else(|| file.error_at(&here, "a parameter's name must be a word"))?;
                 let line = file.error_at(&[&here[..], &[name]].concat(), "").line.unwrap_or(1);
                 let origin = format!("{}, line {line}", file.name);
-                self.settings.push(Setting { scope: Scope::Nodes(path.join("/")), name: name.into(), value: value.clone(), origin });
+                self.settings.push(Setting {
+                    scope: Scope::Nodes(path.join("/")),
+                    name: name.into(),
+                    value: value.clone(),
+                    origin,
+                });
             }
         }
         Ok(())
@@ -133,7 +147,9 @@ impl Scope {
         }
         match self {
             Self::Process => true,
-            Self::Nodes(pattern) => fits(&parts(pattern), &parts(node)) || parts(node).last() == Some(&pattern.as_str()),
+            Self::Nodes(pattern) => {
+                fits(&parts(pattern), &parts(node)) || parts(node).last() == Some(&pattern.as_str())
+            }
         }
     }
 

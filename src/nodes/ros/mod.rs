@@ -29,7 +29,9 @@ pub fn context() -> Result<r2r::Context> {
     panic::set_hook(Box::new(|_| {}));
     let context = panic::catch_unwind(r2r::Context::create);
     panic::set_hook(hook);
-    Ok(context.map_err(|_| anyhow!("ROS could not start; mend what the message above names in --ros-args or the environment"))??)
+    Ok(context.map_err(|_| {
+        anyhow!("ROS could not start; mend what the message above names in --ros-args or the environment")
+    })??)
 }
 
 /// Runs one node's future on this thread. It may spawn local tasks.

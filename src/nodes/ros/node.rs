@@ -61,7 +61,10 @@ impl<E: Send + 'static> Wiring<E> {
         let from_spinner = Publisher::new(heartbeats.0.clone());
         self.every(HEARTBEAT, move || from_spinner.send(&*latest.borrow()).ok().and(None));
 
-        let seed = self.role.bytes().fold(self.parameters.count(&JITTER_SEED).into(), |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte));
+        let seed = self
+            .role
+            .bytes()
+            .fold(self.parameters.count(&JITTER_SEED).into(), |seed: u64, byte| seed.rotate_left(8) ^ u64::from(byte));
         let jitter = (self.parameters.duration(&JITTER), fastrand::Rng::with_seed(seed));
         let ((sender, inbox), stop, started) = (mpsc::channel(INBOX_EVENTS), self.stop.clone(), Instant::now());
         log::info!("ready");

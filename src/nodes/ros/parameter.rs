@@ -43,10 +43,15 @@ impl Kind {
                 _ => None,
             },
             Self::Count(least, most) => {
-                let number = text.parse::<f64>().ok().filter(|it| it.fract() == 0.0 && (least.into()..=most.into()).contains(it));
+                let number = text
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|it| it.fract() == 0.0 && (least.into()..=most.into()).contains(it));
                 number.map(|number| Value::Count(number as u32))
             }
-            Self::Seconds(least, most) => text.parse().ok().filter(|it| (least..=most).contains(it)).map(Value::Seconds),
+            Self::Seconds(least, most) => {
+                text.parse().ok().filter(|it| (least..=most).contains(it)).map(Value::Seconds)
+            }
             Self::OneOf(words) if !words.contains(&text) => None,
             Self::Text | Self::OneOf(_) => Some(Value::Text(text.into())),
         }
@@ -79,7 +84,10 @@ impl Parameters {
             let text = setting.map_or(Some((*default).into()), |setting| scalar(&setting.value));
             let value = text.as_deref().and_then(|text| kind.parse(text)).with_context(|| {
                 let given = text.map_or("a list or a map".into(), |text| format!("`{text}`"));
-                format!("{}: `{name}` takes {kind}, not {given}", setting.map_or("its default", |setting| &setting.origin))
+                format!(
+                    "{}: `{name}` takes {kind}, not {given}",
+                    setting.map_or("its default", |setting| &setting.origin)
+                )
             });
             Ok((parameter, value?))
         };
@@ -104,7 +112,9 @@ impl Parameters {
     }
 
     pub fn duration(&self, parameter: &Parameter) -> Duration {
-        self.get(parameter, |value| if let Value::Seconds(seconds) = value { Some(Duration::from_secs_f64(*seconds)) } else { None })
+        self.get(parameter, |value| {
+            if let Value::Seconds(seconds) = value { Some(Duration::from_secs_f64(*seconds)) } else { None }
+        })
     }
 
     pub fn text(&self, parameter: &Parameter) -> &str {

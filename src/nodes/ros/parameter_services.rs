@@ -5,7 +5,10 @@ use r2r::{
     WrappedServiceTypeSupport,
     rcl_interfaces::{
         msg::{ListParametersResult, ParameterDescriptor, ParameterValue, SetParametersResult},
-        srv::{DescribeParameters, GetParameterTypes, GetParameters, ListParameters, SetParameters, SetParametersAtomically},
+        srv::{
+            DescribeParameters, GetParameterTypes, GetParameters, ListParameters, SetParameters,
+            SetParametersAtomically,
+        },
     },
 };
 
@@ -21,22 +24,28 @@ impl<E: Send + 'static> Wiring<E> {
         self.answer::<GetParameters::Service>("~/get_parameters", |all, request| GetParameters::Response {
             values: request.names.iter().map(|name| value(all, name)).collect(),
         })?;
-        self.answer::<GetParameterTypes::Service>("~/get_parameter_types", |all, request| GetParameterTypes::Response {
-            types: request.names.iter().map(|name| value(all, name).type_).collect(),
+        self.answer::<GetParameterTypes::Service>("~/get_parameter_types", |all, request| {
+            GetParameterTypes::Response { types: request.names.iter().map(|name| value(all, name).type_).collect() }
         })?;
-        self.answer::<DescribeParameters::Service>("~/describe_parameters", |all, request| DescribeParameters::Response {
-            descriptors: request.names.iter().map(|name| descriptor(all, name)).collect(),
+        self.answer::<DescribeParameters::Service>("~/describe_parameters", |all, request| {
+            DescribeParameters::Response {
+                descriptors: request.names.iter().map(|name| descriptor(all, name)).collect(),
+            }
         })?;
         self.answer::<SetParameters::Service>("~/set_parameters", |_, request| SetParameters::Response {
             results: request.parameters.iter().map(|_| read_only()).collect(),
         })?;
-        self.answer::<SetParametersAtomically::Service>("~/set_parameters_atomically", |_, _| SetParametersAtomically::Response {
-            result: read_only(),
+        self.answer::<SetParametersAtomically::Service>("~/set_parameters_atomically", |_, _| {
+            SetParametersAtomically::Response { result: read_only() }
         })
     }
 
     /// Answers on the spinning thread, so that a busy node still does.
-    fn answer<S: WrappedServiceTypeSupport + 'static>(&mut self, name: &str, answer: fn(&Parameters, &S::Request) -> S::Response) -> Result<()> {
+    fn answer<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        answer: fn(&Parameters, &S::Request) -> S::Response,
+    ) -> Result<()> {
         let parameters = self.parameters.clone();
         self.serve::<S>(name, move |request| {
             let response = answer(&parameters, &request.message);
@@ -47,7 +56,10 @@ impl<E: Send + 'static> Wiring<E> {
 }
 
 fn read_only() -> SetParametersResult {
-    SetParametersResult { successful: false, reason: "gamma's parameters are read-only; restart the node with the new value".into() }
+    SetParametersResult {
+        successful: false,
+        reason: "gamma's parameters are read-only; restart the node with the new value".into(),
+    }
 }
 
 /// The types' numbers are those of `rcl_interfaces/ParameterType`.

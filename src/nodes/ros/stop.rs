@@ -47,7 +47,8 @@ impl Stop {
                 }
             });
             stop.request();
-            let outcomes: Vec<_> = threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a node panicked"))?).collect();
+            let outcomes: Vec<_> =
+                threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a node panicked"))?).collect();
             outcomes.into_iter().collect()
         })
     }

@@ -46,7 +46,14 @@ pub struct Start {
 }
 
 impl Start {
-    pub fn new(context: r2r::Context, role: &'static str, namespace: &str, declared: &[&'static Parameter], arguments: &Arguments, stop: Stop) -> Result<Self> {
+    pub fn new(
+        context: r2r::Context,
+        role: &'static str,
+        namespace: &str,
+        declared: &[&'static Parameter],
+        arguments: &Arguments,
+        stop: Stop,
+    ) -> Result<Self> {
         let mut node = r2r::Node::create(context, role, namespace)?;
         let parameters = Parameters::resolve(declared, arguments, &node.fully_qualified_name()?)?;
         let rosout = Rosout::new(&mut node)?;
@@ -57,7 +64,8 @@ impl Start {
     /// Everything that the node hears becomes an `E` in its one inbox.
     pub fn wire<E: Send + 'static>(self) -> Result<Wiring<E>> {
         let Self { node, role, parameters, remaps, rosout, stop } = self;
-        let mut wiring = Wiring { node, role, parameters, remaps, rosout, stop, streams: vec![], timers: vec![], followed: vec![] };
+        let mut wiring =
+            Wiring { node, role, parameters, remaps, rosout, stop, streams: vec![], timers: vec![], followed: vec![] };
         wiring.serve_parameters()?;
         Ok(wiring)
     }
@@ -101,21 +109,37 @@ impl<E: Send + 'static> Wiring<E> {
         Ok(Publisher::new(self.node.create_publisher_untyped(topic.name, M::TYPE, delivery.qos())?))
     }
 
-    pub fn subscribe<M: Message>(&mut self, topic: &Topic<M>, delivery: Delivery, event: impl Fn(M) -> E + Send + 'static) -> Result<()> {
+    pub fn subscribe<M: Message>(
+        &mut self,
+        topic: &Topic<M>,
+        delivery: Delivery,
+        event: impl Fn(M) -> E + Send + 'static,
+    ) -> Result<()> {
         let (name, messages) = (topic.name, self.node.subscribe_raw(topic.name, M::TYPE, delivery.qos())?);
         self.listen(messages, move |bytes| {
-            M::from_cdr(&bytes).inspect_err(|error| log::warn!("a message on {name} is ignored: {error:#}")).ok().map(&event)
+            M::from_cdr(&bytes)
+                .inspect_err(|error| log::warn!("a message on {name} is ignored: {error:#}"))
+                .ok()
+                .map(&event)
         });
         Ok(())
     }
 
-    pub fn serve<S: WrappedServiceTypeSupport + 'static>(&mut self, name: &str, event: impl FnMut(ServiceRequest<S>) -> Option<E> + Send + 'static) -> Result<()> {
+    pub fn serve<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+        event: impl FnMut(ServiceRequest<S>) -> Option<E> + Send + 'static,
+    ) -> Result<()> {
         let requests = self.node.create_service::<S>(name, QosProfile::services_default())?;
         self.listen(requests, event);
         Ok(())
     }
 
-    fn listen<T>(&mut self, stream: impl Stream<Item = T> + Send + 'static, event: impl FnMut(T) -> Option<E> + Send + 'static) {
+    fn listen<T>(
+        &mut self,
+        stream: impl Stream<Item = T> + Send + 'static,
+        event: impl FnMut(T) -> Option<E> + Send + 'static,
+    ) {
         self.streams.push(stream.map(event).boxed());
     }
 
@@ -125,14 +149,34 @@ impl<E: Send + 'static> Wiring<E> {
     }
 
     /// Subscribes once the topic has a publisher, and reliably only if every publisher is, or it would get nothing.
-    pub fn follow(&mut self, topic: &str, depth: usize, found: impl Fn(&str) -> (E, Option<Wrap<E>>) + Send + 'static) -> Result<()> {
+    pub fn follow(
+        &mut self,
+        topic: &str,
+        depth: usize,
+        found: impl Fn(&str) -> (E, Option<Wrap<E>>) + Send + 'static,
+    ) -> Result<()> {
         let namespace = self.node.namespace()?;
-        let full = |name: &str| if name.starts_with('/') { name.into() } else { format!("{}/{name}", namespace.trim_end_matches('/')) };
+        let full = |name: &str| {
+            if name.starts_with('/') { name.into() } else { format!("{}/{name}", namespace.trim_end_matches('/')) }
+        };
         let remapped = self.remaps.iter().find(|(from, _)| full(from) == full(topic));
         let full_name = full(remapped.map_or(topic, |(_, to)| to));
-        let is_token = |part: &str| part.starts_with(|c: char| !c.is_ascii_digit()) && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        anyhow::ensure!(full_name[1..].split('/').all(is_token), "`{topic}` is no topic name; use letters, digits, `_` and `/`");
-        self.followed.push(Followed { topic: topic.into(), full_name, found: Box::new(found), depth, shape: None, events: None });
+        let is_token = |part: &str| {
+            part.starts_with(|c: char| !c.is_ascii_digit())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        anyhow::ensure!(
+            full_name[1..].split('/').all(is_token),
+            "`{topic}` is no topic name; use letters, digits, `_` and `/`"
+        );
+        self.followed.push(Followed {
+            topic: topic.into(),
+            full_name,
+            found: Box::new(found),
+            depth,
+            shape: None,
+            events: None,
+        });
         Ok(())
     }
 
@@ -145,7 +189,9 @@ impl<E: Send + 'static> Wiring<E> {
             if looked.elapsed() >= SPIN {
                 looked = Instant::now();
                 for followed in &mut self.followed {
-                    events.extend(followed.look(&mut self.node).inspect_err(|error| log::warn!("{error:#}")).ok().flatten());
+                    events.extend(
+                        followed.look(&mut self.node).inspect_err(|error| log::warn!("{error:#}")).ok().flatten(),
+                    );
                 }
             }
             self.node.spin_once(if events.is_empty() { SPIN } else { Duration::ZERO });
@@ -171,7 +217,11 @@ impl<E: Send + 'static> Followed<E> {
         let Some(first) = publishers.first() else { return Ok(None) };
         let is_reliable = publishers.iter().all(|it| it.qos_profile.reliability == ReliabilityPolicy::Reliable);
         // A best-effort subscription hears both kinds, so it is never traded for a reliable one.
-        if self.shape.as_ref().is_some_and(|(ros_type, was_reliable)| *ros_type == first.topic_type && (is_reliable || !was_reliable)) {
+        if self
+            .shape
+            .as_ref()
+            .is_some_and(|(ros_type, was_reliable)| *ros_type == first.topic_type && (is_reliable || !was_reliable))
+        {
             return Ok(None);
         }
         self.shape = Some((first.topic_type.clone(), is_reliable));
@@ -179,9 +229,16 @@ impl<E: Send + 'static> Followed<E> {
         if let Some(wrap) = wrap {
             let qos = QosProfile::default().keep_last(self.depth);
             let qos = if is_reliable { qos.reliable() } else { qos.best_effort() };
-            let messages = node.subscribe_raw(&self.topic, &first.topic_type, qos).with_context(|| format!("cannot subscribe to {}", self.full_name))?;
+            let messages = node
+                .subscribe_raw(&self.topic, &first.topic_type, qos)
+                .with_context(|| format!("cannot subscribe to {}", self.full_name))?;
             self.events = Some(messages.map(move |bytes| Some(wrap(bytes))).boxed());
-            log::info!("reading {} ({}, {})", self.full_name, first.topic_type, if is_reliable { "reliable" } else { "best effort" });
+            log::info!(
+                "reading {} ({}, {})",
+                self.full_name,
+                first.topic_type,
+                if is_reliable { "reliable" } else { "best effort" }
+            );
         }
         Ok(Some(announcement))
     }

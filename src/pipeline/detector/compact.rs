@@ -23,10 +23,15 @@ pub struct CompactDetector {
 impl CompactDetector {
     pub fn load(PackFolder { pack, folder }: &PackFolder) -> Result<Self> {
         let weights = pack.spec().detector.weights.as_ref();
-        let path = folder.join(weights.context("the compact detector needs `detector.weights` in the pack; see `gamma detector train`")?);
+        let path =
+            folder
+                .join(weights.context(
+                    "the compact detector needs `detector.weights` in the pack; see `gamma detector train`",
+                )?);
         compact::use_one_thread();
         let model = Compact::from_bytes(&files::read_bytes(&path, MAX_WEIGHT_BYTES)?, gamma_models::device("cpu")?);
-        let mut detector = model.and_then(|model| Self::new(model, pack)).with_context(|| format!("cannot use {}", path.display()))?;
+        let mut detector =
+            model.and_then(|model| Self::new(model, pack)).with_context(|| format!("cannot use {}", path.display()))?;
         // The first frame is several times slower than the rest.
         detector.detect(&Frame::new(pack.spec().frame.width, pack.spec().frame.height))?;
         Ok(detector)
@@ -35,8 +40,14 @@ impl CompactDetector {
     pub fn new(model: Compact, pack: &Arc<Pack>) -> Result<Self> {
         let (spec, [height, width]) = (pack.spec(), model.frame());
         let fits = [height, width] == [spec.frame.height, spec.frame.width];
-        ensure!(fits, "it was trained on {width}x{height} frames, and the pack's are {}x{}; train it again", spec.frame.width, spec.frame.height);
-        let unknown: Vec<&str> = spec.classes.keys().filter(|class| !model.classes().contains(class)).map(String::as_str).collect();
+        ensure!(
+            fits,
+            "it was trained on {width}x{height} frames, and the pack's are {}x{}; train it again",
+            spec.frame.width,
+            spec.frame.height
+        );
+        let unknown: Vec<&str> =
+            spec.classes.keys().filter(|class| !model.classes().contains(class)).map(String::as_str).collect();
         ensure!(unknown.is_empty(), "it was not trained on the pack's classes {}; train it again", unknown.join(", "));
         Ok(Self { model, pack: Arc::clone(pack) })
     }
@@ -53,8 +64,10 @@ impl Detector for CompactDetector {
         for (ClassBox { class, row, col, height, width }, score) in self.model.detect(frame, spec.detector.min_score)? {
             let found = Detection { class: self.model.classes()[class].clone(), score, row, col, height, width };
             let Some(class) = spec.classes.get(&found.class) else { continue };
-            let mut rivals = kept.iter().filter(|it| self.pack.is_a(&it.class, class.group.as_ref().unwrap_or(&found.class)));
-            if !rivals.any(|rival| rival.centre().distance(found.centre()) < SAME_OBJECT * found.bounds().longer_side()) {
+            let mut rivals =
+                kept.iter().filter(|it| self.pack.is_a(&it.class, class.group.as_ref().unwrap_or(&found.class)));
+            if !rivals.any(|rival| rival.centre().distance(found.centre()) < SAME_OBJECT * found.bounds().longer_side())
+            {
                 kept.push(found);
             }
         }

@@ -31,7 +31,9 @@ pub fn open(factory: Factory, name: &str, pack: &PackFolder) -> Result<Box<dyn D
 pub fn without_torch(name: &str, PackFolder { pack, .. }: &PackFolder) -> Result<Box<dyn Detector>> {
     match name {
         "color" => Ok(Box::new(Color::new(pack)?)),
-        "compact" => bail!("the compact detector needs libtorch, and this gamma was built without it; see docs/install.md"),
+        "compact" => {
+            bail!("the compact detector needs libtorch, and this gamma was built without it; see docs/install.md")
+        }
         _ => bail!("`{name}` is no detector; {}", suggestion(name, BACK_ENDS)),
     }
 }
@@ -52,9 +54,13 @@ impl Color {
         let classes = pack.spec().classes.iter();
         let ranges: Vec<_> = classes.clone().filter_map(|(name, class)| Some((name.clone(), class.color?))).collect();
         ensure!(!ranges.is_empty(), "the color detector needs a `color` range on at least one of the pack's classes");
-        let unseen: Vec<&str> = classes.filter(|(_, class)| class.color.is_none()).map(|(name, _)| name.as_str()).collect();
+        let unseen: Vec<&str> =
+            classes.filter(|(_, class)| class.color.is_none()).map(|(name, _)| name.as_str()).collect();
         if !unseen.is_empty() {
-            log::warn!("these classes have no `color` range, so the color detector will never see them: {}", unseen.join(", "));
+            log::warn!(
+                "these classes have no `color` range, so the color detector will never see them: {}",
+                unseen.join(", ")
+            );
         }
         Ok(Self(ranges))
     }

@@ -69,16 +69,24 @@ pub fn read(path: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
     let mut boxes: HashMap<u64, Vec<(&String, Bounds)>> = coco.images.iter().map(|image| (image.id, vec![])).collect();
     for (at, annotation) in coco.annotations.iter().enumerate() {
         let mistake = || format!("{}, annotation {at}", text.name);
-        let of_image = boxes.get_mut(&annotation.image_id).context("its image_id is not in `images`").with_context(mistake)?;
+        let of_image =
+            boxes.get_mut(&annotation.image_id).context("its image_id is not in `images`").with_context(mistake)?;
         of_image.push(annotation.resolve(&coco.categories, pack).with_context(mistake)?);
     }
 
     let load = |image: &Picture| {
         let path = locate(file.parent().unwrap_or(Path::new("")), &image.file_name);
-        let picture = decode::compressed("", &files::read_bytes(&path, MAX_FILE_BYTES)?).with_context(|| path.display().to_string())?;
+        let picture = decode::compressed("", &files::read_bytes(&path, MAX_FILE_BYTES)?)
+            .with_context(|| path.display().to_string())?;
         let (width, height) = picture.dimensions();
         let is_as_labelled = image.width == 0 || (image.width, image.height) == (width, height);
-        ensure!(is_as_labelled, "{} is {width}x{height}, but was labelled at {}x{}", path.display(), image.width, image.height);
+        ensure!(
+            is_as_labelled,
+            "{} is {width}x{height}, but was labelled at {}x{}",
+            path.display(),
+            image.width,
+            image.height
+        );
         let placement = Placement::new(width, height, pack.spec().frame);
         let placed = boxes[&image.id].iter().filter_map(|(class, bounds)| {
             let Bounds { centre: Point { row, col }, height, width } = placement.map(*bounds)?;
@@ -92,22 +100,36 @@ pub fn read(path: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
 /// Beside the file or, where CVAT puts them, in a sibling folder.
 fn locate(folder: &Path, file_name: &str) -> PathBuf {
     let file_name = file_name.replace('\\', "/");
-    let mut places = ["", "images", "../images", "../images/default"].into_iter().map(|place| folder.join(place).join(&file_name));
+    let mut places =
+        ["", "images", "../images", "../images/default"].into_iter().map(|place| folder.join(place).join(&file_name));
     places.find(|path| path.exists()).unwrap_or_else(|| folder.join(&file_name))
 }
 
 impl Annotation {
     fn resolve<'p>(&self, categories: &[Category], pack: &'p Pack) -> Result<(&'p String, Bounds)> {
-        let category = categories.iter().find(|it| it.id == self.category_id).context("its category_id is not in `categories`")?;
+        let category =
+            categories.iter().find(|it| it.id == self.category_id).context("its category_id is not in `categories`")?;
         let plain = |name: &str| name.trim().to_lowercase().replace(['_', '-'], " ");
         let classes = pack.spec().classes.keys();
         let class = classes.clone().find(|class| plain(class) == plain(&category.name)).with_context(|| {
-            format!("`{}` is no class of the pack; {}", category.name, suggestion(&category.name, classes.map(String::as_str)))
+            format!(
+                "`{}` is no class of the pack; {}",
+                category.name,
+                suggestion(&category.name, classes.map(String::as_str))
+            )
         })?;
         let [left, top, width, height] = self.bbox;
-        let is_in_pixels = (width > 1.0 || height > 1.0) && [width, height].iter().all(|side| (0.0..=1e5).contains(side));
+        let is_in_pixels =
+            (width > 1.0 || height > 1.0) && [width, height].iter().all(|side| (0.0..=1e5).contains(side));
         ensure!(is_in_pixels, "its bbox {:?} is not left, top, width and height in pixels", self.bbox);
-        Ok((class, Bounds { centre: Point { row: top + (height - 1.0) / 2.0, col: left + (width - 1.0) / 2.0 }, height, width }))
+        Ok((
+            class,
+            Bounds {
+                centre: Point { row: top + (height - 1.0) / 2.0, col: left + (width - 1.0) / 2.0 },
+                height,
+                width,
+            },
+        ))
     }
 }
 
@@ -130,9 +152,17 @@ impl LabelWriter {
         files::create_file(&self.folder.join(&file_name), &decode::to_png(frame)?)?;
         images.push(Picture { id: image_id, file_name, width: frame.width(), height: frame.height() });
         for Detection { class, row, col, height, width, .. } in boxes {
-            let category_id = categories.iter().find(|it| it.name == *class).context("a box has no class of the pack")?.id;
+            let category_id =
+                categories.iter().find(|it| it.name == *class).context("a box has no class of the pack")?.id;
             let bbox = [col - (width - 1.0) / 2.0, row - (height - 1.0) / 2.0, *width, *height];
-            annotations.push(Annotation { id: annotations.len() as u64 + 1, image_id, category_id, bbox, area: width * height, iscrowd: 0 });
+            annotations.push(Annotation {
+                id: annotations.len() as u64 + 1,
+                image_id,
+                category_id,
+                bbox,
+                area: width * height,
+                iscrowd: 0,
+            });
         }
         Ok(())
     }

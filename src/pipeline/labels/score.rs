@@ -22,7 +22,8 @@ impl Score {
         labels.iter().for_each(|label| self.0.entry(label.class.clone()).or_default().labels += 1);
         let mut unfound: Vec<&Detection> = labels.iter().collect();
         for found in detections {
-            let distance = |at: &usize| unfound[*at].centre().distance(found.centre()) / unfound[*at].bounds().longer_side();
+            let distance =
+                |at: &usize| unfound[*at].centre().distance(found.centre()) / unfound[*at].bounds().longer_side();
             let near = (0..unfound.len()).filter(|at| unfound[*at].class == found.class && distance(at) <= HIT);
             let hit = nearest(near, distance).map(|at| unfound.swap_remove(at));
             let tally = self.0.entry(found.class.clone()).or_default();
@@ -39,9 +40,12 @@ impl Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let share = |hits: u32, of: u32| if of == 0 { "-".into() } else { format!("{:.3}", f64::from(hits) / f64::from(of)) };
+        let share =
+            |hits: u32, of: u32| if of == 0 { "-".into() } else { format!("{:.3}", f64::from(hits) / f64::from(of)) };
         write!(f, "{:<20} {:>7} {:>9} {:>6}", "class", "labels", "precision", "recall")?;
-        for (class, tally) in self.0.iter().map(|(class, tally)| (class.as_str(), *tally)).chain([("all", self.total())]) {
+        for (class, tally) in
+            self.0.iter().map(|(class, tally)| (class.as_str(), *tally)).chain([("all", self.total())])
+        {
             let (precision, recall) = (share(tally.hits, tally.detections), share(tally.hits, tally.labels));
             write!(f, "\n{class:<20} {:>7} {precision:>9} {recall:>6}", tally.labels)?;
         }

@@ -36,15 +36,24 @@ impl Training {
         let (classes, frame): (Vec<String>, _) = (pack.spec().classes.keys().cloned().collect(), pack.spec().frame);
         let is_labelled = |class: &&String| frames.iter().flat_map(|it| &it.boxes).any(|found| found.class == **class);
         let unlabelled: Vec<&str> = classes.iter().filter(|class| !is_labelled(class)).map(String::as_str).collect();
-        ensure!(unlabelled.is_empty(), "no frame to train on has a box of {}; label some, or take the class out of the pack", unlabelled.join(", "));
+        ensure!(
+            unlabelled.is_empty(),
+            "no frame to train on has a box of {}; label some, or take the class out of the pack",
+            unlabelled.join(", ")
+        );
 
         let class_box = |&Detection { ref class, row, col, height, width, .. }: &Detection| {
             Some(ClassBox { class: classes.iter().position(|it| it == class)?, row, col, height, width })
         };
-        let example = |it: Labelled| Example { boxes: it.boxes.iter().filter_map(class_box).collect(), rgb: it.frame.into_raw() };
+        let example =
+            |it: Labelled| Example { boxes: it.boxes.iter().filter_map(class_box).collect(), rgb: it.frame.into_raw() };
         let examples: Vec<Example> = frames.into_iter().map(example).collect();
         let Self { steps, batch, seed, device, .. } = *self;
-        let model = Compact::train(Recipe { classes, frame: [frame.height, frame.width], steps, batch, seed, device }, &examples, progress)?;
+        let model = Compact::train(
+            Recipe { classes, frame: [frame.height, frame.width], steps, batch, seed, device },
+            &examples,
+            progress,
+        )?;
 
         let weights = model.to_bytes()?;
         let (mut detector, mut score) = (CompactDetector::new(model, pack)?, Score::default());

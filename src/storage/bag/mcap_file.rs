@@ -73,8 +73,10 @@ impl BagFile for McapFile {
             })?;
             return Ok(topics);
         };
-        let counts = index.stats.as_ref().map(|stats| &stats.channel_message_counts).filter(|counts| !counts.is_empty());
-        let used = index.channels.values().filter(|channel| counts.is_none_or(|counts| counts.get(&channel.id) > Some(&0)));
+        let counts =
+            index.stats.as_ref().map(|stats| &stats.channel_message_counts).filter(|counts| !counts.is_empty());
+        let used =
+            index.channels.values().filter(|channel| counts.is_none_or(|counts| counts.get(&channel.id) > Some(&0)));
         Ok(used.filter_map(|channel| Some((channel.topic.clone(), channel.schema.as_ref()?.name.clone()))).collect())
     }
 
@@ -84,7 +86,9 @@ impl BagFile for McapFile {
             if topics.contains(&topic) { visit(Record { topic, log_time, data: data.into() }) } else { Ok(()) }
         };
         let Some(index) = &self.index else { return self.scan(|topic, _, header, data| visit(topic, header, data)) };
-        let options = IndexedReaderOptions::new().include_topics(topics.iter().copied()).with_record_length_limit(MAX_MESSAGE_BYTES);
+        let options = IndexedReaderOptions::new()
+            .include_topics(topics.iter().copied())
+            .with_record_length_limit(MAX_MESSAGE_BYTES);
         let mut reader = IndexedReader::new_with_options(index, options)?;
         let mut chunk = vec![];
         while let Some(event) = reader.next_event() {

@@ -57,7 +57,9 @@ impl Bag {
         };
         let mut topics = Topics::new();
         for file in &files {
-            topics.extend(with_file(file, |file| file.topics()).with_context(|| format!("cannot read {}", file.display()))?);
+            topics.extend(
+                with_file(file, |file| file.topics()).with_context(|| format!("cannot read {}", file.display()))?,
+            );
         }
         Ok(Self { files, topics })
     }
@@ -83,7 +85,10 @@ impl Bag {
         };
         for path in &self.files {
             if let Some(why) = with_file(path, |file| file.read(topics, &mut inflate))? {
-                log::warn!("{} is cut short ({why}). It was read up to the cut; what came after is lost", path.display());
+                log::warn!(
+                    "{} is cut short ({why}). It was read up to the cut; what came after is lost",
+                    path.display()
+                );
             }
         }
         Ok(())
@@ -97,8 +102,13 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.strip_suffix(".zstd").unwrap_or(&name);
-        let Some(stem) = plain.strip_suffix(".mcap").or(plain.strip_suffix(".db3")).filter(|stem| !stem.starts_with('.')) else { continue };
-        let (bag, number) = stem.rsplit_once('_').and_then(|(bag, number)| Some((bag, number.parse().ok()?))).unwrap_or((stem, 0_u64));
+        let Some(stem) =
+            plain.strip_suffix(".mcap").or(plain.strip_suffix(".db3")).filter(|stem| !stem.starts_with('.'))
+        else {
+            continue;
+        };
+        let (bag, number) =
+            stem.rsplit_once('_').and_then(|(bag, number)| Some((bag, number.parse().ok()?))).unwrap_or((stem, 0_u64));
         // Playing a compressed bag leaves an inflated copy beside each file.
         if plain == name || !path.with_extension("").exists() {
             numbered.insert((bag.to_owned(), number), path.clone());
@@ -106,7 +116,9 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     match numbered.keys().next().zip(numbered.keys().next_back()) {
         None => bail!("{} holds no .mcap or .db3 file; name a rosbag2 folder or file", folder.display()),
-        Some(((first, _), (last, _))) => ensure!(first == last, "{} holds several bags, such as {first} and {last}; name one file", folder.display()),
+        Some(((first, _), (last, _))) => {
+            ensure!(first == last, "{} holds several bags, such as {first} and {last}; name one file", folder.display())
+        }
     }
     Ok(numbered.into_values().collect())
 }
@@ -118,7 +130,9 @@ fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -
         // Both formats need to seek.
         let mut inflated = NamedTempFile::new()?;
         match zstd::stream::copy_decode(File::open(path)?, &mut inflated) {
-            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error).context("cannot inflate it to a temporary file"),
+            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => {
+                Err(error).context("cannot inflate it to a temporary file")
+            }
             _ => with_file(inflated.path(), work),
         }
     } else if magic.starts_with(b"SQLite format 3") {

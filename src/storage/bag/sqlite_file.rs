@@ -33,7 +33,9 @@ impl SqliteFile {
         // The index of a cut file may be the part that is lost.
         let order = if self.is_whole { "timestamp, id" } else { "id" };
         let ids = ids.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
-        let mut query = self.connection.prepare(&format!("SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({ids}) ORDER BY {order}"))?;
+        let mut query = self.connection.prepare(&format!(
+            "SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({ids}) ORDER BY {order}"
+        ))?;
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let (topic, _) = &self.topics[&row.get(0)?];
@@ -46,7 +48,12 @@ impl SqliteFile {
 impl BagFile for SqliteFile {
     fn topics(&mut self) -> Result<Topics> {
         let mut first = self.connection.prepare("SELECT 1 FROM messages WHERE topic_id = ?1 LIMIT 1")?;
-        Ok(self.topics.iter().filter(|(id, _)| first.exists([id]).unwrap_or(false)).map(|(_, topic)| topic.clone()).collect())
+        Ok(self
+            .topics
+            .iter()
+            .filter(|(id, _)| first.exists([id]).unwrap_or(false))
+            .map(|(_, topic)| topic.clone())
+            .collect())
     }
 
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {

@@ -56,14 +56,16 @@ impl BagWriter {
     pub fn write<M: Message>(&mut self, topic: &Topic<M>, stamp: Stamp, message: &M) -> Result<()> {
         let name = topic.in_bag();
         if !self.channels.contains_key(&name) {
-            let schema = self.mcap.add_schema(M::TYPE, "ros2msg", definitions::with_dependencies(M::TYPE)?.as_bytes())?;
+            let schema =
+                self.mcap.add_schema(M::TYPE, "ros2msg", definitions::with_dependencies(M::TYPE)?.as_bytes())?;
             let metadata = BTreeMap::from([("offered_qos_profiles".into(), String::new())]);
             let id = self.mcap.add_channel(schema, &name, "cdr", &metadata)?;
             self.channels.insert(name.clone(), Channel { id, ros_type: M::TYPE, count: 0 });
         }
         let channel = self.channels.get_mut(&name).context("the channel was just added")?;
         let time = stamp.0.try_into().unwrap_or(0);
-        let header = MessageHeader { channel_id: channel.id, sequence: channel.count, log_time: time, publish_time: time };
+        let header =
+            MessageHeader { channel_id: channel.id, sequence: channel.count, log_time: time, publish_time: time };
         channel.count += 1;
         self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         let written = self.mcap.write_to_known_channel(&header, &message.to_cdr());

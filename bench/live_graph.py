@@ -1,0 +1,79 @@
+"""Benchmarks of the graph, a process a node, with default parameters."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+from gamma_ros.msg import Directive, Episode, Window
+from rclpy.serialization import deserialize_message
+
+from rig.client import BEST_EFFORT, LATCHED, Client, live
+from rig.episodes import CAMERA, raw, recording, shuffled_recordings
+from rig.graph import Graph
+
+
+def publication_times(client: Client, kind: Any, topic: str) -> list[tuple[bytes, int]]:
+    """Each message, undecoded so as to disturb nothing, and when DDS was given it."""
+    heard: list[tuple[bytes, int]] = []
+    note = lambda data, info: heard.append((data, info["source_timestamp"]))  # noqa: E731
+    client.node.create_subscription(kind, topic, note, LATCHED, raw=True)
+    return heard
+
+
+def by_tick(kind: Any, heard: list[tuple[bytes, int]]) -> dict[tuple[str, int], int]:
+    ticks = [(deserialize_message(data, kind).tick, sent) for data, sent in heard]
+    return {(tick.episode, tick.seq): sent for tick, sent in reversed(ticks) if tick.end.sec}
+
+
+def hops(scratch: Path) -> dict[str, float]:
+    """From a window to its subgoal: six hops, with every stage's own work and the bank's write to disk."""
+    with live(scratch) as (_, client):
+        windows = publication_times(client, Window, "gamma/window")
+        subgoals = publication_times(client, Directive, "gamma/subgoal")
+        for episode in shuffled_recordings():
+            assert client.run(episode, rate=1).result.episode.outcome == Episode.OUTCOME_COMPLETED
+    began = by_tick(Window, windows)
+    millis = [(sent - began[tick]) / 1e6 for tick, sent in by_tick(Directive, subgoals).items()]
+    return {"p95_ms": float(np.percentile(millis, 95)), "median_ms": float(np.median(millis)), "ticks": len(millis)}
+
+
+def camera(scratch: Path) -> dict[str, float]:
+    """A best-effort 1280x720 rgb8 camera at 30 Hz."""
+    episode = recording("pick_and_place").with_camera(
+        lambda stamp, pixels: raw(stamp, np.pad(PIL.Image.fromarray(pixels).resize((720, 720)), [(0, 0), (280, 280), (0, 0)]))
+    )
+    episode, frames = episode.at_30_hz(), episode.on(CAMERA)
+    with live(scratch) as (_, client):
+        windows = client.listen(Window, "gamma/window")
+        client.connect(episode, BEST_EFFORT)
+        goal, began = client.begin(episode), time.monotonic()
+        client.play(episode.records, rate=1)
+        seconds = time.monotonic() - began
+        time.sleep(1)
+        whole = windows[: 1 + (len(frames) - 1) // 4]
+        goal.cancel_goal_async()
+    due = 1 + (len(frames) - 1) // 4
+    return {
+        "camera_hz": len(episode.on(CAMERA)) / seconds,
+        "windows": due,
+        "lost_windows": due - len(whole),
+        "windows_with_gaps": sum(bool(window.gaps) for window in whole),
+    }
+
+
+def cpu_seconds(graph: Graph) -> float:
+    stats = [Path(f"/proc/{process.pid}/stat").read_text().split() for process in graph.processes.values()]
+    return sum(int(stat[13]) + int(stat[14]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+
+
+def idle(scratch: Path) -> dict[str, float]:
+    """All the nodes together, for 30 s, starting a minute after a goal has ended."""
+    with live(scratch) as (graph, client):
+        client.run(recording("demo"))
+        time.sleep(60)
+        before = cpu_seconds(graph)
+        time.sleep(30)
+        return {"share_of_a_core": (cpu_seconds(graph) - before) / 30}

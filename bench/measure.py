@@ -1,0 +1,35 @@
+"""The figures of docs/benchmarks.md. Each benchmark prints one JSON object last."""
+
+import argparse
+import json
+import os
+import random
+import tempfile
+from pathlib import Path
+
+import live_graph
+import replays
+
+BENCHMARKS = {
+    "tick": replays.tick,
+    "replay": replays.memory,
+    "hops": live_graph.hops,
+    "camera": live_graph.camera,
+    "idle": live_graph.idle,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("name", choices=BENCHMARKS)
+    parser.add_argument("--seed", type=int, default=0, help="orders the recordings")
+    args = parser.parse_args()
+    random.seed(args.seed)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    with tempfile.TemporaryDirectory() as scratch:
+        figures = BENCHMARKS[args.name](Path(scratch))
+    print(json.dumps({name: round(value, 4) for name, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()

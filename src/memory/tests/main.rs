@@ -1,0 +1,12 @@
+//! The memory core, driven through its public interface on a virtual clock.
+
+#![allow(clippy::unwrap_used)]
+
+mod conductor;
+mod grid;
+mod known_mistakes;
+mod packs;
+mod properties;
+mod table;
+mod tracks;
+mod verdicts;

@@ -1,0 +1,46 @@
+use gamma_memory::window::Presence;
+
+use crate::table::{Table, at, pack};
+
+#[test]
+fn a_cube_goes_where_its_container_goes() {
+    for (swaps, col) in [(1, 170), (2, 80), (3, 170)] {
+        let mut table = Table::with_covered_cubes();
+        (0..swaps).for_each(|_| table.swap(2, 3, 30.0));
+        table.execute();
+        assert_eq!(table.subgoal(), format!("pick up the container at <120, {col}> that hides the red cube"));
+    }
+}
+
+#[test]
+fn containers_that_pass_close_by_keep_their_identity() {
+    let mut table = Table::with_covered_cubes();
+    table.swap(2, 3, 6.0);
+    table.execute();
+    assert_eq!(table.subgoal(), "pick up the container at <120, 170> that hides the red cube");
+}
+
+#[test]
+fn an_object_behind_the_hand_is_occluded_and_one_in_plain_view_is_gone() {
+    let mut table = Table::for_placing();
+    table.move_hand(at(120, 60), 0.2);
+    (table.things[0].is_visible, table.things[2].is_visible) = (false, false);
+    table.wait_ticks(2);
+    let presences: Vec<_> = table.ticks.last().unwrap().0.tracks.iter().map(|it| (&*it.class, it.presence)).collect();
+    assert_eq!(presences, [("red cube", Presence::Occluded), ("button", Presence::Gone), ("target", Presence::Seen)]);
+    assert_eq!(table.lines("observed"), ["observed: the button at <70, 120> is gone"]);
+}
+
+#[test]
+fn a_demonstrated_cube_is_known_again_after_a_swap() {
+    let instruction = "watch the video carefully, then pick up the same cube that was previously picked up again, \
+                       finally press the button to stop";
+    let mut table = Table::new(pack(), instruction, &[("red cube", at(120, 80)), ("red cube", at(120, 150))]);
+    table.wait(1);
+    table.pick(1);
+    table.place(at(120, 150));
+    table.swap(0, 1, 24.0);
+    table.execute();
+    assert_eq!(table.lines("demo showed: pick"), ["demo showed: pick up the cube at <120, 150>"]);
+    assert_eq!(table.subgoal(), "pick up the correct cube at <120, 80> for the first time");
+}

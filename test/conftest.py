@@ -1,0 +1,33 @@
+import re
+
+import pytest
+
+from rig.client import live
+from rig.episodes import ROOT, gamma, recording
+
+# No test may depend on how fast the machine is.
+UNHURRIED = {"state_timeout": 60, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return recording("demo")
+
+
+@pytest.fixture(scope="session")
+def demo_ticks(demo, tmp_path_factory):
+    return demo.replay(tmp_path_factory.mktemp("plain") / "bag")
+
+
+@pytest.fixture
+def start_graph(tmp_path):
+    return lambda **parameters: live(tmp_path, **UNHURRIED | parameters)
+
+
+@pytest.fixture
+def cups_pack(tmp_path):
+    """The pack that docs/packs.md has its reader make."""
+    assert gamma("pack", "new", tmp_path / "cups").returncode == 0
+    for name, text in re.findall(r"`(cups/\S+)`:\n\n```\w+\n(.*?)```", (ROOT / "docs/packs.md").read_text(), re.S):
+        (tmp_path / name).write_text(text)
+    return tmp_path / "cups"

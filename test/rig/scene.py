@@ -1,0 +1,63 @@
+"""A drawn stand-in for a user's table: two cups, a green and a red block, and a plate. No hand is in view."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import PIL.Image
+import PIL.ImageDraw
+
+from .episodes import CAMERA, SECOND, Episode, Pixels, Record, raw
+
+RATE = 10
+# Back to front: a side in pixels, and a colour.
+LOOKS = {
+    "plate": (80, "#2850d0"),
+    "green": (34, "#20b040"),
+    "red": (34, "#d82020"),
+    "cup": (64, "#e8d020"),
+    "other cup": (64, "#e8d020"),
+}
+LEFT, RIGHT, PLATE = (180.0, 160.0), (420.0, 160.0), (460.0, 370.0)
+
+Point = tuple[float, float]
+
+
+class Scene:
+    def __init__(self) -> None:
+        self.places = {"plate": PLATE, "green": LEFT, "red": (160.0, 370.0), "cup": (70.0, 90.0), "other cup": RIGHT}
+
+    def draw(self) -> Pixels:
+        picture = PIL.Image.new("RGB", (640, 480), "#8c8078")
+        for name, (side, colour) in LOOKS.items():
+            x, y = self.places[name]
+            PIL.ImageDraw.Draw(picture).rectangle([x - side / 2, y - side / 2, x + side / 2, y + side / 2], colour)
+        return np.asarray(picture)
+
+    def move(self, seconds: float, arc: float, goals: dict[str, Point]) -> Iterator[Pixels]:
+        """Then all stands still for two seconds. Two things that move at once bend opposite ways."""
+        starts = dict(self.places)
+        for done in np.linspace(0, 1, round(seconds * RATE)):
+            for order, (name, (x, y)) in enumerate(goals.items()):
+                from_x, from_y = starts[name]
+                bend = (-1) ** order * arc * math.sin(math.pi * done)
+                self.places[name] = from_x + (x - from_x) * done, from_y + (y - from_y) * done - bend
+            yield self.draw()
+        yield from [self.draw()] * (2 * RATE)
+
+
+def cups(pack: str, repeats: int = 2) -> Episode:
+    """A cup covers the green block and is swapped. Then the red block goes on the plate, and that cup is lifted."""
+    scene = Scene()
+    frames = [*scene.move(0, 0, {}), *scene.move(1.5, 0, {"cup": LEFT})]
+    frames += scene.move(3, 55, {"cup": RIGHT, "other cup": LEFT})
+    execution_start = len(frames) / RATE
+    frames += scene.move(0, 0, {})
+    for _ in range(repeats):
+        frames += scene.move(4, 100, {"red": PLATE})
+    scene.places["green"] = RIGHT
+    frames += scene.move(1.5, 0, {"cup": (540.0, 70.0)})
+    stamps = range(1000 * SECOND, 2000 * SECOND, SECOND // RATE)
+    records = [Record(stamp, CAMERA, raw(stamp, frame)) for stamp, frame in zip(stamps, frames, strict=False)]
+    instruction = f"put the red block on the plate {repeats} times, then lift the cup that hides the green block"
+    return Episode(records, pack, instruction, execution_start)

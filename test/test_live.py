@@ -1,0 +1,132 @@
+"""The graph, a process a node, against rclpy."""
+
+import hashlib
+import sqlite3
+from contextlib import closing
+
+import pytest
+from action_msgs.msg import GoalStatus
+from gamma_ros.action import ExecuteSubgoal
+from gamma_ros.msg import Bank, Decision, Directive, Episode, Verdicts, Window
+from mcap_ros2.reader import read_ros2_messages
+from rclpy.action import ActionServer
+from rclpy.serialization import serialize_message
+from rosbags.highlevel import AnyReader
+from std_srvs.srv import Trigger
+
+from rig.client import result_of
+from rig.episodes import CAMERA, SECOND, recording, subgoal_changes
+from rig.graph import wait_for
+
+STAGES = {"window": Window, "verdicts": Verdicts, "bank": Bank, "decision": Decision, "subgoal": Directive}
+
+
+def written(ticks):
+    return [line for tick in ticks for line in tick["wrote"]]
+
+
+def test_a_client_sends_a_goal_publishes_frames_and_reads_the_bank(start_graph, demo, demo_ticks):
+    with start_graph() as (graph, client):
+        banks = client.listen(Bank, "gamma/bank")
+        assert demo.records[-1].stamp - demo.records[0].stamp > 10 * SECOND, "a long action's result must arrive too"
+        answer = client.run(demo, rate=1)
+        episode, lines = answer.result.episode, answer.result.bank
+        wait_for(lambda: len(banks) >= episode.ticks, "the last bank")
+
+    assert (answer.status, episode.outcome) == (GoalStatus.STATUS_SUCCEEDED, Episode.OUTCOME_COMPLETED)
+    assert [line.entry.text for line in lines] == written(demo_ticks[: episode.ticks])
+    assert banks[episode.ticks - 1].lines == lines
+
+    with closing(sqlite3.connect(graph.bank_file)) as database:
+        rows = database.execute("SELECT line_index, seq, entry, hash FROM lines ORDER BY line_index").fetchall()
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            database.execute("DELETE FROM lines")
+    chain = [""]
+    for index, seq, entry, _ in rows:
+        chain.append(hashlib.sha256(f"{chain[-1]}\n{index}\n{seq}\n{entry}".encode()).hexdigest())
+    assert chain[1:] == [row[3] for row in rows] == [line.hash for line in lines]
+
+    bag = graph.bag_folder / episode.id
+    recorded = [it.ros_msg for it in read_ros2_messages(next(bag.glob("*.mcap")), topics=["/gamma/bank"])]
+    assert [line.hash for line in recorded[episode.ticks - 1].lines] == chain[1:]
+    assert demo.replay(bag)[: episode.ticks] == demo_ticks[: episode.ticks]
+
+
+@pytest.mark.parametrize(("name", "seed"), [("demo", 1), ("repick", 2), ("pick_and_place", 3)])
+def test_the_live_graph_with_random_delays_equals_a_replay(start_graph, tmp_path, name, seed):
+    episode = recording(name)
+    with start_graph(jitter=0.08, jitter_seed=seed) as (_, client):
+        heard = {stage: client.listen(kind, f"gamma/{stage}") for stage, kind in STAGES.items()}
+        result = client.run(episode).result.episode
+        assert result.outcome == Episode.OUTCOME_COMPLETED, result.reason
+        wait_for(lambda: all(it and it[-1].tick.seq + 1 >= result.ticks for it in heard.values()), "the last tick")
+
+    episode.replay(tmp_path / "in", "--out", tmp_path / "out")
+    with AnyReader([tmp_path / "out"]) as bag:
+        for stage, messages in heard.items():
+            (connection,) = (it for it in bag.connections if it.topic == f"/gamma/{stage}")
+            replayed = [bag.deserialize(data, connection.msgtype) for _, _, data in bag.messages([connection])]
+            timed = [message for message in messages if message.tick.end.sec]
+            for message in timed:
+                message.tick.episode = "replay"
+            lived = [bag.deserialize(serialize_message(message), connection.msgtype) for message in timed]
+            assert len(lived) >= result.ticks
+            assert lived[: result.ticks] == replayed[: result.ticks], stage
+
+
+def test_an_executor_gets_each_verified_subgoal_once(start_graph, demo, demo_ticks):
+    goals = []
+
+    def execute(goal):
+        goals.append(goal.request.subgoal.text)
+        goal.succeed()
+        return ExecuteSubgoal.Result()
+
+    with start_graph() as (_, client):
+        ActionServer(client.node, ExecuteSubgoal, "gamma/execute_subgoal", execute)
+        assert client.run(demo).status == GoalStatus.STATUS_SUCCEEDED
+    assert goals == [text for _, text in subgoal_changes(demo_ticks)][:-1]
+
+
+def test_the_operator_ends_the_demonstration(start_graph, demo, demo_ticks):
+    start = demo.on(CAMERA)[0].stamp + round(demo.execution_start * SECOND)
+    with start_graph(frame_timeout=60) as (_, client):
+        episodes, directives = client.listen(Episode, "gamma/episode"), client.listen(Directive, "gamma/subgoal")
+        client.connect(demo)
+        assert not client.call(Trigger, "gamma/start_execution").success
+        client.send_goal(demo.instruction, demonstration=True)
+        client.play([record for record in demo.records if record.stamp < start])
+        wait_for(lambda: directives[-1].tick.seq >= demo.execution_start // 0.8 - 1, "the demonstration")
+        assert not any(directive.subgoal for directive in directives)
+
+        assert client.call(Trigger, "gamma/start_execution").success
+        wait_for(lambda: episodes[-1].execution == Episode.EXECUTION_REQUESTED, "the phase")
+        client.play([record for record in demo.records if start <= record.stamp < start + SECOND], rate=1)
+        (subgoal,) = wait_for(lambda: directives[-1].subgoal, "a subgoal")
+    assert subgoal.text == subgoal_changes(demo_ticks)[0][1]
+
+
+def test_a_goal_that_cannot_start_is_aborted_with_the_reason(start_graph, demo):
+    with start_graph() as (_, client):
+        unknown = result_of(client.send_goal("make tea").get_result_async())
+        client.begin(demo)
+        second = result_of(client.send_goal(demo.instruction).get_result_async())
+    assert (unknown.status, unknown.result.episode.outcome) == (GoalStatus.STATUS_ABORTED, Episode.OUTCOME_REFUSED)
+    assert "The nearest patterns are" in unknown.result.episode.reason
+    assert "is still running; cancel it first" in second.result.episode.reason
+
+
+def test_a_dead_node_ends_the_episode_by_name(start_graph, demo):
+    with start_graph(node_timeout=5) as (graph, client):
+        goal = client.begin(demo)
+        graph.kill("writer")
+        answer = result_of(goal.get_result_async())
+    assert answer.status == GoalStatus.STATUS_ABORTED
+    assert answer.result.episode.reason == "the writer node has been silent for 5s; is it running?"
+
+
+def test_a_node_with_another_pack_ends_the_episode(start_graph, demo, cups_pack):
+    with start_graph() as (graph, client):
+        graph.kill("writer")
+        graph.start("writer", "-p", f"pack:={cups_pack}")
+        assert "give every node the same pack" in client.run(demo).result.episode.reason

@@ -1,0 +1,92 @@
+"""From docs/packs.md to a new task, on a drawn scene."""
+
+import json
+import re
+from dataclasses import replace
+
+import PIL.Image
+import pytest
+
+from rig.episodes import gamma, pixels_of, subgoal_changes, write_bag
+from rig.scene import cups
+
+
+def sentences(ticks):
+    return [re.sub(r" at <.*?>", "", text) for _, text in subgoal_changes(ticks)]
+
+
+@pytest.mark.parametrize("repeats", [2, 3])
+def test_the_tutorials_task_counts_and_finds_the_hidden_block(cups_pack, tmp_path, repeats):
+    texts = [text for _, text in subgoal_changes(cups(str(cups_pack), repeats).replay(tmp_path / "bag"))]
+    assert len(texts) == 2 * repeats + 2
+    assert texts[2] == "pick up the red block at <180, 184> for the second time"
+    assert texts[-2:] == ["lift the cup at <96, 168>", "all tasks completed"]
+
+
+def test_the_starter_pack_works_as_it_comes(tmp_path):
+    gamma("pack", "new", tmp_path / "starter")
+    episode = replace(cups(str(tmp_path / "starter")), instruction="Put the red block on the plate twice.")
+    assert sentences(episode.replay(tmp_path / "bag"))[-2:] == ["put the red block on the plate", "all tasks completed"]
+
+
+def test_check_shows_where_evidence_fired_and_why_it_did_not(cups_pack, tmp_path):
+    episode = cups(str(cups_pack))
+    bag = write_bag(tmp_path / "bag", episode.records)
+    good = gamma("pack", "check", cups_pack, bag, *episode.flags())
+    assert good.returncode == 0, good.stdout + good.stderr
+    assert "resting_on fired: the red block rests 0 px from the plate" in good.stdout
+
+    one_too_many = replace(episode, instruction=episode.instruction.replace("2", "3"))
+    bad = gamma("pack", "check", cups_pack, bag, *one_too_many.flags())
+    assert bad.returncode == 1
+    assert "moved did not fire: the red block at <180, 184> has not moved" in bad.stdout
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"---\n{text.rstrip()}".encode(),
+    ],
+)
+def test_a_pack_saved_by_another_editor_reads_the_same(cups_pack, save):
+    clean = gamma("pack", "check", cups_pack).stdout
+    (cups_pack / "pack.yaml").write_bytes(save((cups_pack / "pack.yaml").read_text()))
+    assert gamma("pack", "check", cups_pack).stdout == clean != ""
+
+
+def test_a_labelling_tools_boxes_are_brought_into_the_frame(cups_pack, tmp_path):
+    PIL.Image.fromarray(pixels_of(cups("").records[0].message)).save(tmp_path / "shot.jpg")
+    coco = {
+        "images": [{"id": 7, "file_name": "shot.jpg", "width": 640, "height": 480}],
+        "categories": [{"id": 3, "name": "plate"}],
+        "annotations": [{"id": 1, "image_id": 7, "category_id": 3, "bbox": [420, 330, 80, 80]}],
+    }
+    (tmp_path / "coco.json").write_text(json.dumps(coco))
+    run = gamma("detector", "label", "--coco", tmp_path / "coco.json", "--pack", cups_pack, "--out", tmp_path / "labels")
+    assert run.returncode == 0, run.stderr
+    (annotation,) = json.loads((tmp_path / "labels/labels.json").read_text())["annotations"]
+    assert annotation["bbox"] == pytest.approx([168, 164, 32, 32], abs=0.01)
+
+
+def test_a_teacher_is_distilled_into_a_compact_detector(cups_pack, tmp_path):
+    file, weights = cups_pack / "pack.yaml", cups_pack / "compact.safetensors"
+    # A small frame keeps the training short.
+    text = file.read_text().replace("default: color", f"default: color, weights: {weights.name}")
+    file.write_text(text.replace("height: 256, width: 256", "height: 96, width: 128"))
+    episode = cups(str(cups_pack))
+    taught = episode.replay(bag := tmp_path / "bag")
+
+    assert gamma("detector", "label", bag, "--pack", cups_pack, "--out", tmp_path / "labels").returncode == 0
+    run = gamma("detector", "train", tmp_path / "labels", "--pack", cups_pack, "--out", weights, "--steps", 300)
+    assert run.returncode == 0, run.stderr
+    precision, recall = map(float, re.search(r"^ *all\b.* ([\d.]+) +([\d.]+)$", run.stdout, re.M).groups())
+    assert min(precision, recall) > 0.85, run.stdout
+    assert (tmp_path / "labels/contact_sheet.png").exists()
+    assert weights.with_suffix(".png").exists()
+    assert sentences(episode.replay(bag, "--detector", "compact")) == sentences(taught)
+
+    file.write_text(text)
+    assert "it was trained on 128x96 frames" in episode.run(bag, "--detector", "compact").stderr
