@@ -1,17 +1,17 @@
 """Benchmarks of the graph, a process a node, with default parameters."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import PIL.Image
 from gamma_ros.msg import Directive, Episode, Window
 from rclpy.serialization import deserialize_message
 
-from rig.client import BEST_EFFORT, LATCHED, Client, live
-from rig.episodes import CAMERA, raw, recording, shuffled_recordings
+from rig.client import BEST_EFFORT, LATCHED, Client, live, result_of
+from rig.episodes import CAMERA, ROOT, raw, recording, resized, shuffled_recordings
 from rig.graph import Graph
 
 
@@ -41,26 +41,27 @@ def hops(scratch: Path) -> dict[str, float]:
 
 
 def camera(scratch: Path) -> dict[str, float]:
-    """A best-effort 1280x720 rgb8 camera at 30 Hz."""
-    episode = recording("pick_and_place").with_camera(
-        lambda stamp, pixels: raw(stamp, np.pad(PIL.Image.fromarray(pixels).resize((720, 720)), [(0, 0), (280, 280), (0, 0)]))
-    )
-    episode, frames = episode.at_30_hz(), episode.on(CAMERA)
-    with live(scratch) as (_, client):
+    """A best-effort 1280x720 rgb8 camera at 30 Hz, with the recording in its middle."""
+    pack = shutil.copytree(ROOT / "config/packs/robomme", scratch / "pack") / "pack.yaml"
+    pack.write_text(pack.read_text().replace("fit: pad", "fit: crop"))
+    margins = [(0, 0), (280, 280), (0, 0)]
+    episode = recording("repick").with_camera(lambda stamp, it: raw(stamp, np.pad(resized(it, 720, 720), margins)))
+    episode = episode.at_30_hz()
+    with live(scratch, pack=str(pack)) as (_, client):
         windows = client.listen(Window, "gamma/window")
         client.connect(episode, BEST_EFFORT)
         goal, began = client.begin(episode), time.monotonic()
         client.play(episode.records, rate=1)
         seconds = time.monotonic() - began
-        time.sleep(1)
-        whole = windows[: 1 + (len(frames) - 1) // 4]
-        goal.cancel_goal_async()
-    due = 1 + (len(frames) - 1) // 4
+        result = result_of(goal.get_result_async()).result.episode
+    assert result.outcome == Episode.OUTCOME_COMPLETED, result.reason
+    # The last window is cut short where the recording ends.
+    due = set(range(result.ticks - 1))
     return {
         "camera_hz": len(episode.on(CAMERA)) / seconds,
-        "windows": due,
-        "lost_windows": due - len(whole),
-        "windows_with_gaps": sum(bool(window.gaps) for window in whole),
+        "windows": len(due),
+        "lost_windows": len(due - {window.tick.seq for window in windows}),
+        "windows_with_gaps": sum(bool(window.gaps) for window in windows if window.tick.seq in due),
     }
 
 

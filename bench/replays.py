@@ -7,9 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import PIL.Image
 
-from rig.episodes import CAMERA, SECOND, Episode, Record, compressed, header, recording, shuffled_recordings, write_bag
+from rig.episodes import (
+    CAMERA,
+    SECOND,
+    Episode,
+    Record,
+    compressed,
+    header,
+    recording,
+    resized,
+    shuffled_recordings,
+    write_bag,
+)
 
 
 def start(episode: Episode, bag: Path, *flags: str) -> subprocess.Popen[bytes]:
@@ -46,7 +56,7 @@ def looped(episode: Episode, minutes: int) -> Iterator[Record]:
 def memory(scratch: Path) -> dict[str, float]:
     """The peak resident memory over a short and a long bag of a 1280x720 JPEG camera, written out again."""
     episode = recording("pick_and_place").with_camera(
-        lambda stamp, pixels: compressed(stamp, np.asarray(PIL.Image.fromarray(pixels).resize((1280, 720))), "jpeg")
+        lambda stamp, pixels: compressed(stamp, resized(pixels, 1280, 720), "jpeg")
     )
     figures = {}
     for minutes in (1, 60):

@@ -49,7 +49,9 @@ def nodes(context: LaunchContext) -> list[Node]:
 
 def generate_launch_description() -> LaunchDescription:
     defaults = Path(get_package_share_directory("gamma_ros"), "params", "gamma.yaml")
-    overrides = [DeclareLaunchArgument(name, default_value=UNSET, description="See docs/parameters.md") for name in ARGUMENTS]
+    overrides = [
+        DeclareLaunchArgument(name, default_value=UNSET, description="See docs/parameters.md") for name in ARGUMENTS
+    ]
     return LaunchDescription(
         [
             DeclareLaunchArgument("params_file", default_value=str(defaults), description="A ROS parameter file"),

@@ -14,7 +14,11 @@ STORAGES = {"MCAP": "mcap", "SQLITE3": "db3"}
 
 @pytest.mark.parametrize(
     ("storage", "compression"),
-    [*((storage, mode) for storage in STORAGES for mode in ["FILE", "MESSAGE"]), ("SQLITE3", "NONE"), ("MCAP", "STORAGE")],
+    [
+        *((storage, mode) for storage in STORAGES for mode in ["FILE", "MESSAGE"]),
+        ("SQLITE3", "NONE"),
+        ("MCAP", "STORAGE"),
+    ],
 )
 def test_each_storage_gives_the_same_output(demo, demo_ticks, tmp_path, storage, compression):
     assert demo.replay(write_bag(tmp_path / "bag", demo.records, storage, compression)) == demo_ticks
@@ -24,7 +28,9 @@ def test_a_single_file_with_humbles_tables_gives_the_same_output(demo, demo_tick
     topics = list({record.topic: record.message.__msgtype__ for record in demo.records}.items())
     ids = {topic: number for number, (topic, _) in enumerate(topics, 1)}
     with closing(sqlite3.connect(tmp_path / "humble.db3")) as bag, bag:
-        bag.execute("CREATE TABLE topics (id INTEGER PRIMARY KEY, name, type, serialization_format, offered_qos_profiles)")
+        bag.execute(
+            "CREATE TABLE topics (id INTEGER PRIMARY KEY, name, type, serialization_format, offered_qos_profiles)"
+        )
         bag.execute("CREATE TABLE messages (id INTEGER PRIMARY KEY, topic_id, timestamp, data)")
         bag.executemany("INSERT INTO topics VALUES (NULL, ?, ?, 'cdr', '')", topics)
         rows = [(ids[record.topic], record.stamp, record.to_cdr()) for record in demo.records]

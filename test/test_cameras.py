@@ -8,7 +8,19 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from rig.episodes import CAMERA, RECORDINGS, Record, compressed, pixels_of, raw, read_bag, recording, subgoal_changes, write_bag
+from rig.episodes import (
+    CAMERA,
+    RECORDINGS,
+    Record,
+    compressed,
+    pixels_of,
+    raw,
+    read_bag,
+    recording,
+    resized,
+    subgoal_changes,
+    write_bag,
+)
 from rig.scene import cups
 
 POINT = re.compile(r"<(\d+), (\d+)>")
@@ -94,10 +106,12 @@ def test_padded_rows_of_an_odd_size_give_the_same_picture(demo, tmp_path):
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_a_large_fast_jpeg_camera_gives_the_same_subgoals(tmp_path, name):
     def camera(stamp, pixels):
-        return compressed(stamp, np.asarray(PIL.Image.fromarray(pixels).resize((640, 640))), "jpeg")
+        return compressed(stamp, resized(pixels, 640, 640), "jpeg")
 
     episode = recording(name)
-    assert_same_subgoals(episode.with_camera(camera).at_30_hz().replay(tmp_path / "jpeg"), episode.replay(tmp_path / "raw"))
+    assert_same_subgoals(
+        episode.with_camera(camera).at_30_hz().replay(tmp_path / "jpeg"), episode.replay(tmp_path / "raw")
+    )
 
 
 # The red block's centre is at row 370 and column 160 of 480 and 640.

@@ -51,7 +51,12 @@ def test_lost_frames_are_reported_and_no_window_is_skipped(start_graph, demo):
         client.begin(demo)
         client.play(frames[:3] + frames[10:13])
         wait_for(lambda: len(windows) == 4, "four windows")
-    assert [(it.tick.seq, [gap.missing for gap in it.gaps]) for it in windows] == [(0, []), (1, [2]), (2, [4]), (3, [1])]
+    assert [(it.tick.seq, [gap.missing for gap in it.gaps]) for it in windows] == [
+        (0, []),
+        (1, [2]),
+        (2, [4]),
+        (3, [1]),
+    ]
     assert windows[3].tick.end.sec - windows[0].tick.end.sec == (frames[12].stamp - frames[0].stamp) // SECOND
 
 

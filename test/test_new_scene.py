@@ -65,7 +65,9 @@ def test_a_labelling_tools_boxes_are_brought_into_the_frame(cups_pack, tmp_path)
         "annotations": [{"id": 1, "image_id": 7, "category_id": 3, "bbox": [420, 330, 80, 80]}],
     }
     (tmp_path / "coco.json").write_text(json.dumps(coco))
-    run = gamma("detector", "label", "--coco", tmp_path / "coco.json", "--pack", cups_pack, "--out", tmp_path / "labels")
+    run = gamma(
+        "detector", "label", "--coco", tmp_path / "coco.json", "--pack", cups_pack, "--out", tmp_path / "labels"
+    )
     assert run.returncode == 0, run.stderr
     (annotation,) = json.loads((tmp_path / "labels/labels.json").read_text())["annotations"]
     assert annotation["bbox"] == pytest.approx([168, 164, 32, 32], abs=0.01)

@@ -1,6 +1,7 @@
 """The faults of r2r that src/nodes/ros covers."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from action_msgs.msg import GoalStatus, GoalStatusArray
@@ -40,7 +41,9 @@ def test_a_node_logs_to_rosout_and_ends_cleanly_on_a_signal(tmp_path, stop):
 def test_parameters_come_from_wildcard_sections_and_are_read_only(tmp_path):
     (tmp_path / "more.yaml").write_text("/**/conductor:\n  ros__parameters:\n    stale_after: 3\n")
     with Graph(tmp_path, use_sim_time=True) as graph, Client(graph.namespace) as client:
-        graph.start("conductor", "--params-file", str(ROOT / "params/gamma.yaml"), "--params-file", str(tmp_path / "more.yaml"))
+        graph.start(
+            "conductor", "--params-file", str(ROOT / "params/gamma.yaml"), "--params-file", str(tmp_path / "more.yaml")
+        )
         (value,) = client.call(GetParameters, "conductor/get_parameters", names=["stale_after"]).values
         change = [Parameter(name="stale_after", value=value)]
         (result,) = client.call(SetParameters, "conductor/set_parameters", parameters=change).results
@@ -62,6 +65,12 @@ def test_an_unknown_goal_has_an_unknown_result(tmp_path):
         graph.start("conductor")
         answer = client.call(RunEpisode.Impl.GetResultService, "gamma/run_episode/_action/get_result")
     assert answer.status == GoalStatus.STATUS_UNKNOWN
+
+
+def test_only_grounding_loads_libtorch(start_graph):
+    with start_graph() as (graph, _):
+        maps = {name: Path(f"/proc/{process.pid}/maps").read_text() for name, process in graph.processes.items()}
+    assert [name for name, libraries in maps.items() if "libtorch_cpu" in libraries] == ["grounding"]
 
 
 def test_the_parameter_reference_is_up_to_date():

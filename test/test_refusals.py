@@ -18,7 +18,9 @@ def assert_refused(run, *causes):
 
 
 def test_an_instruction_that_matches_no_task_is_shown_the_nearest():
-    run = gamma("replay", BAG, "--pack", "robomme", "--instruction", "watch the video, then lift the cup hiding the pea")
+    run = gamma(
+        "replay", BAG, "--pack", "robomme", "--instruction", "watch the video, then lift the cup hiding the pea"
+    )
     assert_refused(run, "matches no task", "watch the video carefully, then pick up the container hiding the {")
 
 
@@ -35,7 +37,8 @@ def test_a_bag_with_two_cameras_lists_both_and_runs_with_one_named(demo, demo_ti
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"#ROSBAG V2.0\n", "a ROS 1 bag"), (b"hello", "neither an MCAP nor"), (b"", "no image topic")]
+    ("content", "cause"),
+    [(b"#ROSBAG V2.0\n", "a ROS 1 bag"), (b"hello", "neither an MCAP nor"), (b"", "no image topic")],
 )
 def test_a_file_that_is_no_bag(demo, tmp_path, content, cause):
     (tmp_path / "file").write_bytes(content)

@@ -27,12 +27,16 @@ def test_joints_in_any_order_with_nan_velocities_are_matched_by_name(demo, demo_
 
 @pytest.mark.parametrize("topic", [JOINTS, "/gripper/joint_states"])
 def test_the_gripper_may_have_a_message_of_its_own(demo, demo_ticks, tmp_path, topic):
-    episode = with_joints(demo, lambda names, at: (JOINTS, names[:7], at[:7]), lambda names, at: (topic, names[7:], at[7:]))
+    episode = with_joints(
+        demo, lambda names, at: (JOINTS, names[:7], at[:7]), lambda names, at: (topic, names[7:], at[7:])
+    )
     assert episode.replay(tmp_path / "bag") == demo_ticks
 
 
 def test_a_robot_file_turns_an_angle_into_a_width(demo, demo_ticks, tmp_path):
-    episode = with_joints(demo, lambda _, at: (JOINTS, ["robotiq_85_left_knuckle_joint"], [0.79 * (1 - sum(at[7:]) / 0.085)]))
+    episode = with_joints(
+        demo, lambda _, at: (JOINTS, ["robotiq_85_left_knuckle_joint"], [0.79 * (1 - sum(at[7:]) / 0.085)])
+    )
     assert episode.replay(tmp_path / "bag") == demo_ticks
 
 
@@ -46,11 +50,16 @@ def test_joints_and_a_urdf_give_the_simulators_hand_pose(demo, demo_ticks, tmp_p
     assert subgoal_changes(ticks) == subgoal_changes(demo_ticks)
 
     truth = {record.stamp: record.message.pose.position for record in demo.on(POSE)}
-    samples = [it for record in read_bag(tmp_path / "out") if record.topic == "/gamma/window" for it in record.message.robot]
+    samples = [
+        it for record in read_bag(tmp_path / "out") if record.topic == "/gamma/window" for it in record.message.robot
+    ]
     ours = {it.stamp.sec * 10**9 + it.stamp.nanosec: it.hand[0].position for it in samples if it.hand}
     assert truth.keys() <= ours.keys()
     # The robot's base is at x = -0.615.
-    assert max(math.dist((ours[at].x - 0.615, ours[at].y, ours[at].z), (it.x, it.y, it.z)) for at, it in truth.items()) < 1e-3
+    assert (
+        max(math.dist((ours[at].x - 0.615, ours[at].y, ours[at].z), (it.x, it.y, it.z)) for at, it in truth.items())
+        < 1e-3
+    )
 
 
 def test_with_no_robot_state_the_steps_are_read_from_pixels(tmp_path):

@@ -14,7 +14,9 @@ def test_a_monitor_opened_after_the_episode_sees_it_all(start_graph, demo):
     with start_graph() as (graph, client):
         lines = client.run(demo).result.bank
         whole_bank = "\n".join(f"{line.index}  {line.entry.text}" for line in lines)
-        views = {name: client.listen(String, f"gamma/view/{name}", RELIABLE) for name in ["bank", "verdicts", "subgoal"]}
+        views = {
+            name: client.listen(String, f"gamma/view/{name}", RELIABLE) for name in ["bank", "verdicts", "subgoal"]
+        }
         summaries = client.listen(Summary, "gamma/view/summary", RELIABLE)
         overlays = client.listen(Image, "gamma/view/overlay", RELIABLE)
         reports = client.listen(DiagnosticArray, "/diagnostics", RELIABLE)

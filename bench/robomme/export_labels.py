@@ -66,7 +66,9 @@ def class_of(part: str, task: str) -> tuple[str, str] | None:
     return None
 
 
-def object_boxes(episode: dict[str, Any], frame: NDArray[np.uint8], mask: NDArray[np.uint16]) -> Iterator[tuple[str, Box]]:
+def object_boxes(
+    episode: dict[str, Any], frame: NDArray[np.uint8], mask: NDArray[np.uint16]
+) -> Iterator[tuple[str, Box]]:
     objects = defaultdict(list)
     for mask_id in np.unique(mask):
         if found := class_of(episode["mask_names"].get(str(mask_id), ""), episode["task"]):
@@ -90,11 +92,28 @@ def labelled_frames(folder: Path, out: Path) -> Iterator[tuple[str, list[tuple[s
     name = f"{episode['task']}_{episode['split']}_{episode['episode']}"
     (out / name).mkdir(parents=True)
     as_files = ["-start_number", "0", "-compression_level", "1", str(out / name).replace("%", "%%") + "/%04d.png"]
-    decode = ["ffmpeg", "-v", "error", "-i", str(folder / "front.mkv"), *as_files, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    decode = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-i",
+        str(folder / "front.mkv"),
+        *as_files,
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-",
+    ]
     frames = np.frombuffer(subprocess.run(decode, capture_output=True, check=True).stdout, np.uint8)
-    shots = zip(frames.reshape(-1, SIDE, SIDE, 3), np.load(folder / "masks.npz")["masks"], state["frame_steps"], strict=True)
+    shots = zip(
+        frames.reshape(-1, SIDE, SIDE, 3), np.load(folder / "masks.npz")["masks"], state["frame_steps"], strict=True
+    )
     for index, (frame, mask, step) in enumerate(shots):
-        yield f"{name}/{index:04}.png", [*object_boxes(episode, frame, mask), *hand_box(episode, state["hand"][step, :3])]
+        yield (
+            f"{name}/{index:04}.png",
+            [*object_boxes(episode, frame, mask), *hand_box(episode, state["hand"][step, :3])],
+        )
 
 
 def main() -> None:
@@ -111,9 +130,13 @@ def main() -> None:
             images.append({"id": len(images), "file_name": file_name, "width": SIDE, "height": SIDE})
             for name, box in boxes:
                 category = ids.setdefault(name, len(ids) + 1)
-                annotations.append({"id": len(annotations), "image_id": len(images) - 1, "category_id": category, "bbox": box})
+                annotations.append(
+                    {"id": len(annotations), "image_id": len(images) - 1, "category_id": category, "bbox": box}
+                )
     categories = [{"id": category, "name": name} for name, category in ids.items()]
-    (args.out / "labels.json").write_text(json.dumps({"images": images, "annotations": annotations, "categories": categories}))
+    (args.out / "labels.json").write_text(
+        json.dumps({"images": images, "annotations": annotations, "categories": categories})
+    )
     print(f"{len(annotations)} boxes in {len(images)} frames")
 
 

@@ -23,7 +23,7 @@ if [ -n "${LIBTORCH:-}" ]; then
 else
   say "there is no libtorch, so this build lacks the compact detector and cannot run the demo."
   say "To have them, run $ROOT/scripts/libtorch and build again."
-  features=(--no-default-features)
+  features=(--no-default-features --exclude gamma-learned --exclude gamma-models)
 fi
 
 # colcon shows standard error as a warning, and cargo reports its progress there.

@@ -47,7 +47,7 @@ use_interfaces() {
   export IDL_PACKAGE_FILTER
 }
 
-LIBTORCH_CACHE=$CACHE/libtorch-$(digest "$ROOT/scripts/requirements/libtorch.txt")
+export LIBTORCH_CACHE=$CACHE/libtorch-$(digest "$ROOT/scripts/requirements/libtorch.txt")
 
 # Debian's and Ubuntu's small OpenCV packages come without a pkg-config file.
 use_opencv() {

@@ -94,7 +94,7 @@ impl Label {
             return labels::read(coco, &pack.pack)?.into_iter().try_for_each(visit);
         }
         let name = self.teacher.as_deref().unwrap_or_default();
-        let mut teacher = (name != "none").then(|| detector::open(detector::any, name, pack)).transpose()?;
+        let mut teacher = (name != "none").then(|| detector::open(crate::detectors, name, pack)).transpose()?;
         let bag = Bag::open(&self.bag.clone().unwrap_or_default())?;
         let camera = Camera::find(&bag, self.image_topic.as_deref())?;
         let (mut first, mut due) = (None, Stamp(i64::MIN));
@@ -148,7 +148,7 @@ impl Train {
 
     #[cfg(feature = "torch")]
     fn run(&self) -> Result<()> {
-        use labels::train::{Training, device};
+        use gamma_learned::train::{Training, device};
 
         let &Self { steps, batch, held_out, seed, .. } = self;
         ensure!((0.0..=0.9).contains(&held_out), "--held-out is {held_out}; give a share from 0 to 0.9");

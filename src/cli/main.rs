@@ -12,6 +12,10 @@ use std::{
 };
 
 use clap::{Parser, Subcommand};
+#[cfg(feature = "torch")]
+use gamma_learned::detectors;
+#[cfg(not(feature = "torch"))]
+use gamma_pipeline::detector::without_torch as detectors;
 
 /// Verified memory for robot manipulation
 #[derive(Parser)]

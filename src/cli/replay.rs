@@ -96,7 +96,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Reading {
     pub fn detector(&self, pack: &PackFolder) -> Result<Box<dyn Detector>> {
-        detector::open(detector::any, self.detector.as_deref().unwrap_or_default(), pack)
+        detector::open(crate::detectors, self.detector.as_deref().unwrap_or_default(), pack)
     }
 
     pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<Replay> {

@@ -35,7 +35,7 @@ pub fn write_tick(bag: &mut BagWriter, window: &Window, frames: &Frames, record:
 
 fn all<M: Message>(bag: &Bag, topic: &topics::Topic<M>) -> Result<Vec<M>> {
     let mut messages = vec![];
-    bag.read(&[&topic.in_bag()], |record| Ok(messages.push(M::from_cdr(&record.data)?)))?;
+    bag.read(&[&topic.in_bag()], |record| M::from_cdr(&record.data).map(|message| messages.push(message)))?;
     Ok(messages)
 }
 

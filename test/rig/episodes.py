@@ -59,6 +59,10 @@ def compressed(stamp: int, pixels: Pixels, codec: str) -> Any:
     return message("sensor_msgs/CompressedImage", header=header(stamp), format=codec, data=data)
 
 
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    return np.asarray(PIL.Image.fromarray(pixels).resize((width, height)))
+
+
 def pixels_of(image: Any) -> Pixels:
     if hasattr(image, "format"):
         return np.asarray(PIL.Image.open(BytesIO(image.data.tobytes())))
@@ -77,7 +81,9 @@ def write_bag(path: Path, records: Iterable[Record], storage: str = "MCAP", comp
     with writer:
         for record in records:
             if record.topic not in connections:
-                connections[record.topic] = writer.add_connection(record.topic, record.message.__msgtype__, typestore=TYPES)
+                connections[record.topic] = writer.add_connection(
+                    record.topic, record.message.__msgtype__, typestore=TYPES
+                )
             writer.write(connections[record.topic], record.stamp, record.to_cdr())
     return path
 

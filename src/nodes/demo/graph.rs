@@ -16,7 +16,15 @@ pub struct Graph(Vec<Child>);
 
 impl Graph {
     pub fn start(namespace: &str, pack: &str, out: &Path) -> Result<Self> {
-        let parameters = json!({ "/**": { "ros__parameters": { "pack": pack, "bank_file": out.join("bank.sqlite"), "bag_folder": out, "state_timeout": 5, "frame_timeout": 4 } } });
+        let parameters = json!({ "/**": { "ros__parameters": {
+            "pack": pack,
+            "bank_file": out.join("bank.sqlite"),
+            "bag_folder": out,
+            // Nothing moves, so a busy machine and the recording's end need not hold the arm.
+            "state_timeout": 5,
+            "frame_timeout": 3,
+            "stale_after": 10,
+        }}});
         let file = out.join("params.yaml");
         files::create_file(&file, serde_yaml::to_string(&parameters)?.as_bytes())?;
         let program = env::current_exe()?.with_file_name("gamma-node");
@@ -56,13 +64,10 @@ impl Graph {
 /// Leaves no node behind even if the demo is killed.
 #[expect(unsafe_code)]
 fn end_with_this_thread(command: &mut Command) {
-    // SAFETY: `prctl` takes no pointer here.
     let ask = || {
-        if unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM) } == 0 {
-            Ok(())
-        } else {
-            Err(io::Error::last_os_error())
-        }
+        // SAFETY: `prctl` takes no pointer here.
+        let status = unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     };
     // SAFETY: one system call is safe between fork and exec.
     unsafe { command.pre_exec(ask) };

@@ -83,13 +83,14 @@ struct Timer<E> {
 struct Followed<E> {
     topic: String,
     full_name: String,
-    /// Given the topic's type, what announces it and what wraps its messages.
-    found: Box<dyn Fn(&str) -> (E, Option<Wrap<E>>) + Send>,
+    found: Found<E>,
     depth: usize,
     shape: Option<(String, bool)>,
     events: Option<Events<E>>,
 }
 
+/// Given a topic's type, what announces it and what wraps its messages.
+type Found<E> = Box<dyn Fn(&str) -> (E, Option<Wrap<E>>) + Send>;
 pub type Wrap<E> = Box<dyn Fn(Vec<u8>) -> E + Send>;
 
 pub struct Wiring<E> {

@@ -2,8 +2,6 @@
 
 mod coco;
 mod score;
-#[cfg(feature = "torch")]
-pub mod train;
 
 use std::path::Path;
 

@@ -8,9 +8,12 @@ use gamma_models::{
     Device,
     compact::{ClassBox, Compact, Example, Recipe},
 };
+use gamma_pipeline::{
+    detector::Detector,
+    labels::{Labelled, Score},
+};
 
-use super::{Labelled, Score};
-use crate::detector::{Detector, compact::CompactDetector};
+use crate::compact::CompactDetector;
 
 pub use gamma_models::device;
 

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use gamma_memory::{pack::Pack, window::Detection};
 use gamma_models::compact::{self, ClassBox, Compact};
+use gamma_pipeline::{catalog::PackFolder, detector::Detector};
 use gamma_storage::files::{self, MEGABYTE};
 use gamma_vision::Frame;
-
-use super::Detector;
-use crate::catalog::PackFolder;
 
 const MAX_WEIGHT_BYTES: u64 = 64 * MEGABYTE;
 /// Two peaks of one group that are closer than this, in the weaker one's sizes, are one object.

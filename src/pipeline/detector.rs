@@ -38,15 +38,6 @@ pub fn without_torch(name: &str, PackFolder { pack, .. }: &PackFolder) -> Result
     }
 }
 
-/// Every back end that this build has.
-pub fn any(name: &str, pack: &PackFolder) -> Result<Box<dyn Detector>> {
-    #[cfg(feature = "torch")]
-    if name == "compact" {
-        return Ok(Box::new(compact::CompactDetector::load(pack)?));
-    }
-    without_torch(name, pack)
-}
-
 struct Color(Vec<(String, ColorRange)>);
 
 impl Color {
@@ -75,6 +66,3 @@ impl Detector for Color {
         color::detect(frame, &self.0)
     }
 }
-
-#[cfg(feature = "torch")]
-pub mod compact;
