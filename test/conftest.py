@@ -6,7 +6,7 @@ from rig.client import live
 from rig.episodes import ROOT, gamma, recording
 
 # No test may depend on how fast the machine is.
-UNHURRIED = {"state_timeout": 60, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
+UNHURRIED = {"state_timeout": 3, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
 
 
 @pytest.fixture(scope="session")

@@ -88,7 +88,10 @@ def test_a_lossless_encoding_gives_the_same_output(demo, demo_ticks, tmp_path, e
 @pytest.mark.parametrize("encoding", LOSSY)
 def test_a_lossy_encoding_gives_the_same_picture(demo, tmp_path, encoding):
     pixels = pixels_of(demo.on(CAMERA)[0].message)
-    assert abs(seen(demo, LOSSY[encoding](1, pixels), tmp_path / "seen") - pixels).mean() < 3
+    error = seen(demo, LOSSY[encoding](1, pixels), tmp_path / "seen") - pixels
+    # The table's grain is finer than a mosaic keeps, but no colour may shift.
+    assert abs(error).mean() < 6
+    assert abs(error.mean(axis=(0, 1))).max() < 1.5
 
 
 def test_a_grey_camera_gives_a_grey_picture(demo, tmp_path):

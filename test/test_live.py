@@ -3,20 +3,23 @@
 import hashlib
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from action_msgs.msg import GoalStatus
 from gamma_ros.action import ExecuteSubgoal
 from gamma_ros.msg import Bank, Decision, Directive, Episode, Verdicts, Window
-from mcap_ros2.reader import read_ros2_messages
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
 from rclpy.action import ActionServer
-from rclpy.serialization import serialize_message
+from rclpy.serialization import deserialize_message
 from rosbags.highlevel import AnyReader
 from std_srvs.srv import Trigger
 
 from rig.client import result_of
 from rig.episodes import CAMERA, SECOND, recording, subgoal_changes
 from rig.graph import wait_for
+from rig.scene import cups
 
 STAGES = {"window": Window, "verdicts": Verdicts, "bank": Bank, "decision": Decision, "subgoal": Directive}
 
@@ -47,7 +50,9 @@ def test_a_client_sends_a_goal_publishes_frames_and_reads_the_bank(start_graph, 
     assert chain[1:] == [row[3] for row in rows] == [line.hash for line in lines]
 
     bag = graph.bag_folder / episode.id
-    recorded = [it.ros_msg for it in read_ros2_messages(next(bag.glob("*.mcap")), topics=["/gamma/bank"])]
+    with next(bag.glob("*.mcap")).open("rb") as file:
+        reader = make_reader(file, decoder_factories=[DecoderFactory()])
+        recorded = [it.decoded_message for it in reader.iter_decoded_messages(topics=["/gamma/bank"])]
     assert [line.hash for line in recorded[episode.ticks - 1].lines] == chain[1:]
     assert demo.replay(bag)[: episode.ticks] == demo_ticks[: episode.ticks]
 
@@ -65,11 +70,10 @@ def test_the_live_graph_with_random_delays_equals_a_replay(start_graph, tmp_path
     with AnyReader([tmp_path / "out"]) as bag:
         for stage, messages in heard.items():
             (connection,) = (it for it in bag.connections if it.topic == f"/gamma/{stage}")
-            replayed = [bag.deserialize(data, connection.msgtype) for _, _, data in bag.messages([connection])]
-            timed = [message for message in messages if message.tick.end.sec]
-            for message in timed:
+            replayed = [deserialize_message(bytes(data), STAGES[stage]) for _, _, data in bag.messages([connection])]
+            lived = [message for message in messages if message.tick.end.sec]
+            for message in lived:
                 message.tick.episode = "replay"
-            lived = [bag.deserialize(serialize_message(message), connection.msgtype) for message in timed]
             assert len(lived) >= result.ticks
             assert lived[: result.ticks] == replayed[: result.ticks], stage
 
@@ -104,6 +108,25 @@ def test_the_operator_ends_the_demonstration(start_graph, demo, demo_ticks):
         client.play([record for record in demo.records if start <= record.stamp < start + SECOND], rate=1)
         (subgoal,) = wait_for(lambda: directives[-1].subgoal, "a subgoal")
     assert subgoal.text == subgoal_changes(demo_ticks)[0][1]
+
+
+def test_a_step_that_the_operator_confirms_is_completed_live_and_in_the_replay(start_graph, cups_pack):
+    file = cups_pack / "pack.yaml"
+    file.write_text(file.read_text().replace("moved: {object: block}", "confirmed: {}"))
+    episode = replace(cups(str(cups_pack)), execution_start=0)
+    with start_graph(pack=episode.pack, frame_timeout=60) as (graph, client):
+        episodes, decisions = client.listen(Episode, "gamma/episode"), client.listen(Decision, "gamma/decision")
+        directives = client.listen(Directive, "gamma/subgoal")
+        client.begin(episode)
+        client.play(episode.records[:9])
+        wait_for(lambda: directives and directives[-1].tick.seq == 1, "the second tick")
+        assert client.call(Trigger, "gamma/confirm").success
+        wait_for(lambda: episodes[-1].notices, "the notice")
+        client.play(episode.records[9:33], rate=1)
+        wait_for(lambda: len(decisions) == 5, "five ticks")
+    steps = [decision.subgoal[0].plan_step for decision in decisions]
+    assert (steps[1], steps[-1]) == (0, 1)
+    assert [tick["plan_step"] for tick in episode.replay(graph.bag_folder / episodes[-1].id)] == steps
 
 
 def test_a_goal_that_cannot_start_is_aborted_with_the_reason(start_graph, demo):

@@ -58,8 +58,10 @@ impl Replay {
         };
         let read = bag.read(&sources.topics(), |record| {
             let (topic, now) = (record.topic, Duration::from_nanos(record.log_time.0.max(0) as u64));
+            let awaits_window = sources.windows.is_some_and(|windows| windows != topic);
             feed.handle(record, &mut self).with_context(|| format!("on {topic}"))?;
-            drain(&mut feed.grounder, now, STATE_TIMEOUT)
+            // A recorded window comes after its frames, with the rest of its inputs.
+            if awaits_window { Ok(()) } else { drain(&mut feed.grounder, now, STATE_TIMEOUT) }
         });
         match read.as_ref().map_err(anyhow::Error::downcast_ref) {
             Err(Some(jump @ (ClockError::JumpedBack(_) | ClockError::JumpedAhead(_)))) => {
@@ -120,7 +122,7 @@ impl Feed<'_> {
                 self.grounder.joints.describe(Text::from_cdr(&data)?.data);
             }
         } else if Some(topic) == *windows {
-            self.handle_recorded(&Window::from_cdr(&data)?);
+            self.grounder.perception.handle_recorded(Window::from_cdr(&data)?);
         } else {
             self.handle_joints(topic, &JointState::from_cdr(&data)?, replay.urdf.is_some())?;
         }
@@ -138,13 +140,5 @@ impl Feed<'_> {
             Ok(()) => {}
         }
         Ok(())
-    }
-
-    fn handle_recorded(&mut self, window: &Window) {
-        let perception = &mut self.grounder.perception;
-        for sample in &window.robot {
-            sample.hand.into_iter().for_each(|hand| perception.handle_hand(sample.stamp, hand));
-            sample.gripper_width.into_iter().for_each(|width| perception.handle_gripper(sample.stamp, width));
-        }
     }
 }

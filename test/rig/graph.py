@@ -11,7 +11,7 @@ import yaml
 
 NODES = ["grounding", "writer", "harness", "bank", "reasoner", "conductor", "recorder", "monitor"]
 # Only a failing test waits this long.
-PATIENCE = 90
+PATIENCE = 60
 
 T = TypeVar("T")
 

@@ -30,6 +30,8 @@ class Scene:
     def draw(self) -> Pixels:
         picture = PIL.Image.new("RGB", (640, 480), "#8c8078")
         for name, (side, colour) in LOOKS.items():
+            if name not in self.places:
+                continue
             x, y = self.places[name]
             PIL.ImageDraw.Draw(picture).rectangle([x - side / 2, y - side / 2, x + side / 2, y + side / 2], colour)
         return np.asarray(picture)
@@ -50,6 +52,7 @@ def cups(pack: str, repeats: int = 2) -> Episode:
     """A cup covers the green block and is swapped. Then the red block goes on the plate, and that cup is lifted."""
     scene = Scene()
     frames = [*scene.move(0, 0, {}), *scene.move(1.5, 0, {"cup": LEFT})]
+    del scene.places["green"]
     frames += scene.move(3, 55, {"cup": RIGHT, "other cup": LEFT})
     execution_start = len(frames) / RATE
     frames += scene.move(0, 0, {})

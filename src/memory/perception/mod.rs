@@ -48,7 +48,8 @@ pub struct Perception {
     framed: VecDeque<Framed>,
     hand: Series<Pose>,
     gripper: Series<f64>,
-    notices: Vec<Notice>,
+    /// Each waits for the first window that ends at its stamp or later.
+    notices: Vec<(Stamp, Notice)>,
     previous: Option<Tick>,
     last_view: Option<View>,
 }
@@ -86,18 +87,29 @@ impl Perception {
 
     pub fn handle_hand(&mut self, stamp: Stamp, pose: Pose) {
         if pose.is_finite() {
-            self.hand.push(stamp, pose);
+            self.hand.push(stamp, Some(pose));
         }
     }
 
     pub fn handle_gripper(&mut self, stamp: Stamp, width: f64) {
         if width.is_finite() {
-            self.gripper.push(stamp, width);
+            self.gripper.push(stamp, Some(width));
         }
     }
 
+    /// The robot's state and the notices, just as an earlier run's window had them.
+    pub fn handle_recorded(&mut self, window: Window) {
+        window.gaps.iter().for_each(|gap| self.expect(gap.input));
+        for RobotSample { stamp, hand, gripper_width } in window.robot {
+            self.hand.push(stamp, hand.filter(Pose::is_finite));
+            self.gripper.push(stamp, gripper_width.filter(|width| width.is_finite()));
+        }
+        self.notices.extend(window.notices.into_iter().map(|notice| (window.tick.end, notice)));
+    }
+
+    /// It goes into the next window.
     pub fn handle_notice(&mut self, notice: Notice) {
-        self.notices.push(notice);
+        self.notices.push((Stamp(i64::MIN), notice));
     }
 
     pub fn newest_state(&self) -> Option<Stamp> {
@@ -148,7 +160,7 @@ impl Perception {
             grasps: self.tracker.grasps(),
             robot,
             gaps,
-            notices: mem::take(&mut self.notices),
+            notices: self.notices.extract_if(.., |(due, _)| *due <= end.stamp).map(|(_, notice)| notice).collect(),
         }
     }
 

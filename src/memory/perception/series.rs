@@ -11,7 +11,8 @@ const HOLD: Duration = Duration::from_millis(110);
 const CAPACITY: usize = 60_000;
 
 pub struct Series<T> {
-    samples: VecDeque<(Stamp, T)>,
+    /// `None` where a record says that there was no value.
+    samples: VecDeque<(Stamp, Option<T>)>,
     /// Whether this robot has the measurement at all.
     pub expected: bool,
     /// It has let a window time out, and is not waited for until it catches up.
@@ -25,8 +26,8 @@ impl<T> Default for Series<T> {
 }
 
 impl<T: Copy> Series<T> {
-    pub fn push(&mut self, stamp: Stamp, value: T) {
-        self.expected = true;
+    pub fn push(&mut self, stamp: Stamp, value: Option<T>) {
+        self.expected |= value.is_some();
         if self.newest().is_some_and(|newest| stamp <= newest) {
             return;
         }
@@ -50,7 +51,7 @@ impl<T: Copy> Series<T> {
         let after = self.samples.partition_point(|(taken, _)| *taken < stamp - TOLERANCE);
         let exact = self.samples.get(after).filter(|(taken, _)| *taken <= stamp + TOLERANCE);
         let held = || self.samples.get(after.checked_sub(1)?).filter(|(taken, _)| *taken >= stamp - HOLD);
-        exact.or_else(held).map(|(_, value)| *value)
+        exact.or_else(held).and_then(|(_, value)| *value)
     }
 
     /// A window that ends at `end` has been closed.

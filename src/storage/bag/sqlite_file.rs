@@ -4,7 +4,7 @@ use std::{collections::HashMap, fs, path::Path};
 
 use anyhow::{Context, Result};
 use gamma_memory::stamp::Stamp;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi::SQLITE_IOERR_SHORT_READ};
 
 use super::{BagFile, Cut, Record, Topics, Visit};
 
@@ -59,7 +59,10 @@ impl BagFile for SqliteFile {
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
         let wanted = self.topics.iter().filter(|(_, (name, _))| topics.contains(&name.as_str()));
         let is_damage = |error: &anyhow::Error| {
-            error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) == Some(ErrorCode::DatabaseCorrupt)
+            let cause = error.downcast_ref().and_then(rusqlite::Error::sqlite_error);
+            cause.is_some_and(|it| {
+                it.code == ErrorCode::DatabaseCorrupt || it.extended_code.get() == SQLITE_IOERR_SHORT_READ
+            })
         };
         match self.scan(&wanted.map(|(id, _)| *id).collect::<Vec<_>>(), visit) {
             Err(error) if is_damage(&error) => Ok(Some(error.to_string())),
