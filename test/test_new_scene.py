@@ -48,6 +48,7 @@ def test_check_shows_where_evidence_fired_and_why_it_did_not(cups_pack, tmp_path
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(" ", "\u00a0").encode(),
         lambda text: f"---\n{text.rstrip()}".encode(),
     ],
 )

@@ -73,15 +73,17 @@ def test_a_bad_parameter(arguments, cause):
 
 
 @pytest.mark.parametrize(
-    ("section", "name", "cause"),
+    ("section", "setting", "cause"),
     [
-        ("/**", "image_topc", "line 3: `image_topc` is no parameter here; did you mean `image_topic`?"),
-        ("grounding", "bank_file", "`bank_file` is no parameter here"),
-        ("groundng", "image_topic", "did you mean `grounding`?"),
+        ("/**", "image_topc: x", "line 3: `image_topc` is no parameter here; did you mean `image_topic`?"),
+        ("grounding", "bank_file: x", "`bank_file` is no parameter here"),
+        ("groundng", "image_topic: x", "did you mean `grounding`?"),
+        ("grounding", "urdf:", "line 3: `urdf` has no value"),
+        ("grounding", "urdf:\u00a0x", "line 3: ROS cannot read a no-break space"),
     ],
 )
-def test_a_mistake_in_a_parameter_file(tmp_path, section, name, cause):
-    (tmp_path / "p.yaml").write_text(f"{section}:\n  ros__parameters:\n    {name}: x\n")
+def test_a_mistake_in_a_parameter_file(tmp_path, section, setting, cause):
+    (tmp_path / "p.yaml").write_text(f"{section}:\n  ros__parameters:\n    {setting}\n")
     assert_refused(gamma("node", "grounding", "--ros-args", "--params-file", tmp_path / "p.yaml"), cause)
 
 

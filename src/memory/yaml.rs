@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 
+pub const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// A mistake in a file that a person wrote.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub struct FileError {
@@ -28,16 +30,22 @@ pub struct TextFile {
 }
 
 impl TextFile {
+    /// Text pasted from a web page or a chat has no-break spaces where it shows spaces.
+    pub fn with_plain_spaces(&self) -> String {
+        self.text.replace(NO_BREAK_SPACE, " ")
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        let text = self.with_plain_spaces();
         // Only a `Value` refuses a key that is given twice.
-        let unambiguous = serde_yaml::from_str::<serde_yaml::Value>(&self.text);
-        unambiguous.and_then(|_| serde_yaml::from_str(&self.text)).map_err(|error| {
+        let unambiguous = serde_yaml::from_str::<serde_yaml::Value>(&text);
+        unambiguous.and_then(|_| serde_yaml::from_str(&text)).map_err(|error| {
             let mut message = error.to_string();
             let line = error.location().map(|at| {
                 message = message.replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
                 at.line()
             });
-            let culprit = line.and_then(|line| self.text.lines().nth(line.checked_sub(1)?));
+            let culprit = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
             if culprit.is_some_and(|culprit| culprit.trim_start_matches(' ').starts_with('\t')) {
                 message = "YAML does not allow tabs for indentation; use spaces".into();
             }
@@ -47,9 +55,10 @@ impl TextFile {
 
     /// An error about the value at `path`, whose parts are keys or indices.
     pub fn error_at(&self, path: &[&str], message: impl fmt::Display) -> FileError {
-        let stopped = StopAt(path).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err();
+        let stopped = StopAt(path).deserialize(serde_yaml::Deserializer::from_str(&self.with_plain_spaces())).err();
         let line = stopped.and_then(|error| error.location()).map(|at| at.line());
-        FileError { file: self.name.clone(), line, message: format!("{}: {message}", path.join(".")) }
+        let message = if path.is_empty() { message.to_string() } else { format!("{}: {message}", path.join(".")) };
+        FileError { file: self.name.clone(), line, message }
     }
 }
 

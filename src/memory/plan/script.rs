@@ -29,7 +29,7 @@ pub struct Script {
 impl Script {
     pub fn compile(source: &TextFile) -> Result<Self, FileError> {
         let file = source.name.clone();
-        match ENGINE.compile(&source.text) {
+        match ENGINE.compile(source.with_plain_spaces()) {
             Ok(ast) => Ok(Self { file, ast }),
             Err(error) => Err(FileError { file, line: error.position().line(), message: error.err_type().to_string() }),
         }

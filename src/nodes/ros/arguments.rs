@@ -2,8 +2,8 @@
 
 use std::{env, path::Path};
 
-use anyhow::{Context, Result, anyhow, bail};
-use gamma_memory::yaml::{TextFile, suggestion};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use gamma_memory::yaml::{NO_BREAK_SPACE, TextFile, suggestion};
 use gamma_storage::files::{self, MEGABYTE};
 use serde_yaml::Value;
 
@@ -82,7 +82,12 @@ impl Arguments {
         Ok(())
     }
 
+    /// rcl reads the file too, so what it would refuse is refused here first, with the cause.
     fn add_file(&mut self, file: &TextFile) -> Result<()> {
+        let is_pasted = |line: &str| line.split('#').next().is_some_and(|code| code.contains(NO_BREAK_SPACE));
+        if let Some(at) = file.text.lines().position(is_pasted) {
+            bail!("{}, line {}: ROS cannot read a no-break space; type the line's spaces anew", file.name, at + 1);
+        }
         self.add_section(file, &[], &file.parse()?)
     }
 
@@ -101,6 +106,7 @@ impl Arguments {
                 let name = name.as_str().ok_or_else(|| file.error_at(&here, "a parameter's name must be a word"))?;
                 let line = file.error_at(&[&here[..], &[name]].concat(), "").line.unwrap_or(1);
                 let origin = format!("{}, line {line}", file.name);
+                ensure!(!value.is_null(), "{origin}: `{name}` has no value; write \"\" for none");
                 self.settings.push(Setting {
                     scope: Scope::Nodes(path.join("/")),
                     name: name.into(),
