@@ -20,6 +20,8 @@ use crate::{
 const MAX_TRACKS: usize = 256;
 /// How long after it went an object may turn up elsewhere and still be itself.
 const RECALL: Duration = Duration::from_secs(5);
+/// A box that takes in a touching neighbour is over 1.4 times the object's own, and a still one's varies by 0.1.
+const MERGED_AREA: f32 = 1.25;
 
 pub struct Tracker {
     pack: Arc<Pack>,
@@ -62,7 +64,7 @@ impl Tracker {
     }
 
     fn associate(&mut self, sight: &Sight, stamp: Stamp) {
-        let mut matches: Vec<Option<&Detection>> = vec![None; self.tracklets.len()];
+        let mut matches: Vec<Option<Bounds>> = vec![None; self.tracklets.len()];
         let mut newcomers = vec![];
         for (class, spec) in &self.pack.spec().classes {
             let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
@@ -71,21 +73,36 @@ impl Tracker {
             let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at]);
             for (found, known_at) in found.iter().zip(assign(found.len(), known.len(), surprise)) {
                 match known_at {
-                    Some(known_at) => matches[known[known_at]] = Some(found),
+                    Some(known_at) => matches[known[known_at]] = Some(found.bounds()),
                     None => newcomers.push(Tracklet::new(found, spec.role, stamp)),
                 }
             }
+            self.share_merged_boxes(&known, &mut matches);
         }
         for (tracklet, found) in self.tracklets.iter_mut().zip(matches) {
             let held = self.grasps.holds(tracklet);
             match found {
-                Some(found) => tracklet.see(found.bounds(), stamp, held),
+                Some(found) => tracklet.see(found, stamp, held),
                 None => tracklet.miss(held || sight.is_blocked(tracklet.point, tracklet.size), stamp),
             }
         }
         self.tracklets.retain(|tracklet| tracklet.id.is_some() || tracklet.unseen == 0);
         self.tracklets.extend(newcomers);
         self.tracklets.truncate(MAX_TRACKS);
+    }
+
+    /// Two objects of one class that stand side by side may be detected as one. Each is then seen where it stood.
+    fn share_merged_boxes(&self, alike: &[usize], matches: &mut [Option<Bounds>]) {
+        for (&owner, &other) in alike.iter().flat_map(|owner| alike.iter().map(move |other| (owner, other))) {
+            let (Some(merged), None) = (matches[owner], matches[other]) else { continue };
+            let part = |at: usize| {
+                let stood = self.tracklets[at].standing()?;
+                (merged.contains(stood.centre) && merged.area() > MERGED_AREA * stood.area()).then_some(stood)
+            };
+            if let (Some(first), Some(second)) = (part(owner), part(other)) {
+                (matches[owner], matches[other]) = (Some(first), Some(second));
+            }
+        }
     }
 
     /// A newcomer that has been seen often enough is a lost object of its class, if there is one, or else a new one.

@@ -116,6 +116,14 @@ impl Tracklet {
         }
     }
 
+    /// Its box, if it stood still when it was last seen and may still be there.
+    pub fn standing(&self) -> Option<Bounds> {
+        let (anchor, _, frames) = self.still;
+        let is_there = self.id.is_some() && matches!(self.presence, Presence::Seen | Presence::Occluded);
+        let stopped = (frames > 0).then_some(Bounds { centre: anchor, ..self.rest });
+        if self.moving { stopped } else { Some(self.rest) }.filter(|_| is_there)
+    }
+
     pub fn carry(&mut self, step: Point) {
         (self.point, self.velocity) = (self.point + step, Point::default());
     }

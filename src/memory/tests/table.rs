@@ -75,6 +75,8 @@ pub struct Table {
     pub pack: Arc<Pack>,
     pub memory: Memory,
     pub things: Vec<Thing>,
+    /// What the detector gives besides the visible things.
+    pub blobs: Vec<Detection>,
     pub ticks: Vec<(Window, TickRecord)>,
     pub hand: Point,
     pub height: f64,
@@ -91,6 +93,7 @@ impl Table {
         let mut table = Self {
             memory: Memory::new(Arc::clone(&pack)),
             things: things.iter().map(|&(class, point)| Thing { class, point, is_visible: true }).collect(),
+            blobs: vec![],
             ticks: vec![],
             hand: HOME,
             height: 0.2,
@@ -184,7 +187,7 @@ impl Table {
             };
             Detection { class: class.into(), score: 0.9, row, col, height: side, width: side }
         };
-        let detections = seen.chain([("gripper", self.hand)]).map(detect).collect();
+        let detections = seen.chain([("gripper", self.hand)]).map(detect).chain(self.blobs.clone()).collect();
         View { camera: "front".into(), stamp: self.now, detections }
     }
 

@@ -1,6 +1,6 @@
-use gamma_memory::window::Presence;
+use gamma_memory::window::{Detection, Presence};
 
-use crate::table::{Table, at, pack};
+use crate::table::{PLACE_THRICE, Table, at, pack};
 
 #[test]
 fn a_cube_goes_where_its_container_goes() {
@@ -29,6 +29,24 @@ fn an_object_behind_the_hand_is_occluded_and_one_in_plain_view_is_gone() {
     let presences: Vec<_> = table.ticks.last().unwrap().0.tracks.iter().map(|it| (&*it.class, it.presence)).collect();
     assert_eq!(presences, [("red cube", Presence::Occluded), ("button", Presence::Gone), ("target", Presence::Seen)]);
     assert_eq!(table.lines("observed"), ["observed: the button at <70, 120> is gone"]);
+}
+
+#[test]
+fn two_cubes_that_are_detected_as_one_both_stay_where_they_stand() {
+    let mut table = Table::new(pack(), PLACE_THRICE, &[("red cube", at(120, 80)), ("red cube", at(127, 87))]);
+    table.wait(5);
+    let before = table.ticks.last().unwrap().0.tracks.clone();
+    table.things.clear();
+    table.blobs.push(Detection {
+        class: "red cube".into(),
+        score: 0.9,
+        row: 123.5,
+        col: 83.5,
+        height: 19.0,
+        width: 19.0,
+    });
+    table.wait_ticks(3);
+    assert_eq!(table.ticks.last().unwrap().0.tracks, before);
 }
 
 #[test]
