@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use gamma_memory::{pack::Pack, window::Detection};
-use gamma_models::compact::{self, ClassBox, Compact};
+use gamma_models::compact::{ClassBox, Compact};
 use gamma_pipeline::{catalog::PackFolder, detector::Detector};
 use gamma_storage::files::{self, MEGABYTE};
 use gamma_vision::Frame;
@@ -26,7 +26,7 @@ impl CompactDetector {
                 .join(weights.context(
                     "the compact detector needs `detector.weights` in the pack; see `gamma detector train`",
                 )?);
-        compact::use_one_thread();
+        gamma_models::prepare_cpu();
         let model = Compact::from_bytes(&files::read_bytes(&path, MAX_WEIGHT_BYTES)?, gamma_models::device("cpu")?);
         let mut detector =
             model.and_then(|model| Self::new(model, pack)).with_context(|| format!("cannot use {}", path.display()))?;

@@ -27,3 +27,15 @@ fn load_cuda() -> Result<()> {
     std::mem::forget(library);
     Ok(())
 }
+
+/// Sets the process up to run a small model on the CPU, frame after frame.
+#[expect(unsafe_code)]
+pub fn prepare_cpu() {
+    // With one core, a result does not depend on how many the machine has.
+    tch::set_num_threads(1);
+    // glibc would hand each frame's tensors back to the kernel, and fault them in again for the next.
+    for limit in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it takes no pointer, and locks the allocator itself.
+        unsafe { libc::mallopt(limit, 32 << 20) };
+    }
+}

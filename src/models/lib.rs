@@ -3,5 +3,5 @@
 pub mod compact;
 mod device;
 
-pub use device::device;
+pub use device::{device, prepare_cpu};
 pub use tch::Device;

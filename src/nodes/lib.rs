@@ -54,6 +54,13 @@ pub fn hand_over_to_torch() -> Result<()> {
     Err(error).with_context(|| format!("cannot start {}", torch.display()))
 }
 
+/// Lets the tick's own stages go first on a busy machine. Threads that start later inherit this.
+#[expect(unsafe_code)]
+fn give_way() {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::nice(10) };
+}
+
 /// Runs the named nodes, each on a thread of its own, until a signal comes or one of them fails.
 pub fn run(detectors: Factory) -> Result<ExitCode> {
     let arguments = Arguments::of_process()?;
@@ -67,6 +74,9 @@ pub fn run(detectors: Factory) -> Result<ExitCode> {
             let roles = named_roles(&arguments)?;
             anyhow::ensure!(!roles.is_empty(), "name a node.\n\n{}", roles::usage());
             roles::check_spelling(&arguments, &roles)?;
+            if roles.iter().all(|role| roles::ONLOOKERS.contains(&role.name)) {
+                give_way();
+            }
             ros::start_logging();
             let context = ros::context()?;
             Stop::supervise(roles.into_iter().map(|role| {

@@ -79,6 +79,9 @@ pub const ROLES: [Role; 8] = [
     },
 ];
 
+/// No tick waits for these.
+pub const ONLOOKERS: [&str; 2] = ["recorder", "monitor"];
+
 /// The nodes without which no episode runs.
 pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reasoner"];
 

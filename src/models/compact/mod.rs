@@ -51,26 +51,27 @@ impl Compact {
     pub fn detect(&self, rgb: &[u8], min_score: f32) -> Result<Vec<(ClassBox, f32)>> {
         let _no_grad = tch::no_grad_guard();
         let maps = self.network.forward(&to_input(&self.to_tensor(rgb)?.unsqueeze(0)), false).squeeze_dim(0);
-        let (classes, _, rows, cols) = maps.size4()?;
-        let maps = Vec::<f32>::try_from(maps.contiguous().flatten(0, -1))?;
+        let (_, _, rows, cols) = maps.size4()?;
+        let heats = Vec::<f32>::try_from(maps.select(1, 0).contiguous().flatten(0, -1))?;
         let (rows, cols) = (rows as usize, cols as usize);
         let min_logit = (min_score / (1.0 - min_score)).ln();
 
-        let mut found = vec![];
-        for (class, maps) in maps.chunks(maps.len() / classes as usize).enumerate() {
-            let heat = &maps[..rows * cols];
+        let mut peaks = vec![];
+        for (class, heat) in heats.chunks(rows * cols).enumerate() {
             for (cell, &logit) in heat.iter().enumerate().filter(|(_, logit)| **logit >= min_logit) {
                 let (row, col) = (cell / cols, cell % cols);
                 let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
                 if around(row, rows).all(|row| around(col, cols).all(|col| heat[row * cols + col] <= logit)) {
-                    let shape = std::array::from_fn(|map| maps[(map + 1) * rows * cols + cell]);
-                    found.push((ClassBox::from_cell(class, [row, col], shape), 1.0 / (1.0 + (-logit).exp())));
+                    peaks.push((class, [row, col], 1.0 / (1.0 + (-logit).exp())));
                 }
             }
         }
-        found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        found.truncate(MAX_BOXES);
-        Ok(found)
+        peaks.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let to_box = |(class, [row, col], score): (usize, [usize; 2], f32)| {
+            let shape = |map| maps.double_value(&[class, map + 1, row, col].map(|index| index as i64)) as f32;
+            (ClassBox::from_cell(class, [row, col], std::array::from_fn(shape)), score)
+        };
+        Ok(peaks.into_iter().take(MAX_BOXES).map(to_box).collect())
     }
 
     /// Bytes, as [height, width, 3].
@@ -103,9 +104,4 @@ impl ClassBox {
             width: side(width),
         }
     }
-}
-
-/// Holds libtorch to one core, so that a result does not depend on how many the machine has.
-pub fn use_one_thread() {
-    tch::set_num_threads(1);
 }

@@ -29,7 +29,7 @@ impl Block {
     }
 
     fn forward(&self, x: &Tensor, train: bool) -> Tensor {
-        self.norm.forward_t(&x.apply(&self.conv), train).relu()
+        self.norm.forward_t(&x.apply(&self.conv), train).relu_()
     }
 }
 

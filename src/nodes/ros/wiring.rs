@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 
 use super::{Arguments, Parameter, Parameters, Publisher, Stop, logging::Rosout};
 
-/// How long a stop request, or a new publisher on a followed topic, may go unnoticed.
-const SPIN: Duration = Duration::from_millis(100);
+/// How long a new publisher on a followed topic may go unnoticed.
+const LOOK: Duration = Duration::from_millis(90);
 
 #[derive(Clone, Copy)]
 pub enum Delivery {
@@ -184,10 +184,10 @@ impl<E: Send + 'static> Wiring<E> {
     /// Spins until a stop is requested or the inbox is dropped. Gives the node back, as its publishers die with it.
     pub(super) fn spin(mut self, inbox: mpsc::Sender<(Instant, E)>) -> r2r::Node {
         self.rosout.clone().claim_this_thread();
-        let mut looked = Instant::now() - SPIN;
+        let mut looked = Instant::now() - LOOK;
         while !self.stop.is_requested() && !inbox.is_closed() {
             let mut events = vec![];
-            if looked.elapsed() >= SPIN {
+            if looked.elapsed() >= LOOK {
                 looked = Instant::now();
                 for followed in &mut self.followed {
                     events.extend(
@@ -195,7 +195,9 @@ impl<E: Send + 'static> Wiring<E> {
                     );
                 }
             }
-            self.node.spin_once(if events.is_empty() { SPIN } else { Duration::ZERO });
+            // The heartbeat is a timer, so a stop request waits for one beat at most.
+            let next_timer = self.timers.iter().map(|timer| timer.due).min().filter(|_| events.is_empty());
+            self.node.spin_once(next_timer.map_or(Duration::ZERO, |due| due.saturating_duration_since(Instant::now())));
             for stream in self.streams.iter_mut().chain(self.followed.iter_mut().filter_map(|it| it.events.as_mut())) {
                 while let Some(Some(event)) = stream.next().now_or_never() {
                     events.extend(event);
