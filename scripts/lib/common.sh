@@ -47,7 +47,8 @@ use_interfaces() {
   export IDL_PACKAGE_FILTER
 }
 
-export LIBTORCH_CACHE=$CACHE/libtorch-$(digest "$ROOT/scripts/requirements/libtorch.txt")
+# shellcheck disable=SC2034  # read by the scripts that source this one
+LIBTORCH_CACHE=$CACHE/libtorch-$(digest "$ROOT/scripts/requirements/libtorch.txt")
 
 # Debian's and Ubuntu's small OpenCV packages come without a pkg-config file.
 use_opencv() {

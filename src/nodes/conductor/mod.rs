@@ -36,7 +36,7 @@ const STALE_AFTER: Parameter = Parameter {
 };
 const NODE_TIMEOUT: Parameter = Parameter {
     name: "node_timeout",
-    kind: Kind::Seconds(1.0, 600.0),
+    kind: Kind::Seconds(2.0, 600.0),
     default: "10",
     description: "The episode fails once a node of the memory stage has been silent for this long.",
 };

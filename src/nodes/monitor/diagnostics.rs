@@ -16,7 +16,7 @@ use r2r::{
 use super::View;
 use crate::{roles::REQUIRED, ros::wall_time};
 
-/// Six heartbeats.
+/// Three heartbeats.
 const SILENT_AFTER: Duration = Duration::from_secs(3);
 
 /// The numbers are those of `diagnostic_msgs/DiagnosticStatus`.

@@ -23,7 +23,7 @@ pub const JITTER: Parameter = Parameter {
 pub const JITTER_SEED: Parameter =
     Parameter { name: "jitter_seed", kind: Kind::Count(0, u32::MAX), default: "0", description: "Seeds those delays." };
 
-const HEARTBEAT: Duration = Duration::from_millis(500);
+const HEARTBEAT: Duration = Duration::from_secs(1);
 /// When it is full the node stops taking messages, and its heartbeat stops with it.
 const INBOX_EVENTS: usize = 512;
 
