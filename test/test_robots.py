@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rig.episodes import JOINTS, POSE, Record, read_bag, recording, subgoal_changes
+from rig.episodes import JOINTS, POSE, Record, read_bag, recording, subgoal_changes, write_bag
 from rig.panda import urdf, with_description
 
 
@@ -38,6 +38,16 @@ def test_a_robot_file_turns_an_angle_into_a_width(demo, demo_ticks, tmp_path):
         demo, lambda _, at: (JOINTS, ["robotiq_85_left_knuckle_joint"], [0.79 * (1 - sum(at[7:]) / 0.085)])
     )
     assert episode.replay(tmp_path / "bag") == demo_ticks
+
+
+def test_an_unknown_gripper_is_named_until_a_robot_file_describes_it(demo, demo_ticks, tmp_path):
+    episode = with_joints(demo, lambda _, at: (JOINTS, ["elbow", "claw"], [0, 1000 * sum(at[7:])]))
+    bag = write_bag(tmp_path / "bag", episode.records)
+    assert "none of the joints claw, elbow is a known gripper's" in episode.run(bag).stderr
+
+    gripper = "{joints: [claw], closed: {position: 0, width: 0}, open: {position: 80, width: 0.08}}"
+    (tmp_path / "claw.yaml").write_text(f"gripper: {gripper}\nhand: {{link: palm}}\n")
+    assert episode.replay(bag, "--robot", tmp_path / "claw.yaml") == demo_ticks
 
 
 @pytest.mark.parametrize("source", ["topic", "file"])

@@ -32,6 +32,15 @@ impl JointReader {
         self.description = Some(urdf);
     }
 
+    /// The joints that have been reported, if there are some and none is a known gripper's.
+    pub fn joints_without_gripper(&self) -> Option<Vec<&str>> {
+        let known: HashMap<&str, f64> = self.positions.iter().map(|(name, at)| (name.as_str(), *at)).collect();
+        let has_gripper = self.robots.iter().any(|robot| robot.gripper.width(&known).is_some());
+        let mut names: Vec<&str> = known.into_keys().collect();
+        names.sort_unstable();
+        (!names.is_empty() && !has_gripper).then_some(names)
+    }
+
     /// Fails once if the description does not fit the robot, and then goes on without it.
     pub fn read(&mut self, names: &[String], positions: &[f64]) -> Result<Reading> {
         let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());

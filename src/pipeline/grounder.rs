@@ -8,7 +8,7 @@ use gamma_memory::{
     pack::Pack,
     perception::{Grid, Heading, Perception, Sampled},
     stamp::Stamp,
-    window::{Gap, View, Window},
+    window::{Gap, Input, View, Window},
 };
 use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, PoseStamped};
 use gamma_vision::{decode, fit::fit};
@@ -74,11 +74,18 @@ impl Grounder {
         let window = self.perception.poll(now, timeout)?;
         let is_new = |gap: &&Gap| self.last_gaps.iter().all(|last| last.input != gap.input);
         for gap in window.gaps.iter().filter(is_new) {
-            log::warn!(
-                "{} tick {}: {gap}. The window goes on without them, and may miss an event",
-                window.tick.phase,
-                window.tick.number
-            );
+            match self.joints.joints_without_gripper().filter(|_| gap.input == Input::Gripper) {
+                Some(joints) => log::warn!(
+                    "none of the joints {} is a known gripper's. Grasps are read from pixels, and may be missed, \
+                     until you name a robot file; see docs/robots.md",
+                    joints.join(", ")
+                ),
+                None => log::warn!(
+                    "{} tick {}: {gap}. The window goes on without them, and may miss an event",
+                    window.tick.phase,
+                    window.tick.number
+                ),
+            }
         }
         self.last_gaps.clone_from(&window.gaps);
         let frames = Frames { tick: window.tick.clone(), images: self.closed_images.pop_front().unwrap_or_default() };
