@@ -1,9 +1,13 @@
+import os
 import re
 
 import pytest
 
 from rig.client import live
 from rig.episodes import ROOT, gamma, recording
+
+# Each worker has a DDS domain of its own, apart from any graph of the user's.
+os.environ["ROS_DOMAIN_ID"] = str(60 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
 
 # No test may depend on how fast the machine is.
 UNHURRIED = {"state_timeout": 3, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}

@@ -29,6 +29,8 @@ pub struct Grasps {
     fingers: Fingers,
     /// The hand's height as the open grasp began.
     taken_at_height: Option<f64>,
+    /// Where the hand was as it last stopped at an object.
+    stopped_at: Option<Point>,
     /// In the last frame.
     hand: Option<Bounds>,
     /// The track that the hand has stopped at and not left, and the last frame in which it was there.
@@ -60,7 +62,7 @@ impl Grasps {
         if let Some(grasp) = self.open() {
             grasp.ended = Some(stamp);
         }
-        (self.hand, self.contact) = (None, None);
+        (self.hand, self.contact, self.stopped_at) = (None, None, None);
     }
 
     pub fn handle_sample(&mut self, sample: &RobotSample, tracklets: &mut [Tracklet]) {
@@ -106,8 +108,11 @@ impl Grasps {
         }
         self.bind(tracklets);
         let held = tracklets.iter().find(|it| self.holds(it));
+        let hand_travel = hand.zip(self.stopped_at).map(|(now, then)| now.centre.distance(then));
         if let Some((held, grasp)) = held.filter(|held| held.seen > 0).zip(self.open()) {
-            grasp.travel = grasp.travel.max(held.point.distance(held.rest.centre));
+            // The fingers may hide most of the object, and the box of the rest moves less than it does.
+            let hand_travel = hand_travel.filter(|_| held.moving).unwrap_or(0.0);
+            grasp.travel = grasp.travel.max(held.point.distance(held.rest.centre)).max(hand_travel);
         }
     }
 
@@ -128,6 +133,7 @@ impl Grasps {
         }
         let stopped_at = at_hand(hand, AT, tracklets.iter_mut());
         let stopped_at = stopped_at.filter(|it| step.is_some_and(|step| step.length() <= STOPPED * it.size));
+        self.stopped_at = stopped_at.as_ref().map(|_| hand.centre);
         self.contact = stopped_at.and_then(|object| {
             object.touched_at = Some(stamp);
             Some((object.id?, stamp))

@@ -50,6 +50,19 @@ fn two_cubes_that_are_detected_as_one_both_stay_where_they_stand() {
 }
 
 #[test]
+fn a_lift_is_shown_even_if_the_fingers_hide_most_of_the_cube() {
+    let mut table = Table::new(pack(), PLACE_THRICE, &[("red cube", at(120, 80))]);
+    table.move_hand(at(120, 80), 0.02);
+    table.wait(2);
+    for (hand, lower_edge) in [(115, 117), (110, 113), (106, 112), (106, 112)] {
+        (table.hand, table.things[0].point) = (at(hand, 80), at(lower_edge, 80));
+        table.wait(1);
+    }
+    table.wait_ticks(1);
+    assert_eq!(table.lines("demo showed"), ["demo showed: pick up the cube at <120, 80>"]);
+}
+
+#[test]
 fn a_demonstrated_cube_is_known_again_after_a_swap() {
     let instruction = "watch the video carefully, then pick up the same cube that was previously picked up again, \
                        finally press the button to stop";
