@@ -8,7 +8,7 @@ uint32[<=1] track
 builtin_interfaces/Time began
 # The hand's greatest rise since then, in metres. Empty without the hand's pose.
 float32[<=1] rise
-# The object's greatest distance from where it was taken, in pixels.
+# How far the object, or the hand with it, has gone from where it was taken, in pixels.
 float32 travel
 builtin_interfaces/Time[<=1] ended
 # Whether it ended with the fingers closing on nothing.

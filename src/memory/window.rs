@@ -182,7 +182,7 @@ pub struct Grasp {
     pub began: Stamp,
     /// The hand's greatest rise, in metres.
     pub rise: Option<f32>,
-    /// The object's greatest distance from where it was taken, in pixels.
+    /// How far the object, or the hand with it, has gone from where it was taken, in pixels.
     pub travel: f32,
     pub ended: Option<Stamp>,
     pub slipped: bool,
