@@ -5,5 +5,5 @@ string reasoner
 # A model's answer as it came. Empty for the plan.
 string raw_answer
 Subgoal[<=1] subgoal
-# Why there is no subgoal.
+# Why there is no subgoal. With neither, the answer was none of the pack's sentences.
 string reason

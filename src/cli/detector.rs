@@ -7,14 +7,13 @@ use clap::{Args, Subcommand};
 use gamma_memory::stamp::Stamp;
 use gamma_pipeline::{
     catalog::{self, PackFolder},
-    detector,
     labels::{self, LabelWriter, Labelled},
     sources::Camera,
 };
 use gamma_storage::{bag::Bag, files};
 use gamma_vision::fit::fit;
 
-use crate::replay::seconds;
+use crate::{models::Models, replay::seconds};
 
 /// Enough for a contact sheet, however long the bag.
 const SAMPLES_KEPT: usize = 48;
@@ -60,6 +59,8 @@ pub struct Label {
     /// The camera, if the bag has several
     #[arg(long, value_name = "TOPIC")]
     image_topic: Option<String>,
+    #[command(flatten)]
+    models: Models,
 }
 
 impl Label {
@@ -93,10 +94,9 @@ impl Label {
         if let Some(coco) = &self.coco {
             return labels::read(coco, &pack.pack)?.into_iter().try_for_each(visit);
         }
-        let name = self.teacher.as_deref().unwrap_or_default();
-        let mut teacher = (name != "none").then(|| detector::open(crate::detectors, name, pack)).transpose()?;
         let bag = Bag::open(&self.bag.clone().unwrap_or_default())?;
-        let camera = Camera::find(&bag, self.image_topic.as_deref())?;
+        let (camera, name) = (Camera::find(&bag, self.image_topic.as_deref())?, self.teacher.as_deref());
+        let mut teacher = (name != Some("none")).then(|| self.models.detector(name, pack)).transpose()?;
         let (mut first, mut due) = (None, Stamp(i64::MIN));
         bag.read(&[camera.topic], |record| {
             if record.log_time < due {

@@ -2,6 +2,7 @@
 
 mod detector;
 mod handover;
+mod models;
 mod pack;
 mod replay;
 
@@ -13,9 +14,9 @@ use std::{
 
 use clap::{Parser, Subcommand};
 #[cfg(feature = "torch")]
-use gamma_learned::detectors;
+use gamma_learned::BACK_ENDS;
 #[cfg(not(feature = "torch"))]
-use gamma_pipeline::detector::without_torch as detectors;
+use gamma_pipeline::back_ends::WITHOUT_TORCH as BACK_ENDS;
 
 /// Verified memory for robot manipulation
 #[derive(Parser)]
@@ -40,7 +41,7 @@ enum Command {
         arguments: Vec<OsString>,
     },
     /// Run the memory stage over a bag, as fast as it can
-    Replay(replay::Arguments),
+    Replay(Box<replay::Arguments>),
     /// Make a pack, or check one
     #[command(subcommand)]
     Pack(pack::Command),

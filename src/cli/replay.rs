@@ -4,7 +4,6 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
-    sync::Arc,
     time::Duration,
 };
 
@@ -14,12 +13,12 @@ use gamma_memory::{
     episode::{Directive, Episode, Execution, Outcome},
     harness::{Decision, Switches, Verdict, VerdictKind},
     stamp::Stamp,
-    tick::{Memory, TickRecord},
+    tick::TickRecord,
     window::Window,
 };
 use gamma_pipeline::{
     catalog::{self, PackFolder},
-    detector::{self, Detector},
+    detector::Detector,
     replay::Replay,
     run_record,
     sources::Choice,
@@ -31,6 +30,8 @@ use gamma_storage::{
 };
 use serde_json::{Value, json};
 
+use crate::models::{Agents, Models};
+
 #[derive(Args)]
 pub struct Arguments {
     /// A rosbag2 folder, or one MCAP or SQLite file
@@ -41,8 +42,6 @@ pub struct Arguments {
     /// What the robot was told to do
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     instruction: String,
-    #[command(flatten)]
-    reading: Reading,
     /// Print one JSON object a tick
     #[arg(long)]
     json: bool,
@@ -52,6 +51,10 @@ pub struct Arguments {
     /// Switch parts of the harness off, for an ablation
     #[arg(long, value_delimiter = ',')]
     without: Vec<Switch>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    agents: Agents,
 }
 
 /// How to read a bag.
@@ -60,7 +63,7 @@ pub struct Reading {
     /// When the demonstration ends, from the first image [default: there is none]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     execution_start: Option<Duration>,
-    /// compact or color [default: the pack's]
+    /// compact, color or sam3 [default: the pack's]
     #[arg(long)]
     detector: Option<String>,
     /// The camera, if the bag has several
@@ -78,6 +81,8 @@ pub struct Reading {
     /// Gives the hand's pose from the joints, if the bag has neither a pose nor a robot_description
     #[arg(long, value_name = "FILE")]
     urdf: Option<PathBuf>,
+    #[command(flatten)]
+    models: Models,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -96,7 +101,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Reading {
     pub fn detector(&self, pack: &PackFolder) -> Result<Box<dyn Detector>> {
-        detector::open(crate::detectors, self.detector.as_deref().unwrap_or_default(), pack)
+        self.models.detector(self.detector.as_deref(), pack)
     }
 
     pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<Replay> {
@@ -127,8 +132,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { instruction, out, without, .. } = arguments;
     out.as_deref().map(files::ensure_absent).transpose()?;
     let pack = catalog::pack(&arguments.pack)?;
-    let replay = arguments.reading.replay(&pack, instruction, out.is_some())?;
-    let mut memory = Memory::new(Arc::clone(&pack.pack));
+    // The quick refusals come before a model's long load.
+    pack.pack.task(instruction)?;
+    let bag = Bag::open(&arguments.bag)?;
+    let mut memory = arguments.agents.memory(&pack, &arguments.reading.models)?;
+    let replay = arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
     let on = |switch| !without.contains(&switch);
     memory.switches = Switches {
         admit: on(Switch::Admit),
@@ -139,7 +147,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
-    let replayed = replay.run(&Bag::open(&arguments.bag)?, |window, frames| {
+    let replayed = replay.run(&bag, |window, frames| {
+        frames.show_to(&mut *memory.writer);
         let record = memory.tick(&window)?;
         let time = window.tick.end.seconds_since(*first_image.get_or_insert(window.tick.end));
         if arguments.json {

@@ -9,9 +9,9 @@ use gamma_pipeline::{catalog::PackFolder, detector::Detector};
 use gamma_storage::files::{self, MEGABYTE};
 use gamma_vision::Frame;
 
+use crate::is_same_object;
+
 const MAX_WEIGHT_BYTES: u64 = 64 * MEGABYTE;
-/// Two peaks of one group that are closer than this, in the weaker one's sizes, are one object.
-const SAME_OBJECT: f32 = 0.3;
 
 pub struct CompactDetector {
     model: Compact,
@@ -64,8 +64,7 @@ impl Detector for CompactDetector {
             let Some(class) = spec.classes.get(&found.class) else { continue };
             let mut rivals =
                 kept.iter().filter(|it| self.pack.is_a(&it.class, class.group.as_ref().unwrap_or(&found.class)));
-            if !rivals.any(|rival| rival.centre().distance(found.centre()) < SAME_OBJECT * found.bounds().longer_side())
-            {
+            if !rivals.any(|rival| is_same_object(rival, &found)) {
                 kept.push(found);
             }
         }

@@ -1,19 +1,59 @@
 //! The models as back ends of the pipeline. A program links libtorch only if it names this crate.
 
 mod compact;
+mod qwen;
+mod sam3;
 pub mod train;
+
+use std::rc::Rc;
 
 use anyhow::Result;
 use compact::CompactDetector;
+use gamma_memory::{language::LanguageModel, window::Detection};
+use gamma_models::{Compute, Device};
 use gamma_pipeline::{
-    catalog::PackFolder,
-    detector::{self, Detector},
+    back_ends::{BackEnds, Learned, Model, Seat},
+    catalog::{self, PackFolder},
+    detector::Detector,
 };
 
-/// A [`detector::Factory`] with every back end.
-pub fn detectors(name: &str, pack: &PackFolder) -> Result<Box<dyn Detector>> {
-    match name {
-        "compact" => Ok(Box::new(CompactDetector::load(pack)?)),
-        _ => detector::without_torch(name, pack),
+pub const BACK_ENDS: BackEnds = BackEnds(Some(&Torch));
+
+/// Two boxes that are closer than this, in the weaker one's sizes, are one object.
+const SAME_OBJECT: f32 = 0.3;
+
+struct Torch;
+
+impl Learned for Torch {
+    fn compact(&self, pack: &PackFolder) -> Result<Box<dyn Detector>> {
+        Ok(Box::new(CompactDetector::load(pack)?))
     }
+
+    fn sam3(&self, pack: &PackFolder, model: &Model) -> Result<Box<dyn Detector>> {
+        Ok(Box::new(sam3::Sam3Detector::load(&pack.pack, model)?))
+    }
+
+    fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>> {
+        Ok(Box::new(qwen::QwenAgent::load(seat)?))
+    }
+}
+
+fn is_same_object(stronger: &Detection, weaker: &Detection) -> bool {
+    stronger.centre().distance(weaker.centre()) < SAME_OBJECT * weaker.bounds().longer_side()
+}
+
+fn compute_for(Model { name, device, precision }: &Model) -> Result<Rc<Compute>> {
+    let compute = Compute::new(device, precision)?;
+    if device == "auto" && compute.device() == Device::Cpu {
+        log::warn!(
+            "libtorch finds no GPU, so {name} runs on the CPU, where it cannot keep up with a robot. \
+             Check nvidia-smi, and run `scripts/libtorch --cuda`"
+        );
+    }
+    log::info!("loading {name} on {compute}");
+    Ok(compute)
+}
+
+fn expand_home(name: &str) -> String {
+    catalog::expand_home(name).to_string_lossy().into()
 }

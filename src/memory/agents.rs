@@ -11,6 +11,7 @@ use crate::{
     harness::{HarnessState, Witness},
     pack::Pack,
     plan::agenda,
+    stamp::Stamp,
     step::Subgoal,
     window::{Phase, Tick, Window},
 };
@@ -39,12 +40,19 @@ pub struct Proposal {
     pub reasoner: String,
     pub raw_answer: String,
     pub subgoal: Option<Subgoal>,
-    /// Why there is no subgoal.
+    /// Why there is no subgoal. With neither, the answer was none of the pack's sentences.
     pub reason: String,
 }
 
 /// Says what the window shows that the bank lacks.
 pub trait Writer: Send {
+    /// Whether [`Self::see`] must be given a window's new frames before it writes.
+    fn reads_frames(&self) -> bool {
+        false
+    }
+
+    fn see(&mut self, _stamp: Stamp, _png: &[u8]) {}
+
     /// `bank` and `state` are as the previous tick left them.
     fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError>;
 }

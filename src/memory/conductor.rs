@@ -173,7 +173,12 @@ impl Conductor {
         let Limits { required_nodes, node_timeout, stale_after, max_backlog } = &self.limits;
         let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
         if let Some(node) = required_nodes.iter().find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout) {
-            self.end(Outcome::Failed, format!("the {node} node has been silent for {node_timeout:?}; is it running?"));
+            self.end(
+                Outcome::Failed,
+                format!(
+                    "the {node} node has been silent for {node_timeout:?}; is it running, and has it said `ready`?"
+                ),
+            );
         } else if self.undecided.len() > *max_backlog {
             self.end(Outcome::Failed, format!("the {} is over {max_backlog} windows behind", self.awaited.1));
         } else if self.directive.subgoal.is_some() && now.saturating_sub(self.directive_from) > *stale_after {

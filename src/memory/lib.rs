@@ -15,6 +15,7 @@ pub mod event;
 pub mod evidence;
 pub mod geometry;
 pub mod harness;
+pub mod language;
 pub mod pack;
 pub mod perception;
 pub mod plan;

@@ -9,9 +9,13 @@ pub fn device(name: &str) -> Result<Device> {
         ("cpu", _) => Ok(Device::Cpu),
         ("auto", _) => Ok(load_cuda().map_or(Device::Cpu, |()| Device::cuda_if_available())),
         (_, Some(index)) => {
-            load_cuda().context("this libtorch cannot use CUDA; use the device `cpu`")?;
+            load_cuda()
+                .context("this libtorch cannot use CUDA; run `scripts/libtorch --cuda`, or use the device `cpu`")?;
             let count = Cuda::device_count();
-            ensure!(i64::from(index) < count, "there is no {name}: CUDA finds {count} devices");
+            ensure!(
+                i64::from(index) < count,
+                "there is no {name}: CUDA finds {count} devices. Check nvidia-smi, or use the device `cpu`"
+            );
             Ok(Device::Cuda(index.into()))
         }
         _ => bail!("`{name}` is no device; use `auto`, `cpu` or `cuda:N`"),

@@ -6,8 +6,9 @@ use anyhow::{Result, anyhow, ensure};
 use gamma_arm::{JointReader, Robot};
 use gamma_memory::{episode::Episode, perception::Heading, window::Input};
 use gamma_pipeline::{
+    back_ends::{self, BackEnds},
     catalog::{self, PackFolder},
-    detector::{self, Detector, Factory},
+    detector::Detector,
     grounder::Grounder,
     picture::Picture,
 };
@@ -19,6 +20,7 @@ use gamma_storage::{
 };
 
 use crate::{
+    models::{self, DEVICE, PRECISION},
     parameters::PACK,
     ros::{Delivery, Kind, Parameter, Parameters, Start, Wiring},
 };
@@ -27,7 +29,9 @@ const fn text(name: &'static str, default: &'static str, description: &'static s
     Parameter { name, kind: Kind::Text, default, description }
 }
 
-const DETECTOR: Parameter = text("detector", "", "`compact` or `color`. Empty means the pack's choice.");
+const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
+const SAM3_MODEL: Parameter =
+    text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
 const IMAGE_TOPIC: Parameter =
     text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
 const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
@@ -62,6 +66,9 @@ const CAMERA_TIMEOUT: Parameter = Parameter {
 pub const PARAMETERS: &[&Parameter] = &[
     &PACK,
     &DETECTOR,
+    &SAM3_MODEL,
+    &DEVICE,
+    &PRECISION,
     &IMAGE_TOPIC,
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
@@ -89,8 +96,8 @@ enum Event {
     Timer,
 }
 
-pub async fn run(start: Start, detectors: Factory) -> Result<()> {
-    let mut grounding = Grounding::new(&start.parameters, detectors)?;
+pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
+    let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
     let mut wiring = start.wire::<Event>()?;
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
     wiring.subscribe(&DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
@@ -159,14 +166,14 @@ struct Grounding {
 }
 
 impl Grounding {
-    fn new(parameters: &Parameters, detectors: Factory) -> Result<Self> {
+    fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
         let pack = catalog::pack(parameters.text(&PACK))?;
         let urdf_file = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
         Ok(Self {
             parameters: parameters.clone(),
             robots: catalog::robots(parameters.text(&ROBOT))?,
             urdf: urdf_file.map(|path| files::read_text(&path, 16 * MEGABYTE)).transpose()?.map(|file| file.text),
-            detector: detector::open(detectors, parameters.text(&DETECTOR), &pack)?,
+            detector: back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(parameters, &SAM3_MODEL))?,
             pack,
             found: vec![],
             wrong_type: None,

@@ -6,6 +6,7 @@ mod conductor;
 pub mod demo;
 mod grounding;
 mod harness;
+mod models;
 mod monitor;
 mod parameters;
 mod reasoner;
@@ -22,7 +23,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use gamma_pipeline::detector::Factory;
+use gamma_pipeline::back_ends::BackEnds;
 use roles::{ROLES, Role};
 use ros::{Arguments, Stop};
 
@@ -47,7 +48,9 @@ fn named_roles(arguments: &Arguments) -> Result<Vec<&'static Role>> {
 pub fn hand_over_to_torch() -> Result<()> {
     let arguments = Arguments::of_process()?;
     let torch = env::current_exe()?.with_file_name("gamma-node-torch");
-    if !torch.exists() || !named_roles(&arguments).is_ok_and(|roles| roles.iter().any(|role| role.may_need_torch)) {
+    if !torch.exists()
+        || !named_roles(&arguments).is_ok_and(|roles| roles.iter().any(|role| (role.may_need_torch)(&arguments)))
+    {
         return Ok(());
     }
     let error = Command::new(&torch).arg0(&arguments.program).args(env::args_os().skip(1)).exec();
@@ -62,7 +65,7 @@ fn give_way() {
 }
 
 /// Runs the named nodes, each on a thread of its own, until a signal comes or one of them fails.
-pub fn run(detectors: Factory) -> Result<ExitCode> {
+pub fn run(back_ends: BackEnds) -> Result<ExitCode> {
     let arguments = Arguments::of_process()?;
     match arguments.own.iter().map(String::as_str).find(|argument| argument.starts_with('-')) {
         Some("-h" | "--help") => print!("{}", roles::usage()),
@@ -81,7 +84,7 @@ pub fn run(detectors: Factory) -> Result<ExitCode> {
             let context = ros::context()?;
             Stop::supervise(roles.into_iter().map(|role| {
                 let (context, arguments) = (context.clone(), &arguments);
-                move |stop| role.run(context, arguments, stop, detectors).with_context(|| role.name)
+                move |stop| role.run(context, arguments, stop, back_ends).with_context(|| role.name)
             }))?;
         }
     }

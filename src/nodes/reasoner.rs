@@ -1,31 +1,34 @@
 //! `reasoner`: names the next subgoal from the instruction and the bank, with no pixels.
 
 use anyhow::{Result, anyhow};
-use gamma_memory::{
-    agents::{PlanReasoner, Reasoner},
-    bank::Bank,
-    harness::Decision,
+use gamma_memory::{bank::Bank, harness::Decision};
+use gamma_pipeline::{
+    back_ends::{self, BackEnds},
+    catalog,
 };
-use gamma_pipeline::catalog;
 use gamma_storage::topics;
 
 use crate::{
     board::{Board, Mail},
+    models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, PRECISION, QWEN_MODEL},
     parameters::PACK,
     ros::{Delivery, Kind, Parameter, Start},
 };
 
 const REASONER: Parameter = Parameter {
     name: "reasoner",
-    kind: Kind::OneOf(&["plan"]),
+    kind: Kind::OneOf(&back_ends::REASONERS),
     default: "plan",
-    description: "The back end. `plan` runs the pack's plan over the bank.",
+    description: "The back end. `plan` runs the pack's plan over the bank, and `qwen` asks a model.",
 };
+const ADAPTER: Parameter = models::adapter("reasoner_adapter");
 
-pub const PARAMETERS: &[&Parameter] = &[&PACK, &REASONER];
+pub const PARAMETERS: &[&Parameter] =
+    &[&PACK, &REASONER, &QWEN_MODEL, &ADAPTER, &DEVICE, &PRECISION, &CONTEXT, &CONSTRAIN, &DRAFTS];
 
-pub async fn run(start: Start) -> Result<()> {
-    let mut reasoner = PlanReasoner(catalog::pack(start.parameters.text(&PACK))?.pack);
+pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
+    let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));
+    let mut reasoner = start.load(|| back_ends.reasoner(start.parameters.text(&REASONER), &pack, &agent))?;
     let mut wiring = start.wire::<Mail>()?;
     wiring.hear_episodes()?.hear::<Bank>()?.hear::<Decision>()?;
     let proposals = wiring.advertise(&topics::PROPOSAL, Delivery::Ticks)?;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 use gamma_memory::yaml::suggestion;
-use gamma_pipeline::detector::Factory;
+use gamma_pipeline::back_ends::{BackEnds, QWEN};
 
 use crate::{
     bank, conductor, grounding, harness, monitor, parameters, reasoner, recorder,
@@ -16,8 +16,8 @@ pub struct Role {
     pub name: &'static str,
     job: &'static str,
     own_parameters: &'static [&'static Parameter],
-    pub may_need_torch: bool,
-    main: fn(Start, Factory) -> Result<()>,
+    pub may_need_torch: fn(&Arguments) -> bool,
+    main: fn(Start, BackEnds) -> Result<()>,
 }
 
 pub const ROLES: [Role; 8] = [
@@ -25,56 +25,56 @@ pub const ROLES: [Role; 8] = [
         name: "grounding",
         job: "Samples frames, detects and tracks, and publishes one window a tick",
         own_parameters: grounding::PARAMETERS,
-        may_need_torch: true,
-        main: |start, detectors| ros::block_on(grounding::run(start, detectors)),
+        may_need_torch: |_| true,
+        main: |start, back_ends| ros::block_on(grounding::run(start, back_ends)),
     },
     Role {
         name: "writer",
         job: "Says what the window shows that the bank lacks",
         own_parameters: writer::PARAMETERS,
-        may_need_torch: false,
-        main: |start, _| ros::block_on(writer::run(start)),
+        may_need_torch: |arguments| arguments.sets("writer", QWEN),
+        main: |start, back_ends| ros::block_on(writer::run(start, back_ends)),
     },
     Role {
         name: "harness",
         job: "Admits, defers, corrects or rejects each claim and each subgoal",
         own_parameters: harness::PARAMETERS,
-        may_need_torch: false,
+        may_need_torch: |_| false,
         main: |start, _| ros::block_on(harness::run(start)),
     },
     Role {
         name: "bank",
         job: "Appends admitted lines durably, then publishes them",
         own_parameters: bank::PARAMETERS,
-        may_need_torch: false,
+        may_need_torch: |_| false,
         main: |start, _| ros::block_on(bank::run(start)),
     },
     Role {
         name: "reasoner",
         job: "Names the next subgoal from the instruction and the bank",
         own_parameters: reasoner::PARAMETERS,
-        may_need_torch: false,
-        main: |start, _| ros::block_on(reasoner::run(start)),
+        may_need_torch: |arguments| arguments.sets("reasoner", QWEN),
+        main: |start, back_ends| ros::block_on(reasoner::run(start, back_ends)),
     },
     Role {
         name: "conductor",
         job: "Owns the episode, hands verified subgoals on, and holds when in doubt",
         own_parameters: conductor::PARAMETERS,
-        may_need_torch: false,
+        may_need_torch: |_| false,
         main: |start, _| ros::block_on(conductor::run(start)),
     },
     Role {
         name: "recorder",
         job: "Writes each episode to a bag",
         own_parameters: recorder::PARAMETERS,
-        may_need_torch: false,
+        may_need_torch: |_| false,
         main: |start, _| ros::block_on(recorder::run(start)),
     },
     Role {
         name: "monitor",
         job: "Republishes the episode for rqt, as text, a picture and diagnostics",
         own_parameters: &[],
-        may_need_torch: false,
+        may_need_torch: |_| false,
         main: |start, _| ros::block_on(monitor::run(start)),
     },
 ];
@@ -90,9 +90,9 @@ impl Role {
         self.own_parameters.iter().chain(parameters::COMMON).copied()
     }
 
-    pub fn run(&self, context: r2r::Context, arguments: &Arguments, stop: Stop, detectors: Factory) -> Result<()> {
+    pub fn run(&self, context: r2r::Context, arguments: &Arguments, stop: Stop, back_ends: BackEnds) -> Result<()> {
         let declared: Vec<_> = self.parameters().collect();
-        (self.main)(Start::new(context, self.name, "", &declared, arguments, stop)?, detectors)
+        (self.main)(Start::new(context, self.name, "", &declared, arguments, stop)?, back_ends)
     }
 }
 

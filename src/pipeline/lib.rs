@@ -1,5 +1,6 @@
 //! From a robot's messages to windows and ticks. The live `grounding` node and a replay share all of it.
 
+pub mod back_ends;
 pub mod catalog;
 pub mod detector;
 pub mod grounder;

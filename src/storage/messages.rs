@@ -1,7 +1,7 @@
 //! The standard messages that gamma reads and writes, and the ROS type of each of its own.
 
 use gamma_memory::{
-    agents::{Claims, Proposal},
+    agents::{Claims, Proposal, Writer},
     bank::{Bank, BankLine},
     episode::{Directive, Episode, Health},
     geometry::Pose,
@@ -66,6 +66,12 @@ pub struct Text {
 pub struct Frames {
     pub tick: Tick,
     pub images: Vec<CompressedImage>,
+}
+
+impl Frames {
+    pub fn show_to(&self, writer: &mut dyn Writer) {
+        self.images.iter().for_each(|image| writer.see(image.header.stamp, &image.data));
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,6 +3,11 @@ tick: {seconds: 0.8, frame_stride: 0.2, handoff_ticks: 0}
 frame: {height: 256, width: 256, fit: pad}
 detector: {default: compact, weights: compact.safetensors, min_score: 0.35}
 
+# What the qwen writer and reasoner are asked.
+prompts:
+  writer: {system: prompts/writer_system.jinja, user: prompts/writer_user.jinja, max_tokens: 280}
+  reasoner: {system: prompts/reasoner_system.jinja, user: prompts/reasoner_user.jinja, max_tokens: 48}
+
 classes:
   red cube:
     group: cube
@@ -27,7 +32,7 @@ classes:
   box: {role: fixture}
   post: {role: fixture, phrase: a thin stick standing on the table}
   peg end: {phrase: a long cylindrical peg on the table}
-  gripper: {role: hand}
+  gripper: {role: hand, phrase: robot gripper}
   arm: {role: arm, phrase: robot arm}
 
 # The benchmark takes a cube as picked after 3 to 4 cm of rise, and a container after 11.

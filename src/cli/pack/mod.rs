@@ -17,8 +17,21 @@ use trace::Trace;
 
 use crate::replay::Reading;
 
-const STARTER: [(&str, &str); 2] =
-    [("pack.yaml", include_str!("starter/pack.yaml")), ("plans/repeat.rhai", include_str!("starter/repeat.rhai"))];
+/// The bundled prompts name nothing of their own scene.
+macro_rules! prompt {
+    ($name:literal) => {
+        (concat!("prompts/", $name), include_str!(concat!("../../../config/packs/robomme/prompts/", $name)))
+    };
+}
+
+const STARTER: [(&str, &str); 6] = [
+    ("pack.yaml", include_str!("starter/pack.yaml")),
+    ("plans/repeat.rhai", include_str!("starter/repeat.rhai")),
+    prompt!("writer_system.jinja"),
+    prompt!("writer_user.jinja"),
+    prompt!("reasoner_system.jinja"),
+    prompt!("reasoner_user.jinja"),
+];
 
 #[derive(Subcommand)]
 pub enum Command {

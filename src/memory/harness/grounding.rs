@@ -1,7 +1,7 @@
 //! The ruling on a proposed subgoal: the plan says which step is due, and the tracks say where its objects are.
 
 use super::{
-    Attempt, Decision, HarnessState, SAME_POINT_PX, Subject, Switches, Verdict,
+    Attempt, Decision, HarnessState, SAME_POINT_PX, Subject, Switches, UNREADABLE, Verdict,
     VerdictKind::{Admit, Correct, Defer, Reject},
     Witness,
 };
@@ -36,6 +36,9 @@ pub fn decide(
 
     let verified = verified(witness, &agenda, running.as_ref());
     let (verdict, subgoal) = match &proposal.subgoal {
+        None if proposal.reason.is_empty() => {
+            (Some(Verdict::new(Reject, Subject::Grounding, &proposal.raw_answer, UNREADABLE)), verified)
+        }
         None if running.is_some() => (None, verified),
         None => (None, Err(proposal.reason.clone())),
         Some(proposed) => {

@@ -1,7 +1,7 @@
 //! One tick's rulings on lines for the bank.
 
 use super::{
-    Attempt, Deferral, Fact, SAME_POINT_PX, Subject, Switches, Verdict,
+    Attempt, Deferral, Fact, SAME_POINT_PX, Subject, Switches, UNREADABLE, Verdict,
     VerdictKind::{self, Admit, Correct, Defer, Reject},
     Verdicts, Witness,
 };
@@ -84,7 +84,7 @@ impl<'a> Hearing<'a> {
     /// The verdict, and the fact that it writes.
     fn judge(&self, claim: &Claim) -> (Verdict, Option<usize>) {
         let Some(event) = &claim.event else {
-            return (Verdict::new(Reject, Subject::Event, &claim.text, "it is none of the pack's sentences"), None);
+            return (Verdict::new(Reject, Subject::Event, &claim.text, UNREADABLE), None);
         };
         let verdict = |kind, reason: String| Verdict::new(kind, subject(event), &claim.text, reason);
         let open = self.facts.iter().enumerate().filter(|(_, (fact, source))| source.is_none() && self.is_ripe(fact));

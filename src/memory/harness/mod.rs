@@ -24,6 +24,7 @@ use crate::{
 
 /// Points this close say the same. Boxes of a still object jitter by about 2 px.
 const SAME_POINT_PX: f32 = 3.0;
+const UNREADABLE: &str = "it is none of the pack's sentences";
 
 /// All that the harness carries from one tick to the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

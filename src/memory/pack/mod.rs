@@ -2,12 +2,15 @@
 
 mod instruction;
 mod numbers;
+mod prompt;
 mod spec;
 mod template;
 mod validate;
+pub(crate) mod wording;
 
 use indexmap::IndexMap;
 pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Task};
+pub(crate) use prompt::{DetectionVariables, FRAME_MARK, FrameVariables, Prompt, Variables, WritersVariables};
 use sha2::{Digest, Sha256};
 pub use spec::*;
 use template::Part;
@@ -26,13 +29,15 @@ use crate::{
 pub struct Pack {
     spec: PackSpec,
     scripts: IndexMap<String, Script>,
+    prompts: IndexMap<String, Prompt>,
     digest: String,
 }
 
 impl Pack {
     /// `read` gives the file that the pack names, or says why it cannot.
     pub fn parse(file: &TextFile, read: impl Fn(&str) -> Result<TextFile, String>) -> Result<Self, FileError> {
-        let mut pack = Self { spec: file.parse()?, scripts: IndexMap::new(), digest: String::new() };
+        let mut pack =
+            Self { spec: file.parse()?, scripts: IndexMap::new(), prompts: IndexMap::new(), digest: String::new() };
         validate::check(&pack, file)?;
 
         // Two hosts hold the same pack even if one saved it with other line ends or comments.
@@ -44,7 +49,24 @@ impl Pack {
             pack.scripts.insert(name.clone(), Script::compile(&source)?);
         }
         pack.digest = hex::encode(&digest.finalize()[..8]);
+        pack.prompts = pack.read_prompts(file, read)?;
         Ok(pack)
+    }
+
+    fn read_prompts(
+        &self,
+        file: &TextFile,
+        read: impl Fn(&str) -> Result<TextFile, String>,
+    ) -> Result<IndexMap<String, Prompt>, FileError> {
+        let mut prompts = IndexMap::new();
+        for (role, spec) in self.spec.prompts.iter().flat_map(PromptsSpec::by_role) {
+            for (turn, name) in [("system", &spec.system), ("user", &spec.user)] {
+                let prompt = Prompt::compile(&read(name).map_err(|why| file.error_at(&["prompts", role, turn], why))?)?;
+                prompt.render(&Variables::example(self, role == "writer"))?;
+                prompts.insert(name.clone(), prompt);
+            }
+        }
+        Ok(prompts)
     }
 
     pub fn spec(&self) -> &PackSpec {
@@ -65,6 +87,10 @@ impl Pack {
 
     pub(crate) fn script(&self, name: &str) -> &Script {
         &self.scripts[name]
+    }
+
+    pub(crate) fn prompt(&self, name: &str) -> &Prompt {
+        &self.prompts[name]
     }
 
     pub fn role(&self, class: &str) -> Option<Role> {

@@ -21,6 +21,7 @@ pub struct PackSpec {
     /// The subgoal once the plan is completed.
     #[serde(default = "all_tasks_completed")]
     pub finished: String,
+    pub prompts: Option<PromptsSpec>,
 }
 
 fn all_tasks_completed() -> String {
@@ -97,6 +98,8 @@ pub struct Class {
     pub group: Option<String>,
     /// What to ask an open-vocabulary detector for.
     pub phrase: Option<String>,
+    /// Whether that detector takes its point and size from its mask, not from its box.
+    pub mask: bool,
     pub color: Option<ColorRange>,
 }
 
@@ -227,4 +230,28 @@ pub struct TaskSpec {
 pub enum Filler {
     Number(u32),
     Name(String),
+}
+
+/// What a language model is asked in each role.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PromptsSpec {
+    pub writer: PromptSpec,
+    pub reasoner: PromptSpec,
+}
+
+impl PromptsSpec {
+    pub(super) fn by_role(&self) -> [(&'static str, &PromptSpec); 2] {
+        [("writer", &self.writer), ("reasoner", &self.reasoner)]
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PromptSpec {
+    /// The files of the two turns' templates.
+    pub system: String,
+    pub user: String,
+    /// Of the answer.
+    pub max_tokens: usize,
 }

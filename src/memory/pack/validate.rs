@@ -4,10 +4,11 @@ use std::{fmt::Display, ops::RangeInclusive};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Class, Filler, Pack, Sentence, SlotType, TaskSpec, Template, template::Part};
+use super::{Class, Filler, Pack, PromptsSpec, Sentence, SlotType, TaskSpec, Template, template::Part};
 use crate::yaml::{FileError, TextFile, suggestion};
 
 const FRAME_SIDE: RangeInclusive<u32> = 32..=2048;
+const MAX_ANSWER_TOKENS: usize = 1024;
 const MAX_CLASSES: usize = 64;
 /// Every choice of objects for a demonstrated sentence is tried on every tick.
 const MAX_DEMONSTRATED_SLOTS: usize = 2;
@@ -24,6 +25,9 @@ pub fn check(pack: &Pack, file: &TextFile) -> Checked {
     }
     for (name, sentence) in &spec.sentences {
         root.key("sentences").key(name).sentence(sentence)?;
+    }
+    for (role, prompt) in spec.prompts.iter().flat_map(PromptsSpec::by_role) {
+        root.key("prompts").key(role).key("max_tokens").within(prompt.max_tokens, 1..=MAX_ANSWER_TOKENS, "tokens")?;
     }
     root.key("tasks").require(!spec.tasks.is_empty(), "a pack needs a task")?;
     spec.tasks.iter().enumerate().try_for_each(|(index, task)| root.key("tasks").key(index).task(task))
@@ -72,6 +76,11 @@ impl At<'_> {
     }
 
     fn class(&self, class: &Class) -> Checked {
+        let has_phrase = class.phrase.as_ref().map(|phrase| !phrase.trim().is_empty());
+        self.key("phrase")
+            .require(has_phrase != Some(false), "it is empty; describe the thing, or leave the key out")?;
+        self.key("mask")
+            .require(!class.mask || has_phrase.is_some(), "only a class with a `phrase` can have a mask")?;
         let Some(color) = class.color else { return Ok(()) };
         let at = self.key("color");
         color.hue.into_iter().try_for_each(|hue| at.key("hue").within(hue, 0.0..=360.0, "degrees"))?;

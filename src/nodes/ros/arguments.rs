@@ -66,6 +66,11 @@ impl Arguments {
         Ok(parsed)
     }
 
+    /// For any node.
+    pub fn sets(&self, name: &str, text: &str) -> bool {
+        self.settings.iter().any(|setting| setting.name == name && setting.value.as_str().map(str::trim) == Some(text))
+    }
+
     pub fn renames_a_node_to(&self, name: &str) -> bool {
         self.remaps.iter().any(|(from, to)| matches!(from.as_str(), "__node" | "__name") && to == name)
     }

@@ -1,6 +1,13 @@
 //! Ending cleanly. r2r handles no signal, and leaving while a node spins can corrupt the heap.
 
-use std::thread;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, anyhow};
 use tokio::{
@@ -8,8 +15,15 @@ use tokio::{
     sync::watch,
 };
 
+/// How long a stop waits for a load, which may be about to end with a refusal of its own.
+const LOAD_GRACE: Duration = Duration::from_secs(2);
+
 #[derive(Clone, Default)]
-pub struct Stop(watch::Sender<bool>);
+pub struct Stop {
+    requested: watch::Sender<bool>,
+    /// How many jobs are in [`Self::unawaited`].
+    loading: Arc<AtomicUsize>,
+}
 
 /// A node that ends, even by a panic, takes the process's other nodes with it.
 struct StopOnDrop(Stop);
@@ -22,11 +36,19 @@ impl Drop for StopOnDrop {
 
 impl Stop {
     pub fn request(&self) {
-        self.0.send_replace(true);
+        self.requested.send_replace(true);
     }
 
     pub fn is_requested(&self) -> bool {
-        *self.0.borrow()
+        *self.requested.borrow()
+    }
+
+    /// Work that cannot be interrupted and leaves nothing to finish, so the process may end in the middle of it.
+    pub fn unawaited<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.loading.fetch_add(1, Ordering::SeqCst);
+        let result = work();
+        self.loading.fetch_sub(1, Ordering::SeqCst);
+        result
     }
 
     /// Runs each job on a thread, and returns once all have ended. SIGINT, SIGTERM and SIGHUP ask them to.
@@ -34,7 +56,7 @@ impl Stop {
         let (stop, runtime) = (Self::default(), tokio::runtime::Builder::new_current_thread().enable_all().build()?);
         let listen = |kind| runtime.block_on(async { signal(kind) });
         let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-        let (mut hangup, mut requested) = (listen(SignalKind::hangup())?, stop.0.subscribe());
+        let (mut hangup, mut requested) = (listen(SignalKind::hangup())?, stop.requested.subscribe());
         thread::scope(|scope| {
             let guarded = jobs.into_iter().map(|job| (job, StopOnDrop(stop.clone())));
             let threads: Vec<_> = guarded.map(|(job, guard)| scope.spawn(move || job(guard.0.clone()))).collect();
@@ -47,9 +69,28 @@ impl Stop {
                 }
             });
             stop.request();
-            let outcomes: Vec<_> =
-                threads.into_iter().map(|thread| thread.join().map_err(|_| anyhow!("a node panicked"))?).collect();
-            outcomes.into_iter().collect()
+            let (asked, running) = (Instant::now(), || threads.iter().filter(|thread| !thread.is_finished()).count());
+            let mut is_abandoning = false;
+            while running() > 0 && !is_abandoning {
+                thread::sleep(Duration::from_millis(10));
+                is_abandoning =
+                    asked.elapsed() > LOAD_GRACE && (1..=stop.loading.load(Ordering::SeqCst)).contains(&running());
+            }
+            let ended = threads.into_iter().filter(|thread| thread.is_finished());
+            let outcomes: Vec<_> = ended.map(|thread| thread.join().map_err(|_| anyhow!("a node panicked"))?).collect();
+            let outcome: Result<Vec<T>> = outcomes.into_iter().collect();
+            if is_abandoning {
+                abandon(outcome.as_ref().err());
+            }
+            outcome
         })
     }
+}
+
+/// Skips the exit handlers, which would take libtorch apart under a thread that is using it.
+#[expect(unsafe_code)]
+fn abandon(error: Option<&anyhow::Error>) -> ! {
+    error.iter().for_each(|error| eprintln!("error: {error:#}"));
+    // SAFETY: it takes no pointer.
+    unsafe { libc::_exit(if error.is_some() { 2 } else { 0 }) }
 }

@@ -46,6 +46,11 @@ pub struct Start {
 }
 
 impl Start {
+    /// For a load that may take minutes, and that a signal need not wait for.
+    pub fn load<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.stop.unawaited(work)
+    }
+
     pub fn new(
         context: r2r::Context,
         role: &'static str,

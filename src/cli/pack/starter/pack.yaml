@@ -4,6 +4,11 @@ tick: {seconds: 0.8, frame_stride: 0.2}
 frame: {height: 256, width: 256, fit: pad}
 detector: {default: color}
 
+# What the qwen writer and reasoner are asked.
+prompts:
+  writer: {system: prompts/writer_system.jinja, user: prompts/writer_user.jinja, max_tokens: 280}
+  reasoner: {system: prompts/reasoner_system.jinja, user: prompts/reasoner_user.jinja, max_tokens: 48}
+
 # Hue is in degrees, and saturation and value are in per cent.
 classes:
   red block:

@@ -1,0 +1,57 @@
+"""`parity` compares SAM 3 and Qwen3.5 with transformers, and `gpu` times a tick beside it."""
+
+import argparse
+import json
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import torch
+import transformers
+
+from . import checkpoints, parity, timing
+from .probe import Probe
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("name", choices=["parity", "gpu"])
+    parser.add_argument("--seed", type=int, default=0, help="of the random weights and prompts")
+    parser.add_argument("--size", choices=checkpoints.QWEN_SHAPES, help="of those weights [parity: small; gpu: 9B]")
+    parser.add_argument("--sam3", metavar="MODEL", help="a folder or a hub name, in place of random weights")
+    parser.add_argument("--qwen", metavar="MODEL", help="likewise")
+    parser.add_argument("--adapter", help="a PEFT folder [a random one for random weights, and else none]")
+    parser.add_argument("--device", help="cpu or cuda:N [cpu for parity at the small size, and else cuda:0]")
+    parser.add_argument("--precision", choices=["f32", "bf16"], help="[f32 on the CPU, and bf16 on a GPU]")
+    args = parser.parse_args()
+    args.size = args.size or ("small" if args.name == "parity" else "9B")
+    is_small = args.name == "parity" and args.size == "small" and not (args.sam3 or args.qwen)
+    args.device = args.device or ("cpu" if is_small else "cuda:0")
+    args.precision = args.precision or ("f32" if args.device == "cpu" else "bf16")
+    if args.device == "cpu" and args.name == "gpu":
+        parser.error("`gpu` times a GPU; leave --device out")
+    if args.device != "cpu" and not torch.cuda.is_available():
+        parser.error(f"there is no {args.device}; check nvidia-smi" + ", or add --device cpu" * (args.name == "parity"))
+    return args
+
+
+def main() -> None:
+    args = parse()
+    transformers.logging.disable_progress_bar()
+    with tempfile.TemporaryDirectory() as scratch:
+        # In a process of its own, so that this one holds none of the GPU's memory while ours is measured.
+        with ProcessPoolExecutor(1, get_context("spawn")) as writer:
+            given = (args.sam3, args.qwen, args.adapter)
+            models = writer.submit(checkpoints.write_missing, *given, Path(scratch), args.size, args.seed).result()
+        probe = Probe(args.device, args.precision)
+        if args.name == "parity":
+            figures = parity.measure(probe, *models, Path(scratch))
+        else:
+            figures = timing.ours(probe, *models, args.seed)
+            figures |= timing.baseline(*models[:2], args.device)
+    print(json.dumps({name: float(f"{value:.4g}") for name, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()

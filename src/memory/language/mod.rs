@@ -1,0 +1,72 @@
+//! The writer and the reasoner over a language model: prompts go in, and its lines come back as claims.
+//!
+//! The harness treats these like any other agent's. The rules' answer goes along as a draft, which only saves time.
+
+mod reader;
+mod reasoner;
+mod writer;
+
+use std::sync::Arc;
+
+pub use reader::Reader;
+pub use reasoner::ModelReasoner;
+pub use writer::ModelWriter;
+
+use crate::{
+    agents::AgentError,
+    pack::{FRAME_MARK, Pack, PromptSpec, PromptsSpec, Variables},
+};
+
+pub trait LanguageModel: Send {
+    /// What claims and proposals record of it.
+    fn name(&self) -> &str;
+
+    /// The greedy answer.
+    fn answer(&mut self, question: Question) -> Result<String, AgentError>;
+}
+
+/// A frame as PNG, which nothing here decodes.
+pub type Png = Arc<[u8]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    /// No answer may depend on an earlier episode, even by a cache's rounding.
+    pub episode: String,
+    pub system: String,
+    pub user: Vec<Part>,
+    pub draft: String,
+    pub max_tokens: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    Frame(Png),
+}
+
+/// Refuses a pack that has none.
+pub fn prompts(pack: &Pack) -> Result<&PromptsSpec, &'static str> {
+    pack.spec().prompts.as_ref().ok_or("a model needs `prompts` in the pack; `gamma pack new` writes a set to copy")
+}
+
+impl Question {
+    fn new(pack: &Pack, spec: &PromptSpec, variables: &Variables, frames: &[Png]) -> Result<Self, AgentError> {
+        let user = pack.prompt(&spec.user).render(variables)?;
+        let part = |(at, piece): (usize, &str)| match piece.parse().ok().and_then(|number: usize| frames.get(number)) {
+            Some(frame) if at % 2 == 1 => Part::Frame(Arc::clone(frame)),
+            _ => Part::Text(piece.into()),
+        };
+        Ok(Self {
+            episode: String::new(),
+            system: pack.prompt(&spec.system).render(variables)?,
+            user: user.split(FRAME_MARK).enumerate().map(part).collect(),
+            draft: String::new(),
+            max_tokens: spec.max_tokens,
+        })
+    }
+
+    /// A ROS string ends at a NUL.
+    fn ask(self, model: &mut dyn LanguageModel) -> Result<String, AgentError> {
+        Ok(model.answer(self)?.replace('\0', "\u{fffd}"))
+    }
+}

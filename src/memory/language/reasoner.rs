@@ -1,0 +1,62 @@
+//! A model as the reasoner.
+
+use std::sync::Arc;
+
+use super::{LanguageModel, Question, Reader, prompts};
+use crate::{
+    agents::{AgentError, PlanReasoner, Proposal, Reasoner},
+    bank::Bank,
+    beliefs::Beliefs,
+    pack::{Pack, Variables},
+    step::{Step, Subgoal},
+    window::Phase,
+};
+
+pub struct ModelReasoner {
+    pack: Arc<Pack>,
+    model: Box<dyn LanguageModel>,
+    reader: Reader,
+    /// Most ticks write nothing, and the same question would get the same answer.
+    last: Option<(Question, String)>,
+}
+
+impl ModelReasoner {
+    pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
+        Self { pack: Arc::clone(pack), model, reader, last: None }
+    }
+
+    fn answer(&mut self, question: Question) -> Result<String, AgentError> {
+        if let Some((_, answer)) = self.last.as_ref().filter(|(last, _)| *last == question) {
+            return Ok(answer.clone());
+        }
+        let answer = question.clone().ask(&mut *self.model)?;
+        Ok(self.last.insert((question, answer)).1.clone())
+    }
+
+    fn read(&self, answer: &str, bank: &Bank, planned: Option<&Subgoal>) -> Option<Subgoal> {
+        let beliefs = Beliefs::of(bank);
+        if self.reader.says(answer, &self.pack.spec().finished) {
+            return self.pack.subgoal(beliefs.plan_step(), None);
+        }
+        // Where words fit several objects, they mean the one that the plan does.
+        let due = planned.iter().flat_map(|it| &it.step).flat_map(Step::objects).map(|(_, object)| object);
+        let known: Vec<_> = due.chain(beliefs.objects.iter().map(|belief| &belief.object)).cloned().collect();
+        self.pack.subgoal(beliefs.plan_step(), Some(self.reader.step(answer, &known)?))
+    }
+}
+
+impl Reasoner for ModelReasoner {
+    fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError> {
+        let planned = PlanReasoner(Arc::clone(&self.pack)).propose(instruction, bank)?;
+        let (tick, reasoner) = (bank.tick().clone(), self.model.name().into());
+        if tick.phase == Phase::Demonstration {
+            return Ok(Proposal { reasoner, ..planned });
+        }
+        let variables = Variables::new(&self.pack, instruction, tick.phase, bank);
+        let question = Question::new(&self.pack, &prompts(&self.pack)?.reasoner, &variables, &[])?;
+        let draft = planned.subgoal.as_ref().map_or(String::new(), |subgoal| subgoal.text.clone());
+        let raw_answer = self.answer(Question { episode: tick.episode.clone(), draft, ..question })?;
+        let subgoal = self.read(&raw_answer, bank, planned.subgoal.as_ref());
+        Ok(Proposal { tick, reasoner, raw_answer, subgoal, reason: String::new() })
+    }
+}

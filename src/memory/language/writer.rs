@@ -1,0 +1,85 @@
+//! A model as the writer.
+
+use std::sync::Arc;
+
+use super::{LanguageModel, Png, Question, Reader, prompts, reader::NOTHING};
+use crate::{
+    agents::{AgentError, Claim, Claims, RulesWriter, Writer},
+    bank::Bank,
+    event::Event,
+    geometry::Pixel,
+    harness::HarnessState,
+    pack::{DetectionVariables, FRAME_MARK, FrameVariables, Pack, Variables, WritersVariables},
+    stamp::Stamp,
+    step::{Object, Step},
+    window::{Detection, Track, View, Window},
+};
+
+pub struct ModelWriter {
+    pack: Arc<Pack>,
+    model: Box<dyn LanguageModel>,
+    reader: Reader,
+    /// This window's, and the last of the one before.
+    frames: Vec<(Stamp, Png)>,
+}
+
+impl ModelWriter {
+    pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
+        Self { pack: Arc::clone(pack), model, reader, frames: vec![] }
+    }
+
+    fn question(&self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Question, AgentError> {
+        let detection = |it: &Detection| DetectionVariables {
+            class: it.class.clone(),
+            point: Pixel::from(it.centre()).to_string(),
+        };
+        let frame = |view: &View| FrameVariables {
+            image: (self.frames.iter().rposition(|(stamp, _)| *stamp == view.stamp))
+                .map_or(String::new(), |number| format!("{FRAME_MARK}{number}{FRAME_MARK}")),
+            seconds: (100.0 * view.stamp.seconds_since(window.start)).round() / 100.0,
+            detections: view.detections.iter().map(detection).collect(),
+        };
+        let mut variables = Variables::new(&self.pack, &window.instruction, window.tick.phase, bank);
+        variables.writers = Some(WritersVariables {
+            subgoal: state.attempt.as_ref().map_or(String::new(), |attempt| attempt.subgoal.text.clone()),
+            frames: window.views.iter().map(frame).collect(),
+        });
+        let frames: Vec<Png> = self.frames.iter().map(|(_, png)| Arc::clone(png)).collect();
+        Question::new(&self.pack, &prompts(&self.pack)?.writer, &variables, &frames)
+    }
+}
+
+impl Writer for ModelWriter {
+    fn reads_frames(&self) -> bool {
+        true
+    }
+
+    fn see(&mut self, stamp: Stamp, png: &[u8]) {
+        self.frames.push((stamp, png.into()));
+    }
+
+    fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError> {
+        let by_rules = RulesWriter(Arc::clone(&self.pack)).write(window, bank, state)?.claims;
+        let lines: Vec<&str> = by_rules.iter().map(|claim| &*claim.text).collect();
+        let draft = if lines.is_empty() { NOTHING.into() } else { lines.join("\n") };
+        let question = self.question(window, bank, state);
+        self.frames.drain(..self.frames.len().saturating_sub(1));
+        let raw_answer = Question { episode: window.tick.episode.clone(), draft, ..question? }.ask(&mut *self.model)?;
+
+        let known = known_objects(window, state, &by_rules);
+        let lines =
+            raw_answer.lines().map(str::trim).filter(|line| !line.is_empty() && !self.reader.says(line, NOTHING));
+        let claims = lines.map(|line| Claim { text: line.into(), event: self.reader.event(line, &known) }).collect();
+        Ok(Claims { tick: window.tick.clone(), writer: self.model.name().into(), raw_answer, claims })
+    }
+}
+
+/// Where words fit several objects, they mean the one that is being acted on.
+fn known_objects(window: &Window, state: &HarnessState, by_rules: &[Claim]) -> Vec<Object> {
+    let running = state.attempt.iter().flat_map(|attempt| &attempt.subgoal.step);
+    let shown = by_rules
+        .iter()
+        .filter_map(|it| if let Some(Event::Demonstrated(step)) = &it.event { Some(step) } else { None });
+    let acted_on = running.chain(shown).flat_map(Step::objects).map(|(_, object)| object.clone());
+    acted_on.chain(window.tracks.iter().map(Track::at_rest)).collect()
+}

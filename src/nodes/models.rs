@@ -1,0 +1,62 @@
+//! The parameters that choose a large model.
+
+use gamma_pipeline::back_ends::{self, Agent, Model};
+
+use crate::ros::{Kind, Parameter, Parameters};
+
+pub const DEVICE: Parameter = Parameter {
+    name: "device",
+    kind: Kind::Text,
+    default: "auto",
+    description: "Where `sam3` or `qwen` runs: `auto`, `cpu` or `cuda:N`.",
+};
+pub const PRECISION: Parameter = Parameter {
+    name: "precision",
+    kind: Kind::OneOf(&back_ends::PRECISIONS),
+    default: "auto",
+    description: "Of `sam3` or `qwen`. `auto` is bf16 on a GPU that has it, and else f32.",
+};
+pub const QWEN_MODEL: Parameter = Parameter {
+    name: "qwen_model",
+    kind: Kind::Text,
+    default: back_ends::QWEN_MODEL,
+    description: "A folder or a hub name. Agents in one process share it if their `device`, `precision` and `context` agree.",
+};
+pub const CONTEXT: Parameter = Parameter {
+    name: "context",
+    kind: Kind::Count(64, 262_144),
+    default: back_ends::CONTEXT,
+    description: "The most tokens of a prompt and its answer. A longer prompt ends the episode.",
+};
+pub const CONSTRAIN: Parameter = Parameter {
+    name: "constrain",
+    kind: Kind::Flag,
+    default: "true",
+    description: "Whether `qwen` can write only the pack's sentences.",
+};
+pub const DRAFTS: Parameter = Parameter {
+    name: "drafts",
+    kind: Kind::Flag,
+    default: "true",
+    description: "Whether `qwen` checks the default back end's answer in one pass before it writes token by token.",
+};
+
+pub const fn adapter(name: &'static str) -> Parameter {
+    let description = "A PEFT LoRA for `qwen`: a folder or a hub name. Empty means the base model.";
+    Parameter { name, kind: Kind::Text, default: "", description }
+}
+
+pub fn model(parameters: &Parameters, name: &Parameter) -> Model {
+    let [name, device, precision] = [name, &DEVICE, &PRECISION].map(|it| parameters.text(it).into());
+    Model { name, device, precision }
+}
+
+pub fn agent(parameters: &Parameters, adapter: &Parameter) -> Agent {
+    Agent {
+        model: model(parameters, &QWEN_MODEL),
+        context: parameters.count(&CONTEXT) as usize,
+        adapter: parameters.text(adapter).into(),
+        is_constrained: parameters.flag(&CONSTRAIN),
+        checks_drafts: parameters.flag(&DRAFTS),
+    }
+}
