@@ -20,7 +20,9 @@ BENCHMARKS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench", description=__doc__, epilog="`parity` and `gpu` have their own --help."
+    )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings")
     args = parser.parse_args()

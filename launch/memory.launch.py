@@ -8,43 +8,49 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-GROUNDING = ["pack", "detector", "image_topic", "joint_topic", "gripper_topic", "pose_topic", "robot", "urdf"]
+INPUTS = ["image_topic", "joint_topic", "gripper_topic", "pose_topic", "robot", "urdf"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
-    "grounding": GROUNDING,
-    "writer": ["pack"],
+    "grounding": ["pack", "detector", "sam3_model", "device", *INPUTS],
+    "writer": ["pack", "qwen_model", "writer_adapter", "device"],
     "harness": ["pack"],
     "bank": ["bank_file"],
-    "reasoner": ["pack"],
+    "reasoner": ["pack", "qwen_model", "reasoner_adapter", "device"],
     "conductor": ["pack"],
     "recorder": ["bag_folder"],
     "monitor": [],
 }
+AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names))
 UNSET = "as in params_file"
 
 
 def nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    params_file = Path(given["params_file"]).expanduser()
+    files = [Path(given[name]).expanduser() for name in ("preset", "params_file") if given[name]]
     # launch_ros would only warn, and run on the defaults.
-    if not params_file.is_file():
-        raise FileNotFoundError(f"params_file: {params_file} is no file")
+    if missing := [file for file in files if not file.is_file()]:
+        raise FileNotFoundError(f"the parameter file {missing[0]} is no file")
 
-    def node(name: str, arguments: list[str]) -> Node:
-        overrides = {key: ParameterValue(given[key], value_type=str) for key in arguments if given[key] != UNSET}
+    def process(*names: str) -> Node:
+        keys = [key for name in names for key in NODES[name] if given[key] != UNSET]
+        overrides = {key: ParameterValue(given[key], value_type=str) for key in keys}
         return Node(
             package="gamma_ros",
-            executable=name,
-            name=name,
+            executable=names[0],
+            arguments=names[1:],
+            # A name would rename every node of the process.
+            name=names[0] if len(names) == 1 else None,
             namespace=given["namespace"],
-            parameters=[params_file, overrides] if overrides else [params_file],
+            parameters=[*files, overrides] if overrides else files,
             output="screen",
             # An episode can go on unwatched, and with no other node missing.
-            on_exit=None if name == "monitor" else Shutdown(reason=f"the {name} node has ended"),
+            on_exit=None if names == ("monitor",) else Shutdown(reason=f"the {names[0]} node has ended"),
         )
 
-    return [node(name, arguments) for name, arguments in NODES.items()]
+    if given["agents_together"] == "true":
+        return [process(*AGENTS), *(process(name) for name in NODES if name not in AGENTS)]
+    return [process(name) for name in NODES]
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -55,6 +61,13 @@ def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
             DeclareLaunchArgument("params_file", default_value=str(defaults), description="A ROS parameter file"),
+            DeclareLaunchArgument("preset", default_value="", description="One more, which params_file overrides"),
+            DeclareLaunchArgument(
+                "agents_together",
+                default_value="false",
+                choices=["true", "false"],
+                description="Whether the writer and the reasoner share a process, and so a model",
+            ),
             DeclareLaunchArgument("namespace", default_value="/", description="For the nodes and their topics"),
             *overrides,
             OpaqueFunction(function=nodes),

@@ -1,5 +1,6 @@
 import os
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,9 @@ from rig.episodes import ROOT, gamma, recording
 
 # Each worker has a DDS domain of its own, apart from any graph of the user's.
 os.environ["ROS_DOMAIN_ID"] = str(60 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
+
+# The workers have a core each.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 # No test may depend on how fast the machine is.
 UNHURRIED = {"state_timeout": 3, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
@@ -35,3 +39,21 @@ def cups_pack(tmp_path):
     for name, text in re.findall(r"`(cups/\S+)`:\n\n```\w+\n(.*?)```", (ROOT / "docs/packs.md").read_text(), re.S):
         (tmp_path / name).write_text(text)
     return tmp_path / "cups"
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """Small checkpoints with random weights, and pictures to show them."""
+    import torch
+
+    from models import checkpoints, parity
+
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("small")
+    qwen = checkpoints.write_qwen(folder / "qwen")
+    return SimpleNamespace(
+        sam3=checkpoints.write_sam3(folder / "sam3"),
+        qwen=qwen,
+        adapters=[checkpoints.write_adapter(folder / role, qwen) for role in ("writer", "reasoner")],
+        pictures=parity.write_pictures(folder),
+    )

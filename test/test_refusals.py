@@ -5,16 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from rig.episodes import CAMERA, ROOT, gamma, write_bag
+from rig.episodes import CAMERA, ROOT, assert_refused, gamma, write_bag
 
 BAG = ROOT / "config/demo/episode.mcap"
-
-
-def assert_refused(run, *causes):
-    assert (run.returncode, run.stdout) == (2, ""), run.stderr
-    assert run.stderr.count("error: ") == 1
-    for cause in causes:
-        assert cause in run.stderr
 
 
 def test_an_instruction_that_matches_no_task_is_shown_the_nearest():

@@ -1,6 +1,6 @@
 """Checkpoints of both architectures, written by transformers and peft, with every tensor random."""
 
-import json
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +96,12 @@ QWEN_SHAPES: dict[str, dict[str, Any]] = {
     },
     "9B": {"text_config": {"rope_parameters": ROPE}, "vision_config": {"out_hidden_size": 4096}},
 }
-VISION_WORDS = {"image": "<|image_pad|>", "video": "<|video_pad|>", "vision_start": "<|vision_start|>", "vision_end": "<|vision_end|>"}
+VISION_WORDS = {
+    "image": "<|image_pad|>",
+    "video": "<|video_pad|>",
+    "vision_start": "<|vision_start|>",
+    "vision_end": "<|vision_end|>",
+}
 
 
 def device() -> str:
@@ -122,7 +127,7 @@ def trained(tokenizer: Any, **options: object) -> Any:
 
 
 def write_sam3(folder: Path, shape: str = "small") -> Path:
-    config = hf.Sam3Config(**json.loads(json.dumps(SAM3_SHAPES[shape])))
+    config = hf.Sam3Config(**deepcopy(SAM3_SHAPES[shape]))
     with torch.device(device()):
         model = hf.Sam3Model(config)
     randomise(dict(model.named_parameters()))
@@ -133,10 +138,12 @@ def write_sam3(folder: Path, shape: str = "small") -> Path:
 
 
 def write_qwen(folder: Path, shape: str = "small", **changes: object) -> Path:
-    tokenizer = trained(hf.Qwen3_5Tokenizer(), new_special_tokens=["<|im_start|>", "<|im_end|>", *VISION_WORDS.values()])
+    tokenizer = trained(
+        hf.Qwen3_5Tokenizer(), new_special_tokens=["<|im_start|>", "<|im_end|>", *VISION_WORDS.values()]
+    )
     tokenizer.add_tokens(["<think>", "</think>"])
     tokens = {f"{name}_token_id": tokenizer.convert_tokens_to_ids(word) for name, word in VISION_WORDS.items()}
-    config = hf.Qwen3_5Config(**json.loads(json.dumps(QWEN_SHAPES[shape])) | tokens | changes)
+    config = hf.Qwen3_5Config(**deepcopy(QWEN_SHAPES[shape]) | tokens | changes)
     with torch.device(device()):
         dtype = torch.float32 if shape == "small" else torch.bfloat16
         model = hf.Qwen3_5ForConditionalGeneration._from_config(config, dtype=dtype)
@@ -144,7 +151,10 @@ def write_qwen(folder: Path, shape: str = "small", **changes: object) -> Path:
     model.save_pretrained(folder, max_shard_size="500KB" if shape == "small" else "5GB")
 
     pictures = hf.Qwen2VLImageProcessor(
-        patch_size=16, image_mean=[0.5] * 3, image_std=[0.5] * 3, size={"shortest_edge": 256**2, "longest_edge": 4096**2}
+        patch_size=16,
+        image_mean=[0.5] * 3,
+        image_std=[0.5] * 3,
+        size={"shortest_edge": 256**2, "longest_edge": 4096**2},
     )
     template = (HERE / "chat_template.jinja").read_text()
     hf.Qwen3VLProcessor(pictures, tokenizer, hf.Qwen3VLVideoProcessor(), chat_template=template).save_pretrained(folder)
@@ -160,7 +170,9 @@ def write_adapter(folder: Path, base: Path, **changes: object) -> Path:
     tensors = {name: torch.zeros(it.shape) for name, it in model.named_parameters() if it.requires_grad}
     randomise(tensors)
     # Smaller than the base's weights, as a trained correction is.
-    model.save_pretrained(folder, state_dict={name: 0.4 * it for name, it in tensors.items()}, save_embedding_layers=False)
+    model.save_pretrained(
+        folder, state_dict={name: 0.4 * it for name, it in tensors.items()}, save_embedding_layers=False
+    )
     return folder
 
 

@@ -58,7 +58,11 @@ def compare_sam3(probe: Probe, name: str | Path, pictures: list[Path]) -> dict[s
     if probe.precision == "f32":
         return worst("sam3", ours, exact)
     rounded = theirs(torch.bfloat16)
-    return {name: error for it in ("boxes", "scores", "masks") for name, error in beside(f"sam3_{it}", it, ours, rounded, exact).items()}
+    return {
+        name: error
+        for it in ("boxes", "scores", "masks")
+        for name, error in beside(f"sam3_{it}", it, ours, rounded, exact).items()
+    }
 
 
 def compare_qwen(probe: Probe, name: str | Path, asked: list[Question]) -> dict[str, float]:
@@ -71,14 +75,18 @@ def compare_qwen(probe: Probe, name: str | Path, asked: list[Question]) -> dict[
     if probe.precision == "bf16":
         asked = [replace(question, forced=answer) for question, answer in zip(asked, answers, strict=True)]
     # Three times more with its answer as the draft, as the third finds its prompt cached.
-    drafted = [replace(question, draft=answer) for question, answer in zip(asked, answers, strict=True) for _ in range(3)]
+    drafted = [
+        replace(question, draft=answer) for question, answer in zip(asked, answers, strict=True) for _ in range(3)
+    ]
     ours = qwen.ours(probe, name, asked + drafted)
     thrice = [it for it in exact for _ in range(3)]
     if probe.precision == "f32":
         return worst("qwen", ours, exact + thrice)
     rounded = theirs(torch.bfloat16, asked)
     stepped = beside("qwen_logits", "logits", ours[: len(asked)], rounded, exact)
-    return stepped | {"qwen_drafted_logits": relative_error(column(ours[len(asked) :], "logits"), column(thrice, "logits"))}
+    return stepped | {
+        "qwen_drafted_logits": relative_error(column(ours[len(asked) :], "logits"), column(thrice, "logits"))
+    }
 
 
 def column(rows: list[Outputs], name: str) -> list[Any]:
@@ -90,12 +98,16 @@ def worst(model: str, ours: list[Outputs], theirs: list[Outputs]) -> dict[str, f
     return {f"{model}_{name}": max(column(errors, name)) for name in errors[0]}
 
 
-def beside(title: str, name: str, ours: list[Outputs], rounded: list[Outputs], exact: list[Outputs]) -> dict[str, float]:
+def beside(
+    title: str, name: str, ours: list[Outputs], rounded: list[Outputs], exact: list[Outputs]
+) -> dict[str, float]:
     errors = [relative_error(column(rows, name), column(exact, name)) for rows in (ours, rounded)]
     return dict(zip([title, f"transformers_{title}"], errors, strict=True))
 
 
-def measure(probe: Probe, sam3_name: str | Path, qwen_name: str | Path, adapter: str | Path | None, scratch: Path) -> dict[str, float]:
+def measure(
+    probe: Probe, sam3_name: str | Path, qwen_name: str | Path, adapter: str | Path | None, scratch: Path
+) -> dict[str, float]:
     """In f32 the errors are the largest absolute ones. In bf16 they are relative norms."""
     torch.backends.cudnn.allow_tf32 = False
     pictures = write_pictures(scratch)

@@ -32,7 +32,9 @@ class Question:
 
 def ours(probe: Probe, name: str | Path, questions: list[Question], context: int = 4096) -> list[dict[str, Any]]:
     def request(question: Question) -> dict[str, Any]:
-        return asdict(question) | {"user": [{"picture" if isinstance(it, Path) else "text": it} for it in question.user]}
+        return asdict(question) | {
+            "user": [{"picture" if isinstance(it, Path) else "text": it} for it in question.user]
+        }
 
     replies, tensors = probe.run("qwen", model=name, context=context, questions=[request(it) for it in questions])
     return [
@@ -70,7 +72,10 @@ def inputs_for(processor: Any, question: Question) -> Any:
         {"type": "image", "image": Image.open(it)} if isinstance(it, Path) else {"type": "text", "text": it}
         for it in question.user
     ]
-    turns = [{"role": "system", "content": [{"type": "text", "text": question.system}]}, {"role": "user", "content": parts}]
+    turns = [
+        {"role": "system", "content": [{"type": "text", "text": question.system}]},
+        {"role": "user", "content": parts},
+    ]
     return processor.apply_chat_template(
         turns, add_generation_prompt=True, enable_thinking=False, tokenize=True, return_dict=True, return_tensors="pt"
     )

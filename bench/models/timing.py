@@ -46,7 +46,9 @@ def baseline_agents_ms(name: str | Path, device: str) -> dict[str, float]:
     """With no adapter, which would only slow it."""
     model, processor = qwen.load(name, device, torch.bfloat16)
     frames = torch.randint(256, (FRAMES, 3, FRAME_SIDE, FRAME_SIDE), dtype=torch.uint8)
-    pictures = processor(images=list(frames), text="<|vision_start|><|image_pad|><|vision_end|>" * FRAMES, return_tensors="pt")
+    pictures = processor(
+        images=list(frames), text="<|vision_start|><|image_pad|><|vision_end|>" * FRAMES, return_tensors="pt"
+    )
     tokens = torch.cat([pictures.input_ids, torch.randint(100, 256, (1, COUNTS["writer_text"]))], dim=1)
     writer = {name: pictures[name] for name in ("pixel_values", "image_grid_thw")}
     writer |= {"input_ids": tokens, "mm_token_type_ids": (tokens == model.config.image_token_id).int()}
@@ -75,8 +77,12 @@ def baseline(sam3_name: str | Path, qwen_name: str | Path, device: str) -> dict[
     return {f"baseline_{name}": value for name, value in ms.items()}
 
 
-def ours(probe: Probe, sam3_name: str | Path, qwen_name: str | Path, adapter: str | Path | None, seed: int) -> dict[str, float]:
+def ours(
+    probe: Probe, sam3_name: str | Path, qwen_name: str | Path, adapter: str | Path | None, seed: int
+) -> dict[str, float]:
     """Each agent has a copy of the adapter."""
     models = {"sam3": sam3_name, "qwen": qwen_name, "adapters": [adapter] * 2, "phrases": sam3.PHRASES}
-    figures, _ = probe.run("timing", **models, **COUNTS, frames=FRAMES, frame_side=FRAME_SIDE, context=CONTEXT, seed=seed)
+    figures, _ = probe.run(
+        "timing", **models, **COUNTS, frames=FRAMES, frame_side=FRAME_SIDE, context=CONTEXT, seed=seed
+    )
     return dict(figures)

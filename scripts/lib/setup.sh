@@ -40,6 +40,17 @@ install_libtorch() {
   "$1/pip/bin/pip" install --no-deps --no-compile --target "$1" -r "$ROOT/scripts/requirements/libtorch.txt"
 }
 
+install_cuda_libraries() {
+  say "installing NVIDIA's libraries for libtorch from PyPI (2 GB to download, 2.8 GB on disk)"
+  "$LIBTORCH_CACHE/pip/bin/pip" install --no-compile --upgrade --target "$LIBTORCH_CACHE" -r "$ROOT/scripts/requirements/cuda.txt"
+  mkdir "$1"
+}
+
+# A libtorch that the user names is theirs to complete.
+use_cuda_libraries() {
+  [ "$LIBTORCH" != "$LIBTORCH_CACHE/torch" ] || once "$LIBTORCH_CACHE/has-cuda" install_cuda_libraries
+}
+
 use_libtorch() {
   if [ -z "${LIBTORCH:-}" ]; then
     once "$LIBTORCH_CACHE" install_libtorch
@@ -86,7 +97,7 @@ build_programs() {
 }
 
 install_python_tools() {
-  say "installing the linters and test tools from PyPI (60 MB to download)"
+  say "installing the linters, torch, transformers and other test tools from PyPI (3 GB to download, 5.5 GB on disk)"
   python3 -m venv --system-site-packages "$1"
   PYTHONPATH='' "$1/bin/pip" install -r "$ROOT/scripts/requirements/tools.txt"
 }

@@ -3,6 +3,7 @@
 use std::{
     rc::Rc,
     sync::{Arc, Mutex, PoisonError, Weak},
+    time::Instant,
 };
 
 use anyhow::{Context, Result};
@@ -12,7 +13,7 @@ use gamma_memory::{
 };
 use gamma_models::{
     Worker,
-    qwen::{Grammar, Greedy, Part, Picture, Qwen, Session},
+    qwen::{Generated, Grammar, Greedy, Part, Picture, Qwen, Session},
 };
 use gamma_pipeline::back_ends::{Agent, Model, Seat};
 use gamma_vision::Frame;
@@ -112,14 +113,18 @@ impl Desk {
             self.episode = question.episode;
             self.session.forget();
         }
-        let user = self.parts(model, question.user)?;
+        let (began, user) = (Instant::now(), self.parts(model, question.user)?);
         let prompt = model.prompt(&question.system, &user)?;
         let draft = if self.checks_drafts { model.chat.encode(&question.draft)? } else { vec![] };
         let mut greedy = Greedy::new(&model.chat.stops, self.grammar.as_ref());
-        let answer = self.session.generate(&prompt, &draft, question.max_tokens, |logits| greedy.choose(logits))?;
-        let (asked, answered) = (prompt.tokens().len(), answer.tokens.len());
-        log::debug!("{asked} tokens in, {} of them cached; {answered} out, in {} passes", answer.cached, answer.passes);
-        model.chat.decode(&answer.tokens)
+        let Generated { tokens, passes, cached } =
+            self.session.generate(&prompt, &draft, question.max_tokens, |logits| greedy.choose(logits))?;
+        let (asked, answered) = (prompt.tokens().len(), tokens.len());
+        log::debug!(
+            "{asked} tokens in, {cached} of them cached; {answered} out, in {passes} passes and {:.0?}",
+            began.elapsed()
+        );
+        model.chat.decode(&tokens)
     }
 
     fn parts(&mut self, model: &mut Qwen, user: Vec<language::Part>) -> Result<Vec<Part<Rc<Picture>>>> {

@@ -92,6 +92,14 @@ def gamma(*arguments: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run(["gamma", *map(str, arguments)], capture_output=True, text=True, timeout=600, check=False)
 
 
+def assert_refused(run: subprocess.CompletedProcess[str], *causes: str) -> None:
+    assert (run.returncode, run.stdout) == (2, ""), run.stderr
+    assert run.stderr.count("error: ") == 1, run.stderr
+    assert "panicked" not in run.stderr, run.stderr
+    for cause in causes:
+        assert cause in run.stderr, run.stderr
+
+
 @dataclass(frozen=True)
 class Episode:
     records: list[Record]

@@ -33,8 +33,9 @@ class Graph:
         (folder / "params.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
 
     def start(self, name: str, *ros_arguments: str) -> None:
+        """`name` may be several nodes, with spaces between them."""
         common = ["-r", f"__ns:={self.namespace}", "--params-file", str(self.folder / "params.yaml")]
-        self.processes[name] = subprocess.Popen(["gamma", "node", name, "--ros-args", *common, *ros_arguments])
+        self.processes[name] = subprocess.Popen(["gamma", "node", *name.split(), "--ros-args", *common, *ros_arguments])
 
     def kill(self, name: str) -> None:
         self.processes[name].kill()

@@ -5,6 +5,7 @@
 mod conductor;
 mod grid;
 mod known_mistakes;
+mod language;
 mod packs;
 mod properties;
 mod table;

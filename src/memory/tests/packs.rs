@@ -14,7 +14,9 @@ fn edited(from: &str, to: &str) -> (Result<Pack, FileError>, usize) {
 }
 
 fn with_plan(script: &str) -> Result<(), String> {
-    let read = |name: &str| Ok(TextFile { name: name.into(), text: script.into() });
+    let read = |name: &str| {
+        Ok(if name.ends_with(".rhai") { TextFile { name: name.into(), text: script.into() } } else { pack_file(name) })
+    };
     let pack = Pack::parse(&pack_file("pack.yaml"), read).map_err(|error| error.to_string())?;
     rehearse(&pack).map_err(|error| error.to_string())
 }

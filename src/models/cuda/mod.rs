@@ -26,7 +26,8 @@ impl Gpu {
         let context = CudaContext::new(index).with_context(|| {
             format!("cannot open cuda:{index}; see with nvidia-smi whether its memory is all taken")
         })?;
-        // SAFETY: it only brings in the NVRTC that came with libtorch, which cudarc then finds by its name.
+        // NVRTC finds its own parts only when this has loaded it. cudarc then finds NVRTC by its name.
+        // SAFETY: it has no initialisers that touch anything else.
         std::mem::forget(unsafe { Library::new("libcaffe2_nvrtc.so") }.context("libtorch's NVRTC is missing")?);
         let (capability, stream) = (context.compute_capability()?, take_stream(index as i32)?.cast());
         Ok(Self { context, capability, stream, kernels: RefCell::default() })

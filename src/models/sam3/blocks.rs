@@ -101,11 +101,30 @@ impl Convolution {
 
     /// Keeps the size.
     pub fn forward(&self, map: &Tensor) -> Tensor {
-        map.conv2d(&self.weight, Some(&self.bias), 1, self.weight.size()[2] / 2, 1, 1)
+        self.convolve(map, 1, self.weight.size()[2] / 2, false)
     }
 
     /// Doubles it.
     pub fn transposed(&self, map: &Tensor) -> Tensor {
-        map.conv_transpose2d(&self.weight, Some(&self.bias), 2, 0, 0, 1, 1)
+        self.convolve(map, 2, 0, true)
+    }
+
+    /// `conv2d` would let cuDNN round f32 to 10 bits, and this form's last flag forbids that.
+    fn convolve(&self, map: &Tensor, stride: i64, padding: i64, is_transposed: bool) -> Tensor {
+        let (weight, bias, [stride, padding]) = (&self.weight, Some(&self.bias), [[stride; 2], [padding; 2]]);
+        map.internal_convolution(
+            weight,
+            bias,
+            stride,
+            padding,
+            [1; 2],
+            is_transposed,
+            [0; 2],
+            1,
+            false,
+            false,
+            true,
+            false,
+        )
     }
 }

@@ -7,6 +7,7 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     process::{self, ExitCode},
+    time::Duration,
 };
 
 use anyhow::{Result, ensure};
@@ -27,6 +28,9 @@ use crate::{
     ros::{self, Arguments, Start, Stop},
 };
 
+/// Reading libtorch from a cold disk can take most of this. A parameter file may ask for a download, and has no limit.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+
 /// Run the live graph on a bundled episode
 #[derive(Parser)]
 #[command(name = "gamma demo", bin_name = "gamma demo")]
@@ -37,6 +41,9 @@ struct Options {
     /// How fast to play, where 1 is real time
     #[arg(long, default_value_t = 1.0)]
     rate: f64,
+    /// A ROS parameter file for the nodes, such as params/paper_9b.yaml
+    #[arg(long, value_name = "FILE")]
+    params_file: Option<PathBuf>,
 }
 
 /// `config/demo/demo.yaml`.
@@ -50,7 +57,7 @@ struct Script {
 }
 
 pub fn run() -> Result<ExitCode> {
-    let Options { out, rate } = Options::parse();
+    let Options { out, rate, params_file } = Options::parse();
     ensure!((0.2..=10.0).contains(&rate), "--rate is {rate}; give 0.2 to 10");
     let bundled = catalog::share()?.join("config/demo");
     let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;
@@ -68,11 +75,11 @@ pub fn run() -> Result<ExitCode> {
     let context = ros::context()?;
     let played = Stop::supervise([|stop| {
         ros::block_on(async {
-            let mut graph = Graph::start(&namespace, &script.pack, &out)?;
+            let mut graph = Graph::start(&namespace, &script.pack, &out, params_file.as_deref())?;
             let start = Start::new(context, "player", &namespace, parameters::COMMON, &Arguments::default(), stop)?;
             let played = tokio::select! {
                 biased;
-                played = player.play(start, &script) => played,
+                played = player.play(start, &script, params_file.is_none().then_some(START_TIMEOUT)) => played,
                 error = graph.first_exit() => Err(error),
             };
             graph.stop().await;

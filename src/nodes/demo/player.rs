@@ -19,9 +19,6 @@ use crate::{
     ros::{Delivery, Node, Start, from_r2r, to_time},
 };
 
-/// Reading libtorch from a cold disk can take most of this.
-const START_TIMEOUT: Duration = Duration::from_secs(120);
-
 enum Event {
     Health(Health),
     Verdicts(Verdicts),
@@ -50,7 +47,12 @@ impl Player {
     }
 
     /// `None` if it is interrupted.
-    pub(super) async fn play(&self, start: Start, script: &Script) -> Result<Option<Episode>> {
+    pub(super) async fn play(
+        &self,
+        start: Start,
+        script: &Script,
+        patience: Option<Duration>,
+    ) -> Result<Option<Episode>> {
         let mut wiring = start.wire::<Event>()?;
         wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
         wiring.subscribe(&topics::VERDICTS, Delivery::Ticks, Event::Verdicts)?;
@@ -63,7 +65,7 @@ impl Player {
         let served = r2r::Node::is_available(&client)?;
         let mut node = wiring.start()?;
 
-        let ready = timeout(START_TIMEOUT, await_graph(&mut node, &publishers)).await;
+        let ready = timeout(patience.unwrap_or(Duration::MAX), await_graph(&mut node, &publishers)).await;
         if !ready.context("the nodes cannot hear each other; is the loopback interface up?")? {
             return Ok(None);
         }
