@@ -145,7 +145,10 @@ def test_a_dead_node_ends_the_episode_by_name(start_graph, demo):
         graph.kill("writer")
         answer = result_of(goal.get_result_async())
     assert answer.status == GoalStatus.STATUS_ABORTED
-    assert answer.result.episode.reason == "the writer node has been silent for 5s; is it running?"
+    assert (
+        answer.result.episode.reason
+        == "the writer node has been silent for 5s; is it running, and has it said `ready`?"
+    )
 
 
 def test_a_node_with_another_pack_ends_the_episode(start_graph, demo, cups_pack):

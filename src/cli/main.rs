@@ -47,7 +47,7 @@ enum Command {
     Pack(pack::Command),
     /// Label frames, and train the compact detector on them
     #[command(subcommand)]
-    Detector(detector::Command),
+    Detector(Box<detector::Command>),
 }
 
 fn main() -> ExitCode {

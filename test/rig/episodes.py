@@ -94,7 +94,7 @@ def gamma(*arguments: object) -> subprocess.CompletedProcess[str]:
 
 def assert_refused(run: subprocess.CompletedProcess[str], *causes: str) -> None:
     assert (run.returncode, run.stdout) == (2, ""), run.stderr
-    assert run.stderr.count("error: ") == 1, run.stderr
+    assert sum(line.startswith("error: ") for line in run.stderr.splitlines()) == 1, run.stderr
     assert "panicked" not in run.stderr, run.stderr
     for cause in causes:
         assert cause in run.stderr, run.stderr
