@@ -1,0 +1,71 @@
+"""The scene in real time, behind a lock: the arm that the driver drives."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tabletop.cameras import Snapshot
+from tabletop.model import HOME, Vector
+from tabletop.scene import TICK, Scene
+from tabletop.things import View
+from tabletop.trajectory import Point, Trajectory
+
+TICK_NANOSECONDS = round(TICK * 1e9)
+TICKS_TO_A_PICTURE = 10
+
+
+class State(NamedTuple):
+    # Nanoseconds of the wall clock.
+    stamp: int
+    positions: Vector
+    velocities: Vector
+    # Only when a picture is due.
+    snapshot: Snapshot | None
+
+
+class Plant:
+    def __init__(self, task: str, seed: int) -> None:
+        self.scene = Scene(task, seed)
+        self._lock = threading.Lock()
+        self._trajectory = Trajectory.holding(HOME)
+        self._time = 0.0
+
+    def run(self, is_stopped: Callable[[], bool]) -> Iterator[State]:
+        """Stamps are evenly spaced. After a stall it catches up, so that its time stays the wall clock's."""
+        stamp, ticks = time.time_ns(), 0
+        while not is_stopped():
+            stamp, ticks = stamp + TICK_NANOSECONDS, ticks + 1
+            time.sleep(max(stamp - time.time_ns(), 0) / 1e9)
+            with self._lock:
+                self._time = stamp / 1e9
+                self.scene.drive_arm(*self._trajectory.sample(self._time - TICK / 2))
+                self.scene.tick()
+                snapshot = Snapshot.of(self.scene) if ticks % TICKS_TO_A_PICTURE == 0 else None
+                state = State(stamp, self.scene.positions, self.scene.velocities, snapshot)
+            yield state
+
+    def follow(self, points: list[Point]) -> None:
+        with self._lock:
+            self._trajectory = Trajectory(Point(self._time, *self._trajectory.sample(self._time)), points)
+
+    def drive_fingers(self, position: float) -> None:
+        with self._lock:
+            self.scene.drive_fingers(position)
+
+    def stop_fingers(self) -> None:
+        with self._lock:
+            self.scene.stop_fingers()
+
+    def start_demonstration(self) -> None:
+        with self._lock:
+            self.scene.start_demonstration()
+
+    def view(self) -> View:
+        with self._lock:
+            return self.scene.view()
+
+    def reset(self, task: str, seed: int) -> None:
+        with self._lock:
+            self.scene.reset(task, seed)
+            self._trajectory = Trajectory.holding(HOME)

@@ -1,0 +1,126 @@
+"""The physics of one episode after another. It keeps no real time, and is not safe to share between threads."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from tabletop.judge import Judge
+from tabletop.model import (
+    COLOURS,
+    CUBE_SIDE,
+    CUBES,
+    CUP_RADIUS,
+    CUPS,
+    DAMPING,
+    FINGER_OPEN,
+    HOME,
+    STIFFNESS,
+    TIMESTEP,
+    Vector,
+    build_model,
+)
+from tabletop.tasks import lay_out
+from tabletop.things import Thing, View
+
+TICK = 0.02
+# Of each finger, in metres a second.
+FINGER_SPEED = 0.07
+BODIES = [*CUBES, *CUPS, "plate", "tray", "person"]
+
+
+class Scene:
+    def __init__(self, task: str, seed: int) -> None:
+        self.model = build_model()
+        self.data = mujoco.MjData(self.model)
+        self.reset(task, seed)
+
+    def reset(self, task: str, seed: int) -> None:
+        self.setup = lay_out(task, seed)
+        self.judge = Judge(self.setup)
+        self._demonstration_began: float | None = None
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.qpos[:9] = self.data.ctrl[:] = [*HOME, FINGER_OPEN, FINGER_OPEN]
+        self._finger_goal = FINGER_OPEN
+        for at, body in enumerate(BODIES):
+            put_away = np.array([-3.0, 0.3 * at, CUBE_SIDE / 2 if body in CUBES else 0.0])
+            self._place(body, self.setup.places.get(body, put_away), self.setup.yaws.get(body, 0.0))
+        for cube, colour in self.setup.colours.items():
+            self.model.geom(cube).rgba[:3] = COLOURS[colour]
+        mujoco.mj_forward(self.model, self.data)
+
+    @property
+    def positions(self) -> Vector:
+        """The arm's seven joints, then the two fingers."""
+        return np.array(self.data.qpos[:9])
+
+    @property
+    def velocities(self) -> Vector:
+        return np.array(self.data.qvel[:9])
+
+    @property
+    def is_demonstrating(self) -> bool:
+        return self._demonstration_began is not None
+
+    def start_demonstration(self) -> None:
+        if self.setup.demonstration:
+            self._demonstration_began = self.data.time
+
+    def drive_arm(self, positions: Vector, velocities: Vector) -> None:
+        # Leading by this much cancels the servo's damping at the desired velocity.
+        self.data.ctrl[:7] = positions + velocities * DAMPING / STIFFNESS
+
+    def drive_fingers(self, position: float) -> None:
+        goal = min(max(position, 0.0), FINGER_OPEN)
+        if goal > self._finger_goal:
+            # The squeeze ends at once.
+            self.data.ctrl[7:] = self.data.qpos[7]
+        self._finger_goal = goal
+
+    def stop_fingers(self) -> None:
+        self.data.ctrl[7:] = self._finger_goal = float(self.data.qpos[7])
+
+    def tick(self) -> None:
+        stride = FINGER_SPEED * TICK
+        self.data.ctrl[7:] += min(max(self._finger_goal - self.data.ctrl[7], -stride), stride)
+        self._demonstrate()
+        mujoco.mj_step(self.model, self.data, round(TICK / TIMESTEP))
+        if not self.is_demonstrating:
+            self.judge.watch(self.things(), fingers_are_open=self.data.qpos[7] > CUBE_SIDE / 2 + 0.002)
+
+    def things(self) -> dict[str, Thing]:
+        return {body: self._thing(body) for body in self.setup.places}
+
+    def view(self) -> View:
+        things = list(self.things().values())
+        covers = [thing for thing in things if thing.kind == "cup" and thing.position[2] < CUBE_SIDE / 2]
+
+        def is_hidden(thing: Thing) -> bool:
+            return thing.kind == "cube" and any(thing.distance_across(cup.position) < CUP_RADIUS for cup in covers)
+
+        # Sorted, as the order of the bodies would tell which is which.
+        visible = sorted((thing for thing in things if not is_hidden(thing)), key=lambda thing: thing.position[1])
+        return View(visible, float(self.data.qvel[7]))
+
+    def _thing(self, name: str) -> Thing:
+        body = self.data.body(name)
+        yaw = math.atan2(body.xmat[3], body.xmat[0])
+        return Thing(name.rstrip("012"), self.setup.colours.get(name), body.xpos.copy(), yaw)
+
+    def _demonstrate(self) -> None:
+        if self._demonstration_began is None or self.setup.demonstration is None:
+            return
+        time = self.data.time - self._demonstration_began
+        for body, position in self.setup.demonstration.places(time).items():
+            self._place(body, position)
+        if time > self.setup.demonstration.seconds:
+            self._demonstration_began = None
+            self._place("person", np.array([-3.0, 0.0, 1.0]))
+
+    def _place(self, name: str, position: Vector, yaw: float = 0.0) -> None:
+        body = self.model.body(name)
+        if body.mocapid[0] >= 0:
+            self.data.mocap_pos[body.mocapid[0]] = position
+        else:
+            joint = self.data.joint(body.jntadr[0])
+            joint.qpos, joint.qvel = [*position, math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)], 0.0

@@ -1,0 +1,1 @@
+[step("lift", #{ cup: bank.cover_of(bank.find(cube)) })]
