@@ -32,7 +32,8 @@ class Frame:
         return np.array([HEIGHT / 2 + self._focal_length * up / back, WIDTH / 2 - self._focal_length * right / back])
 
     def point_of(self, position: Vector) -> Vector:
-        return (self.in_picture(position) - np.array([HEIGHT, WIDTH]) / 2) * self._scale + self._sides / 2
+        from_centre = self.in_picture(position) - np.array([HEIGHT, WIDTH]) / 2
+        return np.asarray(from_centre * self._scale + self._sides / 2)
 
     def position_at(self, point: Vector, height: float) -> Vector:
         """Where the point's ray comes down to that height above the table."""

@@ -97,7 +97,8 @@ def _cup(name: str) -> str:
     )
     return f"""
     <body name="{name}"><freejoint/>{walls}
-      <geom type="cylinder" size="{CUP_RADIUS} {half}" pos="0 0 {half}" mass="0.05" rgba="0.95 0.75 0.1 1" {_NOT_CUBES}/>
+      <geom type="cylinder" size="{CUP_RADIUS} {half}" pos="0 0 {half}" mass="0.05" rgba="0.95 0.75 0.1 1"
+            {_NOT_CUBES}/>
       <geom type="box" size="{FOOT_WIDTH / 2} {FOOT_WIDTH / 2} {FOOT_HEIGHT / 2}" mass="0.01" rgba="0.8 0.5 0.05 1"
             pos="0 0 {CUP_HEIGHT + FOOT_HEIGHT / 2}" {_ALL}/>
     </body>"""
@@ -105,11 +106,14 @@ def _cup(name: str) -> str:
 
 def _dishes() -> str:
     (x, y), half = TRAY_HALF_SIDES, DISH_HEIGHT / 2
+    # The plate collides as a box: MuJoCo now and then flings a cube off a thin cylinder.
+    square = PLATE_RADIUS / math.sqrt(2)
     rims = [(f"0.003 {y}", f"{side * x} 0") for side in (-1, 1)] + [(f"{x} 0.003", f"0 {side * y}") for side in (-1, 1)]
     rim = "".join(f'<geom type="box" size="{a} 0.009" pos="{b} 0.009" rgba="0.4 0.2 0.5 1" {_ALL}/>' for a, b in rims)
     return f"""
     <body name="plate" mocap="true">
-      <geom type="cylinder" size="{PLATE_RADIUS} {half}" pos="0 0 {half}" rgba="0.6 0.88 0.92 1" {_ALL}/>
+      <geom type="cylinder" size="{PLATE_RADIUS} {half}" pos="0 0 {half}" rgba="0.6 0.88 0.92 1"/>
+      <geom type="box" size="{square} {square} {half}" pos="0 0 {half}" group="3" {_ALL}/>
     </body>
     <body name="tray" mocap="true">{rim}
       <geom type="box" size="{x} {y} {half}" pos="0 0 {half}" rgba="0.55 0.3 0.65 1" {_ALL}/>
@@ -134,9 +138,7 @@ def build_model() -> mujoco.MjModel:
     return mujoco.MjModel.from_xml_string(f"""
     <mujoco model="tabletop">
       <compiler angle="radian" meshdir="{_assets()}"/>
-      <option timestep="{TIMESTEP}" integrator="implicitfast" cone="elliptic" impratio="10">
-        <flag multiccd="enable"/>
-      </option>
+      <option timestep="{TIMESTEP}" integrator="implicitfast" cone="elliptic" impratio="10"/>
       <statistic extent="1"/>
       <visual>
         <global offwidth="480" offheight="270"/>

@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
 
 def grip_point(thing: Thing) -> Vector:
-    return thing.position + np.array([0.0, 0.0, GRIP_HEIGHTS[thing.kind]])
+    return np.add(thing.position, [0.0, 0.0, GRIP_HEIGHTS[thing.kind]])
 
 
 def square_to(thing: Thing, yaw: float) -> float:
