@@ -16,6 +16,8 @@ GRIP_WIDTHS = {"cube": CUBE_SIDE, "cup": FOOT_WIDTH}
 CARRY_HEIGHTS = {"cube": 0.095, "cup": 0.14}
 OPEN_WIDTH = 0.07
 FINGERS_MOVING = 0.01
+# In radians. Fingers that are turned by less than this push an object square as they close.
+SQUARE = 0.2
 
 
 class Move(NamedTuple):
@@ -68,12 +70,13 @@ class Situation:
         if self.width < GRIP_WIDTHS[thing.kind] - 0.004:
             return Move(None, closed=False)
         goal = HandPose(grip_point(thing), square_to(thing, yaw))
-        if self._is_at(goal, across=0.008) and abs(goal.yaw - self.hand.yaw) < 0.2:
+        is_square = abs(goal.yaw - self.hand.yaw) < SQUARE
+        if is_square and self._is_at(goal, across=0.008):
             return Move(None, closed=True)
         if self.width < OPEN_WIDTH:
             return Move(None, closed=False)
         is_just_above = 0.05 < self.hand.position[2] - goal.position[2] < 0.1 and self._across(goal) < 0.015
-        if self.fumbles and is_just_above:
+        if self.fumbles and is_square and is_just_above:
             return Move(None, closed=True)
         return self._approach(goal, thing.kind, closed=False)
 
@@ -96,7 +99,7 @@ class Situation:
     def _approach(self, goal: HandPose, kind: str, closed: bool) -> Move:
         """Up, across and down, one leg to a chunk, so that a slow arm cuts no corner."""
         across, turn = self._across(goal), abs(goal.yaw - self.hand.yaw)
-        if across < 0.02 and turn < 0.2:
+        if across < 0.02 and turn < SQUARE:
             return Move(goal, closed)
         if self.hand.position[2] < CARRY_HEIGHTS[kind] - 0.03:
             return self.rise(kind, closed)

@@ -16,7 +16,7 @@ from tabletop.things import View
 
 WORKSPACE = np.array([0.25, -0.4, 0.01]), np.array([0.75, 0.4, 0.65])
 # For each request made just above an object. About one grasp in eight then closes on air.
-FUMBLE_CHANCE = 0.16
+FUMBLE_CHANCE = 0.2
 
 
 class StandIn:
