@@ -16,6 +16,7 @@
 
   <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
+  <depend>control_msgs</depend>
   <depend>diagnostic_msgs</depend>
   <depend>geometry_msgs</depend>
   <depend>libopencv-dev</depend>
@@ -26,6 +27,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
   <depend>std_srvs</depend>
+  <depend>trajectory_msgs</depend>
 
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>

@@ -7,6 +7,7 @@ import random
 import tempfile
 from pathlib import Path
 
+import control
 import live_graph
 import replays
 
@@ -15,13 +16,14 @@ BENCHMARKS = {
     "replay": replays.memory,
     "hops": live_graph.hops,
     "camera": live_graph.camera,
+    "control": control.timing,
     "idle": live_graph.idle,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        prog="scripts/bench", description=__doc__, epilog="`parity` and `gpu` have their own --help."
+        prog="scripts/bench", description=__doc__, epilog="`arm`, `parity` and `gpu` have their own --help."
     )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings")

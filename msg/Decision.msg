@@ -10,3 +10,5 @@ string hold
 # Whether that is for good: a step has spent its budget, or the plan has failed.
 bool given_up
 HarnessState state
+# What the operator must answer before the hold ends.
+Doubt[<=1] doubt

@@ -5,3 +5,5 @@ Tick tick
 Subgoal[<=1] subgoal
 # Why it must hold.
 string hold
+# What the operator must answer before the hold ends.
+Doubt[<=1] doubt

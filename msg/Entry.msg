@@ -2,6 +2,8 @@
 uint32 SOURCE_WRITER=0
 # The writer missed it, and the harness raised it.
 uint32 SOURCE_HARNESS=1
+# It rests on the operator's word alone.
+uint32 SOURCE_OPERATOR=2
 
 Event event
 string text

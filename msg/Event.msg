@@ -15,6 +15,14 @@ uint32 KIND_MOVED=5
 uint32 KIND_APPEARED=6
 # objects: one, where it last was.
 uint32 KIND_VANISHED=7
+# objects: the one that the fingers did not take. plan_step: the step that is still due.
+uint32 KIND_MISSED=8
+# objects: the one that left the hand too soon. plan_step: the step that is due again.
+uint32 KIND_DROPPED=9
+# objects: a doubt's subject, then its candidates.
+uint32 KIND_UNCERTAIN=10
+# objects: a doubt's subject, then the candidate that the operator chose.
+uint32 KIND_ANSWERED=11
 
 uint32 kind
 Object[] objects

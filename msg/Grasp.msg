@@ -11,5 +11,5 @@ float32[<=1] rise
 # How far the object, or the hand with it, has gone from where it was taken, in pixels.
 float32 travel
 builtin_interfaces/Time[<=1] ended
-# Whether it ended with the fingers closing on nothing.
+# Whether it ended with the fingers closing on nothing. If they never held anything, it ended as it began.
 bool slipped

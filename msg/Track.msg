@@ -26,3 +26,6 @@ bool moving
 uint32[<=1] cover
 # When a hand last stopped at it.
 builtin_interfaces/Time[<=1] touched_at
+# The tracks that it may have changed places with out of sight, and when that last became possible.
+uint32[] rivals
+builtin_interfaces/Time[<=1] confused_at

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from rig.arm import driven
 from rig.client import live
 from rig.episodes import ROOT, gamma, recording
 
@@ -15,6 +16,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 # No test may depend on how fast the machine is.
 UNHURRIED = {"state_timeout": 3, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
+UNHURRIED_ARM = {"state_max_age": 1, "camera_max_age": 1.5, "subgoal_max_ticks": 4, "chunk_max_age": 5}
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +32,11 @@ def demo_ticks(demo, tmp_path_factory):
 @pytest.fixture
 def start_graph(tmp_path):
     return lambda **parameters: live(tmp_path, **UNHURRIED | parameters)
+
+
+@pytest.fixture
+def start_arm(tmp_path):
+    return lambda policy, **parameters: driven(tmp_path, policy, **UNHURRIED | UNHURRIED_ARM | parameters)
 
 
 @pytest.fixture

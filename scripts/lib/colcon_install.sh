@@ -16,7 +16,7 @@ use_interfaces "$prefix"
 if [ -z "${LIBTORCH:-}" ] && [ -e "$LIBTORCH_CACHE/.complete" ]; then
   export LIBTORCH=$LIBTORCH_CACHE/torch
 fi
-programs=(gamma gamma-demo gamma-node)
+programs=(gamma gamma-demo gamma-node gamma-operator)
 features=()
 if [ -n "${LIBTORCH:-}" ]; then
   programs+=(gamma-node-torch)
@@ -37,6 +37,6 @@ for program in "${programs[@]}"; do
   [ -z "${LIBTORCH:-}" ] || patchelf --force-rpath --set-rpath "$LIBTORCH/lib" "$installed/$program"
 done
 ln -sf ../lib/gamma_ros/gamma "$prefix/bin/gamma"
-for node in grounding writer harness bank reasoner conductor recorder monitor; do
+for node in grounding writer harness bank reasoner conductor executor recorder monitor; do
   ln -sf gamma-node "$installed/$node"
 done

@@ -32,7 +32,7 @@ require_rust() {
     refuse "cargo $version is older than $oldest. Install a newer one from https://rustup.rs"
 }
 
-interface_files() { printf '%s\n' "$ROOT"/msg/*.msg "$ROOT"/action/*.action; }
+interface_files() { printf '%s\n' "$ROOT"/msg/*.msg "$ROOT"/srv/*.srv "$ROOT"/action/*.action; }
 
 # Comments change no binding, so they cost no rebuild.
 interface_digest() { interface_files | xargs -d '\n' grep -Hv '^#' | sed 's|^[^:]*/||' | digest; }
@@ -43,7 +43,7 @@ use_interfaces() {
   prepend LD_LIBRARY_PATH "$1/lib"
   unset CMAKE_PREFIX_PATH
   # r2r makes its bindings anew only when this variable changes, hence the digest.
-  IDL_PACKAGE_FILTER="gamma_ros;diagnostic_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;$(interface_digest)"
+  IDL_PACKAGE_FILTER="gamma_ros;control_msgs;diagnostic_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;trajectory_msgs;$(interface_digest)"
   export IDL_PACKAGE_FILTER
 }
 

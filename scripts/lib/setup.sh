@@ -3,6 +3,8 @@
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/control_msgs.sh
+. "$ROOT/scripts/lib/control_msgs.sh"
 # shellcheck source=scripts/lib/ros_wheels.sh
 . "$ROOT/scripts/lib/ros_wheels.sh"
 
@@ -59,13 +61,18 @@ use_libtorch() {
   prepend LD_LIBRARY_PATH "$LIBTORCH/lib"
 }
 
+# Usage: build_ros_package SOURCE PREFIX [CMAKE_OPTION...]
+build_ros_package() {
+  cmake -S "$1" -B "$2/build" "${@:3}" -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$2" \
+    -DPython3_EXECUTABLE="$(command -v python3)" -Wno-dev --log-level=WARNING
+  cmake --build "$2/build" --parallel "$(nproc)" | grep --line-buffered 'Built target'
+  cmake --install "$2/build" >/dev/null
+  rm -r "$2/build"
+}
+
 build_interfaces() {
   say "building the ROS interfaces (about 2 minutes)"
-  cmake -S "$ROOT" -B "$1/build" -DGAMMA_INTERFACES_ONLY=ON -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$1" \
-    -DPython3_EXECUTABLE="$(command -v python3)" -Wno-dev --log-level=WARNING
-  cmake --build "$1/build" --parallel "$(nproc)" | grep --line-buffered 'Built target'
-  cmake --install "$1/build" >/dev/null
-  rm -r "$1/build"
+  build_ros_package "$ROOT" "$1" -DGAMMA_INTERFACES_ONLY=ON
 }
 
 use_ros() {
@@ -74,6 +81,7 @@ use_ros() {
   else
     use_ros_wheels
   fi
+  use_control_msgs
   local prefix
   prefix=$CACHE/interfaces-$ROS_FLAVOUR-$(interface_digest)
   once "$prefix" build_interfaces
@@ -108,6 +116,20 @@ use_python_tools() {
   tools=$CACHE/tools-$ROS_FLAVOUR-$(digest "$ROOT/scripts/requirements/tools.txt")
   once "$tools" install_python_tools
   prepend PATH "$tools/bin"
+}
+
+install_simulator() {
+  say "installing MuJoCo and robosuite's Panda from PyPI (230 MB to download)"
+  PYTHONPATH='' pip install --no-deps --no-compile --target "$1" -r "$ROOT/scripts/requirements/simulator.txt"
+}
+
+# After use_python_tools, which has what these need.
+use_simulator() {
+  local folder
+  install_system_packages libosmesa6
+  folder=$CACHE/simulator-$ROS_FLAVOUR-$(digest "$ROOT/scripts/requirements/simulator.txt")
+  once "$folder" install_simulator
+  prepend PYTHONPATH "$ROOT/bench:$ROOT/test:$folder"
 }
 
 # Runs the named steps one script at a time, with their output on standard error.

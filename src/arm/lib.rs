@@ -1,9 +1,18 @@
-//! What gamma knows of an arm: its robot file, and how its joints give the gripper's width and the hand's pose.
+//! An arm and the policy that drives it, with no ROS.
+//!
+//! [`control::Controller`] is the executor as a state machine. Only [`policy::Client`] opens a socket or reads a clock.
 
+pub mod control;
+pub mod embodiment;
 mod kinematics;
-mod robot;
+pub mod limits;
+pub mod policy;
+pub mod robot;
 mod state;
 
 pub use kinematics::Kinematics;
 pub use robot::Robot;
 pub use state::{JointReader, Reading};
+
+/// A number for each joint, in the robot file's order.
+pub type Joints = k::nalgebra::DVector<f64>;

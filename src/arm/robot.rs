@@ -2,14 +2,61 @@
 
 use std::collections::HashMap;
 
+use anyhow::Context;
 use gamma_memory::yaml::{FileError, TextFile};
+use indexmap::IndexMap;
 use serde::Deserialize;
+
+use crate::{
+    Joints,
+    limits::{PositionLimit, Workspace},
+};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Robot {
     pub gripper: Gripper,
     pub hand: Hand,
+    /// Only the executor needs it.
+    arm: Option<Arm>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arm {
+    /// In the policy's order.
+    pub joints: IndexMap<String, JointLimits>,
+    pub workspace: Workspace,
+    pub tracking_error: f64,
+    /// Takes the place of the embodiment's.
+    pub home: Option<Vec<f64>>,
+    pub trajectory_topic: String,
+    pub gripper_action: GripperAction,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct JointLimits {
+    pub position: [f64; 2],
+    pub velocity: f64,
+    pub acceleration: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GripperAction {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: GripperActionKind,
+    /// In the driver's own unit, which is newtons for most.
+    pub effort: f64,
+}
+
+/// The actions of `control_msgs`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum GripperActionKind {
+    GripperCommand,
+    ParallelGripperCommand,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -55,13 +102,74 @@ impl Robot {
         } else if !robot.hand.offset.iter().all(|metres| metres.abs() <= 2.0) {
             (&["hand", "offset"], "offsets are in metres, and at most 2")
         } else {
-            return Ok(robot);
+            return robot.arm.iter().try_for_each(|arm| arm.check(file)).map(|()| robot);
         };
         Err(file.error_at(path, mistake))
+    }
+
+    pub fn arm_to_drive(&self) -> anyhow::Result<&Arm> {
+        self.arm.as_ref().context("the robot file has no `arm` with its joints and limits; see docs/robots.md")
+    }
+}
+
+impl Arm {
+    pub fn names(&self) -> Vec<String> {
+        self.joints.keys().cloned().collect()
+    }
+
+    pub(crate) fn position_limit(&self) -> PositionLimit {
+        PositionLimit(self.joints.iter().map(|(name, limits)| (name.clone(), limits.position)).collect())
+    }
+
+    fn check(&self, file: &TextFile) -> Result<(), FileError> {
+        let require = |holds: bool, path: &[&str], rule: &str| {
+            if holds { Ok(()) } else { Err(file.error_at(&[&["arm"], path].concat(), rule)) }
+        };
+        let is_range = |[low, high]: [f64; 2], most: f64| -most <= low && low < high && high <= most;
+        // The upper bounds catch degrees and millimetres.
+        for (name, JointLimits { position, velocity, acceleration }) in &self.joints {
+            require(
+                is_range(*position, 13.0),
+                &["joints", name, "position"],
+                "give [lowest, highest] in radians, within 13",
+            )?;
+            require(
+                is_range([0.0, *velocity], 13.0),
+                &["joints", name, "velocity"],
+                "give radians a second, over 0 and at most 13",
+            )?;
+            require(
+                is_range([0.0, *acceleration], 100.0),
+                &["joints", name, "acceleration"],
+                "give rad/s², over 0 and at most 100",
+            )?;
+        }
+        for (axis, range) in self.workspace.axes() {
+            require(is_range(range, 5.0), &["workspace", axis], "give [lowest, highest] in metres, within 5")?;
+        }
+        require(is_range([0.0, self.tracking_error], 1.0), &["tracking_error"], "give radians, over 0 and at most 1")?;
+        require(
+            is_range([0.0, self.gripper_action.effort], 1000.0),
+            &["gripper_action", "effort"],
+            "give over 0 and at most 1000",
+        )?;
+        let Some(home) = &self.home else { return Ok(()) };
+        require(home.len() == self.joints.len(), &["home"], "give a number for each joint")?;
+        self.position_limit().check(&Joints::from_column_slice(home)).or_else(|why| require(false, &["home"], &why))
     }
 }
 
 impl Gripper {
+    /// In the joint's own unit.
+    pub fn position(&self, is_closed: bool) -> f64 {
+        if is_closed { self.closed.position } else { self.open.position }
+    }
+
+    /// 0 when it is open, and 1 when it is closed.
+    pub fn closure(&self, width: f64) -> f64 {
+        (self.open.width - width) / (self.open.width - self.closed.width)
+    }
+
     /// In metres. `None` if none of its joints is among `positions`.
     pub fn width(&self, positions: &HashMap<&str, f64>) -> Option<f64> {
         let reported: Vec<f64> =

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use gamma_memory::geometry::Pose;
+use gamma_memory::geometry::{Pose, Position, Quaternion};
 
-use crate::{Kinematics, Robot};
+use crate::{Joints, Kinematics, Robot};
 
 /// What one message has told.
 #[derive(Debug, Default, PartialEq)]
@@ -56,7 +56,20 @@ impl JointReader {
         {
             self.kinematics = Some(Kinematics::new(&description, &robot.hand)?);
         }
-        let hand = self.kinematics.as_mut().and_then(|kinematics| kinematics.update(&self.positions, &reported));
+        let hand = self.kinematics.as_ref().filter(|it| it.joints().iter().any(|name| reported.contains_key(&**name)));
+        let hand = hand.and_then(|kinematics| self.pose(kinematics));
         Ok(Reading { gripper_width: heard.map(|(_, width)| width), hand })
+    }
+
+    /// `None` until each joint is known.
+    fn pose(&self, kinematics: &Kinematics) -> Option<Pose> {
+        let positions =
+            kinematics.joints().iter().map(|name| self.positions.get(name).copied()).collect::<Option<Vec<_>>>()?;
+        let hand = kinematics.hand(&Joints::from_vec(positions));
+        let (at, turn) = (hand.translation, hand.rotation);
+        Some(Pose {
+            position: Position { x: at.x, y: at.y, z: at.z },
+            orientation: Quaternion { x: turn.i, y: turn.j, z: turn.k, w: turn.w },
+        })
     }
 }

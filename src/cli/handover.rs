@@ -11,11 +11,15 @@ use anyhow::{Context, Result};
 use gamma_pipeline::catalog;
 
 pub fn demo() -> Result<ExitCode> {
-    exec("gamma-demo", loopback()?)
+    exec("gamma-demo", 2, loopback()?)
 }
 
 pub fn node() -> Result<ExitCode> {
-    exec("gamma-node", vec![])
+    exec("gamma-node", 2, vec![])
+}
+
+pub fn operator() -> Result<ExitCode> {
+    exec("gamma-operator", 1, vec![])
 }
 
 /// The environment that keeps DDS off the network, unless the user has a profile of their own.
@@ -31,8 +35,8 @@ fn loopback() -> Result<Vec<(&'static str, OsString)>> {
 }
 
 /// Passes the arguments on as they came, since `--ros-args` gives `--` a meaning of its own.
-fn exec(program: &str, environment: Vec<(&str, OsString)>) -> Result<ExitCode> {
+fn exec(program: &str, first_argument: usize, environment: Vec<(&str, OsString)>) -> Result<ExitCode> {
     let path = env::current_exe()?.with_file_name(program);
-    let error = Command::new(&path).args(env::args_os().skip(2)).envs(environment).exec();
+    let error = Command::new(&path).args(env::args_os().skip(first_argument)).envs(environment).exec();
     Err(error).with_context(|| format!("cannot start {}; build gamma_ros with colcon or scripts/run", path.display()))
 }

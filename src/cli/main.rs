@@ -12,7 +12,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 #[cfg(feature = "torch")]
 use gamma_learned::BACK_ENDS;
 #[cfg(not(feature = "torch"))]
@@ -30,16 +30,25 @@ struct Cli {
 enum Command {
     /// Run the live graph on a bundled episode
     #[command(disable_help_flag = true)]
-    Demo {
-        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-        arguments: Vec<OsString>,
-    },
+    Demo(Rest),
     /// Run these nodes in one process
     #[command(disable_help_flag = true)]
-    Node {
-        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
-        arguments: Vec<OsString>,
-    },
+    Node(Rest),
+    /// Run one episode on a live graph
+    #[command(disable_help_flag = true)]
+    Run(Rest),
+    /// Take the arm to the policy's start pose
+    #[command(disable_help_flag = true)]
+    Home(Rest),
+    /// Hold the arm until `gamma resume`. This is no emergency stop
+    #[command(disable_help_flag = true)]
+    Stop(Rest),
+    /// End a latched hold
+    #[command(disable_help_flag = true)]
+    Resume(Rest),
+    /// Check a live set-up, and give a remedy for each finding
+    #[command(disable_help_flag = true)]
+    Doctor(Rest),
     /// Run the memory stage over a bag, as fast as it can
     Replay(Box<replay::Arguments>),
     /// Make a pack, or check one
@@ -50,13 +59,23 @@ enum Command {
     Detector(Box<detector::Command>),
 }
 
+/// The arguments of a command that another program reads.
+#[derive(Args)]
+struct Rest {
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    arguments: Vec<OsString>,
+}
+
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("error,gamma=info"))
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     let outcome = match Cli::parse().command {
-        Command::Demo { .. } => handover::demo(),
-        Command::Node { .. } => handover::node(),
+        Command::Demo(_) => handover::demo(),
+        Command::Node(_) => handover::node(),
+        Command::Run(_) | Command::Home(_) | Command::Stop(_) | Command::Resume(_) | Command::Doctor(_) => {
+            handover::operator()
+        }
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),

@@ -92,6 +92,7 @@ enum Switch {
     Correct,
     Reject,
     Raise,
+    Ask,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -144,6 +145,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         correct: on(Switch::Correct),
         reject: on(Switch::Reject),
         raise: on(Switch::Raise),
+        ask: on(Switch::Ask),
     };
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);

@@ -71,7 +71,7 @@ impl Writer for RulesWriter {
         pack.accepts(window)?;
         let witness = Witness { pack, window, beliefs: &Beliefs::of(bank) };
         let attempt = state.attempt.as_ref().map(|attempt| attempt.tried(&witness));
-        let facts = witness.facts(attempt.as_ref()).into_iter();
+        let facts = witness.facts(attempt.as_ref()).into_iter().filter(|fact| fact.event.is_for_writers());
         let claims = facts.filter_map(|fact| Some(Claim { text: fact.event.text(pack)?, event: Some(fact.event) }));
         Ok(Claims {
             tick: window.tick.clone(),

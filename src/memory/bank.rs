@@ -22,6 +22,8 @@ pub enum Source {
     Writer,
     /// The writer missed it, and the harness raised it.
     Harness,
+    /// It rests on the operator's word alone.
+    Operator,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

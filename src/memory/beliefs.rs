@@ -2,10 +2,11 @@
 
 use crate::{
     bank::Bank,
+    doubt::Doubt,
     event::Event,
     geometry::{Pixel, nearest},
     stamp::Stamp,
-    step::{Object, Step},
+    step::{Object, Step, Value},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,13 @@ pub struct Beliefs {
     /// In the order in which they happened.
     pub demonstrated: Vec<(Stamp, Step)>,
     pub completed: Vec<Step>,
-    /// When the episode, its execution or its last completed step happened. Older evidence is spent.
+    /// The plan step of each missed grasp and each drop.
+    pub setbacks: Vec<u32>,
+    /// Those that are open.
+    pub doubts: Vec<Doubt>,
+    /// Each track that has been in doubt, and as of when.
+    pub questioned: Vec<(u32, Stamp)>,
+    /// When the episode, its execution, its last completed step or its last setback happened. Older evidence is spent.
     pub progress_at: Option<Stamp>,
 }
 
@@ -58,6 +65,44 @@ impl Beliefs {
         self.completed.len() as u32
     }
 
+    pub fn questioned_at(&self, track: u32) -> Option<Stamp> {
+        self.questioned.iter().rfind(|(questioned, _)| *questioned == track).map(|(_, stamp)| *stamp)
+    }
+
+    /// The open doubt that the step's objects rest on, with its candidates where they now are.
+    pub fn doubt_about(&self, step: &Step) -> Option<Doubt> {
+        let is_cited = |track: u32| step.objects().any(|(_, object)| object.track == track);
+        let open =
+            || self.doubts.iter().filter(|doubt| self.holder_of(&doubt.subject).is_some_and(|it| is_cited(it.track)));
+        let doubt = open().find(|doubt| is_cited(doubt.subject.track)).or(open().next())?;
+        let now = |candidate: &Object| self.about(candidate.track).map_or(candidate, |belief| &belief.object).clone();
+        Some(Doubt { subject: doubt.subject.clone(), candidates: doubt.candidates.iter().map(now).collect() })
+    }
+
+    /// Its cover, or else itself.
+    fn holder_of(&self, object: &Object) -> Option<&Object> {
+        self.about(object.track).map(|belief| self.cover_of(belief).unwrap_or(&belief.object))
+    }
+
+    /// What was believed of the subject's holder is true of the chosen one, and the other way round.
+    fn exchange(&mut self, subject: &Object, chosen: &Object) {
+        let index = |object: Option<&Object>| self.index_of(object?, chosen.point);
+        let Some((a, b)) = index(self.holder_of(subject)).zip(index(Some(chosen))) else { return };
+        let pair = [(a, self.objects[a].object.clone()), (b, self.objects[b].object.clone())];
+        for belief in &mut self.objects {
+            if let Some(was) = pair.iter().position(|(cover, _)| belief.place == Place::Under(*cover)) {
+                (belief.place, belief.object.point) = (Place::Under(pair[1 - was].0), pair[1 - was].1.point);
+            }
+        }
+        for argument in self.demonstrated.iter_mut().flat_map(|(_, step)| &mut step.arguments) {
+            if let Value::Object(object) = &mut argument.value
+                && let Some(was) = pair.iter().position(|(_, it)| it.track == object.track)
+            {
+                object.clone_from(&pair[1 - was].1);
+            }
+        }
+    }
+
     fn apply(&mut self, event: &Event, happened: Stamp) {
         match event {
             Event::InitialScene(objects) | Event::ExecutionBegins(objects) => {
@@ -84,8 +129,27 @@ impl Beliefs {
                     hidden.object.point = object.point;
                 }
             }
-            Event::Appeared(object) => drop(self.put(object, object.point, Place::Open)),
+            Event::Appeared(object) => {
+                let was_hidden = self.about(object.track).is_some_and(|belief| self.cover_of(belief).is_some());
+                self.doubts.retain(|doubt| !was_hidden || doubt.subject.track != object.track);
+                self.put(object, object.point, Place::Open);
+            }
             Event::Vanished(object) => drop(self.put(object, object.point, Place::Gone)),
+            Event::Missed { plan_step, .. } | Event::Dropped { plan_step, .. } => {
+                self.completed.truncate(*plan_step as usize);
+                self.setbacks.push(*plan_step);
+                self.progress_at = self.progress_at.max(Some(happened));
+            }
+            Event::Uncertain(doubt) => {
+                self.doubts.retain(|open| open.subject.track != doubt.subject.track);
+                self.doubts.push(doubt.clone());
+                self.questioned.push((doubt.subject.track, happened));
+            }
+            Event::Answered { subject, chosen } => {
+                self.doubts.retain(|open| open.subject.track != subject.track);
+                self.questioned.push((chosen.track, happened));
+                self.exchange(subject, chosen);
+            }
         }
     }
 

@@ -99,7 +99,7 @@ impl Conductor {
             return Err(format!("episode {} is still running; cancel it first", self.episode.id));
         }
         let tick = Tick { episode: episode.id.clone(), ..Tick::default() };
-        self.directive = Directive { tick, subgoal: None, hold: "waiting for the first frame".into() };
+        self.directive = Directive { tick, hold: "waiting for the first frame".into(), ..Directive::default() };
         (self.episode, self.began, self.awaited) = (episode, now, Default::default());
         self.undecided.clear();
         Ok(())
@@ -118,7 +118,18 @@ impl Conductor {
         let subgoal =
             self.directive.subgoal.as_ref().filter(|_| self.episode.is_running()).ok_or("no step is under way")?;
         let (plan_step, text) = (subgoal.plan_step, subgoal.text.clone());
-        self.handle_notice(Notice { kind: NoticeKind::OperatorConfirmed, plan_step, text });
+        self.handle_notice(Notice { kind: NoticeKind::OperatorConfirmed, plan_step, text, objects: vec![] });
+        Ok(())
+    }
+
+    /// The operator names one of the doubt's candidates, counting from 1.
+    pub fn answer(&mut self, number: u32) -> Result<(), String> {
+        let doubt = self.directive.doubt.as_ref().filter(|_| self.episode.is_running()).ok_or("nothing is in doubt")?;
+        let chosen = (number as usize).checked_sub(1).and_then(|index| doubt.candidates.get(index));
+        let chosen = chosen.ok_or_else(|| format!("there is no candidate {number}: {doubt}"))?;
+        let (text, objects) = (chosen.to_string(), vec![doubt.subject.clone(), chosen.clone()]);
+        self.handle_notice(Notice { kind: NoticeKind::OperatorAnswered, plan_step: 0, text, objects });
+        self.directive.doubt = None;
         Ok(())
     }
 
@@ -172,7 +183,12 @@ impl Conductor {
         }
         let Limits { required_nodes, node_timeout, stale_after, max_backlog } = &self.limits;
         let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
-        if let Some(node) = required_nodes.iter().find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout) {
+        // An episode needs no executor, but cannot go on without one that it has had.
+        let executor =
+            self.heard.get_key_value("executor").filter(|(_, (_, at))| *at >= self.began).map(|(name, _)| name);
+        if let Some(node) =
+            required_nodes.iter().chain(executor).find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout)
+        {
             self.end(
                 Outcome::Failed,
                 format!(
@@ -198,7 +214,7 @@ impl Conductor {
     }
 
     fn hold(&mut self, why: String) {
-        (self.directive.subgoal, self.directive.hold) = (None, why);
+        (self.directive.subgoal, self.directive.doubt, self.directive.hold) = (None, None, why);
     }
 
     fn is_ours(&self, tick: &Tick) -> bool {

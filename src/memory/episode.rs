@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    doubt::Doubt,
     harness::Decision,
     stamp::Stamp,
     step::Subgoal,
@@ -77,11 +78,18 @@ pub struct Directive {
     /// `None` while the arm must hold.
     pub subgoal: Option<Subgoal>,
     pub hold: String,
+    /// What the operator must answer before the hold ends.
+    pub doubt: Option<Doubt>,
 }
 
 impl From<&Decision> for Directive {
-    fn from(Decision { tick, subgoal, hold, .. }: &Decision) -> Self {
-        Self { tick: tick.clone(), subgoal: subgoal.clone().filter(|_| hold.is_empty()), hold: hold.clone() }
+    fn from(Decision { tick, subgoal, hold, doubt, .. }: &Decision) -> Self {
+        Self {
+            tick: tick.clone(),
+            subgoal: subgoal.clone().filter(|_| hold.is_empty()),
+            hold: hold.clone(),
+            doubt: doubt.clone(),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ pub mod agents;
 pub mod bank;
 pub mod beliefs;
 pub mod conductor;
+pub mod doubt;
 pub mod episode;
 pub mod event;
 pub mod evidence;

@@ -139,6 +139,9 @@ pub struct Track {
     pub moving: bool,
     pub cover: Option<u32>,
     pub touched_at: Option<Stamp>,
+    /// The tracks that it may have changed places with out of sight, and when that last became possible.
+    pub rivals: Vec<u32>,
+    pub confused_at: Option<Stamp>,
 }
 
 impl Track {
@@ -232,6 +235,8 @@ pub struct Notice {
     pub kind: NoticeKind,
     pub plan_step: u32,
     pub text: String,
+    /// For an answer: the doubt's subject, then the chosen candidate.
+    pub objects: Vec<Object>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -239,4 +244,5 @@ pub enum NoticeKind {
     OperatorConfirmed,
     ExecutorSucceeded,
     ExecutorFailed,
+    OperatorAnswered,
 }

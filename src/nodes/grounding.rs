@@ -14,36 +14,24 @@ use gamma_pipeline::{
 };
 use gamma_storage::{
     cdr::Message,
-    files::{self, MEGABYTE},
-    messages::{JointState, PoseStamped, Text},
-    topics::{self, Topic},
+    messages::{JointState, PoseStamped},
+    topics,
 };
 
 use crate::{
     models::{self, DEVICE, PRECISION},
-    parameters::PACK,
+    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
     ros::{Delivery, Kind, Parameter, Parameters, Start, Wiring},
 };
-
-const fn text(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
-    Parameter { name, kind: Kind::Text, default, description }
-}
 
 const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
 const SAM3_MODEL: Parameter =
     text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
-const IMAGE_TOPIC: Parameter =
-    text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
-const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
-const GRIPPER_TOPIC: Parameter = text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
 const POSE_TOPIC: Parameter = text(
     "pose_topic",
     "hand_pose",
     "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
 );
-const ROBOT: Parameter =
-    text("robot", "auto", "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names.");
-const URDF: Parameter = text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
 const STATE_TIMEOUT: Parameter = Parameter {
     name: "state_timeout",
     kind: Kind::Seconds(0.0, 60.0),
@@ -80,7 +68,6 @@ pub const PARAMETERS: &[&Parameter] = &[
     &CAMERA_TIMEOUT,
 ];
 
-const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
 /// Past this, a window would reach the conductor looking fresh when it is not.
 const MAX_LAG: Duration = Duration::from_secs(5);
 
@@ -100,7 +87,7 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
     let mut wiring = start.wire::<Event>()?;
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
-    wiring.subscribe(&DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
+    wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     follow_inputs(&mut wiring)?;
     wiring.every(Duration::from_millis(100), || Some(Event::Timer));
     let (windows, frames_out) =
@@ -168,11 +155,10 @@ struct Grounding {
 impl Grounding {
     fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
         let pack = catalog::pack(parameters.text(&PACK))?;
-        let urdf_file = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
         Ok(Self {
             parameters: parameters.clone(),
             robots: catalog::robots(parameters.text(&ROBOT))?,
-            urdf: urdf_file.map(|path| files::read_text(&path, 16 * MEGABYTE)).transpose()?.map(|file| file.text),
+            urdf: parameters::urdf(parameters)?,
             detector: back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(parameters, &SAM3_MODEL))?,
             pack,
             found: vec![],

@@ -27,15 +27,19 @@ const CORRECT: Parameter =
     switch("correct", "For ablations. When false, a claim with a wrong point passes as it came.");
 const REJECT: Parameter = switch("reject", "For ablations. When false, a claim with no evidence passes unverified.");
 const RAISE: Parameter = switch("raise", "For ablations. When false, what the writer misses is never written.");
+const ASK: Parameter = switch(
+    "ask",
+    "When an object's identity is lost, whether to hold and ask the operator. If false, the best guess is taken.",
+);
 
-pub const PARAMETERS: &[&Parameter] = &[&PACK, &ADMIT, &DEFER, &CORRECT, &REJECT, &RAISE];
+pub const PARAMETERS: &[&Parameter] = &[&PACK, &ADMIT, &DEFER, &CORRECT, &REJECT, &RAISE, &ASK];
 
 pub async fn run(start: Start) -> Result<()> {
     let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
     let [admit, defer, correct, reject, raise] =
         [ADMIT, DEFER, CORRECT, REJECT, RAISE].map(|it| start.parameters.flag(&it));
-    let switches = Switches { admit, defer, correct, reject, raise };
-    if switches != Switches::default() {
+    let switches = Switches { admit, defer, correct, reject, raise, ask: start.parameters.flag(&ASK) };
+    if switches != (Switches { ask: switches.ask, ..Switches::default() }) {
         log::warn!("part of the harness is switched off ({switches:?}), so lines and subgoals may be unverified");
     }
     let mut wiring = start.wire::<Mail>()?;

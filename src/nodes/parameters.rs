@@ -1,6 +1,14 @@
 //! The parameters that several nodes share. Each node declares its own in its own file.
 
-use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter};
+use anyhow::Result;
+use gamma_pipeline::catalog;
+use gamma_storage::files::{self, MEGABYTE};
+
+use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter, Parameters};
+
+pub const fn text(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, kind: Kind::Text, default, description }
+}
 
 pub const PACK: Parameter = Parameter {
     name: "pack",
@@ -8,6 +16,18 @@ pub const PACK: Parameter = Parameter {
     default: "robomme",
     description: "A bundled pack's name, or a pack's folder. Every node must have the same.",
 };
+
+pub const IMAGE_TOPIC: Parameter =
+    text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
+pub const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
+pub const GRIPPER_TOPIC: Parameter =
+    text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
+pub const ROBOT: Parameter = text(
+    "robot",
+    "auto",
+    "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names, and drives no arm.",
+);
+pub const URDF: Parameter = text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
 
 const USE_SIM_TIME: Parameter = Parameter {
     name: "use_sim_time",
@@ -17,3 +37,9 @@ const USE_SIM_TIME: Parameter = Parameter {
 };
 
 pub const COMMON: &[&Parameter] = &[&USE_SIM_TIME, &JITTER, &JITTER_SEED];
+
+/// The text of the file that [`URDF`] names.
+pub fn urdf(parameters: &Parameters) -> Result<Option<String>> {
+    let path = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
+    Ok(path.map(|path| files::read_text(&path, 16 * MEGABYTE)).transpose()?.map(|file| file.text))
+}

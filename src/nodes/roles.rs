@@ -7,7 +7,7 @@ use gamma_memory::yaml::suggestion;
 use gamma_pipeline::back_ends::{BackEnds, QWEN};
 
 use crate::{
-    bank, conductor, grounding, harness, monitor, parameters, reasoner, recorder,
+    bank, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
     ros::{self, Arguments, Parameter, Scope, Start, Stop},
     writer,
 };
@@ -20,7 +20,7 @@ pub struct Role {
     main: fn(Start, BackEnds) -> Result<()>,
 }
 
-pub const ROLES: [Role; 8] = [
+pub const ROLES: [Role; 9] = [
     Role {
         name: "grounding",
         job: "Samples frames, detects and tracks, and publishes one window a tick",
@@ -64,6 +64,13 @@ pub const ROLES: [Role; 8] = [
         main: |start, _| ros::block_on(conductor::run(start)),
     },
     Role {
+        name: "executor",
+        job: "Takes subgoals to the policy, and its limited actions to the arm",
+        own_parameters: executor::PARAMETERS,
+        may_need_torch: |_| false,
+        main: |start, _| ros::block_on(executor::run(start)),
+    },
+    Role {
         name: "recorder",
         job: "Writes each episode to a bag",
         own_parameters: recorder::PARAMETERS,
@@ -85,7 +92,16 @@ pub const ONLOOKERS: [&str; 2] = ["recorder", "monitor"];
 /// The nodes without which no episode runs.
 pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reasoner"];
 
+/// Every node that moves nothing.
+pub fn memory_nodes() -> impl Iterator<Item = &'static str> {
+    ROLES.iter().map(|role| role.name).filter(|name| *name != "executor")
+}
+
 impl Role {
+    pub fn has_parameter(&self, name: &str) -> bool {
+        self.parameters().any(|parameter| parameter.name == name)
+    }
+
     fn parameters(&self) -> impl Iterator<Item = &'static Parameter> {
         self.own_parameters.iter().chain(parameters::COMMON).copied()
     }

@@ -1,4 +1,4 @@
-//! Finding packs and robot files, by a bundled name or by a path.
+//! Finding packs, robot files and embodiments, by a bundled name or by a path.
 
 use std::{
     env, fs,
@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use gamma_arm::Robot;
+use gamma_arm::{Robot, embodiment::Embodiment};
 use gamma_memory::{pack::Pack, yaml::suggestion};
 use gamma_storage::files::{self, MEGABYTE};
 
@@ -59,8 +59,18 @@ pub fn pack(name: &str) -> Result<PackFolder> {
 
 /// The robot with this name or, for `auto`, every bundled one.
 pub fn robots(name: &str) -> Result<Vec<Robot>> {
-    let paths = if name == "auto" { bundled("config/robots")? } else { vec![find("robot", "config/robots", name)?] };
-    paths.iter().map(|path| Ok(Robot::parse(&files::read_text(path, MAX_TEXT_BYTES)?)?)).collect()
+    if name != "auto" {
+        return Ok(vec![robot(name)?]);
+    }
+    bundled("config/robots")?.iter().map(|path| Ok(Robot::parse(&files::read_text(path, MAX_TEXT_BYTES)?)?)).collect()
+}
+
+pub fn robot(name: &str) -> Result<Robot> {
+    Ok(Robot::parse(&files::read_text(&find("robot", "config/robots", name)?, MAX_TEXT_BYTES)?)?)
+}
+
+pub fn embodiment(name: &str) -> Result<Embodiment> {
+    Ok(Embodiment::parse(&files::read_text(&find("embodiment", "config/embodiments", name)?, MAX_TEXT_BYTES)?)?)
 }
 
 fn bundled(shelf: &str) -> Result<Vec<PathBuf>> {

@@ -5,6 +5,7 @@ pub mod catalog;
 pub mod detector;
 pub mod grounder;
 pub mod labels;
+pub mod observation;
 pub mod picture;
 pub mod replay;
 pub mod run_record;

@@ -9,7 +9,7 @@ macro_rules! own_messages {
 }
 
 const OWN: &[(&str, &str)] = own_messages![
-    Argument Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Entry Episode Event Evidence
+    Argument Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event Evidence
     Frames Gap Grasp HarnessState Health Notice Object Pixel Proposal RobotSample Step Subgoal Tick Track Verdict
     Verdicts View Window
 ];

@@ -1,5 +1,7 @@
 //! The standard messages that gamma reads and writes, and the ROS type of each of its own.
 
+use std::fmt;
+
 use gamma_memory::{
     agents::{Claims, Proposal, Writer},
     bank::{Bank, BankLine},
@@ -55,6 +57,23 @@ pub struct PoseStamped {
     pub pose: Pose,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JointTrajectory {
+    pub header: Header,
+    pub joint_names: Vec<String>,
+    pub points: Vec<TrajectoryPoint>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TrajectoryPoint {
+    pub positions: Vec<f64>,
+    pub velocities: Vec<f64>,
+    pub accelerations: Vec<f64>,
+    pub effort: Vec<f64>,
+    /// A `Duration` has the fields of a `Time`.
+    pub time_from_start: Stamp,
+}
+
 /// `std_msgs/String`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Text {
@@ -81,6 +100,26 @@ pub struct Summary {
     pub bank: Vec<Text>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ArmStatus {
+    pub hold: String,
+    pub is_latched: bool,
+    pub is_dry_run: bool,
+    pub prompt: String,
+    pub policy_seconds: f32,
+}
+
+impl fmt::Display for ArmStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_dry_run { "dry run, " } else { "" })?;
+        match (&*self.hold, &*self.prompt) {
+            ("", "") => f.write_str("going home"),
+            ("", prompt) => write!(f, "acting on \"{prompt}\""),
+            (hold, _) => write!(f, "holding: {hold}"),
+        }
+    }
+}
+
 macro_rules! ros_types {
     ($($rust:ty = $ros:literal,)*) => {
         $(impl Message for $rust { const TYPE: &'static str = $ros; })*
@@ -94,6 +133,8 @@ ros_types! {
     CompressedImage = "sensor_msgs/msg/CompressedImage",
     JointState = "sensor_msgs/msg/JointState",
     PoseStamped = "geometry_msgs/msg/PoseStamped",
+    JointTrajectory = "trajectory_msgs/msg/JointTrajectory",
+    ArmStatus = "gamma_ros/msg/ArmStatus",
     Bank = "gamma_ros/msg/Bank",
     BankLine = "gamma_ros/msg/BankLine",
     Claims = "gamma_ros/msg/Claims",

@@ -10,7 +10,7 @@ use gamma_memory::{
     window::Window,
 };
 
-use crate::messages::{CompressedImage, Frames, Image, Summary, Text};
+use crate::messages::{ArmStatus, CompressedImage, Frames, Image, JointTrajectory, Summary, Text};
 
 pub struct Topic<M> {
     pub name: &'static str,
@@ -37,6 +37,11 @@ pub const PROPOSAL: Topic<Proposal> = Topic::new("gamma/proposal");
 pub const DECISION: Topic<Decision> = Topic::new("gamma/decision");
 pub const SUBGOAL: Topic<Directive> = Topic::new("gamma/subgoal");
 pub const HEALTH: Topic<Health> = Topic::new("gamma/health");
+pub const ARM: Topic<ArmStatus> = Topic::new("gamma/arm");
+pub const DRY_RUN_TRAJECTORY: Topic<JointTrajectory> = Topic::new("gamma/dry_run/trajectory");
+pub const DRY_RUN_GRIPPER: Topic<Text> = Topic::new("gamma/dry_run/gripper");
+/// Not gamma's own.
+pub const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
 
 /// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.
 pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");

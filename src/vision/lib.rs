@@ -6,6 +6,7 @@ pub mod decode;
 pub mod fit;
 mod mat;
 pub mod overlay;
+pub mod pil;
 
 pub use canvas::{Canvas, tile};
 /// A picture as rows of RGB bytes.

@@ -25,12 +25,18 @@ def wait_for(condition: Callable[[], T | None], what: str) -> T:
 
 
 class Graph:
-    def __init__(self, folder: Path, **parameters: object) -> None:
-        self.folder, self.namespace = folder, f"/test_{uuid.uuid4().hex[:8]}"
+    def __init__(self, folder: Path, namespace: str = "", /, **parameters: object) -> None:
+        """A parameter that is None keeps its default."""
+        self.folder, self.namespace = folder, namespace or self.new_namespace()
+        parameters = {name: value for name, value in parameters.items() if value is not None}
         self.bank_file, self.bag_folder = folder / "bank.sqlite", folder / "bags"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         parameters |= {"bank_file": str(self.bank_file), "bag_folder": str(self.bag_folder)}
         (folder / "params.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
+
+    @staticmethod
+    def new_namespace() -> str:
+        return f"/trial_{uuid.uuid4().hex[:8]}"
 
     def start(self, name: str, *ros_arguments: str) -> None:
         """`name` may be several nodes, with spaces between them."""

@@ -40,30 +40,36 @@ classes:
 sentences:
   pick_again:
     text: pick up the {cube} at {cube.point} for the {nth} time
+    words: pick up the {cube.words} for the {nth} time
     slots: {cube: cube, nth: ordinal}
     evidence:
       - lifted: {object: cube, rise: 0.035}
   place_on_target:
     text: place the {cube} onto the target at {target.point}
+    words: place the {cube} onto the {target.words}
     slots: {cube: cube, target: target}
     evidence:
       - released: {object: cube}
       - resting_on: {object: cube, target: target}
   press:
     text: press the button at {button.point}
+    words: press the {button.words}
     slots: {button: button}
     evidence: &button_is_pressed
       - dipped_in: {target: button, below: 0.036}
   press_to_stop:
     text: press the button at {button.point} to stop
+    words: press the {button.words} to stop
     slots: {button: button}
     evidence: *button_is_pressed
   press_to_finish:
     text: press the button at {button.point} to finish
+    words: press the {button.words} to finish
     slots: {button: button}
     evidence: *button_is_pressed
   pick_container:
     text: pick up the container at {container.point} that hides the {cube}
+    words: pick up the {container.words}
     slots: {container: container, cube: cube}
     evidence:
       - lifted: {object: container, rise: 0.10}
@@ -73,6 +79,7 @@ sentences:
       - released: {}
   pick:
     text: pick up the cube at {cube.point}
+    words: pick up the {cube.words}
     slots: {cube: cube}
     demonstrated: true
     evidence:
@@ -85,6 +92,7 @@ sentences:
       - released: {object: cube}
   pick_correct:
     text: pick up the correct cube at {cube.point} for the {nth} time
+    words: pick up the {cube.words} for the {nth} time
     slots: {cube: cube, nth: ordinal}
     evidence:
       - lifted: {object: cube, rise: 0.035}

@@ -23,14 +23,14 @@ classes:
 sentences:
   pick:
     text: pick up the {cube} at {cube.point}
-    # words: pick up the {cube.words}
+    words: pick up the {cube.words}
     slots: {cube: cube}
     evidence:
       - lifted: {object: cube, rise: 0.04}
     budget: {seconds: 40, retries: 4}
   put_on_plate:
     text: put it on the plate at {plate.point}
-    # words: put it on the plate
+    words: put it on the plate
     slots: {cube: cube, plate: plate}
     evidence:
       - released: {object: cube}
@@ -38,7 +38,7 @@ sentences:
     budget: {seconds: 40, retries: 4}
   put_in_tray:
     text: put it in the tray at {tray.point}
-    # words: put it in the tray
+    words: put it in the tray
     slots: {cube: cube, tray: tray}
     evidence:
       - released: {object: cube}
@@ -46,14 +46,14 @@ sentences:
     budget: {seconds: 40, retries: 4}
   lift:
     text: lift the cup at {cup.point}
-    # words: lift the {cup.words}
+    words: lift the {cup.words}
     slots: {cup: cup}
     evidence:
       - lifted: {object: cup, rise: 0.04}
     budget: {seconds: 40, retries: 4}
   touch:
     text: touch the {cube} at {cube.point}
-    # words: touch the {cube.words}
+    words: touch the {cube.words}
     slots: {cube: cube}
     demonstrated: true
     evidence:

@@ -23,7 +23,12 @@ impl Trial<'_> {
     }
 
     fn not_grasped(&self, track: &Track) -> String {
-        let other = self.window.grasps.last().filter(|grasp| grasp.began > self.since && grasp.track != Some(track.id));
+        let other = self
+            .window
+            .grasps
+            .last()
+            .filter(|grasp| !grasp.slipped)
+            .filter(|grasp| grasp.began > self.since && grasp.track != Some(track.id));
         match other.map(|grasp| self.window.tracks.iter().find(|other| Some(other.id) == grasp.track)) {
             Some(Some(other)) => format!("the hand took the {}, not the {}", other.at_rest(), track.at_rest()),
             Some(None) => format!("the fingers closed on something, but no hand was seen at the {}", track.class),
@@ -58,6 +63,7 @@ impl Trial<'_> {
         let track = slot.map(|slot| self.track(slot)).transpose()?;
         let name = track.map_or("object", |track| &track.class);
         let grasps = self.window.grasps.iter().filter(|grasp| track.is_none_or(|track| grasp.track == Some(track.id)));
+        let grasps = grasps.filter(|grasp| !grasp.slipped || grasp.ended != Some(grasp.began));
         let mut unspent = grasps.filter(|grasp| grasp.ended.is_none_or(|ended| ended > self.since));
         match unspent.clone().find_map(|grasp| grasp.ended.filter(|_| !grasp.slipped)) {
             Some(ended) => Ok((ended, format!("the hand has let go of the {name}"))),

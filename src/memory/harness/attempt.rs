@@ -17,6 +17,8 @@ pub struct Attempt {
     pub subgoal: Subgoal,
     pub began: Stamp,
     pub failures: u32,
+    /// The reason that the executor gave for the last.
+    pub last_failure: String,
     /// The tick on which all its evidence first held. From then on the evidence stands.
     pub evidenced_seq: Option<u32>,
     pub evidence: Vec<Evidence>,
@@ -24,7 +26,7 @@ pub struct Attempt {
 
 impl Attempt {
     pub(super) fn new(subgoal: Subgoal, began: Stamp) -> Self {
-        Self { subgoal, began, failures: 0, evidenced_seq: None, evidence: vec![] }
+        Self { subgoal, began, failures: 0, last_failure: String::new(), evidenced_seq: None, evidence: vec![] }
     }
 
     /// This attempt, with its evidence tried on one more window.
@@ -39,7 +41,9 @@ impl Attempt {
 
     pub(super) fn count_failures(&mut self, window: &Window) {
         let ours = window.notices.iter().filter(|notice| notice.plan_step == self.subgoal.plan_step);
-        self.failures += ours.filter(|notice| notice.kind == NoticeKind::ExecutorFailed).count() as u32;
+        for failure in ours.filter(|notice| notice.kind == NoticeKind::ExecutorFailed) {
+            (self.failures, self.last_failure) = (self.failures + 1, failure.text.clone());
+        }
     }
 
     pub(super) fn completion(&self) -> Option<Fact> {
@@ -53,14 +57,18 @@ impl Attempt {
     }
 
     /// Why it is over, if it has spent its budget.
-    pub(super) fn overrun(&self, pack: &Pack, now: Stamp) -> Option<String> {
+    pub(super) fn overrun(&self, Witness { pack, window, beliefs }: &Witness) -> Option<String> {
         let sentence = &self.subgoal.step.as_ref().filter(|_| self.evidenced_seq.is_none())?.sentence;
         let (budget, text) = (pack.spec().sentences.get(sentence)?.budget, &self.subgoal.text);
         let lacking = crate::evidence::summary(&self.evidence);
         if self.failures > budget.retries {
-            return Some(format!("the executor failed {} times at \"{text}\": {lacking}", self.failures));
+            return Some(format!("the executor failed {} times at \"{text}\": {}", self.failures, self.last_failure));
         }
-        let is_late = now.seconds_since(self.began) > budget.seconds;
+        let setbacks = beliefs.setbacks.iter().filter(|step| **step == self.subgoal.plan_step).count();
+        if setbacks > budget.retries as usize {
+            return Some(format!("the object of \"{text}\" was missed or dropped {setbacks} times"));
+        }
+        let is_late = window.tick.end.seconds_since(self.began) > budget.seconds;
         is_late.then(|| format!("\"{text}\" was not completed within its {} s: {lacking}", budget.seconds))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     pack::Task,
     plan::{Agenda, agenda},
     step::{Subgoal, Value},
-    window::{Phase, Presence},
+    window::{Phase, Presence, Window},
 };
 
 pub fn decide(
@@ -54,8 +54,15 @@ pub fn decide(
         Err(hold) => return Decision { verdict, hold, ..held },
     };
 
+    let is_in_hand = running.as_ref().is_some_and(|attempt| is_in_hand(attempt, window));
+    if let Some(doubt) =
+        subgoal.step.as_ref().and_then(|step| beliefs.doubt_about(step)).filter(|_| switches.ask && !is_in_hand)
+    {
+        return Decision { verdict, hold: format!("{doubt}; answer with its number"), doubt: Some(doubt), ..held };
+    }
+
     let attempt = continued(running, &subgoal, witness);
-    let overrun = attempt.overrun(pack, window.tick.end);
+    let overrun = attempt.overrun(witness);
     let is_blind = window.is_blind() && subgoal.step.is_some();
     let blind = is_blind.then(|| "the camera gave no frame in this tick".to_owned());
     Decision {
@@ -66,23 +73,26 @@ pub fn decide(
         hold: overrun.or(blind).unwrap_or_default(),
         state: HarnessState { attempt: Some(attempt), ..held.state },
         tick: held.tick,
+        doubt: None,
     }
 }
 
 /// The subgoal that the evidence supports, or what the bank lacks for one.
 fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Result<Subgoal, String> {
-    let window = witness.window;
-    let in_hand = |attempt: &Attempt| {
-        let objects = attempt.subgoal.step.iter().flat_map(|step| step.objects());
-        objects.filter_map(|(_, object)| window.track_of(object)).any(|track| window.is_held(track))
-    };
     match running {
         // Lifting a cover takes away the very line that named it.
-        Some(attempt) if agenda.due.is_err() || attempt.evidenced_seq.is_some() || in_hand(attempt) => {
+        Some(attempt)
+            if agenda.due.is_err() || attempt.evidenced_seq.is_some() || is_in_hand(attempt, witness.window) =>
+        {
             Ok(attempt.subgoal.clone())
         }
         _ => agenda.due.clone().map(|due| where_they_rest(witness, due)),
     }
+}
+
+fn is_in_hand(attempt: &Attempt, window: &Window) -> bool {
+    let objects = attempt.subgoal.step.iter().flat_map(|step| step.objects());
+    objects.filter_map(|(_, object)| window.track_of(object)).any(|track| window.is_held(track))
 }
 
 /// The bank may be a line behind. Only a rest moves a point, so one odd frame cannot.
@@ -132,6 +142,7 @@ fn continued(running: Option<Attempt>, subgoal: &Subgoal, witness: &Witness) -> 
     let Some(running) = running else { return fresh.tried(witness) };
     match running.subgoal.step.as_ref().zip(subgoal.step.as_ref()) {
         Some((before, now)) if before.is_same_action(now) => Attempt { subgoal: fresh.subgoal, ..running },
-        _ => Attempt { began: running.began, failures: running.failures, ..fresh }.tried(witness),
+        _ => Attempt { began: running.began, failures: running.failures, last_failure: running.last_failure, ..fresh }
+            .tried(witness),
     }
 }

@@ -65,8 +65,10 @@ impl<'a> Hearing<'a> {
     pub fn close(mut self) -> Verdicts {
         let mut admitted = vec![];
         for (fact, source) in std::mem::take(&mut self.facts) {
-            let is_raised = source.is_none() && self.switches.raise && self.is_overdue(&fact);
-            let Some(source) = source.or(is_raised.then_some(Source::Harness)) else { continue };
+            let is_raised =
+                source.is_none() && (!fact.event.is_for_writers() || self.switches.raise && self.is_overdue(&fact));
+            let raiser = if matches!(fact.event, Event::Answered { .. }) { Source::Operator } else { Source::Harness };
+            let Some(source) = source.or(is_raised.then_some(raiser)) else { continue };
             let Some(text) = fact.event.text(self.witness.pack) else { continue };
             if is_raised {
                 let reason = format!("raised by the harness: {}", summary(&fact.evidence));
@@ -121,6 +123,9 @@ impl<'a> Hearing<'a> {
             Event::Demonstrated(_) => return verdict(Reject, "no demonstration is running".into()),
             Event::InitialScene(_) | Event::ExecutionBegins(_) => {
                 return verdict(Reject, "no phase begins here".into());
+            }
+            Event::Missed { .. } | Event::Dropped { .. } | Event::Uncertain(_) | Event::Answered { .. } => {
+                return verdict(Reject, "only the harness writes such a line".into());
             }
             Event::Covered { hidden: it, .. } | Event::Appeared(it) | Event::Vanished(it) => window.track_of(it),
             Event::Moved { object, origin, .. } => {

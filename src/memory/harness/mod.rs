@@ -1,8 +1,10 @@
 //! Agents propose, evidence decides.
 
 mod attempt;
+mod doubts;
 mod grounding;
 mod hearing;
+mod setbacks;
 mod verdict;
 mod witness;
 
@@ -16,6 +18,7 @@ use crate::{
     agents::{Claim, Claims, Proposal},
     bank::Bank,
     beliefs::Beliefs,
+    doubt::Doubt,
     episode::Outcome,
     pack::{InstructionError, Pack, Task},
     step::Subgoal,
@@ -50,6 +53,8 @@ pub struct Decision {
     pub hold: String,
     pub given_up: bool,
     pub state: HarnessState,
+    /// What the operator must answer before the hold ends.
+    pub doubt: Option<Doubt>,
 }
 
 impl Decision {

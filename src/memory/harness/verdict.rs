@@ -78,11 +78,13 @@ pub struct Switches {
     pub reject: bool,
     /// Whether the harness writes what the writer has missed.
     pub raise: bool,
+    /// Whether a doubt holds the arm until the operator answers. If not, the tracker's best guess is taken.
+    pub ask: bool,
 }
 
 impl Default for Switches {
     fn default() -> Self {
-        Self { admit: true, defer: true, correct: true, reject: true, raise: true }
+        Self { admit: true, defer: true, correct: true, reject: true, raise: true, ask: true }
     }
 }
 

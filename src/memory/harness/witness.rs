@@ -19,7 +19,7 @@ pub struct Fact {
 }
 
 impl Fact {
-    fn seen(event: Event, happened: Stamp, predicate: &str, detail: String) -> Self {
+    pub(super) fn seen(event: Event, happened: Stamp, predicate: &str, detail: String) -> Self {
         Self {
             event,
             happened,
@@ -46,6 +46,7 @@ impl Witness<'_> {
         facts.extend(tracks().filter_map(|track| self.change_of_presence(track)));
         facts.extend(self.window.tick.ends_a_demonstration().then(|| self.scene(Event::ExecutionBegins)));
         facts.extend(attempt.and_then(Attempt::completion));
+        facts.extend(self.setback(attempt).into_iter().chain(self.doubts()));
         facts
     }
 
@@ -83,7 +84,13 @@ impl Witness<'_> {
                 fact(event, "covered", "it went out of sight, and the cover rests on its place").filter(|_| !known)
             }
             Presence::Seen if place != Some(Place::Open) && !track.moving => {
-                let hides = self.window.tracks.iter().any(|hidden| hidden.cover == Some(track.id));
+                let is_known = |hidden: &Track| {
+                    self.beliefs
+                        .about(hidden.id)
+                        .and_then(|it| self.beliefs.cover_of(it))
+                        .is_some_and(|it| it.track == track.id)
+                };
+                let hides = self.window.tracks.iter().any(|hidden| hidden.cover == Some(track.id) && !is_known(hidden));
                 let is_named_anyway = hides || self.window.tick.ends_a_demonstration();
                 fact(Event::Appeared(track.at_rest()), "appeared", "it is in view in frame after frame")
                     .filter(|_| !is_named_anyway)

@@ -52,7 +52,7 @@ impl Pack {
         patterns.map(|((index, task), pattern)| {
             let example = |part: &Part| match part {
                 Part::Slot(slot) => Some((slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1)),
-                Part::Text(_) | Part::Point(_) => None,
+                _ => None,
             };
             Task { index, slots: pattern.parts().iter().filter_map(example).collect() }
         })
@@ -65,7 +65,7 @@ impl Pack {
         };
         match part {
             Part::Text(text) => self.fill(task, rest, said.strip_prefix(&words(text)[..])?),
-            Part::Point(_) => None,
+            Part::Point(_) | Part::Words(_) => None,
             Part::Slot(slot) => self.spellings(&task.slots[slot]).into_iter().find_map(|(spelling, value)| {
                 let mut slots = self.fill(task, rest, said.strip_prefix(&words(&spelling)[..])?)?;
                 let agrees = slots.insert(slot.clone(), value.clone()).is_none_or(|later| later == value);
@@ -103,7 +103,9 @@ impl Pack {
         let show = |(task, pattern): &(&TaskSpec, &super::Template)| -> String {
             let parts = pattern.parts().iter().map(|part| match part {
                 Part::Text(text) => text.clone(),
-                Part::Slot(slot) | Part::Point(slot) => format!("{{{}}}", self.choices(&task.slots[slot])),
+                Part::Slot(slot) | Part::Point(slot) | Part::Words(slot) => {
+                    format!("{{{}}}", self.choices(&task.slots[slot]))
+                }
             });
             format!("\n  {}", parts.collect::<String>())
         };

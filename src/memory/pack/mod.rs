@@ -1,5 +1,6 @@
 //! Packs: a scene, its sentences and its tasks, as data.
 
+mod describing;
 mod instruction;
 mod numbers;
 mod prompt;
@@ -112,10 +113,14 @@ impl Pack {
     /// A step as the policy reads it. `None` if it does not fit its sentence.
     pub fn say(&self, step: &Step) -> Option<String> {
         let sentence = self.spec.sentences.get(&step.sentence)?;
-        let say = |part: &Part| match part {
+        sentence.text.parts().iter().map(|part| self.say_part(sentence, step, part)).collect()
+    }
+
+    fn say_part(&self, sentence: &Sentence, step: &Step, part: &Part) -> Option<String> {
+        match part {
             Part::Text(text) => Some(text.clone()),
             Part::Point(slot) => Some(step.object(slot)?.point.to_string()),
-            Part::Slot(slot) => match (&sentence.slots[slot], step.value(slot)?) {
+            Part::Slot(slot) | Part::Words(slot) => match (&sentence.slots[slot], step.value(slot)?) {
                 (SlotType::Count, Value::Number(number)) => Some(numbers::cardinal(*number)),
                 (SlotType::Times, Value::Number(number)) => Some(numbers::times(*number)),
                 (SlotType::Ordinal, Value::Number(number)) => Some(numbers::ordinal(*number)),
@@ -123,8 +128,7 @@ impl Pack {
                 (SlotType::Class(name), Value::Object(it)) if self.is_a(&it.class, name) => Some(it.class.clone()),
                 _ => None,
             },
-        };
-        sentence.text.parts().iter().map(say).collect()
+        }
     }
 
     /// With no step, the subgoal that says that the plan is completed.

@@ -151,6 +151,8 @@ impl Default for ColorRange {
 #[serde(deny_unknown_fields)]
 pub struct Sentence {
     pub text: Template,
+    /// The same with no points, for a policy that reads none.
+    pub words: Option<Template>,
     #[serde(default)]
     pub slots: IndexMap<String, SlotType>,
     /// All must hold for the sentence to be completed.
@@ -167,7 +169,7 @@ pub struct Sentence {
 #[serde(deny_unknown_fields, default)]
 pub struct Budget {
     pub seconds: f64,
-    /// How often the executor may fail at the step and try again.
+    /// How often the executor may fail at the step, and how often its object may be missed or dropped.
     pub retries: u32,
 }
 

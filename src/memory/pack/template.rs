@@ -18,6 +18,8 @@ pub enum Part {
     Slot(String),
     /// An object's point.
     Point(String),
+    /// An object's class, with the words that tell it from its like.
+    Words(String),
 }
 
 impl Template {
@@ -39,9 +41,10 @@ impl TryFrom<String> for Template {
         let mut parts = vec![Part::Text(pieces.next().unwrap_or_default().into())];
         for piece in pieces {
             let (slot, text) = piece.split_once('}').ok_or_else(unbalanced)?;
-            parts.push(match slot.trim().strip_suffix(".point") {
-                Some(object) => Part::Point(object.into()),
-                None => Part::Slot(slot.trim().into()),
+            parts.push(match slot.trim().rsplit_once('.') {
+                Some((object, "point")) => Part::Point(object.into()),
+                Some((object, "words")) => Part::Words(object.into()),
+                _ => Part::Slot(slot.trim().into()),
             });
             parts.push(Part::Text(text.into()));
         }

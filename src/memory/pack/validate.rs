@@ -115,13 +115,21 @@ impl At<'_> {
         template.parts().iter().try_for_each(|part| match part {
             Part::Text(_) => Ok(()),
             Part::Slot(slot) => self.lookup("slot", slot, slots).map(drop),
-            Part::Point(slot) => self.object_slot(slot, slots),
+            Part::Point(slot) | Part::Words(slot) => {
+                let is_words = self.path.last().is_some_and(|key| key == "words");
+                self.require(
+                    is_words == matches!(part, Part::Words(_)),
+                    "`words` has `.words` and no `.point`, and no other key has `.words`",
+                )?;
+                self.object_slot(slot, slots)
+            }
         })
     }
 
     fn sentence(&self, sentence: &Sentence) -> Checked {
         self.slots(&sentence.slots)?;
         self.key("text").template(&sentence.text, &sentence.slots)?;
+        sentence.words.iter().try_for_each(|words| self.key("words").template(words, &sentence.slots))?;
         self.key("budget").key("seconds").within(sentence.budget.seconds, 0.1..=86_400.0, "seconds")?;
         let evidence = self.key("evidence");
         evidence.require(!sentence.evidence.is_empty(), "a sentence needs evidence, or nothing could complete it")?;

@@ -31,7 +31,7 @@ impl Pack {
         let part = |part: &Part| match part {
             Part::Text(text) => regex::escape(text),
             Part::Point(_) => format!("({POINT})"),
-            Part::Slot(slot) => format!("({})", any_of(self.words_for(&sentence.slots[slot]))),
+            Part::Slot(slot) | Part::Words(slot) => format!("({})", any_of(self.words_for(&sentence.slots[slot]))),
         };
         sentence.text.parts().iter().map(part).collect()
     }

@@ -17,6 +17,8 @@ pub enum FingerEvent {
     Opened,
     /// They closed further, so what they held is gone.
     Slipped,
+    /// They closed all the way.
+    Missed,
 }
 
 #[derive(Default)]
@@ -41,8 +43,13 @@ impl Fingers {
             if (width - held).abs() < STROKE && width > EMPTY {
                 return None;
             }
-            (self.holding, self.widest) = (None, held.max(width));
+            // After a slip they close on nothing, which is no second event.
+            (self.holding, self.widest) = (None, if width > held { width } else { 0.0 });
             return Some(if width > held { FingerEvent::Opened } else { FingerEvent::Slipped });
+        }
+        if width <= EMPTY && self.widest >= EMPTY + STROKE {
+            self.widest = width;
+            return Some(FingerEvent::Missed);
         }
         self.widest = self.widest.max(width);
         let stalled = width > EMPTY && width <= self.widest - STROKE && stamp >= since + STALL.1;

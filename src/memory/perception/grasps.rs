@@ -73,6 +73,10 @@ impl Grasps {
                 self.taken_at_height = height;
                 self.bind(tracklets);
             }
+            Some(FingerEvent::Missed) => {
+                self.begin(Sense::Robot, None, sample.stamp);
+                self.end(sample.stamp, true, tracklets);
+            }
             Some(ending) => self.end(sample.stamp, ending == FingerEvent::Slipped, tracklets),
             None => {}
         }

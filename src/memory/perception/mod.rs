@@ -149,7 +149,7 @@ impl Perception {
         let tick =
             Tick { episode: self.heading.episode.clone(), seq, phase: end.phase, number: end.number, end: end.stamp };
         self.previous = Some(tick.clone());
-        Window {
+        let window = Window {
             tick,
             start,
             instruction: self.heading.instruction.clone(),
@@ -161,7 +161,14 @@ impl Perception {
             robot,
             gaps,
             notices: self.notices.extract_if(.., |(due, _)| *due <= end.stamp).map(|(_, notice)| notice).collect(),
+        };
+        // The tracks change after this window, as the bank does.
+        for notice in &window.notices {
+            if let [subject, chosen] = &notice.objects[..] {
+                self.tracker.handle_answer(subject.track, chosen.track);
+            }
         }
+        window
     }
 
     /// From `start` to `end`, both included.

@@ -56,6 +56,7 @@ impl Tracker {
         self.grasps.carry(sight.hand, &mut self.tracklets);
         self.associate(&sight, view.stamp);
         self.confirm(if opens_phase { 1 } else { FRAMES_TO_BELIEVE }, view.stamp);
+        self.confuse(view.stamp);
         self.cover(view.stamp);
         self.grasps.handle_view(sight.hand, view.stamp, &mut self.tracklets);
         if opens_phase {
@@ -129,6 +130,34 @@ impl Tracker {
             Presence::Occluded => old.moving || old.touched_at.is_some_and(|touched| touched + RECALL > old.last_seen),
         };
         old.id.is_some() && old.class == newcomer.class && old.last_seen < newcomer.first_seen && may_have_left
+    }
+
+    /// Look-alikes that are unaccounted for at the same time may come back in each other's places.
+    fn confuse(&mut self, stamp: Stamp) {
+        let is_adrift = |it: &&Tracklet| {
+            let has_left = if it.presence == Presence::Gone { stamp < it.presence_since + RECALL } else { it.moving };
+            has_left && it.unseen > FRAMES_TO_BELIEVE && it.role.is_graspable() && !self.grasps.holds(it)
+        };
+        let adrift: Vec<_> =
+            self.tracklets.iter().filter(is_adrift).filter_map(|it| Some((it.id?, it.class.clone()))).collect();
+        for tracklet in self.tracklets.iter_mut().filter(|it| adrift.iter().any(|(id, _)| it.id == Some(*id))) {
+            for (rival, _) in adrift.iter().filter(|(id, class)| *class == tracklet.class && tracklet.id != Some(*id)) {
+                tracklet.confused_at = Some(stamp);
+                tracklet.rivals.extend((!tracklet.rivals.contains(rival)).then_some(rival));
+            }
+        }
+    }
+
+    /// The operator knows that `hidden` is under `cover`. What was under that goes to the cover that it had.
+    pub fn handle_answer(&mut self, hidden: u32, cover: u32) {
+        let Some(believed) = self.tracklets.iter().find(|it| it.id == Some(hidden)).and_then(|it| it.cover) else {
+            return;
+        };
+        for it in
+            self.tracklets.iter_mut().filter_map(|it| it.cover.as_mut()).filter(|it| [believed, cover].contains(it))
+        {
+            *it = if *it == believed { cover } else { believed };
+        }
     }
 
     /// An unseen object goes under a cover that rests on its place, and from then on goes where that cover goes.

@@ -44,6 +44,8 @@ pub struct Tracklet {
     missed_in_plain_view: u32,
     pub cover: Option<u32>,
     pub touched_at: Option<Stamp>,
+    pub rivals: Vec<u32>,
+    pub confused_at: Option<Stamp>,
 }
 
 impl Tracklet {
@@ -69,6 +71,8 @@ impl Tracklet {
             missed_in_plain_view: 0,
             cover: None,
             touched_at: None,
+            rivals: vec![],
+            confused_at: None,
         }
     }
 
@@ -187,6 +191,8 @@ impl Tracklet {
             moving: self.moving,
             cover: self.cover,
             touched_at: self.touched_at,
+            rivals: self.rivals.clone(),
+            confused_at: self.confused_at,
         })
     }
 }

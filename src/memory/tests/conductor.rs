@@ -62,7 +62,10 @@ fn a_late_decision_is_as_old_as_its_window() {
 fn a_silent_node_ends_the_episode_by_name() {
     let mut conductor = running();
     conductor.handle_timeout(seconds(11));
-    assert_eq!(ending(&conductor), (Outcome::Failed, "the writer node has been silent for 10s; is it running, and has it said `ready`?"));
+    assert_eq!(
+        ending(&conductor),
+        (Outcome::Failed, "the writer node has been silent for 10s; is it running, and has it said `ready`?")
+    );
 }
 
 #[test]

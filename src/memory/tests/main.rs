@@ -8,6 +8,7 @@ mod known_mistakes;
 mod language;
 mod packs;
 mod properties;
+mod recovery;
 mod table;
 mod tracks;
 mod verdicts;

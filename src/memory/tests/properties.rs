@@ -105,8 +105,8 @@ impl Trial {
             Event::InitialScene(objects) | Event::ExecutionBegins(objects) => !objects.iter().all(is_real),
             Event::Completed { .. } => is_ahead,
             Event::Moved { object, origin, .. } => !is_real(object) || !has_stood(&object.class, *origin),
-            // Once the lies begin, nothing comes, goes, is covered or is shown.
-            Event::Covered { .. } | Event::Appeared(_) | Event::Vanished(_) | Event::Demonstrated(_) => true,
+            // Once the lies begin, nothing comes, goes, is covered, shown, missed, dropped or lost.
+            _ => true,
         }
     }
 }

@@ -17,7 +17,7 @@ use gamma_memory::{
     stamp::Stamp,
     step::{Object, Step},
     tick::{Memory, TickRecord},
-    window::{Detection, View, Window},
+    window::{Detection, Notice, View, Window},
     yaml::TextFile,
 };
 
@@ -217,6 +217,18 @@ impl Table {
         (self.width, self.held) = (OPEN, None);
         self.wait(2);
         self.move_hand(HOME, 0.2);
+    }
+
+    /// The fingers close on nothing, whether or not they held something.
+    pub fn close_fingers(&mut self) {
+        (self.width, self.held) = (0.0, None);
+        self.wait(2);
+        self.width = OPEN;
+        self.move_hand(HOME, 0.2);
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        self.perception.handle_notice(notice);
     }
 
     pub fn press(&mut self, thing: usize) {

@@ -137,9 +137,9 @@ fn a_slip_is_no_placement() {
     table.pick(0);
     table.move_hand(at(140, 180), 0.1);
     table.width = 0.0;
-    table.wait_ticks(2);
-    let verdict = table.claim(table.done());
-    assert!(verdict.kind == Defer && verdict.reason.contains("slipped"), "{verdict}");
+    table.wait_ticks(3);
+    assert_eq!((table.lines("completed").len(), table.lines("dropped").len()), (1, 1));
+    assert!(table.subgoal().starts_with("pick up"));
 }
 
 #[test]

@@ -15,7 +15,7 @@ use tokio::{
     task::{JoinHandle, spawn_local},
 };
 
-use crate::ros::to_r2r;
+use crate::{executor::EXECUTE_SUBGOAL, ros::to_r2r};
 
 /// A cancel request is sent at once. This only bounds the wait for its answer.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
@@ -37,7 +37,7 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(node: &mut r2r::Node) -> Result<Self> {
-        let client = node.create_action_client("gamma/execute_subgoal")?;
+        let client = node.create_action_client(EXECUTE_SUBGOAL)?;
         let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
         let flag = Rc::clone(&is_served);
         spawn_local(async move { flag.set(available.await.is_ok()) });
@@ -83,7 +83,7 @@ impl Executor {
                 Ok((_, result)) => (NoticeKind::ExecutorFailed, result.reason),
                 Err(error) => (NoticeKind::ExecutorFailed, error.to_string()),
             };
-            let _ = results.send(Notice { kind, plan_step, text });
+            let _ = results.send(Notice { kind, plan_step, text, objects: vec![] });
         });
         self.sent = Some(Sent { subgoal: subgoal.clone(), cancel, task });
         Ok(())

@@ -19,13 +19,13 @@ use gamma_memory::{
 use gamma_pipeline::catalog;
 use gamma_storage::topics;
 use goal::{EpisodeGoals, RunEpisode};
-use r2r::{ServiceRequest, std_srvs::srv::Trigger};
+use r2r::{ServiceRequest, gamma_ros::srv::Answer, std_srvs::srv::Trigger};
 
 use crate::{
     board::{Board, Mail},
     parameters::PACK,
     roles::REQUIRED,
-    ros::{ActionRequest, ActionServer, Delivery, Kind, Node, Parameter, Publisher, Start},
+    ros::{ActionRequest, ActionServer, Delivery, Kind, Node, Parameter, Publisher, Start, trigger_response},
 };
 
 const STALE_AFTER: Parameter = Parameter {
@@ -49,6 +49,9 @@ const MAX_BACKLOG: Parameter = Parameter {
 
 pub const PARAMETERS: &[&Parameter] = &[&PACK, &STALE_AFTER, &NODE_TIMEOUT, &MAX_BACKLOG];
 pub const RUN_EPISODE: &str = "gamma/run_episode";
+pub const START_EXECUTION: &str = "gamma/start_execution";
+pub const CONFIRM: &str = "gamma/confirm";
+pub const ANSWER: &str = "gamma/answer";
 
 type Command = fn(&mut Conductor) -> Result<(), String>;
 
@@ -57,6 +60,7 @@ enum Event {
     Health(Health),
     Action(ActionRequest<RunEpisode::Action>),
     Operator(Command, ServiceRequest<Trigger::Service>),
+    Answer(ServiceRequest<Answer::Service>),
 }
 
 impl From<Mail> for Event {
@@ -83,8 +87,9 @@ pub async fn run(start: Start) -> Result<()> {
         .hear::<Proposal>()?
         .hear::<Decision>()?;
     wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
-    wiring.serve("gamma/start_execution", |request| Some(Event::Operator(Conductor::start_execution, request)))?;
-    wiring.serve("gamma/confirm", |request| Some(Event::Operator(Conductor::confirm, request)))?;
+    wiring.serve(START_EXECUTION, |request| Some(Event::Operator(Conductor::start_execution, request)))?;
+    wiring.serve(CONFIRM, |request| Some(Event::Operator(Conductor::confirm, request)))?;
+    wiring.serve(ANSWER, |request| Some(Event::Answer(request)))?;
     wiring.every(Duration::from_millis(100), || Some(Mail::Timer.into()));
     let mut running = Running {
         episodes: wiring.advertise(&topics::EPISODE, Delivery::Latched)?,
@@ -130,11 +135,12 @@ impl Running {
             Event::Health(health) => conductor.handle_health(health, now),
             Event::Action(request) => self.goals.handle(request, conductor, &self.pack, now)?,
             Event::Operator(command, request) => {
-                let outcome = command(conductor);
-                let _ = request.respond(Trigger::Response {
-                    success: outcome.is_ok(),
-                    message: outcome.err().unwrap_or_default(),
-                });
+                let _ = request.respond(trigger_response(command(conductor)));
+            }
+            Event::Answer(request) => {
+                let Trigger::Response { success, message } =
+                    trigger_response(conductor.answer(request.message.candidate));
+                let _ = request.respond(Answer::Response { success, message });
             }
             Event::Mail(Mail::Window(window)) => conductor.handle_window(&window.tick, now),
             Event::Mail(Mail::Claims(claims)) => conductor.handle_progress(&claims.tick, Stage::Ruling),

@@ -8,7 +8,7 @@ use gamma_storage::files;
 use serde_json::json;
 use tokio::process::{Child, Command};
 
-use crate::roles::ROLES;
+use crate::roles::memory_nodes;
 
 const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -47,10 +47,8 @@ impl Graph {
             command.spawn().with_context(|| format!("cannot start {}", program.display()))
         };
         // The file may name a model, which the two agents share only within a process.
-        let (agents, others): (Vec<_>, Vec<_>) = ROLES
-            .iter()
-            .map(|role| role.name)
-            .partition(|name| params_file.is_some() && ["writer", "reasoner"].contains(name));
+        let (agents, others): (Vec<_>, Vec<_>) =
+            memory_nodes().partition(|name| params_file.is_some() && ["writer", "reasoner"].contains(name));
         let nodes: Vec<_> =
             others.into_iter().map(|name| vec![name]).chain([agents]).filter(|it| !it.is_empty()).collect();
         Ok(Self { processes: nodes.iter().map(start).collect::<Result<_>>()?, nodes })

@@ -44,6 +44,9 @@ struct Options {
     /// A ROS parameter file for the nodes, such as params/paper_9b.yaml
     #[arg(long, value_name = "FILE")]
     params_file: Option<PathBuf>,
+    /// Drive a simulated arm instead. Only `scripts/run demo --arm` can, as it installs the simulator
+    #[arg(long)]
+    arm: bool,
 }
 
 /// `config/demo/demo.yaml`.
@@ -57,7 +60,8 @@ struct Script {
 }
 
 pub fn run() -> Result<ExitCode> {
-    let Options { out, rate, params_file } = Options::parse();
+    let Options { out, rate, params_file, arm } = Options::parse();
+    ensure!(!arm, "the simulated arm is not installed with gamma; in its source folder, run `scripts/run demo --arm`");
     ensure!((0.2..=10.0).contains(&rate), "--rate is {rate}; give 0.2 to 10");
     let bundled = catalog::share()?.join("config/demo");
     let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;

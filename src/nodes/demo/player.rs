@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::Script;
 use crate::{
     conductor::RUN_EPISODE,
-    roles::ROLES,
+    roles::memory_nodes,
     ros::{Delivery, Node, Start, from_r2r, to_time},
 };
 
@@ -97,7 +97,7 @@ impl Player {
 
 /// False if it is interrupted.
 async fn await_graph(node: &mut Node<Event>, publishers: &[PublisherUntyped]) -> bool {
-    let mut silent: HashSet<&str> = ROLES.iter().map(|role| role.name).collect();
+    let mut silent: HashSet<&str> = memory_nodes().collect();
     while !silent.is_empty() || publishers.iter().any(|it| it.get_inter_process_subscription_count().unwrap_or(0) == 0)
     {
         match node.next().await {

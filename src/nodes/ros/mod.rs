@@ -19,7 +19,7 @@ use gamma_storage::cdr::Message;
 pub use logging::start_logging;
 pub use node::{JITTER, JITTER_SEED, Node, Publisher};
 pub use parameter::{Kind, Parameter, Parameters};
-use r2r::{WrappedTypesupport, builtin_interfaces::msg::Time};
+use r2r::{WrappedTypesupport, builtin_interfaces::msg::Time, std_srvs::srv::Trigger};
 pub use stop::Stop;
 pub use wiring::{Delivery, Start, Wiring};
 
@@ -47,6 +47,10 @@ pub fn to_r2r<T: WrappedTypesupport>(message: &impl Message) -> Result<T> {
 
 pub fn from_r2r<M: Message>(message: &impl WrappedTypesupport) -> Result<M> {
     M::from_cdr(&message.to_serialized_bytes()?)
+}
+
+pub fn trigger_response(outcome: Result<(), String>) -> Trigger::Response {
+    Trigger::Response { success: outcome.is_ok(), message: outcome.err().unwrap_or_default() }
 }
 
 pub fn to_time(Stamp(nanos): Stamp) -> Time {

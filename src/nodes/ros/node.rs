@@ -86,9 +86,14 @@ impl<E> Node<E> {
         self.now
     }
 
+    /// The present, on that clock.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
     /// How long the last event waited in the inbox.
     pub fn lag(&self) -> Duration {
-        self.started.elapsed().saturating_sub(self.now)
+        self.elapsed().saturating_sub(self.now)
     }
 
     pub async fn publish<M: Message>(&mut self, publisher: &Publisher<M>, message: &M) -> Result<()> {

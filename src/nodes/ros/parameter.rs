@@ -21,6 +21,7 @@ pub enum Kind {
     /// The least and the most.
     Count(u32, u32),
     Seconds(f64, f64),
+    Number(f64, f64),
     Text,
     OneOf(&'static [&'static str]),
 }
@@ -29,7 +30,7 @@ pub enum Kind {
 pub enum Value {
     Flag(bool),
     Count(u32),
-    Seconds(f64),
+    Number(f64),
     Text(String),
 }
 
@@ -49,8 +50,8 @@ impl Kind {
                     .filter(|it| it.fract() == 0.0 && (least.into()..=most.into()).contains(it));
                 number.map(|number| Value::Count(number as u32))
             }
-            Self::Seconds(least, most) => {
-                text.parse().ok().filter(|it| (least..=most).contains(it)).map(Value::Seconds)
+            Self::Seconds(least, most) | Self::Number(least, most) => {
+                text.parse().ok().filter(|it| (least..=most).contains(it)).map(Value::Number)
             }
             Self::OneOf(words) if !words.contains(&text) => None,
             Self::Text | Self::OneOf(_) => Some(Value::Text(text.into())),
@@ -64,6 +65,7 @@ impl fmt::Display for Kind {
             Self::Flag => f.write_str("`true` or `false`"),
             Self::Count(least, most) => write!(f, "a whole number from {least} to {most}"),
             Self::Seconds(least, most) => write!(f, "{least} to {most} seconds"),
+            Self::Number(least, most) => write!(f, "{least} to {most}"),
             Self::Text => f.write_str("text"),
             Self::OneOf(words) => write!(f, "`{}`", words.join("` or `")),
         }
@@ -75,7 +77,7 @@ impl fmt::Display for Kind {
 pub struct Parameters(pub(super) Vec<(&'static Parameter, Value)>);
 
 impl Parameters {
-    pub(super) fn resolve(declared: &[&'static Parameter], arguments: &Arguments, node: &str) -> Result<Self> {
+    pub fn resolve(declared: &[&'static Parameter], arguments: &Arguments, node: &str) -> Result<Self> {
         let settings = || arguments.settings.iter().filter(|setting| setting.scope.reaches(node));
         settings().filter(|it| it.scope.names_one_node()).try_for_each(|it| it.check_name(declared.iter().copied()))?;
         let resolve = |&parameter: &&'static Parameter| {
@@ -112,9 +114,11 @@ impl Parameters {
     }
 
     pub fn duration(&self, parameter: &Parameter) -> Duration {
-        self.get(parameter, |value| {
-            if let Value::Seconds(seconds) = value { Some(Duration::from_secs_f64(*seconds)) } else { None }
-        })
+        Duration::from_secs_f64(self.number(parameter))
+    }
+
+    pub fn number(&self, parameter: &Parameter) -> f64 {
+        self.get(parameter, |value| if let Value::Number(number) = value { Some(*number) } else { None })
     }
 
     pub fn text(&self, parameter: &Parameter) -> &str {

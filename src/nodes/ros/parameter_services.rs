@@ -69,7 +69,7 @@ fn value(all: &Parameters, name: &str) -> ParameterValue {
         None => unset,
         Some(Value::Flag(bool_value)) => ParameterValue { type_: 1, bool_value, ..unset },
         Some(Value::Count(count)) => ParameterValue { type_: 2, integer_value: count.into(), ..unset },
-        Some(Value::Seconds(double_value)) => ParameterValue { type_: 3, double_value, ..unset },
+        Some(Value::Number(double_value)) => ParameterValue { type_: 3, double_value, ..unset },
         Some(Value::Text(string_value)) => ParameterValue { type_: 4, string_value, ..unset },
     }
 }

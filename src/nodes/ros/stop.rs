@@ -43,6 +43,11 @@ impl Stop {
         *self.requested.borrow()
     }
 
+    pub fn requested(&self) -> impl Future<Output = ()> + use<> {
+        let mut requested = self.requested.subscribe();
+        async move { drop(requested.wait_for(|requested| *requested).await) }
+    }
+
     /// Work that cannot be interrupted and leaves nothing to finish, so the process may end in the middle of it.
     pub fn unawaited<T>(&self, work: impl FnOnce() -> T) -> T {
         self.loading.fetch_add(1, Ordering::SeqCst);
@@ -56,7 +61,7 @@ impl Stop {
         let (stop, runtime) = (Self::default(), tokio::runtime::Builder::new_current_thread().enable_all().build()?);
         let listen = |kind| runtime.block_on(async { signal(kind) });
         let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-        let (mut hangup, mut requested) = (listen(SignalKind::hangup())?, stop.requested.subscribe());
+        let (mut hangup, requested) = (listen(SignalKind::hangup())?, stop.requested());
         thread::scope(|scope| {
             let guarded = jobs.into_iter().map(|job| (job, StopOnDrop(stop.clone())));
             let threads: Vec<_> = guarded.map(|(job, guard)| scope.spawn(move || job(guard.0.clone()))).collect();
@@ -65,7 +70,7 @@ impl Stop {
                     _ = interrupt.recv() => {}
                     _ = terminate.recv() => {}
                     _ = hangup.recv() => {}
-                    _ = requested.wait_for(|requested| *requested) => {}
+                    () = requested => {}
                 }
             });
             stop.request();

@@ -23,6 +23,8 @@ pub enum Delivery {
     Latched,
     /// Only to those who are listening.
     Volatile,
+    /// The same, and one that is lost is not worth sending again once there is a newer.
+    Newest,
 }
 
 impl Delivery {
@@ -31,6 +33,7 @@ impl Delivery {
             Self::Ticks => QosProfile::default().reliable().transient_local().keep_last(128),
             Self::Latched => QosProfile::default().reliable().transient_local().keep_last(1),
             Self::Volatile => QosProfile::default().reliable().volatile().keep_last(128),
+            Self::Newest => QosProfile::default().reliable().volatile().keep_last(1),
         }
     }
 }
@@ -112,7 +115,11 @@ pub struct Wiring<E> {
 
 impl<E: Send + 'static> Wiring<E> {
     pub fn advertise<M: Message>(&mut self, topic: &Topic<M>, delivery: Delivery) -> Result<Publisher<M>> {
-        Ok(Publisher::new(self.node.create_publisher_untyped(topic.name, M::TYPE, delivery.qos())?))
+        self.advertise_as(topic.name, delivery)
+    }
+
+    pub fn advertise_as<M: Message>(&mut self, name: &str, delivery: Delivery) -> Result<Publisher<M>> {
+        Ok(Publisher::new(self.node.create_publisher_untyped(name, M::TYPE, delivery.qos())?))
     }
 
     pub fn subscribe<M: Message>(

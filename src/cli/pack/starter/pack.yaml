@@ -25,11 +25,13 @@ classes:
 sentences:
   take:
     text: pick up the {block} at {block.point} for the {nth} time
+    words: pick up the {block.words}
     slots: {block: block, nth: ordinal}
     evidence:
       - moved: {object: block}
   put:
     text: put the {block} on the plate at {plate.point}
+    words: put the {block} on the {plate.words}
     slots: {block: block, plate: plate}
     evidence:
       - resting_on: {object: block, target: plate}

@@ -1,10 +1,12 @@
 //! Events: what the lines of the bank say.
 
-use std::iter;
+mod fields;
 
+use fields::EventFields;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    doubt::{Doubt, whereabouts},
     geometry::Pixel,
     pack::Pack,
     step::{Object, Step},
@@ -32,6 +34,21 @@ pub enum Event {
     },
     Appeared(Object),
     Vanished(Object),
+    /// The fingers closed on nothing, so `plan_step` is still due.
+    Missed {
+        object: Object,
+        plan_step: u32,
+    },
+    /// It left the hand too soon, so `plan_step` is due again.
+    Dropped {
+        object: Object,
+        plan_step: u32,
+    },
+    Uncertain(Doubt),
+    Answered {
+        subject: Object,
+        chosen: Object,
+    },
 }
 
 impl Event {
@@ -49,7 +66,18 @@ impl Event {
             }
             Self::Appeared(object) => format!("observed: a {} appeared at {}", object.class, object.point),
             Self::Vanished(object) => format!("observed: the {object} is gone"),
+            Self::Missed { object, .. } => format!("missed: the {object} was not grasped"),
+            Self::Dropped { object, .. } => format!("dropped: the {} must be taken again", object.class),
+            Self::Uncertain(doubt) => format!("uncertain: {doubt}"),
+            Self::Answered { subject, chosen } => {
+                format!("the operator says: {} the {chosen}", whereabouts(subject, chosen))
+            }
         })
+    }
+
+    /// The others are written by the harness, at once, as the arm must not go on without them.
+    pub fn is_for_writers(&self) -> bool {
+        !matches!(self, Self::Missed { .. } | Self::Dropped { .. } | Self::Uncertain(_) | Self::Answered { .. })
     }
 
     /// How far this event's points are from those of `fact`. `None` if they say different things, points aside.
@@ -102,66 +130,4 @@ fn list(objects: &[Object]) -> String {
         return "nothing".into();
     }
     objects.iter().map(Object::to_string).collect::<Vec<_>>().join(", ")
-}
-
-/// ROS messages have no unions.
-#[derive(Serialize, Deserialize)]
-struct EventFields {
-    kind: Kind,
-    objects: Vec<Object>,
-    origin: Option<Pixel>,
-    step: Option<Step>,
-    plan_step: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Kind {
-    InitialScene,
-    ExecutionBegins,
-    Completed,
-    Demonstrated,
-    Covered,
-    Moved,
-    Appeared,
-    Vanished,
-}
-
-impl From<Event> for EventFields {
-    fn from(event: Event) -> Self {
-        let of = |kind, objects| Self { kind, objects, origin: None, step: None, plan_step: None };
-        match event {
-            Event::InitialScene(objects) => of(Kind::InitialScene, objects),
-            Event::ExecutionBegins(objects) => of(Kind::ExecutionBegins, objects),
-            Event::Completed { step, plan_step } => Self { step: Some(step), plan_step, ..of(Kind::Completed, vec![]) },
-            Event::Demonstrated(step) => Self { step: Some(step), ..of(Kind::Demonstrated, vec![]) },
-            Event::Covered { cover, hidden } => of(Kind::Covered, vec![cover, hidden]),
-            Event::Moved { object, origin, hiding } => {
-                Self { origin: Some(origin), ..of(Kind::Moved, iter::once(object).chain(hiding).collect()) }
-            }
-            Event::Appeared(object) => of(Kind::Appeared, vec![object]),
-            Event::Vanished(object) => of(Kind::Vanished, vec![object]),
-        }
-    }
-}
-
-impl TryFrom<EventFields> for Event {
-    type Error = String;
-
-    fn try_from(EventFields { kind, objects, origin, step, plan_step }: EventFields) -> Result<Self, String> {
-        Ok(match (kind, &objects[..], origin, step) {
-            (Kind::InitialScene, _, None, None) => Self::InitialScene(objects),
-            (Kind::ExecutionBegins, _, None, None) => Self::ExecutionBegins(objects),
-            (Kind::Completed, [], None, Some(step)) => Self::Completed { step, plan_step },
-            (Kind::Demonstrated, [], None, Some(step)) => Self::Demonstrated(step),
-            (Kind::Covered, [cover, hidden], None, None) => {
-                Self::Covered { cover: cover.clone(), hidden: hidden.clone() }
-            }
-            (Kind::Moved, [object, hiding @ ..], Some(origin), None) => {
-                Self::Moved { object: object.clone(), origin, hiding: hiding.to_vec() }
-            }
-            (Kind::Appeared, [object], None, None) => Self::Appeared(object.clone()),
-            (Kind::Vanished, [object], None, None) => Self::Vanished(object.clone()),
-            _ => return Err(format!("an event of kind {kind:?} lacks the fields that Event.msg lists for it")),
-        })
-    }
 }

@@ -1,0 +1,103 @@
+"""The simulated arm under the whole graph, with an operator who starts each episode."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gamma_ros.msg import Directive, Episode
+from std_srvs.srv import Trigger
+
+from rig.client import Client, result_of
+from rig.graph import NODES, Graph
+from tabletop.simulation import Simulation
+
+TASKS = ["repeat", "hidden", "touched"]
+PARAMETERS = {
+    "pack": "tabletop",
+    "robot": "panda",
+    "enable_motion": True,
+    "speed_scale": 0.5,
+    # The simulator takes a command each 20 ms.
+    "command_rate": 50,
+    # No operator is there to answer a doubt.
+    "ask": False,
+}
+# Seconds: for a cube to settle once the plan has ended, and for a whole episode.
+SETTLING, TIME_LIMIT = 2, 150
+
+
+@dataclass(frozen=True)
+class Result:
+    episode: str
+    is_won: bool
+    """By the simulator's truth, which gamma never sees."""
+    is_completed: bool
+    """By gamma's own account."""
+    reason: str
+    seconds: float
+    bank: list[str]
+
+
+class Stage:
+    def __init__(self, simulation: Simulation, client: Client, has_memory: bool) -> None:
+        self.simulation, self.client, self.has_memory = simulation, client, has_memory
+        self.directives = client.listen(Directive, "gamma/subgoal")
+
+    def play(self, task: str, seed: int) -> Result:
+        simulation, began = self.simulation, time.monotonic()
+        simulation.reset(task, seed)
+        # So that no frame of the last scene is still on its way.
+        time.sleep(0.6)
+        goal = self.client.send_goal(simulation.instruction, demonstration=simulation.has_demonstration)
+        answer = goal.get_result_async()
+        if simulation.has_demonstration:
+            simulation.caption = f"A person shows the scene. The task: {simulation.instruction}"
+            time.sleep(1)
+            simulation.demonstrate()
+            time.sleep(1)
+            self.client.call(Trigger, "gamma/start_execution")
+        self.watch(answer, began + TIME_LIMIT)
+        if not answer.done():
+            result_of(goal.cancel_goal_async())
+        result, settled = result_of(answer).result, time.monotonic() + SETTLING
+        while simulation.outcome == "running" and time.monotonic() < settled:
+            time.sleep(0.1)
+        outcome = Result(
+            episode=result.episode.id,
+            is_won=simulation.outcome == "won",
+            is_completed=result.episode.outcome == Episode.OUTCOME_COMPLETED,
+            reason=f"{simulation.outcome}: {simulation.reason}; gamma: {result.episode.reason}",
+            seconds=time.monotonic() - began,
+            bank=[line.entry.text for line in result.bank],
+        )
+        # The last trajectory ends, and a reset must find none running.
+        time.sleep(0.5)
+        # A run that ended in a latched hold must not cost the next one too.
+        self.client.call(Trigger, "gamma/resume")
+        return outcome
+
+    def watch(self, answer: Any, deadline: float) -> None:
+        is_over = ["lost"] if self.has_memory else ["lost", "won"]
+        while not answer.done() and self.simulation.outcome not in is_over and time.monotonic() < deadline:
+            if self.directives and (subgoal := self.directives[-1].subgoal):
+                self.simulation.caption = subgoal[0].text
+            time.sleep(0.1)
+
+
+@contextmanager
+def stage(
+    folder: Path, embodiment: str, has_memory: bool = True, video: Path | None = None, **parameters: object
+) -> Iterator[Stage]:
+    with ExitStack() as stack:
+        namespace = Graph.new_namespace()
+        simulation = stack.enter_context(Simulation(TASKS[0], 0, namespace, wrist_camera=True, video=video))
+        parameters = PARAMETERS | {"embodiment": embodiment, "policy_url": simulation.policy_url} | parameters
+        graph = stack.enter_context(Graph(folder, namespace, **parameters))
+        for name in [*NODES, "executor"]:
+            graph.start(name)
+        client = stack.enter_context(Client(namespace))
+        client.await_nodes([*NODES, "executor"])
+        yield Stage(simulation, client, has_memory)

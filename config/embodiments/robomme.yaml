@@ -1,0 +1,17 @@
+# RoboMME's π0.5 that was trained on grounded subgoals (GroundSG). Its server listens on port 8011.
+joints: 7
+home: [0.0, 0.0, 0.0, -1.5708, 0.0, 1.5708, 0.7854]
+images:
+  observation/image: {camera: front}
+  observation/wrist_image: {camera: wrist, size: 256}
+state:
+  observation/state: [joints, finger]
+text:
+  prompt: instruction
+  grounded_subgoal: subgoal
+  simple_subgoal: subgoal
+actions:
+  arm: joints
+  gripper: {open: 1, closed: -1}
+  rate: 20
+  steps: 16

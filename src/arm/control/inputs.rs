@@ -1,0 +1,90 @@
+//! What has been heard from the robot, and whether it is still fresh. A message is news only if its stamp is.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
+
+use gamma_memory::stamp::Stamp;
+
+use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper};
+
+/// How many of the last joint states the robot's clock is read from.
+const CLOCK_SAMPLES: usize = 50;
+
+/// When an input last had news.
+#[derive(Clone, Copy, Default)]
+pub struct Freshness(Option<(Stamp, Duration)>);
+
+impl Freshness {
+    pub fn hear(&mut self, stamp: Stamp, now: Duration) -> bool {
+        let is_news = self.0.map_or(Stamp(0), |(last, _)| last) != stamp;
+        self.0 = if is_news { Some((stamp, now)) } else { self.0 };
+        is_news
+    }
+
+    pub fn check(&self, what: &str, timeout: Duration, now: Duration) -> Result<(), String> {
+        match self.0 {
+            None => Err(format!("nothing with a stamp has come from {what}")),
+            Some((_, heard)) if now > heard + timeout => Err(format!("{what} has had no news for over {timeout:?}")),
+            Some(_) => Ok(()),
+        }
+    }
+}
+
+pub struct RobotState {
+    names: Vec<String>,
+    gripper: Gripper,
+    joints: Vec<(f64, Freshness)>,
+    width: (f64, Freshness),
+    /// The robot's clock as ours read zero, by each of the last messages. The least delayed gives the latest.
+    clock_origins: VecDeque<Stamp>,
+}
+
+impl RobotState {
+    pub fn new(names: Vec<String>, gripper: Gripper) -> Self {
+        Self {
+            joints: vec![Default::default(); names.len()],
+            names,
+            gripper,
+            width: Default::default(),
+            clock_origins: VecDeque::new(),
+        }
+    }
+
+    /// The joints may come in any order, and in several messages.
+    pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
+        let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
+        let reported: HashMap<&str, f64> = pairs.filter(|(_, position)| position.is_finite()).collect();
+        let note = |(value, freshness): &mut (f64, Freshness), position: f64| {
+            *value = position;
+            freshness.hear(stamp, now)
+        };
+        let heard =
+            self.names.iter().zip(&mut self.joints).filter_map(|(name, it)| Some(note(it, *reported.get(&**name)?)));
+        if heard.filter(|is_news| *is_news).count() > 0 {
+            self.clock_origins.truncate(CLOCK_SAMPLES);
+            self.clock_origins.push_front(stamp - now);
+        }
+        self.gripper.width(&reported).map(|width| note(&mut self.width, width));
+    }
+
+    pub fn measured(&self, kinematics: &Kinematics, timeout: Duration, now: Duration) -> Result<Measured, String> {
+        for (name, (_, freshness)) in self.names.iter().zip(&self.joints) {
+            freshness.check(&format!("the joint {name}"), timeout, now)?;
+        }
+        // Grippers report far less often than arms do.
+        self.width.1.check(&format!("the gripper's joint {}", self.gripper.joints[0]), 4 * timeout, now)?;
+        let joints = Joints::from_iterator(self.joints.len(), self.joints.iter().map(|(position, _)| *position));
+        Ok(Measured {
+            hand: kinematics.hand(&joints),
+            joints,
+            width: self.width.0,
+            closure: self.gripper.closure(self.width.0),
+        })
+    }
+
+    pub fn clock_origin(&self) -> Stamp {
+        self.clock_origins.iter().copied().max().unwrap_or_default()
+    }
+}

@@ -1,0 +1,72 @@
+//! The stream of trajectories. Each repeats what the last one promised, adds one cycle, and brakes to rest.
+//!
+//! So a trajectory that comes late changes nothing that has run, and to hold the arm it is enough to send no more.
+
+use std::{collections::VecDeque, time::Duration};
+
+use gamma_memory::stamp::Stamp;
+
+use super::envelope::{Envelope, LEAD, State};
+use crate::Joints;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trajectory {
+    /// On the robot's clock.
+    pub start: Stamp,
+    pub points: Vec<(Duration, State)>,
+}
+
+/// What the arm has been told, from a rest until the next.
+pub struct Motion {
+    /// The robot's clock as ours read zero. It is fixed for a motion, or its jitter would be the arm's.
+    pub clock_origin: Stamp,
+    /// The cycle of the first state.
+    cycle: u64,
+    /// One for each cycle from now on that has been promised.
+    promised: VecDeque<State>,
+    /// How long the last trajectory brakes from the newest state on. Worked out afresh, it could round to another time.
+    braking: Duration,
+}
+
+impl Motion {
+    pub fn from_rest(positions: Joints, cycle: u64, clock_origin: Stamp) -> Self {
+        let promised = vec![State::at_rest(positions); LEAD as usize].into();
+        Self { clock_origin, cycle, promised, braking: Duration::ZERO }
+    }
+
+    /// Goes on to this cycle as the arm does: along the last trajectory, and so into its braking.
+    pub fn catch_up(&mut self, envelope: &Envelope, cycle: u64) {
+        while self.cycle < cycle {
+            if self.promised.len() == LEAD as usize {
+                self.promised.push_back(envelope.braked(self.newest(), self.braking));
+                self.braking = self.braking.saturating_sub(envelope.cycle);
+            }
+            self.promised.pop_front();
+            self.cycle = if self.is_at_rest() { cycle } else { self.cycle + 1 };
+        }
+    }
+
+    /// `None` if this cycle has had its trajectory, or if the limits leave nothing but the braking already sent.
+    pub fn extend(&mut self, envelope: &Envelope, target: &Joints) -> Option<Trajectory> {
+        let next = envelope.toward(self.newest(), target).filter(|_| self.promised.len() == LEAD as usize)?;
+        let (braking, rest) = envelope.stopped(&next);
+        self.promised.push_back(next);
+        self.braking = braking;
+        let points = (0..).map(|cycles| envelope.cycle * cycles).zip(self.promised.iter().cloned());
+        let points = points.chain((!braking.is_zero()).then_some((envelope.cycle * LEAD + braking, rest))).collect();
+        let since_zero = Duration::from_nanos(envelope.cycle.as_nanos() as u64 * self.cycle);
+        Some(Trajectory { start: self.clock_origin + since_zero, points })
+    }
+
+    pub fn present(&self) -> &State {
+        &self.promised[0]
+    }
+
+    pub fn newest(&self) -> &State {
+        &self.promised[self.promised.len() - 1]
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.promised.iter().all(State::is_at_rest)
+    }
+}

@@ -1,0 +1,191 @@
+//! An embodiment file, key for key: what a policy is sent, and what its actions mean. `docs/policies.md` describes each.
+
+use std::{f64::consts::TAU, time::Duration};
+
+use gamma_memory::yaml::{FileError, TextFile};
+use indexmap::IndexMap;
+use k::{Isometry3, Vector3};
+use serde::Deserialize;
+
+use crate::Joints;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Embodiment {
+    pub joints: usize,
+    /// The pose that the policy's episodes start from.
+    pub home: Option<Vec<f64>>,
+    pub images: IndexMap<String, Image>,
+    pub state: IndexMap<String, Vec<StatePart>>,
+    /// Where the URDF's root stands in the frame of `hand_position`.
+    #[serde(default)]
+    base: [f64; 3],
+    pub text: IndexMap<String, Text>,
+    pub actions: Actions,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Image {
+    pub camera: Camera,
+    /// The side of a padded square. Without it, the picture is sent in the pack's frame, in which points are given.
+    pub size: Option<u32>,
+    /// By 180 degrees.
+    #[serde(default)]
+    pub turn: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Camera {
+    Front,
+    Wrist,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StatePart {
+    Joints,
+    /// 0 when the gripper is open, and 1 when it is closed.
+    Closure,
+    /// Half the gripper's width, in metres.
+    Finger,
+    /// That, and its negative.
+    Fingers,
+    HandPosition,
+    /// An axis times an angle.
+    HandRotation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Text {
+    Instruction,
+    /// With its points.
+    Subgoal,
+    /// The subgoal in words alone.
+    Words,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Actions {
+    #[serde(with = "serde_yaml::with::singleton_map")]
+    pub arm: ArmAction,
+    /// The last number of an action.
+    pub gripper: GripperAction,
+    /// Steps a second.
+    pub rate: f64,
+    /// How many of a chunk's steps to run before the next chunk takes over.
+    pub steps: usize,
+}
+
+/// A relative one is clipped to -1 to 1, scaled, and added to the measured state as its step begins.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ArmAction {
+    Joints,
+    JointSteps {
+        radians: f64,
+    },
+    /// A shift and a rotation vector, along the root's axes.
+    HandSteps {
+        metres: f64,
+        radians: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GripperAction {
+    open: f64,
+    closed: f64,
+}
+
+/// What is measured of the robot.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    pub joints: Joints,
+    /// In metres.
+    pub width: f64,
+    pub closure: f64,
+    pub hand: Isometry3<f64>,
+}
+
+impl Embodiment {
+    pub fn parse(file: &TextFile) -> Result<Self, FileError> {
+        let it: Self = file.parse()?;
+        let Actions { arm, gripper, rate, steps } = it.actions;
+        let is_scale = |scale: f64| 0.0 < scale && scale <= 1.0;
+        let has_scales = match arm {
+            ArmAction::Joints => true,
+            ArmAction::JointSteps { radians } => is_scale(radians),
+            ArmAction::HandSteps { metres, radians } => is_scale(metres) && is_scale(radians),
+        };
+        let has_points = it.text.values().any(|text| *text == Text::Subgoal);
+        let is_resized =
+            it.images.values().any(|image| image.camera == Camera::Front && (image.size.is_some() || image.turn));
+        let rules: [(bool, &[&str], &str); 9] = [
+            ((1..=32).contains(&it.joints), &["joints"], "an arm has 1 to 32"),
+            (it.home.as_ref().is_none_or(|home| home.len() == it.joints), &["home"], "give a number for each joint"),
+            (
+                it.images.values().all(|it| it.size.is_none_or(|size| (16..=2048).contains(&size))),
+                &["images"],
+                "a size is 16 to 2048",
+            ),
+            (
+                !(has_points && is_resized),
+                &["images"],
+                "points are in the pack's frame, so give the front picture no `size` or `turn`",
+            ),
+            (!it.text.is_empty(), &["text"], "a policy needs a prompt"),
+            (has_scales, &["actions", "arm"], "a step's scale is over 0 and at most 1"),
+            ((gripper.open - gripper.closed).is_normal(), &["actions", "gripper"], "`open` and `closed` must differ"),
+            ((1.0..=100.0).contains(&rate), &["actions", "rate"], "give 1 to 100 steps a second"),
+            (steps > 0, &["actions", "steps"], "give 1 or more"),
+        ];
+        rules.into_iter().find(|(holds, ..)| !holds).map_or(Ok(it), |(_, path, rule)| Err(file.error_at(path, rule)))
+    }
+
+    pub fn uses(&self, camera: Camera) -> bool {
+        self.images.values().any(|image| image.camera == camera)
+    }
+
+    pub fn takes(&self, text: Text) -> bool {
+        self.text.values().any(|taken| *taken == text)
+    }
+
+    /// Each key, with its numbers.
+    pub fn state_of(&self, measured: &Measured) -> impl Iterator<Item = (&String, Vec<f64>)> {
+        let part = |part: &StatePart| match part {
+            StatePart::Joints => measured.joints.as_slice().to_vec(),
+            StatePart::Closure => vec![measured.closure],
+            StatePart::Finger => vec![measured.width / 2.0],
+            StatePart::Fingers => vec![measured.width / 2.0, -measured.width / 2.0],
+            StatePart::HandPosition => (measured.hand.translation.vector + Vector3::from(self.base)).as_slice().into(),
+            StatePart::HandRotation => {
+                // A hand that points down is half a turn about x, where the shortest rotation would flip its sign.
+                let shortest = measured.hand.rotation.scaled_axis();
+                (if shortest.x < 0.0 { shortest * (1.0 - TAU / shortest.norm()) } else { shortest }).as_slice().into()
+            }
+        };
+        self.state.iter().map(move |(key, parts)| (key, parts.iter().flat_map(part).collect()))
+    }
+
+    /// The numbers in one action.
+    pub fn action_width(&self) -> usize {
+        1 + if matches!(self.actions.arm, ArmAction::HandSteps { .. }) { 6 } else { self.joints }
+    }
+}
+
+impl Actions {
+    pub fn period(&self) -> Duration {
+        Duration::from_secs_f64(1.0 / self.rate)
+    }
+}
+
+impl GripperAction {
+    pub fn closes(&self, action: f64) -> bool {
+        (action - self.open) / (self.closed - self.open) > 0.5
+    }
+}

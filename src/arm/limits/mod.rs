@@ -1,0 +1,30 @@
+//! What the arm may do. Speed and acceleration are scaled down to fit; a position or a place outside is refused.
+
+mod acceleration;
+mod position;
+mod tracking;
+mod velocity;
+mod workspace;
+
+pub use acceleration::AccelerationLimit;
+pub use position::PositionLimit;
+pub use tracking::TrackingLimit;
+pub use velocity::VelocityLimit;
+pub use workspace::Workspace;
+
+use crate::Joints;
+
+/// Scales all joints alike, so that the path keeps its direction.
+fn scaled_within(values: Joints, most: &Joints) -> Joints {
+    let worst = largest_share(&values, most);
+    values / worst.max(1.0)
+}
+
+fn largest_share(values: &Joints, most: &Joints) -> f64 {
+    values.component_div(most).amax()
+}
+
+/// How far `value` is outside the range.
+fn excess(value: f64, [low, high]: [f64; 2]) -> f64 {
+    (low - value).max(value - high).max(0.0)
+}

@@ -1,0 +1,45 @@
+//! The box that the point between the fingers must stay in. The rest of the arm is not checked.
+
+use k::Vector3;
+use serde::Deserialize;
+
+use super::excess;
+
+/// A motion is stopped this many metres short, as the hand's path bends between the points that are checked.
+const MARGIN: f64 = 0.001;
+
+/// In metres, in the frame of the URDF's root.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Workspace {
+    x: [f64; 2],
+    y: [f64; 2],
+    z: [f64; 2],
+}
+
+impl Workspace {
+    pub fn axes(&self) -> [(&'static str, [f64; 2]); 3] {
+        [("x", self.x), ("y", self.y), ("z", self.z)]
+    }
+
+    pub fn check(&self, hand: &Vector3<f64>) -> Result<(), String> {
+        match self.axes().into_iter().zip(hand).find(|((_, [low, high]), at)| !(low..=high).contains(at)) {
+            Some(((axis, [low, high]), at)) => {
+                Err(format!("the hand would be at {axis} = {at:.3} m, outside the workspace's {low} to {high}"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// A hand that is already outside may still come back.
+    pub fn allows(&self, from: &Vector3<f64>, to: &Vector3<f64>) -> bool {
+        let outside = |hand: &Vector3<f64>| -> f64 {
+            self.axes()
+                .into_iter()
+                .zip(hand)
+                .map(|((_, [low, high]), at)| excess(*at, [low + MARGIN, high - MARGIN]))
+                .sum()
+        };
+        outside(to) <= outside(from)
+    }
+}

@@ -1,0 +1,117 @@
+//! Whatever goes wrong in the middle of a motion, the arm comes to rest and is sent nothing more.
+
+use gamma_arm::{control::Task, policy::PolicyError};
+
+use crate::rig::{Rig, ms, turn};
+
+#[test]
+fn a_stale_input_holds_the_arm_until_it_is_back() {
+    for (fault, within, cause) in [
+        ("joints", 160, "panda_joint1"),
+        ("stamps", 170, "panda_joint1"),
+        ("camera", 510, "the camera"),
+        ("conductor", 2410, "renewed"),
+    ] {
+        let mut rig = Rig::turning();
+        let began = rig.now;
+        rig.faults.push(fault);
+        rig.run(4000);
+        assert!(rig.last_sent() <= began + ms(within) && rig.arm.is_at_rest(), "{fault}");
+        assert!(rig.controller.hold().contains(cause), "{}", rig.controller.hold());
+
+        rig.faults.clear();
+        rig.run(1000);
+        assert!(rig.arm.velocities[0] > 0.2, "{fault}: {}", rig.controller.hold());
+        assert_eq!((&rig.gripper[..], &rig.endings[..]), (&[false][..], &[][..]));
+    }
+}
+
+#[test]
+fn a_dead_executor_leaves_an_arm_at_rest_within_300_ms_even_at_full_speed() {
+    let mut rig = Rig::new(
+        "robomme",
+        1.0,
+        Box::new(|measured| {
+            Ok(turn(measured, 5.0)
+                .into_iter()
+                .map(|mut it| {
+                    it[0] = it[0].min(0.8);
+                    it
+                })
+                .collect())
+        }),
+    );
+    rig.run(600);
+    assert!(rig.arm.velocities[0] > 2.0);
+    rig.faults.push("executor");
+    rig.run(300);
+    assert!(rig.arm.is_at_rest());
+}
+
+#[test]
+fn a_stop_rests_the_arm_within_100_ms_at_the_default_scale_and_only_a_resume_ends_it() {
+    let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.7))));
+    rig.run(1000);
+    assert!(rig.arm.velocities[0] > 0.5);
+    rig.controller.latch("stopped");
+    rig.run(100);
+    assert!(rig.arm.is_at_rest());
+
+    rig.controller.set_task(Some(Task::Subgoal { episode: "one".into() }));
+    rig.run(2000);
+    rig.controller.set_task(Some(Task::Home));
+    rig.run(500);
+    assert_eq!(rig.last_sent(), ms(1000));
+    assert!(matches!(&rig.endings[..], [Err(why)] if why.contains("gamma resume")));
+
+    rig.controller.resume().unwrap();
+    rig.controller.set_task(Some(Task::Home));
+    rig.run(4000);
+    assert_eq!(rig.endings.last(), Some(&Ok(())));
+    assert!(rig.arm.is_at_rest() && (rig.arm.positions[3] + 1.571).abs() < 0.005, "{}", rig.arm.positions);
+}
+
+#[test]
+fn a_blocked_arm_latches_a_hold_and_goes_on_from_where_it_is() {
+    let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.5))));
+    rig.run(1000);
+    rig.faults.push("blocked");
+    rig.run(3000);
+    assert!(
+        rig.controller.is_latched() && rig.controller.hold().contains("panda_joint1 stays"),
+        "{}",
+        rig.controller.hold()
+    );
+    assert!(rig.last_sent() < ms(2000));
+
+    let (held, count) = (rig.arm.positions[0], rig.sent.len());
+    rig.controller.resume().unwrap();
+    rig.run(400);
+    assert!(rig.sent[count].1.points[0].1.positions[0] < held - 0.15);
+}
+
+#[test]
+fn a_policy_that_is_gone_or_late_holds_the_arm_and_its_late_chunk_is_never_run() {
+    let mut rig = Rig::turning();
+    rig.policy = Box::new(|_| Err(PolicyError::Unavailable("it hung up".into())));
+    rig.run(2000);
+    assert!(rig.arm.is_at_rest() && rig.controller.hold() == "it hung up");
+
+    let last = rig.last_sent();
+    rig.policy = Box::new(|measured| Ok(turn(measured, 0.3)));
+    rig.latency = ms(2500);
+    rig.run(8000);
+    assert!(rig.last_sent() == last && rig.controller.hold().contains("the limit is 2s"), "{}", rig.controller.hold());
+
+    rig.latency = ms(100);
+    rig.run(4000);
+    assert!(rig.arm.velocities[0] > 0.2 && rig.endings.is_empty());
+}
+
+#[test]
+fn a_directive_of_another_episode_moves_nothing() {
+    let mut rig = Rig::turning();
+    rig.controller.set_task(Some(Task::Subgoal { episode: "two".into() }));
+    rig.run(2000);
+    assert_eq!(rig.last_sent(), ms(1000));
+}

@@ -1,0 +1,9 @@
+//! The executor's logic on a virtual clock, with a Panda that follows its trajectories as ros2_control does.
+
+#![allow(clippy::unwrap_used)]
+
+mod chunks;
+mod files;
+mod holds;
+mod properties;
+mod rig;

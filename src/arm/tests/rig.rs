@@ -1,0 +1,225 @@
+//! A controller, an arm and a policy. Every millisecond of the arm's motion is checked against the robot file.
+
+use std::{f64::consts::FRAC_PI_2, fs, time::Duration};
+
+use gamma_arm::{
+    Joints, Kinematics, Robot,
+    control::{Controller, REST_WITHIN, Settings, State, Task, Trajectory},
+    embodiment::{Camera, Embodiment, Measured},
+    policy::{Chunk, PolicyError},
+};
+use gamma_memory::{episode::Directive, stamp::Stamp, step::Subgoal, window::Tick, yaml::TextFile};
+
+pub const START: [f64; 7] = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8];
+/// The robot's clock has nothing to do with ours.
+const ROBOT_CLOCK: Stamp = Stamp(1_000_000_000_000);
+
+pub type Policy = Box<dyn FnMut(&Measured) -> Result<Chunk, PolicyError>>;
+
+pub fn ms(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+pub fn config(path: &str) -> TextFile {
+    TextFile {
+        name: path.into(),
+        text: fs::read_to_string(format!("{}/../../config/{path}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+    }
+}
+
+/// From Franka's published Denavit-Hartenberg parameters.
+pub fn urdf() -> String {
+    let chain = [
+        (0.0, 0.333, 0),
+        (0.0, 0.0, -1),
+        (0.0, 0.316, 1),
+        (0.0825, 0.0, 1),
+        (-0.0825, 0.384, -1),
+        (0.0, 0.0, 1),
+        (0.088, 0.0, 1),
+    ];
+    let joint = |name: &str, kind, parent, child: &str, xyz: String, rpy: String| {
+        let links = format!(r#"<parent link="link{parent}"/><child link="{child}"/>"#);
+        format!(
+            r#"<link name="{child}"/><joint name="{name}" type="{kind}">{links}<origin xyz="{xyz}" rpy="{rpy}"/><axis xyz="0 0 1"/></joint>"#
+        )
+    };
+    let joints = (1..).zip(chain).map(|(n, (a, d, quarters))| {
+        let alpha = f64::from(quarters) * FRAC_PI_2;
+        let xyz = format!("{a} {} {}", -d * alpha.sin(), d * alpha.cos());
+        joint(&format!("panda_joint{n}"), "continuous", n - 1, &format!("link{n}"), xyz, format!("{alpha} 0 0"))
+    });
+    let flange = joint("flange", "fixed", 7, "panda_hand", "0 0 0.107".into(), format!("0 0 {}", -FRAC_PI_2 / 2.0));
+    format!(r#"<robot name="panda"><link name="link0"/>{}{flange}</robot>"#, joints.collect::<String>())
+}
+
+pub struct Rig {
+    pub controller: Controller,
+    pub robot: Robot,
+    pub kinematics: Kinematics,
+    pub now: Duration,
+    pub arm: State,
+    pub policy: Policy,
+    pub latency: Duration,
+    /// Which of "joints", "stamps", "camera", "conductor" and "executor" have stalled, and whether the arm is "blocked".
+    pub faults: Vec<&'static str>,
+    pub sent: Vec<(Duration, Trajectory)>,
+    pub gripper: Vec<bool>,
+    pub endings: Vec<Result<(), String>>,
+    settings: Settings,
+    measured: Joints,
+    reply: Option<(Duration, Result<Chunk, PolicyError>)>,
+}
+
+impl Rig {
+    pub fn new(embodiment: &str, speed_scale: f64, policy: Policy) -> Self {
+        let settings = Settings {
+            is_dry_run: false,
+            speed_scale,
+            cycle: ms(10),
+            cameras: vec![Camera::Front],
+            state_timeout: ms(150),
+            camera_timeout: ms(500),
+            subgoal_timeout: ms(2400),
+            policy_timeout: ms(2000),
+        };
+        let robot = Robot::parse(&config("robots/panda")).unwrap();
+        let embodiment = Embodiment::parse(&config(&format!("embodiments/{embodiment}"))).unwrap();
+        let mut controller = Controller::new(robot.clone(), embodiment, settings.clone()).unwrap();
+        controller.handle_description(&urdf()).unwrap();
+        controller.set_task(Some(Task::Subgoal { episode: "one".into() }));
+        let arm = State::at_rest(Joints::from_row_slice(&START));
+        Self {
+            controller,
+            kinematics: Kinematics::new(&urdf(), &robot.hand).unwrap(),
+            robot,
+            now: Duration::ZERO,
+            measured: arm.positions.clone(),
+            arm,
+            policy,
+            latency: ms(300),
+            faults: vec![],
+            sent: vec![],
+            gripper: vec![],
+            endings: vec![],
+            settings,
+            reply: None,
+        }
+    }
+
+    /// With a policy that turns the first joint at 0.3 rad/s, one second into that.
+    pub fn turning() -> Self {
+        let mut rig = Self::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.3))));
+        // Far enough back for some seconds of it inside the workspace.
+        (rig.arm.positions[0], rig.measured[0]) = (-0.8, -0.8);
+        rig.run(1000);
+        assert!(rig.arm.velocities[0] > 0.2, "{}", rig.controller.hold());
+        rig
+    }
+
+    pub fn run(&mut self, milliseconds: u64) {
+        for _ in 0..milliseconds {
+            self.now += ms(1);
+            self.follow();
+            self.publish();
+            if let Some((_, reply)) = self.reply.take_if(|(due, _)| *due <= self.now) {
+                self.controller.handle_reply(reply, self.now);
+            }
+            if self.is_due(10, "executor") {
+                self.poll();
+            }
+        }
+    }
+
+    fn is_due(&self, period: u128, source: &str) -> bool {
+        self.now.as_millis().is_multiple_of(period) && !self.faults.contains(&source)
+    }
+
+    fn publish(&mut self) {
+        let stamp = ROBOT_CLOCK + self.now;
+        if self.is_due(5, "joints") {
+            let names = [self.robot.arm_to_drive().unwrap().names(), vec!["panda_finger_joint1".into()]].concat();
+            let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp };
+            self.controller.handle_joints(&names, &[self.measured.as_slice(), &[0.04]].concat(), stamp, self.now);
+        }
+        if self.is_due(33, "camera") {
+            self.controller.handle_frame(Camera::Front, stamp, self.now);
+        }
+        if self.is_due(50, "conductor") {
+            let subgoal = Some(Subgoal { plan_step: 0, step: None, text: String::new() });
+            let directive =
+                Directive { tick: Tick { episode: "one".into(), ..Tick::default() }, subgoal, ..Directive::default() };
+            self.controller.handle_directive(directive, self.now);
+        }
+    }
+
+    fn poll(&mut self) {
+        let commands = self.controller.poll(self.now);
+        if let Some(measured) = commands.ask {
+            assert!(
+                self.reply.replace((self.now + self.latency, (self.policy)(&measured))).is_none(),
+                "two requests are out"
+            );
+        }
+        if let Some(trajectory) = commands.trajectory {
+            let (end, last) = trajectory.points.last().unwrap();
+            assert!(*end <= REST_WITHIN && last.is_at_rest() && trajectory.points.is_sorted_by(|a, b| a.0 < b.0));
+            self.sent.push((self.now, trajectory));
+        }
+        self.gripper.extend(commands.gripper);
+        self.endings.extend(commands.ending);
+    }
+
+    /// The cubic through the positions and velocities of the points on each side.
+    fn follow(&mut self) {
+        let Some((_, Trajectory { start, points })) = self.sent.last() else { return };
+        let time = (ROBOT_CLOCK + self.now).seconds_since(*start);
+        let next = points.windows(2).find(|pair| time < pair[1].0.as_secs_f64()).map_or_else(
+            || points.last().unwrap().1.clone(),
+            |pair| {
+                let ((t0, a), (t1, b)) = (&pair[0], &pair[1]);
+                let (span, t, way) = ((*t1 - *t0).as_secs_f64(), time - t0.as_secs_f64(), &b.positions - &a.positions);
+                let square = (&way * 3.0 / span - &a.velocities * 2.0 - &b.velocities) / span;
+                let cube = (&a.velocities + &b.velocities - way * 2.0 / span) / span.powi(2);
+                State {
+                    positions: &a.positions + &a.velocities * t + &square * t.powi(2) + &cube * t.powi(3),
+                    velocities: &a.velocities + square * 2.0 * t + cube * 3.0 * t.powi(2),
+                }
+            },
+        );
+        let was_where_sent = self.measured == self.arm.positions;
+        if was_where_sent {
+            self.check(&next);
+        }
+        self.arm = next;
+        if !self.faults.contains(&"blocked") {
+            self.measured = self.arm.positions.clone();
+        }
+    }
+
+    fn check(&self, next: &State) {
+        const ROUNDING: f64 = 1.0 + 1e-6;
+        let (arm, scale) = (self.robot.arm_to_drive().unwrap(), self.settings.speed_scale);
+        for (at, (name, limits)) in arm.joints.iter().enumerate() {
+            let (before, after) = (self.arm.velocities[at], next.velocities[at]);
+            let is_braking = after.abs() < before.abs();
+            let fastest = limits.velocity * scale * ROUNDING;
+            let step = (next.positions[at] - self.arm.positions[at]).abs();
+            assert!((limits.position[0]..=limits.position[1]).contains(&next.positions[at]), "{name} is outside");
+            assert!(after.abs() <= fastest && step <= fastest / 1000.0, "{name} is too fast at {:?}", self.now);
+            let most = limits.acceleration * if is_braking { 1.0 } else { scale } * ROUNDING;
+            assert!((after - before).abs() * 1000.0 <= most, "{name} accelerates too hard at {:?}", self.now);
+        }
+        arm.workspace.check(&self.kinematics.hand(&next.positions).translation.vector).unwrap();
+    }
+
+    pub fn last_sent(&self) -> Duration {
+        self.sent.last().map_or(Duration::ZERO, |(at, _)| *at)
+    }
+}
+
+/// RoboMME's 20 absolute steps, in which the first joint turns at `speed`.
+pub fn turn(measured: &Measured, speed: f64) -> Chunk {
+    let step = |step: u8| [&[measured.joints[0] + speed * f64::from(step) / 20.0], &START[1..], &[1.0]].concat();
+    (1..=20).map(step).collect()
+}

@@ -1,0 +1,260 @@
+//! `executor`: takes an observation and a subgoal to the policy, and its limited actions to the arm.
+
+mod goals;
+pub mod gripper;
+mod outputs;
+pub mod policy;
+pub mod setup;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use gamma_arm::{
+    control::{Controller, Task},
+    embodiment::{Camera, Embodiment},
+};
+use gamma_memory::{episode::Directive, window::Window};
+use gamma_pipeline::{observation::Observation, picture::Picture};
+use gamma_storage::{
+    cdr::Message,
+    messages::{ArmStatus, JointState},
+    topics,
+};
+use goals::{ExecuteSubgoal, Goals};
+use outputs::Outputs;
+use policy::Policy;
+use r2r::{ServiceRequest, std_srvs::srv::Trigger};
+pub use setup::PARAMETERS;
+use setup::{Setup, WRIST_IMAGE_TOPIC};
+use tokio::{
+    sync::mpsc::UnboundedSender,
+    time::{Instant, sleep_until},
+};
+
+use crate::{
+    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
+    ros::{ActionRequest, ActionServer, Delivery, Node, Publisher, Start, Wiring, trigger_response},
+};
+
+pub const EXECUTE_SUBGOAL: &str = "gamma/execute_subgoal";
+pub const STOP: &str = "gamma/stop";
+pub const RESUME: &str = "gamma/resume";
+pub const HOME: &str = "gamma/home";
+
+/// With no task, the inputs are looked at this seldom.
+const IDLE_CYCLE: Duration = Duration::from_millis(200);
+
+type Request = ServiceRequest<Trigger::Service>;
+
+enum Event {
+    Picture(Camera, Picture),
+    Joints(Vec<u8>),
+    /// A topic has been found, and is of the wrong type if this says so.
+    Found(Option<String>),
+    Description(String),
+    Directive(Directive),
+    Window(Box<Window>),
+    Action(ActionRequest<ExecuteSubgoal::Action>),
+    Stop(Request),
+    Resume(Request),
+    Home(Request),
+}
+
+struct Executor {
+    node: Node<Event>,
+    controller: Controller,
+    goals: Goals,
+    outputs: Outputs,
+    embodiment: Arc<Embodiment>,
+    policy: UnboundedSender<Observation>,
+    pictures: Vec<(Camera, Arc<Picture>)>,
+    going_home: Option<Request>,
+    statuses: Publisher<ArmStatus>,
+    status: ArmStatus,
+}
+
+pub async fn run(start: Start) -> Result<()> {
+    let setup = Setup::load(&start.parameters)?;
+    let (controller, Setup { pack, robot, embodiment, settings, client, .. }) = (setup.controller()?, setup);
+    if settings.is_dry_run {
+        log::warn!(
+            "`enable_motion` is not set, so this is a dry run and nothing moves; watch gamma/dry_run/trajectory"
+        );
+    }
+    if embodiment.uses(Camera::Wrist) && !settings.cameras.contains(&Camera::Wrist) {
+        log::warn!("there is no `wrist_image_topic`, so the policy gets a black picture, and will likely do worse");
+    }
+    let mut wiring = start.wire::<Event>()?;
+    listen(&mut wiring, &settings.cameras)?;
+    let (policy, mut replies) =
+        Policy { client, embodiment: Arc::clone(&embodiment), frame: pack.spec().frame }.start();
+    let mut executor = Executor {
+        goals: Goals::new(
+            ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?,
+            pack,
+            Arc::clone(&embodiment),
+        ),
+        outputs: Outputs::new(&mut wiring, &robot, settings.is_dry_run)?,
+        statuses: wiring.advertise(&topics::ARM, Delivery::Latched)?,
+        node: wiring.start()?,
+        controller,
+        embodiment,
+        policy,
+        pictures: vec![],
+        going_home: None,
+        status: ArmStatus { is_dry_run: settings.is_dry_run, ..ArmStatus::default() },
+    };
+
+    let (started, mut polled) = (Instant::now() - executor.node.elapsed(), Duration::ZERO);
+    let outcome = loop {
+        let cycle = if executor.goals.is_idle() && executor.going_home.is_none() { IDLE_CYCLE } else { settings.cycle };
+        let due = cycle * (polled.div_duration_f64(cycle) as u32 + 1);
+        let handled = tokio::select! {
+            // What has come is taken first, so that no command goes out after a stop that is waiting.
+            biased;
+            event = executor.node.next() => match event {
+                Some(event) => executor.handle(event),
+                None => break Ok(()),
+            },
+            Some(reply) = replies.recv() => Ok(executor.controller.handle_reply(reply, executor.node.elapsed())),
+            () = sleep_until(started + due) => {
+                polled = executor.node.elapsed().max(due);
+                executor.cycle(polled).await
+            }
+        };
+        if handled.is_err() {
+            break handled;
+        }
+    };
+    executor.end(Err("the executor was stopped".into())).and(outcome)
+}
+
+fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
+    let parameters = wiring.parameters.clone();
+    let wrong_type = |name: &str, found: &str| (Event::Found(Some(format!("`{name}` names a {found} topic"))), None);
+    for &camera in cameras {
+        let parameter = if camera == Camera::Front { &IMAGE_TOPIC } else { &WRIST_IMAGE_TOPIC };
+        wiring.follow(parameters.text(parameter), 1, move |ros_type| match Picture::for_type(ros_type) {
+            Some(wrap) => (Event::Found(None), Some(Box::new(move |bytes| Event::Picture(camera, wrap(bytes))))),
+            None => wrong_type(parameter.name, ros_type),
+        })?;
+    }
+    for parameter in [&JOINT_TOPIC, &GRIPPER_TOPIC].into_iter().filter(|it| !parameters.text(it).is_empty()) {
+        wiring.follow(parameters.text(parameter), 8, move |ros_type| match ros_type {
+            JointState::TYPE => (Event::Found(None), Some(Box::new(Event::Joints))),
+            _ => wrong_type(parameter.name, ros_type),
+        })?;
+    }
+    wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
+    // Not latched: one from before this node started would pass for fresh.
+    wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
+    wiring.subscribe(&topics::WINDOW, Delivery::Volatile, |window| Event::Window(Box::new(window)))?;
+    wiring.serve(STOP, |request| Some(Event::Stop(request)))?;
+    wiring.serve(RESUME, |request| Some(Event::Resume(request)))?;
+    wiring.serve(HOME, |request| Some(Event::Home(request)))
+}
+
+impl Executor {
+    fn handle(&mut self, event: Event) -> Result<()> {
+        let (controller, now) = (&mut self.controller, self.node.now());
+        match event {
+            Event::Picture(camera, picture) => {
+                picture.stamp().into_iter().for_each(|stamp| controller.handle_frame(camera, stamp, now));
+                self.pictures.retain(|(other, _)| *other != camera);
+                self.pictures.push((camera, Arc::new(picture)));
+            }
+            Event::Joints(bytes) => {
+                for JointState { header, name, position, .. } in JointState::from_cdr(&bytes).iter() {
+                    controller.handle_joints(name, position, header.stamp, now);
+                }
+            }
+            Event::Found(mistake) => mistake.iter().for_each(|why| log::error!("{why}; see docs/parameters.md")),
+            Event::Description(urdf) => controller.handle_description(&urdf)?,
+            Event::Directive(directive) => controller.handle_directive(directive, now),
+            Event::Window(window) => self.goals.window = *window,
+            Event::Action(request) => self.goals.handle(request, controller)?,
+            Event::Stop(request) => {
+                controller.latch("the operator has stopped the arm");
+                answer(request, Ok(()));
+            }
+            Event::Resume(request) => answer(request, controller.resume()),
+            Event::Home(request) => match self.bar_to_going_home() {
+                Some(why) => answer(request, Err(why)),
+                None => {
+                    self.controller.set_task(Some(Task::Home));
+                    self.going_home = Some(request);
+                }
+            },
+        }
+        Ok(())
+    }
+
+    fn bar_to_going_home(&self) -> Option<String> {
+        let busy =
+            (!self.goals.is_idle() || self.going_home.is_some()).then(|| "the arm has a goal; cancel it first".into());
+        let dry = self.status.is_dry_run.then(|| "`enable_motion` is not set, so nothing moves".into());
+        busy.or(dry).or_else(|| self.outputs.missing())
+    }
+
+    async fn cycle(&mut self, now: Duration) -> Result<()> {
+        if let Some(request) = self.going_home.take_if(|_| !self.goals.is_idle()) {
+            self.controller.set_task(None);
+            answer(request, Err("a goal has taken the arm".into()));
+        }
+        if let Some(why) = self.outputs.gripper_failure() {
+            self.controller.forget_gripper();
+            self.end(Err(why))?;
+        }
+        let robot_time = self.controller.robot_time(now);
+        self.controller.obstacle =
+            self.goals.update(&mut self.controller, robot_time)?.or_else(|| self.outputs.missing());
+
+        let commands = self.controller.poll(now);
+        if let Some(trajectory) = commands.trajectory {
+            self.outputs.send_trajectory(&mut self.node, trajectory).await?;
+        }
+        if let Some(is_closed) = commands.gripper {
+            self.outputs.send_gripper(&mut self.node, is_closed).await?;
+        }
+        if let Some(measured) = commands.ask {
+            let _ =
+                self.policy.send(Observation { pictures: self.pictures.clone(), measured, texts: self.goals.texts() });
+        }
+        commands.ending.map(|ending| self.end(ending)).transpose()?;
+        self.report().await
+    }
+
+    fn end(&mut self, ending: Result<(), String>) -> Result<()> {
+        self.controller.set_task(None);
+        if let Some(why) = ending.as_ref().err().filter(|_| !self.goals.is_idle()) {
+            log::error!("the goal is aborted: {why}");
+            self.goals.abort(why)?;
+        }
+        self.going_home.take().into_iter().for_each(|request| answer(request, ending.clone()));
+        Ok(())
+    }
+
+    async fn report(&mut self) -> Result<()> {
+        let status = ArmStatus {
+            hold: self.controller.hold().into(),
+            is_latched: self.controller.is_latched(),
+            is_dry_run: self.status.is_dry_run,
+            prompt: self.goals.texts().prompt(&self.embodiment).into(),
+            policy_seconds: self.controller.policy_latency().as_secs_f32(),
+        };
+        if status == self.status {
+            return Ok(());
+        }
+        if status.to_string() != self.status.to_string() {
+            log::log!(if status.is_latched { log::Level::Warn } else { log::Level::Info }, "{status}");
+        }
+        self.status = status;
+        self.goals.feed_back(&self.status.hold)?;
+        self.node.publish(&self.statuses, &self.status).await
+    }
+}
+
+/// A caller that has gone away is no reason to stop.
+fn answer(request: Request, outcome: Result<(), String>) {
+    let _ = request.respond(trigger_response(outcome));
+}

@@ -1,0 +1,84 @@
+//! Where commands go: to the arm's controllers or, in a dry run, to topics that no controller reads.
+
+use anyhow::{Context, Result};
+use gamma_arm::{
+    Robot,
+    control::{State, Trajectory},
+};
+use gamma_memory::stamp::Stamp;
+use gamma_storage::{
+    messages::{Header, JointTrajectory, Text, TrajectoryPoint},
+    topics,
+};
+
+use super::gripper::Gripper;
+use crate::ros::{Delivery, Node, Publisher, Wiring};
+
+pub struct Outputs {
+    joint_names: Vec<String>,
+    topic: String,
+    trajectories: Publisher<JointTrajectory>,
+    gripper: GripperOutput,
+}
+
+enum GripperOutput {
+    Real(Gripper),
+    DryRun(Publisher<Text>),
+}
+
+impl Outputs {
+    /// A dry run never so much as connects to the arm.
+    pub fn new<E: Send + 'static>(wiring: &mut Wiring<E>, robot: &Robot, is_dry_run: bool) -> Result<Self> {
+        let arm = robot.arm_to_drive()?;
+        let (topic, gripper) = if is_dry_run {
+            (
+                topics::DRY_RUN_TRAJECTORY.name,
+                GripperOutput::DryRun(wiring.advertise(&topics::DRY_RUN_GRIPPER, Delivery::Latched)?),
+            )
+        } else {
+            (&*arm.trajectory_topic, GripperOutput::Real(Gripper::new(&mut wiring.node, robot)?))
+        };
+        let trajectories =
+            wiring.advertise_as(topic, Delivery::Newest).with_context(|| format!("cannot publish on `{topic}`"))?;
+        Ok(Self { joint_names: arm.names(), topic: topic.into(), trajectories, gripper })
+    }
+
+    /// What is not there to take the commands.
+    pub fn missing(&self) -> Option<String> {
+        let GripperOutput::Real(gripper) = &self.gripper else { return None };
+        if !self.trajectories.has_subscribers() {
+            return Some(format!("no controller subscribes to {}; start it, or mend the robot file", self.topic));
+        }
+        (!gripper.is_served())
+            .then(|| format!("nothing serves {}; start it, or mend the robot file", gripper.action.name))
+    }
+
+    pub fn gripper_failure(&self) -> Option<String> {
+        let GripperOutput::Real(gripper) = &self.gripper else { return None };
+        gripper
+            .was_refused()
+            .then(|| format!("{} has not accepted its goal; is the gripper's driver running?", gripper.action.name))
+    }
+
+    pub async fn send_trajectory<E>(&self, node: &mut Node<E>, Trajectory { start, points }: Trajectory) -> Result<()> {
+        let point = |(time, State { positions, velocities })| TrajectoryPoint {
+            positions: positions.as_slice().into(),
+            velocities: velocities.as_slice().into(),
+            time_from_start: Stamp(0) + time,
+            ..TrajectoryPoint::default()
+        };
+        let (header, points) =
+            (Header { stamp: start, frame_id: String::new() }, points.into_iter().map(point).collect());
+        node.publish(&self.trajectories, &JointTrajectory { header, joint_names: self.joint_names.clone(), points })
+            .await
+    }
+
+    pub async fn send_gripper<E>(&self, node: &mut Node<E>, is_closed: bool) -> Result<()> {
+        match &self.gripper {
+            GripperOutput::Real(gripper) => gripper.send(is_closed),
+            GripperOutput::DryRun(texts) => {
+                node.publish(texts, &Text { data: if is_closed { "close" } else { "open" }.into() }).await
+            }
+        }
+    }
+}

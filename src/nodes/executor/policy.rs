@@ -1,0 +1,73 @@
+//! The policy's own thread, so that resizing a picture or waiting for a reply never delays a command.
+
+use std::{sync::Arc, thread, time::Duration};
+
+use gamma_arm::{
+    embodiment::Embodiment,
+    policy::{Chunk, Client, PolicyError},
+};
+use gamma_memory::pack::FrameSpec;
+use gamma_pipeline::observation::Observation;
+use tokio::{
+    sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    time::{MissedTickBehavior, interval},
+};
+
+use crate::ros;
+
+const WARM_UP_RETRY: Duration = Duration::from_secs(2);
+
+pub type Reply = Result<Chunk, PolicyError>;
+
+pub struct Policy {
+    pub client: Client,
+    pub embodiment: Arc<Embodiment>,
+    pub frame: FrameSpec,
+}
+
+impl Policy {
+    /// Each observation gets one reply. The thread ends when the replies are no longer read.
+    pub fn start(self) -> (UnboundedSender<Observation>, UnboundedReceiver<Reply>) {
+        let ((asker, asked), (replier, replies)) = (unbounded_channel(), unbounded_channel());
+        thread::spawn(move || {
+            ros::block_on(async {
+                tokio::select! {
+                    () = self.serve(asked, &replier) => Ok(()),
+                    () = replier.closed() => Ok(()),
+                }
+            })
+        });
+        (asker, replies)
+    }
+
+    pub async fn ask(&mut self, observation: &Observation) -> Reply {
+        // One broken frame is no reason to give a goal up.
+        let request = observation.request(&self.embodiment, self.frame);
+        self.client.ask(request.map_err(|error| PolicyError::Unavailable(format!("{error:#}")))?).await
+    }
+
+    async fn serve(mut self, mut asked: UnboundedReceiver<Observation>, replier: &UnboundedSender<Reply>) {
+        let (mut is_cold, mut last_complaint, mut retry) = (true, None, interval(WARM_UP_RETRY));
+        retry.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                biased;
+                observation = asked.recv() => {
+                    let Some(observation) = observation else { return };
+                    is_cold = false;
+                    let _ = replier.send(self.ask(&observation).await);
+                }
+                _ = retry.tick(), if is_cold => {
+                    let warmed = self.ask(&Observation::blank(&self.embodiment)).await;
+                    is_cold = matches!(warmed, Err(PolicyError::Unavailable(_)));
+                    match warmed {
+                        Ok(_) => log::info!("the policy is warmed up"),
+                        Err(error) if last_complaint.as_ref() != Some(&error) => log::warn!("{}", last_complaint.insert(error)),
+                        Err(_) => {}
+                    }
+                }
+                _ = self.client.idle() => {}
+            }
+        }
+    }
+}

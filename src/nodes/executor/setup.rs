@@ -1,0 +1,144 @@
+//! The executor's parameters, and the files that they name.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Result, ensure};
+use gamma_arm::{
+    Robot,
+    control::{Controller, Settings},
+    embodiment::{Camera, Embodiment},
+    policy::{Client, Patience},
+};
+use gamma_memory::pack::Pack;
+use gamma_pipeline::catalog;
+
+use crate::{
+    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
+    ros::{Kind, Parameter, Parameters},
+};
+
+const fn seconds(name: &'static str, most: f64, default: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, kind: Kind::Seconds(0.01, most), default, description }
+}
+
+const EMBODIMENT: Parameter = text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
+const POLICY_URL: Parameter =
+    text("policy_url", "ws://127.0.0.1:8000", "The openpi server. A key for it is read from `OPENPI_API_KEY`.");
+pub const WRIST_IMAGE_TOPIC: Parameter = text(
+    "wrist_image_topic",
+    "wrist_camera/image_raw",
+    "The wrist camera. With none, the policy gets a black picture.",
+);
+const ENABLE_MOTION: Parameter = Parameter {
+    name: "enable_motion",
+    kind: Kind::Flag,
+    default: "false",
+    description: "Whether commands go to the arm. If not, they go to `gamma/dry_run/trajectory` and `gripper`.",
+};
+const SPEED_SCALE: Parameter = Parameter {
+    name: "speed_scale",
+    kind: Kind::Number(0.01, 1.0),
+    default: "0.25",
+    description: "The share of the robot's velocity and acceleration that is used. A hold brakes with all of the latter.",
+};
+const COMMAND_RATE: Parameter = Parameter {
+    name: "command_rate",
+    kind: Kind::Count(20, 250),
+    default: "100",
+    description: "Trajectories a second.",
+};
+const STATE_MAX_AGE: Parameter = seconds(
+    "state_max_age",
+    2.0,
+    "0.15",
+    "The arm holds once a joint's state is this old, or the gripper's four times as old.",
+);
+const CAMERA_MAX_AGE: Parameter =
+    seconds("camera_max_age", 5.0, "0.5", "It holds once a camera's last frame is this old.");
+const SUBGOAL_MAX_TICKS: Parameter = Parameter {
+    name: "subgoal_max_ticks",
+    kind: Kind::Count(2, 100),
+    default: "3",
+    description: "It holds once the conductor has been silent for this many of the pack's ticks.",
+};
+const CHUNK_MAX_AGE: Parameter = seconds(
+    "chunk_max_age",
+    10.0,
+    "2",
+    "It holds once the policy has taken this long over a chunk, which is then dropped.",
+);
+const POLICY_TIMEOUT: Parameter =
+    seconds("policy_timeout", 600.0, "10", "After this long with no reply, the executor connects anew.");
+const WARM_UP_TIMEOUT: Parameter = seconds(
+    "warm_up_timeout",
+    3600.0,
+    "180",
+    "The same for a connection's first reply, before which the server may compile.",
+);
+
+pub const PARAMETERS: &[&Parameter] = &[
+    &PACK,
+    &ROBOT,
+    &URDF,
+    &EMBODIMENT,
+    &POLICY_URL,
+    &IMAGE_TOPIC,
+    &WRIST_IMAGE_TOPIC,
+    &JOINT_TOPIC,
+    &GRIPPER_TOPIC,
+    &ENABLE_MOTION,
+    &SPEED_SCALE,
+    &COMMAND_RATE,
+    &STATE_MAX_AGE,
+    &CAMERA_MAX_AGE,
+    &SUBGOAL_MAX_TICKS,
+    &CHUNK_MAX_AGE,
+    &POLICY_TIMEOUT,
+    &WARM_UP_TIMEOUT,
+];
+
+pub struct Setup {
+    pub pack: Arc<Pack>,
+    pub robot: Robot,
+    pub embodiment: Arc<Embodiment>,
+    pub settings: Settings,
+    pub urdf: Option<String>,
+    pub client: Client,
+}
+
+impl Setup {
+    pub fn load(parameters: &Parameters) -> Result<Self> {
+        let (pack, robot) = (catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
+        ensure!(robot != "auto", "an arm is never driven on a guess; set `robot` to a bundled name or a robot file");
+        let embodiment = catalog::embodiment(parameters.text(&EMBODIMENT))?;
+        let has_wrist = embodiment.uses(Camera::Wrist) && !parameters.text(&WRIST_IMAGE_TOPIC).is_empty();
+        let settings = Settings {
+            is_dry_run: !parameters.flag(&ENABLE_MOTION),
+            speed_scale: parameters.number(&SPEED_SCALE),
+            cycle: Duration::from_secs(1) / parameters.count(&COMMAND_RATE),
+            cameras: [Camera::Front].into_iter().chain(has_wrist.then_some(Camera::Wrist)).collect(),
+            state_timeout: parameters.duration(&STATE_MAX_AGE),
+            camera_timeout: parameters.duration(&CAMERA_MAX_AGE),
+            subgoal_timeout: pack.spec().tick.stride()
+                * pack.spec().tick.frames()
+                * parameters.count(&SUBGOAL_MAX_TICKS),
+            policy_timeout: parameters.duration(&CHUNK_MAX_AGE),
+        };
+        let patience =
+            Patience { first: parameters.duration(&WARM_UP_TIMEOUT), later: parameters.duration(&POLICY_TIMEOUT) };
+        Ok(Self {
+            pack,
+            robot: catalog::robot(robot)?,
+            embodiment: Arc::new(embodiment),
+            settings,
+            urdf: parameters::urdf(parameters)?,
+            client: Client::new(parameters.text(&POLICY_URL), patience)?,
+        })
+    }
+
+    pub fn controller(&self) -> Result<Controller> {
+        let mut controller = Controller::new(self.robot.clone(), (*self.embodiment).clone(), self.settings.clone())?;
+        self.urdf.iter().try_for_each(|urdf| controller.handle_description(urdf))?;
+        Ok(controller)
+    }
+}

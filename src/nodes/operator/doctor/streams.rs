@@ -1,0 +1,149 @@
+//! The checks on a camera's or a joint state's topic: its type, rate, gaps and stamps.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use anyhow::Result;
+use gamma_memory::stamp::Stamp;
+use gamma_pipeline::picture::Picture;
+use gamma_storage::{
+    cdr::Message,
+    messages::{Header, JointState},
+};
+
+use super::Finding;
+use crate::{
+    executor::setup::Setup,
+    ros::{Wiring, to_stamp, wall_time},
+};
+
+/// Seconds by which a stamp may differ from this machine's clock. A camera's own delay is up to 0.2.
+const MAX_OFFSET: f64 = 0.5;
+
+pub enum Heard {
+    Type(String),
+    Message(Vec<u8>),
+}
+
+pub struct Stream {
+    parameter: &'static str,
+    topic: String,
+    longest_gap: Duration,
+    ros_type: Option<String>,
+    /// When each came, its stamp, and how many seconds old that was.
+    messages: Vec<(Duration, Stamp, f64)>,
+    last: Vec<u8>,
+    joints: BTreeSet<String>,
+}
+
+impl Stream {
+    pub fn new(parameter: &'static str, topic: &str, Setup { settings, pack, .. }: &Setup) -> Self {
+        let longest_gap = match parameter {
+            "image_topic" => settings.camera_timeout.min(pack.spec().tick.stride().mul_f64(1.5)),
+            "wrist_image_topic" => settings.camera_timeout,
+            "joint_topic" => settings.state_timeout,
+            _ => 4 * settings.state_timeout,
+        };
+        Self {
+            parameter,
+            topic: topic.into(),
+            longest_gap,
+            ros_type: None,
+            messages: vec![],
+            last: vec![],
+            joints: BTreeSet::new(),
+        }
+    }
+
+    pub fn follow<E: Send + 'static>(
+        &self,
+        wiring: &mut Wiring<E>,
+        event: impl Fn(Heard) -> E + Copy + Send + 'static,
+    ) -> Result<()> {
+        wiring.follow(&self.topic, 16, move |ros_type| {
+            let is_known = ros_type == JointState::TYPE || Picture::for_type(ros_type).is_some();
+            (
+                event(Heard::Type(ros_type.into())),
+                is_known.then(|| Box::new(move |bytes| event(Heard::Message(bytes))) as _),
+            )
+        })
+    }
+
+    pub fn hear(&mut self, heard: Heard, now: Duration) {
+        match heard {
+            Heard::Type(ros_type) => self.ros_type = Some(ros_type),
+            Heard::Message(bytes) => {
+                let stamp = Header::from_cdr(&bytes).unwrap_or_default().stamp;
+                self.messages.push((now, stamp, to_stamp(&wall_time()).seconds_since(stamp)));
+                if self.ros_type.as_deref() == Some(JointState::TYPE) {
+                    self.joints.extend(JointState::from_cdr(&bytes).unwrap_or_default().name);
+                }
+                self.last = bytes;
+            }
+        }
+    }
+
+    pub fn finding(&self) -> Finding {
+        (
+            format!("{} ({})", self.topic, self.parameter),
+            self.content().and_then(|what| Ok(format!("{what}, {}", self.timing()?))),
+        )
+    }
+
+    fn content(&self) -> Result<String, String> {
+        let ros_type = self
+            .ros_type
+            .as_deref()
+            .ok_or_else(|| format!("nothing publishes it; start its driver, or set `{}`", self.parameter))?;
+        let wrap = Picture::for_type(ros_type).filter(|_| self.parameter.ends_with("image_topic"));
+        if wrap.is_none() && (ros_type != JointState::TYPE || self.parameter.ends_with("image_topic")) {
+            return Err(format!("it is a {ros_type}; set `{}` to the right topic", self.parameter));
+        }
+        if self.messages.len() < 2 {
+            return Err(
+                "it has a publisher, but messages do not come; check the driver, and for large frames the DDS buffers"
+                    .into(),
+            );
+        }
+        let Some(wrap) = wrap else { return Ok(format!("{} joints", self.joints.len())) };
+        let frame = wrap(self.last.clone()).decode().map_err(|error| format!("{error:#}"))?;
+        Ok(format!("{}x{}", frame.width(), frame.height()))
+    }
+
+    fn timing(&self) -> Result<String, String> {
+        let ([(first, first_stamp, _), .., (last, last_stamp, _)], count) = (&self.messages[..], self.messages.len())
+        else {
+            return Err("messages do not come".into());
+        };
+        if last_stamp <= first_stamp {
+            return Err("its stamps do not advance; have the driver stamp each message as it is measured".into());
+        }
+        let offset = self.messages.iter().map(|(.., age)| *age).fold(f64::INFINITY, f64::min);
+        if offset.abs() > MAX_OFFSET {
+            return Err(format!(
+                "its stamps are {offset:.1} s behind this machine's clock; synchronise the hosts with chrony"
+            ));
+        }
+        let gap = self.messages.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or_default();
+        let rate = format!("{:.1} Hz", (count - 1) as f64 / (*last - *first).as_secs_f64());
+        if gap > self.longest_gap {
+            return Err(format!(
+                "{rate} with gaps of {gap:.0?}, where {:.0?} is the most; raise its rate, or lighten the network",
+                self.longest_gap
+            ));
+        }
+        Ok(rate)
+    }
+}
+
+pub fn joint_names(streams: &[Stream], Setup { robot, .. }: &Setup) -> Result<String, String> {
+    let heard: Vec<&str> = streams.iter().flat_map(|stream| &stream.joints).map(String::as_str).collect();
+    let arm = robot.arm_to_drive().map_err(|error| error.to_string())?.names();
+    let mut missing: Vec<&str> = arm.iter().map(String::as_str).filter(|name| !heard.contains(name)).collect();
+    let gripper = &robot.gripper.joints;
+    missing.extend(gripper.iter().all(|name| !heard.contains(&&**name)).then(|| &*gripper[0]));
+    if missing.is_empty() {
+        return Ok("every joint of the robot file is reported".into());
+    }
+    let remedy = "set `robot`, `joint_topic` or `gripper_topic`, or mend the robot file";
+    Err(format!("nothing reports {}; {remedy}. Reported: {}", missing.join(", "), heard.join(", ")))
+}

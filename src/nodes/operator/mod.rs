@@ -1,0 +1,121 @@
+//! The operator's commands for a live graph. Each is a node of its own for as long as it runs.
+
+mod doctor;
+mod run;
+
+use std::{
+    process::{self, ExitCode},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{Parser, Subcommand};
+use r2r::{Client, QosProfile, WrappedServiceTypeSupport, std_srvs::srv::Trigger};
+use tokio::time::timeout;
+
+use crate::{
+    executor::{HOME, RESUME, STOP},
+    parameters,
+    ros::{self, Arguments, Start, Stop},
+};
+
+/// For discovery, which can take seconds on a busy network.
+const FIND_TIMEOUT: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Parser)]
+#[command(name = "gamma", bin_name = "gamma")]
+struct Options {
+    /// The graph's namespace
+    #[arg(long, global = true, default_value = "/")]
+    namespace: String,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one episode, and show its bank and subgoal as they change
+    Run(run::Options),
+    /// Take the arm to the policy's start pose
+    Home,
+    /// Hold the arm until `gamma resume`. This is no emergency stop
+    Stop,
+    /// End a hold that a stop or a tracking error has latched
+    Resume,
+    /// Check a live set-up, and give a remedy for each finding
+    Doctor(doctor::Options),
+}
+
+pub fn run() -> Result<ExitCode> {
+    let Options { namespace, command } = Options::parse();
+    let (context, namespace) = (ros::context()?, format!("/{}", namespace.trim_matches('/')));
+    let start = |stop| {
+        Start::new(context.clone(), "operator", &namespace, parameters::COMMON, &Arguments::default(), stop)
+            .with_context(|| format!("cannot join the namespace `{namespace}`"))
+    };
+    let codes = Stop::supervise([|stop: Stop| {
+        // The node outlives a signal, so that a last cancel or stop can still go out.
+        let (start, interrupted) = (start(Stop::default())?, stop.requested());
+        ros::block_on(async {
+            match command {
+                Command::Run(options) => options.run(start, interrupted).await,
+                Command::Doctor(options) => options.run(start, &namespace, interrupted).await,
+                Command::Home => trigger(start, HOME, "The arm is at home.", interrupted).await,
+                Command::Stop => {
+                    trigger(start, STOP, "The arm holds until `gamma resume`.", std::future::pending()).await
+                }
+                Command::Resume => trigger(start, RESUME, "The hold has ended.", interrupted).await,
+            }
+        })
+    }])?;
+    Ok(codes.into_iter().next().unwrap_or(ExitCode::FAILURE))
+}
+
+/// An interruption stops the arm.
+async fn trigger(start: Start, name: &str, done: &str, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
+    let mut wiring = start.wire::<()>()?;
+    let [service, stop] = [name, STOP].map(|name| Service::<Trigger::Service>::new(&mut wiring.node, name, "executor"));
+    let (_node, service, stop) = (wiring.start()?, service?, stop?);
+    let patience = if name == HOME { Duration::MAX } else { ANSWER_TIMEOUT };
+    tokio::select! {
+        response = service.call(Trigger::Request {}, patience) => {
+            let Trigger::Response { success, message } = response?;
+            ensure!(success, "{message}");
+            println!("{done}");
+            Ok(ExitCode::SUCCESS)
+        }
+        () = interrupted => {
+            stop.call(Trigger::Request {}, ANSWER_TIMEOUT).await?;
+            println!("Interrupted. The arm holds until `gamma resume`.");
+            Ok(ExitCode::from(130))
+        }
+    }
+}
+
+/// A service, and the node that should serve it.
+struct Service<S: WrappedServiceTypeSupport> {
+    client: Client<S>,
+    node: &'static str,
+}
+
+impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
+    fn new(node: &mut r2r::Node, name: &str, server: &'static str) -> Result<Self> {
+        Ok(Self { client: node.create_client(name, QosProfile::services_default())?, node: server })
+    }
+
+    async fn call(&self, request: S::Request, patience: Duration) -> Result<S::Response> {
+        timeout(FIND_TIMEOUT, r2r::Node::is_available(&self.client)?).await.map_err(|_| not_found(self.node))??;
+        let response = timeout(patience, self.client.request(&request)?).await;
+        Ok(response.with_context(|| format!("the {} gave no answer in {patience:?}", self.node))??)
+    }
+}
+
+fn not_found(node: &str) -> anyhow::Error {
+    anyhow!("no {node} is found; launch the graph, and check --namespace and ROS_DOMAIN_ID")
+}
+
+/// A namespace that no graph uses.
+fn private_namespace() -> String {
+    format!("/gamma_trial_{}", process::id())
+}

@@ -1,0 +1,192 @@
+//! `gamma run`: one episode, from the demonstration to its end.
+
+use std::{
+    io::{self, BufRead},
+    pin::pin,
+    process::ExitCode,
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use futures::{FutureExt, StreamExt};
+use gamma_memory::{
+    bank::Bank,
+    episode::{Directive, Episode, Health, Outcome},
+    window::Phase,
+};
+use gamma_storage::{messages::ArmStatus, topics};
+use r2r::{
+    gamma_ros::{action::RunEpisode, srv::Answer},
+    std_srvs::srv::Trigger,
+};
+use tokio::{
+    sync::mpsc::{UnboundedReceiver, unbounded_channel},
+    time::{Instant, sleep_until, timeout},
+};
+
+use super::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found};
+use crate::{
+    conductor::{ANSWER, CONFIRM, RUN_EPISODE, START_EXECUTION},
+    ros::{Delivery, Start, from_r2r},
+};
+
+/// Ten heartbeats.
+const CONDUCTOR_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Args)]
+pub struct Options {
+    /// What the robot is to do
+    #[arg(allow_hyphen_values = true)]
+    instruction: String,
+    /// Show the camera a demonstration first. Enter ends it
+    #[arg(long, short)]
+    demonstration: bool,
+}
+
+enum Event {
+    Bank(Bank),
+    Directive(Directive),
+    Episode(Episode),
+    Arm(ArmStatus),
+    Health(Health),
+}
+
+struct Console {
+    start_execution: Service<Trigger::Service>,
+    confirm: Service<Trigger::Service>,
+    answer: Service<Answer::Service>,
+    /// Empty until the goal has become an episode.
+    episode: String,
+    directive: Directive,
+    lines_shown: usize,
+    arm_shown: String,
+}
+
+impl Options {
+    pub(super) async fn run(self, start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
+        let mut wiring = start.wire::<Event>()?;
+        wiring.subscribe(&topics::BANK, Delivery::Volatile, Event::Bank)?;
+        wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
+        wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
+        wiring.subscribe(&topics::ARM, Delivery::Latched, Event::Arm)?;
+        wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
+        let (client, mut console) =
+            (wiring.node.create_action_client::<RunEpisode::Action>(RUN_EPISODE)?, Console::new(&mut wiring.node)?);
+        let (mut node, mut interrupted) = (wiring.start()?, pin!(interrupted.fuse()));
+        tokio::select! {
+            found = timeout(FIND_TIMEOUT, r2r::Node::is_available(&client)?) => found.map_err(|_| not_found("conductor"))??,
+            () = &mut interrupted => return Ok(ExitCode::from(130)),
+        }
+
+        let goal =
+            RunEpisode::Goal { instruction: self.instruction, demonstration: self.demonstration, ..Default::default() };
+        let accepted = timeout(2 * CONDUCTOR_TIMEOUT, client.send_goal_request(goal)?).await;
+        let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
+        let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
+        if self.demonstration {
+            println!("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
+        }
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut interrupted => drop(timeout(ANSWER_TIMEOUT, goal.cancel()?).await),
+                Some(event) = node.next() => match event {
+                    Event::Health(health) if health.node == "conductor" => heard = Instant::now(),
+                    event => console.show(event),
+                },
+                result = &mut result => return console.report(&result?.1),
+                Some(line) = typed.recv() => console.obey(line.trim(), self.demonstration).await?,
+                Some(_) = feedback.next() => {}
+                () = sleep_until(heard + CONDUCTOR_TIMEOUT) => bail!("the conductor has gone silent, so the arm holds"),
+            }
+        }
+    }
+}
+
+fn typed_lines() -> UnboundedReceiver<String> {
+    let (sender, lines) = unbounded_channel();
+    thread::spawn(move || {
+        io::stdin()
+            .lock()
+            .split(b'\n')
+            .map_while(Result::ok)
+            .try_for_each(|it| sender.send(String::from_utf8_lossy(&it).into()))
+    });
+    lines
+}
+
+impl Console {
+    fn new(node: &mut r2r::Node) -> Result<Self> {
+        Ok(Self {
+            start_execution: Service::new(node, START_EXECUTION, "conductor")?,
+            confirm: Service::new(node, CONFIRM, "conductor")?,
+            answer: Service::new(node, ANSWER, "conductor")?,
+            episode: String::new(),
+            directive: Directive::default(),
+            lines_shown: 0,
+            arm_shown: String::new(),
+        })
+    }
+
+    fn show(&mut self, event: Event) {
+        match event {
+            Event::Episode(episode) if episode.is_running() => self.episode = episode.id,
+            Event::Bank(bank) if bank.tick().episode == self.episode => {
+                self.show_lines(bank.lines().iter().map(|it| &it.entry.text))
+            }
+            Event::Directive(directive) if directive.tick.episode == self.episode => {
+                if directive.to_string() != self.directive.to_string() && directive.tick.phase == Phase::Execution {
+                    println!("  => {directive}");
+                }
+                self.directive = directive;
+            }
+            // The conductor's own holds have been shown.
+            Event::Arm(status) if self.directive.subgoal.is_some() || status.is_latched => {
+                if status.to_string() != self.arm_shown {
+                    self.arm_shown = status.to_string();
+                    println!("     arm: {status}");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn show_lines<'a>(&mut self, lines: impl Iterator<Item = &'a String>) {
+        for line in lines.skip(self.lines_shown) {
+            println!("{:>3}  {line}", self.lines_shown);
+            self.lines_shown += 1;
+        }
+    }
+
+    async fn obey(&self, line: &str, has_demonstration: bool) -> Result<()> {
+        let trigger = async |service: &Service<Trigger::Service>| {
+            anyhow::Ok(service.call(Trigger::Request {}, ANSWER_TIMEOUT).await?.message)
+        };
+        let refusal = match (line, line.parse()) {
+            ("", _) if has_demonstration && self.directive.tick.phase == Phase::Demonstration => {
+                trigger(&self.start_execution).await?
+            }
+            (_, Ok(candidate)) => self.answer.call(Answer::Request { candidate }, ANSWER_TIMEOUT).await?.message,
+            _ if line.eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
+            _ => "Type a number to answer a doubt, or `done` to confirm a step. Ctrl-C cancels the episode.".into(),
+        };
+        refusal.lines().for_each(|line| println!("{line}"));
+        Ok(())
+    }
+
+    fn report(&mut self, result: &RunEpisode::Result) -> Result<ExitCode> {
+        let episode: Episode = from_r2r(&result.episode)?;
+        self.show_lines(result.bank.iter().map(|line| &line.entry.text));
+        if episode.outcome == Outcome::Refused {
+            bail!("{}", episode.reason);
+        }
+        println!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason);
+        Ok(ExitCode::from(match episode.outcome {
+            Outcome::Completed => 0,
+            Outcome::Canceled => 130,
+            _ => 1,
+        }))
+    }
+}
