@@ -1,4 +1,4 @@
-"""The memory graph, a process for each node. It publishes subgoals, and moves nothing."""
+"""The memory graph, a process for each node. Without the executor, it publishes subgoals and moves nothing."""
 
 from pathlib import Path
 
@@ -8,10 +8,10 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-INPUTS = ["image_topic", "joint_topic", "gripper_topic", "pose_topic", "robot", "urdf"]
+INPUTS = ["image_topic", "joint_topic", "gripper_topic", "robot", "urdf"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
-    "grounding": ["pack", "detector", "sam3_model", "device", *INPUTS],
+    "grounding": ["pack", "detector", "sam3_model", "device", "pose_topic", *INPUTS],
     "writer": ["pack", "qwen_model", "writer_adapter", "device"],
     "harness": ["pack"],
     "bank": ["bank_file"],
@@ -19,6 +19,7 @@ NODES = {
     "conductor": ["pack"],
     "recorder": ["bag_folder"],
     "monitor": [],
+    "executor": ["pack", "embodiment", "policy_url", "wrist_image_topic", "enable_motion", "speed_scale", *INPUTS],
 }
 AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names))
@@ -27,7 +28,7 @@ UNSET = "as in params_file"
 
 def nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
-    files = [Path(given[name]).expanduser() for name in ("preset", "params_file") if given[name]]
+    files = [Path(given[name]).expanduser() for name in ("arm_preset", "preset", "params_file") if given[name]]
     # launch_ros would only warn, and run on the defaults.
     if missing := [file for file in files if not file.is_file()]:
         raise FileNotFoundError(f"the parameter file {missing[0]} is no file")
@@ -48,9 +49,10 @@ def nodes(context: LaunchContext) -> list[Node]:
             on_exit=None if names == ("monitor",) else Shutdown(reason=f"the {names[0]} node has ended"),
         )
 
+    names = [name for name in NODES if name != "executor" or given["executor"] == "true"]
     if given["agents_together"] == "true":
-        return [process(*AGENTS), *(process(name) for name in NODES if name not in AGENTS)]
-    return [process(name) for name in NODES]
+        return [process(*AGENTS), *(process(name) for name in names if name not in AGENTS)]
+    return [process(name) for name in names]
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -62,6 +64,10 @@ def generate_launch_description() -> LaunchDescription:
         [
             DeclareLaunchArgument("params_file", default_value=str(defaults), description="A ROS parameter file"),
             DeclareLaunchArgument("preset", default_value="", description="One more, which params_file overrides"),
+            DeclareLaunchArgument("arm_preset", default_value="", description="Another, which both override"),
+            DeclareLaunchArgument(
+                "executor", default_value="false", choices=["true", "false"], description="Whether to start it"
+            ),
             DeclareLaunchArgument(
                 "agents_together",
                 default_value="false",

@@ -1,15 +1,24 @@
 # Copy this file, edit it, and pass it as params_file:=FILE. docs/parameters.md lists every parameter.
+# What it sets wins over a launch file's presets, so what they set is commented out.
 /**:
   ros__parameters:
     pack: robomme
+    image_topic: camera/image_raw
+    # robot: auto
+    # joint_topic: joint_states
 
 /**/grounding:
   ros__parameters:
-    image_topic: camera/image_raw
-    joint_topic: joint_states
     pose_topic: hand_pose
-    robot: auto
     camera_timeout: 20.0
+
+/**/executor:
+  ros__parameters:
+    policy_url: ws://127.0.0.1:8000
+    wrist_image_topic: wrist_camera/image_raw
+    speed_scale: 0.25
+    enable_motion: false
+    # embodiment: pi05_droid
 
 /**/bank:
   ros__parameters:

@@ -101,9 +101,9 @@ def test_a_reflex_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(start
         assert_held(arm, held)
         assert_refused(gamma("home", "--namespace", graph.namespace), "the arm has a goal")
 
+        arm.blocked = False
         assert gamma("resume", "--namespace", graph.namespace).returncode == 0
         arm.await_motion()
-        arm.blocked = False
         assert gamma("stop", "--namespace", graph.namespace).returncode == 0
         assert_held(arm, time.time())
         assert "the operator has stopped" in arm.statuses[-1][1].hold

@@ -114,6 +114,7 @@ def test_the_doctor_passes_a_sound_set_up_and_gives_a_remedy_for_each_fault(star
     # A busy machine may have gaps in its frames.
     assert [line for line in sound if not line.startswith("ok") and "with gaps of" not in line] == []
     assert len(sound) == 11
+    assert "reliable at " in sound[0]
     assert faulty.returncode == 1
     for finding in [
         "FAIL  joint_states (image_topic): it is a sensor_msgs/msg/JointState; set `image_topic`",

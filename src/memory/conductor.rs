@@ -11,6 +11,9 @@ use crate::{
     window::{Notice, NoticeKind, Tick},
 };
 
+/// A node that was heard this long before an episode was alive as it began.
+const TWO_HEARTBEATS: Duration = Duration::from_secs(2);
+
 #[derive(Clone, Debug)]
 pub struct Limits {
     /// The nodes without which no episode runs.
@@ -184,8 +187,8 @@ impl Conductor {
         let Limits { required_nodes, node_timeout, stale_after, max_backlog } = &self.limits;
         let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
         // An episode needs no executor, but cannot go on without one that it has had.
-        let executor =
-            self.heard.get_key_value("executor").filter(|(_, (_, at))| *at >= self.began).map(|(name, _)| name);
+        let executor = self.heard.get_key_value("executor");
+        let executor = executor.filter(|(_, (_, at))| *at + TWO_HEARTBEATS >= self.began).map(|(name, _)| name);
         if let Some(node) =
             required_nodes.iter().chain(executor).find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout)
         {

@@ -116,7 +116,7 @@ fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
     let wrong_type = |parameter: &Parameter, found: &str| {
         (Event::WrongType(format!("`{}` names a {found} topic; see docs/parameters.md", parameter.name)), None)
     };
-    wiring.follow(parameters.text(&IMAGE_TOPIC), 64, move |ros_type| match Picture::for_type(ros_type) {
+    wiring.follow(parameters.text(&IMAGE_TOPIC), 64, move |ros_type, _| match Picture::for_type(ros_type) {
         Some(wrap) => (Event::Found(Input::Camera), Some(Box::new(move |bytes| Event::Picture(wrap(bytes))))),
         None => wrong_type(&IMAGE_TOPIC, ros_type),
     })?;
@@ -125,7 +125,7 @@ fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
         [joints(&JOINT_TOPIC), joints(&GRIPPER_TOPIC), (&POSE_TOPIC, PoseStamped::TYPE, Input::Hand, Event::Pose)]
     {
         if !parameters.text(parameter).is_empty() {
-            wiring.follow(parameters.text(parameter), 1000, move |ros_type| {
+            wiring.follow(parameters.text(parameter), 1000, move |ros_type, _| {
                 if ros_type == wanted {
                     (Event::Found(input), Some(Box::new(wrap)))
                 } else {

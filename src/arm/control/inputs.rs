@@ -84,6 +84,11 @@ impl RobotState {
         })
     }
 
+    /// When the oldest of the joints' positions came.
+    pub fn heard_at(&self) -> Duration {
+        self.joints.iter().filter_map(|(_, Freshness(last))| last.map(|(_, heard)| heard)).min().unwrap_or_default()
+    }
+
     pub fn clock_origin(&self) -> Stamp {
         self.clock_origins.iter().copied().max().unwrap_or_default()
     }

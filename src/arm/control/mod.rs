@@ -289,7 +289,7 @@ impl Controller {
         self.latch.clone().map_or(Ok(()), Err)?;
         let kinematics = &self.envelope.as_ref().map_err(Clone::clone)?.kinematics;
         let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
-        self.watch_motion(&measured, now)?;
+        self.watch_motion(&measured)?;
         let Task::Subgoal { episode } = self.task.as_ref().ok_or("there is no goal")? else { return Ok(measured) };
 
         let ((directive, heard), Settings { subgoal_timeout, camera_timeout, .. }) = (&self.directive, &self.settings);
@@ -307,7 +307,7 @@ impl Controller {
         self.obstacle.clone().map_or(Ok(measured), Err)
     }
 
-    fn watch_motion(&mut self, measured: &Measured, now: Duration) -> Result<(), String> {
+    fn watch_motion(&mut self, measured: &Measured) -> Result<(), String> {
         let Some(motion) = self.motion.as_ref().filter(|motion| !motion.is_at_rest() || self.hold.is_empty()) else {
             return Ok(());
         };
@@ -315,9 +315,9 @@ impl Controller {
             return Err("the robot's clock has jumped, or runs at another rate than this machine's".into());
         }
         let error = &motion.present().positions - &measured.joints;
-        let Some((joint, error)) = self.tracking.watch(&error, now).filter(|_| !self.settings.is_dry_run) else {
-            return Ok(());
-        };
+        // By the measurements' time, or a state that has stalled would pass for a blocked arm.
+        let lasting = self.tracking.watch(&error, self.state.heard_at());
+        let Some((joint, error)) = lasting.filter(|_| !self.settings.is_dry_run) else { return Ok(()) };
         let name = &self.arm.names()[joint];
         self.latch(&format!(
             "{name} stays {error:.2} from its command: the arm is blocked, or its controller has stopped"

@@ -50,6 +50,11 @@ impl Hub {
             Ok(path) => return Ok(Some(path)),
             Err(ApiError::RequestError(error)) => *error,
             Err(ApiError::LockAcquisition(_)) => bail!("another program is downloading `{name}`; let it finish"),
+            Err(ApiError::MissingHeader(header)) => {
+                bail!(
+                    "the hub's mirror sends no `{header}` with {file}; fetch the model with `hf download {name}` first"
+                )
+            }
             Err(error) => bail!("cannot download {file} of `{name}`: {error}. Start again, and it goes on from there"),
         };
         match error {

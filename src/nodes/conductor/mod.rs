@@ -38,7 +38,7 @@ const NODE_TIMEOUT: Parameter = Parameter {
     name: "node_timeout",
     kind: Kind::Seconds(2.0, 600.0),
     default: "10",
-    description: "The episode fails once a node of the memory stage has been silent for this long.",
+    description: "The episode fails once a node of the memory stage, or its executor, has been silent for this long.",
 };
 const MAX_BACKLOG: Parameter = Parameter {
     name: "max_backlog",

@@ -134,13 +134,13 @@ fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
     let wrong_type = |name: &str, found: &str| (Event::Found(Some(format!("`{name}` names a {found} topic"))), None);
     for &camera in cameras {
         let parameter = if camera == Camera::Front { &IMAGE_TOPIC } else { &WRIST_IMAGE_TOPIC };
-        wiring.follow(parameters.text(parameter), 1, move |ros_type| match Picture::for_type(ros_type) {
+        wiring.follow(parameters.text(parameter), 1, move |ros_type, _| match Picture::for_type(ros_type) {
             Some(wrap) => (Event::Found(None), Some(Box::new(move |bytes| Event::Picture(camera, wrap(bytes))))),
             None => wrong_type(parameter.name, ros_type),
         })?;
     }
     for parameter in [&JOINT_TOPIC, &GRIPPER_TOPIC].into_iter().filter(|it| !parameters.text(it).is_empty()) {
-        wiring.follow(parameters.text(parameter), 8, move |ros_type| match ros_type {
+        wiring.follow(parameters.text(parameter), 8, move |ros_type, _| match ros_type {
             JointState::TYPE => (Event::Found(None), Some(Box::new(Event::Joints))),
             _ => wrong_type(parameter.name, ros_type),
         })?;

@@ -97,8 +97,8 @@ struct Followed<E> {
     events: Option<Events<E>>,
 }
 
-/// Given a topic's type, what announces it and what wraps its messages.
-type Found<E> = Box<dyn Fn(&str) -> (E, Option<Wrap<E>>) + Send>;
+/// Given a topic's type and whether it is reliable, what announces it and what wraps its messages.
+type Found<E> = Box<dyn Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send>;
 pub type Wrap<E> = Box<dyn Fn(Vec<u8>) -> E + Send>;
 
 pub struct Wiring<E> {
@@ -166,7 +166,7 @@ impl<E: Send + 'static> Wiring<E> {
         &mut self,
         topic: &str,
         depth: usize,
-        found: impl Fn(&str) -> (E, Option<Wrap<E>>) + Send + 'static,
+        found: impl Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send + 'static,
     ) -> Result<()> {
         let namespace = self.node.namespace()?;
         let full = |name: &str| {
@@ -240,7 +240,7 @@ impl<E: Send + 'static> Followed<E> {
             return Ok(None);
         }
         self.shape = Some((first.topic_type.clone(), is_reliable));
-        let (announcement, wrap) = (self.found)(&first.topic_type);
+        let (announcement, wrap) = (self.found)(&first.topic_type, is_reliable);
         if let Some(wrap) = wrap {
             let qos = QosProfile::default().keep_last(self.depth);
             let qos = if is_reliable { qos.reliable() } else { qos.best_effort() };

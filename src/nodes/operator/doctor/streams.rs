@@ -1,4 +1,4 @@
-//! The checks on a camera's or a joint state's topic: its type, rate, gaps and stamps.
+//! The checks on a camera's or a joint state's topic: its type, QoS, rate, gaps and stamps.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -20,7 +20,7 @@ use crate::{
 const MAX_OFFSET: f64 = 0.5;
 
 pub enum Heard {
-    Type(String),
+    Offer { ros_type: String, is_reliable: bool },
     Message(Vec<u8>),
 }
 
@@ -29,6 +29,7 @@ pub struct Stream {
     topic: String,
     longest_gap: Duration,
     ros_type: Option<String>,
+    is_reliable: bool,
     /// When each came, its stamp, and how many seconds old that was.
     messages: Vec<(Duration, Stamp, f64)>,
     last: Vec<u8>,
@@ -48,6 +49,7 @@ impl Stream {
             topic: topic.into(),
             longest_gap,
             ros_type: None,
+            is_reliable: false,
             messages: vec![],
             last: vec![],
             joints: BTreeSet::new(),
@@ -59,10 +61,10 @@ impl Stream {
         wiring: &mut Wiring<E>,
         event: impl Fn(Heard) -> E + Copy + Send + 'static,
     ) -> Result<()> {
-        wiring.follow(&self.topic, 16, move |ros_type| {
+        wiring.follow(&self.topic, 16, move |ros_type, is_reliable| {
             let is_known = ros_type == JointState::TYPE || Picture::for_type(ros_type).is_some();
             (
-                event(Heard::Type(ros_type.into())),
+                event(Heard::Offer { ros_type: ros_type.into(), is_reliable }),
                 is_known.then(|| Box::new(move |bytes| event(Heard::Message(bytes))) as _),
             )
         })
@@ -70,7 +72,7 @@ impl Stream {
 
     pub fn hear(&mut self, heard: Heard, now: Duration) {
         match heard {
-            Heard::Type(ros_type) => self.ros_type = Some(ros_type),
+            Heard::Offer { ros_type, is_reliable } => (self.ros_type, self.is_reliable) = (Some(ros_type), is_reliable),
             Heard::Message(bytes) => {
                 let stamp = Header::from_cdr(&bytes).unwrap_or_default().stamp;
                 self.messages.push((now, stamp, to_stamp(&wall_time()).seconds_since(stamp)));
@@ -124,10 +126,16 @@ impl Stream {
             ));
         }
         let gap = self.messages.windows(2).map(|pair| pair[1].0 - pair[0].0).max().unwrap_or_default();
-        let rate = format!("{:.1} Hz", (count - 1) as f64 / (*last - *first).as_secs_f64());
+        // Either reliability is read, but one that is best effort loses what does not fit the buffers.
+        let (qos, remedy) = if self.is_reliable {
+            ("reliable", "lighten the network")
+        } else {
+            ("best effort", "have its driver publish reliably")
+        };
+        let rate = format!("{qos} at {:.1} Hz", (count - 1) as f64 / (*last - *first).as_secs_f64());
         if gap > self.longest_gap {
             return Err(format!(
-                "{rate} with gaps of {gap:.0?}, where {:.0?} is the most; raise its rate, or lighten the network",
+                "{rate} with gaps of {gap:.0?}, where {:.0?} is the most; raise its rate, or {remedy}",
                 self.longest_gap
             ));
         }
