@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gamma_ros.msg import Directive, Episode
+from gamma_ros.msg import ArmStatus, Directive, Episode
 from std_srvs.srv import Trigger
 
 from rig.client import Client, result_of
@@ -45,6 +45,7 @@ class Stage:
     def __init__(self, simulation: Simulation, client: Client, has_memory: bool) -> None:
         self.simulation, self.client, self.has_memory = simulation, client, has_memory
         self.directives = client.listen(Directive, "gamma/subgoal")
+        self.statuses = client.listen(ArmStatus, "gamma/arm")
 
     def play(self, task: str, seed: int) -> Result:
         simulation, began = self.simulation, time.monotonic()
@@ -60,6 +61,7 @@ class Stage:
             time.sleep(1)
             self.client.call(Trigger, "gamma/start_execution")
         self.watch(answer, began + TIME_LIMIT)
+        hold = next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
         if not answer.done():
             result_of(goal.cancel_goal_async())
         result, settled = result_of(answer).result, time.monotonic() + SETTLING
@@ -69,7 +71,8 @@ class Stage:
             episode=result.episode.id,
             is_won=simulation.outcome == "won",
             is_completed=result.episode.outcome == Episode.OUTCOME_COMPLETED,
-            reason=f"{simulation.outcome}: {simulation.reason}; gamma: {result.episode.reason}",
+            reason=f"{simulation.outcome}: {simulation.reason}; gamma: {result.episode.reason}"
+            + (f"; the arm held: {hold}" if hold and simulation.outcome != "won" else ""),
             seconds=time.monotonic() - began,
             bank=[line.entry.text for line in result.bank],
         )

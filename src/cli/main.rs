@@ -1,10 +1,12 @@
 //! The `gamma` command.
 
+mod ablation;
 mod detector;
 mod handover;
 mod models;
 mod pack;
 mod replay;
+mod serve;
 
 use std::{
     ffi::OsString,
@@ -51,6 +53,8 @@ enum Command {
     Doctor(Rest),
     /// Run the memory stage over a bag, as fast as it can
     Replay(Box<replay::Arguments>),
+    /// Serve the memory stage over HTTP, with no ROS
+    Serve(Box<serve::Arguments>),
     /// Make a pack, or check one
     #[command(subcommand)]
     Pack(pack::Command),
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
             handover::operator()
         }
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),
     };

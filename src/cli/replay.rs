@@ -8,10 +8,10 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use gamma_memory::{
     episode::{Directive, Episode, Execution, Outcome},
-    harness::{Decision, Switches, Verdict, VerdictKind},
+    harness::{Decision, Verdict, VerdictKind},
     stamp::Stamp,
     tick::TickRecord,
     window::Window,
@@ -30,7 +30,7 @@ use gamma_storage::{
 };
 use serde_json::{Value, json};
 
-use crate::models::{Agents, Models};
+use crate::{ablation::Ablation, models::{Agents, Models}};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,9 +48,8 @@ pub struct Arguments {
     /// Write the run as a new bag
     #[arg(long, value_name = "BAG")]
     out: Option<PathBuf>,
-    /// Switch parts of the harness off, for an ablation
-    #[arg(long, value_delimiter = ',')]
-    without: Vec<Switch>,
+    #[command(flatten)]
+    ablation: Ablation,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -83,16 +82,6 @@ pub struct Reading {
     urdf: Option<PathBuf>,
     #[command(flatten)]
     models: Models,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Switch {
-    Admit,
-    Defer,
-    Correct,
-    Reject,
-    Raise,
-    Ask,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -130,7 +119,7 @@ impl Reading {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { instruction, out, without, .. } = arguments;
+    let Arguments { instruction, out, .. } = arguments;
     out.as_deref().map(files::ensure_absent).transpose()?;
     let pack = catalog::pack(&arguments.pack)?;
     // The quick refusals come before a model's long load.
@@ -138,15 +127,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let bag = Bag::open(&arguments.bag)?;
     let mut memory = arguments.agents.memory(&pack, &arguments.reading.models)?;
     let replay = arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
-    let on = |switch| !without.contains(&switch);
-    memory.switches = Switches {
-        admit: on(Switch::Admit),
-        defer: on(Switch::Defer),
-        correct: on(Switch::Correct),
-        reject: on(Switch::Reject),
-        raise: on(Switch::Raise),
-        ask: on(Switch::Ask),
-    };
+    memory.switches = arguments.ablation.switches();
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
     let replayed = replay.run(&bag, |window, frames| {

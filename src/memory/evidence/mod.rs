@@ -29,7 +29,9 @@ pub fn all_held_at(evidence: &[Evidence]) -> Option<Stamp> {
 pub fn summary(evidence: &[Evidence]) -> String {
     let all_hold = all_held_at(evidence).is_some();
     let telling = evidence.iter().filter(|it| all_hold || it.held_at.is_none());
-    telling.map(|it| it.detail.as_str()).collect::<Vec<_>>().join("; ")
+    let mut details: Vec<&str> = telling.map(|it| it.detail.as_str()).collect();
+    details.dedup();
+    details.join("; ")
 }
 
 /// Each string names one of the sentence's slots. Radii are in pixels, and follow the target's size unless given.

@@ -100,7 +100,8 @@ impl Grasps {
         if let Some((now, before)) = hand.zip(self.hand)
             && let Some(held) = tracklets.iter_mut().find(|it| self.holds(it))
         {
-            held.carry(now.centre - before.centre);
+            // From pixels, a release shows only once the hand is some way off.
+            held.carry(now.centre - before.centre, !self.fingers.are_sensed());
         }
     }
 

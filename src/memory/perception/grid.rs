@@ -7,7 +7,7 @@ use crate::{pack::TickSpec, stamp::Stamp, window::Phase};
 /// Stamps this close are one instant. It covers seconds that went through a float.
 pub(super) const TOLERANCE: Duration = Duration::from_millis(1);
 /// Whatever happened in a longer gap is lost, so the memory could no longer be trusted.
-const LONGEST_GAP: Duration = Duration::from_secs(60);
+pub const LONGEST_GAP: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum ClockError {

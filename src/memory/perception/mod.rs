@@ -10,7 +10,7 @@ mod tracklet;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
-pub use grid::{ClockError, Grid, Sampled, WindowEnd};
+pub use grid::{ClockError, Grid, LONGEST_GAP, Sampled, WindowEnd};
 use series::Series;
 use tracker::Tracker;
 

@@ -25,6 +25,8 @@ pub struct Tracklet {
     pub point: Point,
     /// Pixels a frame.
     velocity: Point,
+    /// Where it was before the hand's last step, if that hand may have let go of it.
+    left_at: Option<Point>,
     pub size: f32,
     /// Its box at its last rest.
     pub rest: Bounds,
@@ -56,6 +58,7 @@ impl Tracklet {
             role,
             point: found.centre(),
             velocity: Point::default(),
+            left_at: None,
             size: found.bounds().longer_side().max(1.0),
             rest: found.bounds(),
             rested_at: stamp,
@@ -82,7 +85,8 @@ impl Tracklet {
         if self.presence == Presence::Seen || self.moving {
             let expected = self.point + self.velocity;
             let reach = 1.5 + self.velocity.length() / self.size;
-            return distance(expected) / reach + 0.1 * self.unseen.min(3) as f32;
+            let away = distance(expected).min(self.left_at.map_or(f32::INFINITY, distance));
+            return away / reach + 0.1 * self.unseen.min(3) as f32;
         }
         // An object that is out of sight must not take the detection of a neighbour that is in it.
         0.3 + 0.7 * distance(self.point).min(distance(self.rest.centre))
@@ -96,7 +100,7 @@ impl Tracklet {
         if self.unseen == 1 && self.moving {
             self.velocity = self.velocity * 0.5;
         }
-        self.point = point;
+        (self.point, self.left_at) = (point, None);
         (self.seen, self.unseen, self.missed_in_plain_view, self.last_seen) = (self.seen + 1, 0, 0, stamp);
         if self.seen >= FRAMES_TO_BELIEVE || self.presence == Presence::Occluded {
             self.set_presence(Presence::Seen, stamp);
@@ -128,7 +132,8 @@ impl Tracklet {
         if self.moving { stopped } else { Some(self.rest) }.filter(|_| is_there)
     }
 
-    pub fn carry(&mut self, step: Point) {
+    pub fn carry(&mut self, step: Point, may_stay: bool) {
+        self.left_at = (may_stay && self.seen > 0).then_some(self.point);
         (self.point, self.velocity) = (self.point + step, Point::default());
     }
 
@@ -156,7 +161,7 @@ impl Tracklet {
 
     /// A frame has no detection of it. `blocked` says whether something stands in the way.
     pub fn miss(&mut self, blocked: bool, stamp: Stamp) {
-        (self.seen, self.unseen) = (0, self.unseen + 1);
+        (self.seen, self.unseen, self.left_at) = (0, self.unseen + 1, None);
         self.missed_in_plain_view = if blocked { 0 } else { self.missed_in_plain_view + 1 };
         if self.unseen > FRAMES_TO_BELIEVE {
             self.velocity = Point::default();

@@ -1,0 +1,88 @@
+//! The bodies of GAMMA's RoboMME protocol. Keys that are not named here, such as `task` and `oracle`, are never read.
+
+use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use gamma_memory::{
+    geometry::{Pose, Position},
+    stamp::Stamp,
+};
+use gamma_pipeline::picture::Picture;
+use gamma_storage::{
+    cdr::Message,
+    messages::{CompressedImage, Header},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+
+pub const MAX_FRAMES: usize = 1500;
+
+#[derive(Deserialize)]
+pub struct Reset {
+    pub instruction: String,
+    pub demo_frames: Option<Vec<String>>,
+    /// Control steps from one of them to the next.
+    pub demo_stride: Option<u16>,
+    pub cur_frame: String,
+}
+
+#[derive(Deserialize)]
+pub struct Tick {
+    /// One of the pack's strides apart. The last is at `step`.
+    pub frames: Vec<String>,
+    pub step: u32,
+    /// One a control step. The last is at `step`.
+    pub states: Option<Vec<State>>,
+}
+
+#[derive(Deserialize)]
+pub struct State {
+    /// x, y and z in metres. Angles may follow, and no evidence reads them.
+    hand: Option<Vec<f64>>,
+    /// Each finger's opening, in metres.
+    fingers: Option<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+pub struct End {
+    pub success: Ending,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Success,
+    Fail,
+    Timeout,
+    Error,
+}
+
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    serde_json::from_slice(body).context("the body is not this route's JSON")
+}
+
+/// Refuses a frame that cannot be decoded, so that it never gets into an episode.
+pub fn picture(base64: &str, stamp: Stamp) -> Result<Picture> {
+    // Python's `encodebytes` and the `base64` command break their lines.
+    let unbroken: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    let data = BASE64_STANDARD.decode(unbroken).context("it is not base64")?;
+    let header = Header { stamp, frame_id: String::new() };
+    let picture = Picture::Compressed(CompressedImage { header, format: String::new(), data }.to_cdr());
+    picture.decode().map(|_| picture)
+}
+
+impl State {
+    pub fn hand(&self) -> Result<Option<Pose>> {
+        let pose = |numbers: &Vec<f64>| {
+            let &[x, y, z] = numbers.first_chunk().context("`hand` needs x, y and z")?;
+            ensure!([x, y, z].iter().all(|metres| metres.abs() <= 100.0), "`hand` is in metres, and at most 100");
+            Ok(Pose { position: Position { x, y, z }, ..Pose::default() })
+        };
+        self.hand.as_ref().map(pose).transpose()
+    }
+
+    pub fn width(&self) -> Result<Option<f64>> {
+        // LIBERO gives the second finger's as a negative number.
+        let width: Option<f64> = self.fingers.iter().flatten().map(|it| it.abs()).reduce(|sum, it| sum + it);
+        ensure!(width.is_none_or(|width| width <= 0.5), "`fingers` are in metres, and at most 0.5 together");
+        Ok(width)
+    }
+}

@@ -1,0 +1,171 @@
+//! The memory stage behind the routes. It has one episode at a time.
+
+use std::{
+    mem,
+    path::PathBuf,
+    process,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow};
+use axum::http::StatusCode;
+use gamma_memory::{
+    episode::{self, Execution, Outcome},
+    harness::Decision,
+    perception::Heading,
+    tick::Memory,
+};
+use gamma_pipeline::{catalog::PackFolder, detector::Detector, run_record};
+use gamma_storage::{bag::BagWriter, topics};
+use serde_json::{Value, json};
+
+use super::{
+    episode::{Episode, Inputs},
+    protocol::{self, End, Ending, Reset, Tick},
+};
+
+pub type Reply = Result<Value, (StatusCode, anyhow::Error)>;
+
+pub struct Stage {
+    pub pack: PackFolder,
+    pub detector: Box<dyn Detector>,
+    pub memory: Memory,
+    pub control_step: Duration,
+    pub bag_folder: Option<PathBuf>,
+    pub episodes: u32,
+    pub running: Option<Running>,
+}
+
+pub struct Running {
+    episode: Episode,
+    bag: Option<BagWriter>,
+    bank: Vec<String>,
+    /// The execution's lines that no reply has had yet.
+    unreported: Vec<String>,
+    decision: Decision,
+    last_reply: Option<Value>,
+}
+
+/// The request's fault. The episode is as it was.
+fn refused(error: anyhow::Error) -> (StatusCode, anyhow::Error) {
+    (StatusCode::BAD_REQUEST, error)
+}
+
+fn failed(error: anyhow::Error) -> (StatusCode, anyhow::Error) {
+    (StatusCode::INTERNAL_SERVER_ERROR, error)
+}
+
+fn no_episode() -> (StatusCode, anyhow::Error) {
+    (StatusCode::CONFLICT, anyhow!("no episode is running; POST /reset first"))
+}
+
+impl Stage {
+    pub fn status(&mut self, _: &[u8]) -> Reply {
+        Ok(json!({ "ok": true, "bank": self.running.as_ref().map_or(0, |it| it.bank.len()) }))
+    }
+
+    pub fn reset(&mut self, body: &[u8]) -> Reply {
+        let (began, reset) = (Instant::now(), protocol::parse::<Reset>(body).map_err(refused)?);
+        let shown = reset.demo_frames.as_ref().map_or(0, Vec::len);
+        let now = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
+        let heading = Heading {
+            episode: format!("{now}_{}_{}", process::id(), self.episodes),
+            instruction: reset.instruction.clone(),
+            detector: self.detector.name().into(),
+        };
+        let keeps_frames = self.bag_folder.is_some() || self.memory.writer.reads_frames();
+        let (episode, inputs) =
+            Episode::new(reset, heading, &self.pack, self.control_step, keeps_frames).map_err(refused)?;
+
+        self.episodes += 1;
+        self.close(Outcome::Canceled, "another episode began").map_err(failed)?;
+        let bag = self.bag_folder.as_ref().map(|folder| BagWriter::create(&folder.join(&episode.id)));
+        log::info!("episode {}: {}", episode.id, episode.instruction);
+        self.running = Some(Running {
+            episode,
+            bag: bag.transpose().map_err(failed)?,
+            bank: vec![],
+            unreported: vec![],
+            decision: Decision::default(),
+            last_reply: None,
+        });
+        let running = self.advance(inputs)?;
+        running.unreported.clear();
+        Ok(json!({ "bank": running.bank, "n_demo": shown, "secs": began.elapsed().as_secs_f64() }))
+    }
+
+    pub fn tick(&mut self, body: &[u8]) -> Reply {
+        let running = self.running.as_ref().ok_or_else(no_episode)?;
+        let tick = protocol::parse::<Tick>(body).map_err(refused)?;
+        let inputs = running.episode.inputs(&tick).map_err(refused)?;
+        if let Some(repeated) = running.last_reply.clone().filter(|_| tick.step == running.episode.step) {
+            return Ok(repeated);
+        }
+        let Running { bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
+        let reply = json!({
+            "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
+            "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
+            "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
+            "wrote": mem::take(unreported).join("\n"),
+            "bank": bank.len(),
+        });
+        Ok(last_reply.insert(reply).clone())
+    }
+
+    pub fn end(&mut self, body: &[u8]) -> Reply {
+        let End { success } = protocol::parse(body).map_err(refused)?;
+        let (outcome, reason) = match success {
+            Ending::Success => (Outcome::Completed, "the client reports a success"),
+            Ending::Fail => (Outcome::Failed, "the client reports a failure"),
+            Ending::Timeout => (Outcome::Failed, "the client reports a time-out"),
+            Ending::Error => (Outcome::Failed, "the client reports an error"),
+        };
+        self.close(outcome, reason).map_err(failed)?;
+        Ok(json!({ "ok": true }))
+    }
+
+    /// Ends the episode, if there is one, and finishes its bag.
+    pub fn close(&mut self, outcome: Outcome, reason: &str) -> Result<()> {
+        let Some(Running { episode, bag: Some(mut bag), decision, .. }) = self.running.take() else { return Ok(()) };
+        let ended = episode::Episode {
+            id: episode.id,
+            instruction: episode.instruction,
+            execution: Execution::AtStamp,
+            execution_start: episode.execution_start,
+            notices: vec![],
+            outcome,
+            reason: reason.into(),
+            ticks: decision.tick.seq + 1,
+        };
+        bag.write(&topics::EPISODE, decision.tick.end, &ended)?;
+        bag.finish().context("cannot finish the episode's bag")
+    }
+
+    /// A failure ends the episode, as a window has been lost.
+    fn advance(&mut self, inputs: Inputs) -> Result<&mut Running, (StatusCode, anyhow::Error)> {
+        let running = self.running.as_mut().ok_or_else(no_episode)?;
+        if let Err(error) = running.advance(inputs, &mut *self.detector, &mut self.memory) {
+            self.close(Outcome::Failed, &format!("{error:#}")).unwrap_or_else(|also| log::error!("{also:#}"));
+            return Err(failed(error.context("the episode has ended")));
+        }
+        self.running.as_mut().ok_or_else(no_episode)
+    }
+}
+
+impl Running {
+    fn advance(&mut self, inputs: Inputs, detector: &mut dyn Detector, memory: &mut Memory) -> Result<()> {
+        for (window, frames) in self.episode.ground(inputs, detector)? {
+            frames.show_to(&mut *memory.writer);
+            let record = memory.tick(&window)?;
+            if let Some(bag) = &mut self.bag {
+                run_record::write_tick(bag, &window, &frames, &record)?;
+                bag.flush()?;
+            }
+            let written = record.bank.new_lines().iter().map(|line| line.entry.text.clone());
+            self.bank.extend(written.clone());
+            self.unreported.extend(written);
+            self.decision = record.decision;
+        }
+        Ok(())
+    }
+}
