@@ -12,3 +12,4 @@ bool given_up
 HarnessState state
 # What the operator must answer before the hold ends.
 Doubt[<=1] doubt
+Switch[<=1] next

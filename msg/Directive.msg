@@ -7,3 +7,4 @@ Subgoal[<=1] subgoal
 string hold
 # What the operator must answer before the hold ends.
 Doubt[<=1] doubt
+Switch[<=1] next

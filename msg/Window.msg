@@ -10,6 +10,8 @@ View[] views
 Track[] tracks
 # Those that are open or ended lately.
 Grasp[] grasps
+# Those of this phase, oldest first.
+Pass[] passes
 # From `start` to the end. Empty during a demonstration, which is read from pixels alone.
 RobotSample[] robot
 Gap[] gaps

@@ -1,23 +1,25 @@
 """Turn recorded RoboMME episodes into COCO boxes for `gamma detector train`.
 
     python export_labels.py NEW_FOLDER EPISODE_FOLDER...
-
-An episode folder holds front.mkv, masks.npz, state.npz and episode.json. Needs ffmpeg and numpy.
 """
 
 import argparse
 import json
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
-SIDE = 256
+from recordings import SIDE, Recording
+
 # Less than this cannot be told from a neighbour's edge.
 MIN_PIXELS = 10
 HAND_BOX = 6.0
@@ -47,15 +49,15 @@ EXCEPTIONS: dict[str, dict[str, str | None]] = {
 Box = tuple[float, float, float, float]
 
 
-def by_colour(name: str, pixels: NDArray[np.uint8]) -> str:
-    """The class of a cube or a disc, which the simulator's names do not always give."""
+def by_colour(name: str, pixels: NDArray[np.uint8]) -> list[str]:
+    """The classes of a cube or a disc, which the simulator's names do not always give."""
     red, green, blue = pixels.mean(axis=0)
     if name == "cube":
         means = {"red": red, "green": green, "blue": blue}
-        return f"{max(means, key=means.__getitem__)} cube"
+        return [f"{max(means, key=means.__getitem__)} cube"]
     if red - blue > 30:
-        return "lit disc"
-    return "target" if blue - green > 15 else "grey disc"
+        return ["disc", "light"]
+    return ["target" if blue - green > 15 else "disc"]
 
 
 def class_of(part: str, task: str) -> tuple[str, str] | None:
@@ -77,7 +79,8 @@ def object_boxes(
         rows, cols = np.nonzero(np.isin(mask, ids))
         if len(rows) >= MIN_PIXELS:
             box = float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1)
-            yield by_colour(name, frame[rows, cols]) if name in ("cube", "disc") else name, box
+            for label in by_colour(name, frame[rows, cols]) if name in ("cube", "disc") else [name]:
+                yield label, box
 
 
 def hand_box(episode: dict[str, Any], position: NDArray[np.float32]) -> Iterator[tuple[str, Box]]:
@@ -87,33 +90,17 @@ def hand_box(episode: dict[str, Any], position: NDArray[np.float32]) -> Iterator
         yield "gripper", (round(x / depth - HAND_BOX / 2, 2), round(y / depth - HAND_BOX / 2, 2), HAND_BOX, HAND_BOX)
 
 
-def labelled_frames(folder: Path, out: Path) -> Iterator[tuple[str, list[tuple[str, Box]]]]:
-    episode, state = json.loads((folder / "episode.json").read_text()), dict(np.load(folder / "state.npz"))
-    name = f"{episode['task']}_{episode['split']}_{episode['episode']}"
-    (out / name).mkdir(parents=True)
-    as_files = ["-start_number", "0", "-compression_level", "1", str(out / name).replace("%", "%%") + "/%04d.png"]
-    decode = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-i",
-        str(folder / "front.mkv"),
-        *as_files,
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "rgb24",
-        "-",
-    ]
-    frames = np.frombuffer(subprocess.run(decode, capture_output=True, check=True).stdout, np.uint8)
-    shots = zip(
-        frames.reshape(-1, SIDE, SIDE, 3), np.load(folder / "masks.npz")["masks"], state["frame_steps"], strict=True
-    )
-    for index, (frame, mask, step) in enumerate(shots):
-        yield (
-            f"{name}/{index:04}.png",
-            [*object_boxes(episode, frame, mask), *hand_box(episode, state["hand"][step, :3])],
-        )
+def labelled_frames(folder: Path, out: Path) -> list[tuple[str, list[tuple[str, Box]]]]:
+    """Every other frame. A third are saved as JPEG, which many cameras send."""
+    recording, labelled = Recording.read(folder), []
+    episode, state = recording.description, recording.state
+    (out / recording.name).mkdir()
+    for index, (frame, mask) in list(enumerate(zip(recording.frames, recording.masks, strict=True)))[::2]:
+        file_name = f"{recording.name}/{index:04}.{'png' if index % 3 else 'jpg'}"
+        PIL.Image.fromarray(frame).save(out / file_name, compress_level=1, quality=50 + index % 40)
+        hand = state["hand"][state["frame_steps"][index], :3]
+        labelled.append((file_name, [*object_boxes(episode, frame, mask), *hand_box(episode, hand)]))
+    return labelled
 
 
 def main() -> None:
@@ -125,8 +112,8 @@ def main() -> None:
     ids: dict[str, int] = {}
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for folder in args.episodes:
-        for file_name, boxes in labelled_frames(folder, args.out):
+    with ProcessPoolExecutor() as pool:
+        for file_name, boxes in chain.from_iterable(pool.map(partial(labelled_frames, out=args.out), args.episodes)):
             images.append({"id": len(images), "file_name": file_name, "width": SIDE, "height": SIDE})
             for name, box in boxes:
                 category = ids.setdefault(name, len(ids) + 1)

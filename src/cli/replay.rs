@@ -13,6 +13,7 @@ use gamma_memory::{
     episode::{Directive, Episode, Execution, Outcome},
     harness::{Decision, Verdict, VerdictKind},
     stamp::Stamp,
+    step::Switch,
     tick::TickRecord,
     window::Window,
 };
@@ -30,7 +31,10 @@ use gamma_storage::{
 };
 use serde_json::{Value, json};
 
-use crate::{ablation::Ablation, models::{Agents, Models}};
+use crate::{
+    ablation::Ablation,
+    models::{Agents, Models},
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -171,6 +175,7 @@ fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -
 
 fn as_json(time: f64, window: &Window, TickRecord { verdicts, bank, decision, .. }: &TickRecord) -> Value {
     let verdict = |it: &Verdict| json!({ "claim": it.claim, "verdict": it.kind.to_string(), "reason": it.reason, "correction": it.correction });
+    let switch = |next: &Switch| json!({ "subgoal": next.subgoal.text, "time": time + next.start.seconds_since(window.tick.end) });
     json!({
         "tick": window.tick.number,
         "time": time,
@@ -178,6 +183,7 @@ fn as_json(time: f64, window: &Window, TickRecord { verdicts, bank, decision, ..
         "wrote": bank.new_lines().iter().map(|line| &line.entry.text).collect::<Vec<_>>(),
         "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
         "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
+        "next": decision.next.as_ref().map(switch),
         "verdicts": verdicts.verdicts.iter().map(verdict).collect::<Vec<_>>(),
         "subgoal_verdict": decision.verdict.as_ref().map(verdict),
         "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
@@ -194,5 +200,8 @@ fn as_text(time: f64, TickRecord { verdicts, decision, .. }: &TickRecord, last: 
         news.push(format!("=> {told}"));
     }
     let tick = &decision.tick;
+    news.extend(decision.next.iter().map(|next| {
+        format!("=> in {:.2} s, as predicted: {}", next.start.seconds_since(tick.end), next.subgoal.text)
+    }));
     news.iter().map(|line| format!("{time:6.1} s  {:<13} {:>3}  {line}\n", tick.phase, tick.number)).collect()
 }

@@ -217,7 +217,7 @@ impl Conductor {
     }
 
     fn hold(&mut self, why: String) {
-        (self.directive.subgoal, self.directive.doubt, self.directive.hold) = (None, None, why);
+        self.directive = Directive { tick: self.directive.tick.clone(), hold: why, ..Directive::default() };
     }
 
     fn is_ours(&self, tick: &Tick) -> bool {

@@ -8,7 +8,7 @@ use crate::{
     doubt::Doubt,
     harness::Decision,
     stamp::Stamp,
-    step::Subgoal,
+    step::{Subgoal, Switch},
     window::{Notice, Tick},
 };
 
@@ -80,15 +80,17 @@ pub struct Directive {
     pub hold: String,
     /// What the operator must answer before the hold ends.
     pub doubt: Option<Doubt>,
+    pub next: Option<Switch>,
 }
 
 impl From<&Decision> for Directive {
-    fn from(Decision { tick, subgoal, hold, doubt, .. }: &Decision) -> Self {
+    fn from(Decision { tick, subgoal, hold, doubt, next, .. }: &Decision) -> Self {
         Self {
             tick: tick.clone(),
             subgoal: subgoal.clone().filter(|_| hold.is_empty()),
             hold: hold.clone(),
             doubt: doubt.clone(),
+            next: next.clone(),
         }
     }
 }

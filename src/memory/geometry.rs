@@ -39,6 +39,10 @@ impl Point {
     pub fn distance(self, other: Self) -> f32 {
         (self - other).length()
     }
+
+    pub fn dot(self, other: Self) -> f32 {
+        self.row * other.row + self.col * other.col
+    }
 }
 
 impl From<Pixel> for Point {

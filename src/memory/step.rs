@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Pixel;
+use crate::{geometry::Pixel, stamp::Stamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
@@ -89,6 +89,13 @@ pub struct Subgoal {
     /// `None` once the whole plan is completed.
     pub step: Option<Step>,
     pub text: String,
+}
+
+/// A change of subgoal that falls before the next tick. It rests on a prediction, and not on evidence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Switch {
+    pub subgoal: Subgoal,
+    pub start: Stamp,
 }
 
 /// ROS messages have no unions.

@@ -22,6 +22,8 @@ pub struct Window {
     pub views: Vec<View>,
     pub tracks: Vec<Track>,
     pub grasps: Vec<Grasp>,
+    /// Those of this phase, oldest first.
+    pub passes: Vec<Pass>,
     pub robot: Vec<RobotSample>,
     pub gaps: Vec<Gap>,
     pub notices: Vec<Notice>,
@@ -195,6 +197,14 @@ pub struct Grasp {
 pub enum Sense {
     Robot,
     Pixels,
+}
+
+/// An object that moves by itself went over a fixture.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub track: u32,
+    pub fixture: u32,
+    pub at: Stamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,8 +10,8 @@ macro_rules! own_messages {
 
 const OWN: &[(&str, &str)] = own_messages![
     Argument Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event Evidence
-    Frames Gap Grasp HarnessState Health Notice Object Pixel Proposal RobotSample Step Subgoal Tick Track Verdict
-    Verdicts View Window
+    Frames Gap Grasp HarnessState Health Notice Object Pass Pixel Proposal RobotSample Step Subgoal Switch Tick Track
+    Verdict Verdicts View Window
 ];
 
 const STANDARD: &[(&str, &str)] = &[

@@ -99,6 +99,12 @@ impl Episode {
         Ok(iter::from_fn(|| self.grounder.poll(Duration::ZERO, Duration::ZERO)).collect())
     }
 
+    /// The nearest that is still to come.
+    pub fn step_at(&self, stamp: Stamp) -> u32 {
+        let steps = stamp.seconds_since(self.execution_start) / self.control_step.as_secs_f64();
+        (steps.round() as u32).max(self.step + 1)
+    }
+
     fn stamp_of(&self, step: u32) -> Stamp {
         self.execution_start + self.control_step * step
     }

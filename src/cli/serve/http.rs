@@ -68,7 +68,10 @@ async fn read(headers: &HeaderMap, body: Body) -> Result<Vec<u8>, (StatusCode, a
     }
     // Most clients read no reply until they have sent everything.
     tokio::spawn(async move { while let Some(Ok(_)) = pieces.next().await {} });
-    Err((StatusCode::PAYLOAD_TOO_LARGE, anyhow!("the body is over {MAX_BODY_MEGABYTES} MB; send JPEG, or fewer frames")))
+    Err((
+        StatusCode::PAYLOAD_TOO_LARGE,
+        anyhow!("the body is over {MAX_BODY_MEGABYTES} MB; send JPEG, or fewer frames"),
+    ))
 }
 
 fn respond(reply: Reply) -> (StatusCode, Json<Value>) {

@@ -54,10 +54,13 @@ pub struct Arguments {
     agents: Agents,
 }
 
-pub fn run(Arguments { pack, port, host, rate, record, detector, ablation, models, agents }: &Arguments) -> Result<ExitCode> {
+pub fn run(
+    Arguments { pack, port, host, rate, record, detector, ablation, models, agents }: &Arguments,
+) -> Result<ExitCode> {
     let pack = catalog::pack(pack)?;
     // The quick refusals come before a model's long load.
-    let listener = TcpListener::bind((*host, *port)).with_context(|| format!("cannot listen on {host}, port {port}"))?;
+    let listener =
+        TcpListener::bind((*host, *port)).with_context(|| format!("cannot listen on {host}, port {port}"))?;
     if let Some(folder) = record {
         fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }

@@ -101,11 +101,13 @@ impl Stage {
         if let Some(repeated) = running.last_reply.clone().filter(|_| tick.step == running.episode.step) {
             return Ok(repeated);
         }
-        let Running { bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
+        let Running { episode, bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
+        let next = decision.next.as_ref();
         let reply = json!({
             "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
             "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
             "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
+            "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
             "wrote": mem::take(unreported).join("\n"),
             "bank": bank.len(),
         });

@@ -2,15 +2,20 @@
 
 mod hand;
 mod objects;
+mod strokes;
+mod timing;
 
 use serde::{Deserialize, Serialize};
+pub use strokes::{Side, Turn};
 
 use crate::{
     pack::Pack,
     stamp::Stamp,
     step::Step,
-    window::{NoticeKind, Track, Window},
+    window::{NoticeKind, Track, View, Window},
 };
+
+const WILL_PASS: &str = "will_pass";
 
 /// One predicate, tried on a window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +23,12 @@ pub struct Evidence {
     pub predicate: String,
     pub held_at: Option<Stamp>,
     pub detail: String,
+}
+
+impl Evidence {
+    pub fn is_prediction(&self) -> bool {
+        self.predicate == WILL_PASS
+    }
 }
 
 /// When the last of them came true, if all hold.
@@ -34,7 +45,7 @@ pub fn summary(evidence: &[Evidence]) -> String {
     details.join("; ")
 }
 
-/// Each string names one of the sentence's slots. Radii are in pixels, and follow the target's size unless given.
+/// Each string but `with` names one of the sentence's slots. Radii are in pixels, and follow the target's size unless given.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Predicate {
@@ -44,12 +55,16 @@ pub enum Predicate {
     RestingOn { object: String, target: String, radius: Option<f32> },
     DippedIn { target: String, below: f64, radius: Option<f32> },
     Reached { target: String, radius: Option<f32> },
+    Beside { target: String, side: Side, radius: Option<f32> },
+    Rounded { target: String, toward: Side, sense: Turn, radius: Option<f32> },
+    Marked { target: String, with: String },
     Touched { object: String },
     Moved { object: String },
     Appeared { object: String },
     Vanished { object: String },
     Covered { object: String, by: Option<String> },
     Occluded { object: String },
+    WillPass { object: String, target: String, nth: String, lead: f64 },
     Confirmed {},
 }
 
@@ -88,6 +103,16 @@ impl<'a> Trial<'a> {
         if stamp > self.since { Ok((stamp, detail)) } else { Err(format!("{detail}, but since before this step")) }
     }
 
+    /// The first new frame that shows what the frame before it did not. A demonstration's first frame counts as one.
+    fn onset(&self, shows: impl Fn(&View) -> bool) -> Option<Stamp> {
+        let opening = self.window.views.first().filter(|_| self.plan_step.is_none() && self.window.tick.seq == 1);
+        if let Some(first) = opening.filter(|first| shows(first)) {
+            return Some(first.stamp);
+        }
+        let mut pairs = self.window.views.windows(2).filter(|pair| pair[1].stamp > self.since);
+        pairs.find(|pair| !shows(&pair[0]) && shows(&pair[1])).map(|pair| pair[1].stamp)
+    }
+
     fn confirmed(&self) -> Finding {
         let mut notices = self.window.notices.iter().filter(|notice| Some(notice.plan_step) == self.plan_step);
         if notices.any(|notice| notice.kind == NoticeKind::OperatorConfirmed) {
@@ -106,12 +131,16 @@ impl Predicate {
             Self::RestingOn { .. } => "resting_on",
             Self::DippedIn { .. } => "dipped_in",
             Self::Reached { .. } => "reached",
+            Self::Beside { .. } => "beside",
+            Self::Rounded { .. } => "rounded",
+            Self::Marked { .. } => "marked",
             Self::Touched { .. } => "touched",
             Self::Moved { .. } => "moved",
             Self::Appeared { .. } => "appeared",
             Self::Vanished { .. } => "vanished",
             Self::Covered { .. } => "covered",
             Self::Occluded { .. } => "occluded",
+            Self::WillPass { .. } => WILL_PASS,
             Self::Confirmed {} => "confirmed",
         }
     }
@@ -126,8 +155,12 @@ impl Predicate {
             | Self::Vanished { object }
             | Self::Occluded { object } => vec![object],
             Self::Released { object } => object.iter().collect(),
-            Self::RestingOn { object, target, .. } => vec![object, target],
-            Self::DippedIn { target, .. } | Self::Reached { target, .. } => vec![target],
+            Self::RestingOn { object, target, .. } | Self::WillPass { object, target, .. } => vec![object, target],
+            Self::DippedIn { target, .. }
+            | Self::Reached { target, .. }
+            | Self::Beside { target, .. }
+            | Self::Rounded { target, .. }
+            | Self::Marked { target, .. } => vec![target],
             Self::Covered { object, by } => [object].into_iter().chain(by).collect(),
             Self::Confirmed {} => vec![],
         }
@@ -144,17 +177,31 @@ impl Predicate {
             Self::RestingOn { radius: Some(radius), .. }
             | Self::DippedIn { radius: Some(radius), .. }
             | Self::Reached { radius: Some(radius), .. }
+            | Self::Beside { radius: Some(radius), .. }
+            | Self::Rounded { radius: Some(radius), .. }
                 if !(1.0..=2048.0).contains(&radius) =>
             {
                 Err(format!("a `radius` of {radius} is outside 1 to 2048 pixels"))
+            }
+            Self::WillPass { lead, .. } if !(0.0..=60.0).contains(&lead) => {
+                Err(format!("a `lead` of {lead} is outside 0 to 60 seconds"))
             }
             _ => Ok(()),
         }
     }
 
     /// Whether only the window in which it happens shows it.
-    fn is_momentary(&self) -> bool {
-        matches!(self, Self::DippedIn { .. } | Self::Reached { .. } | Self::Occluded { .. } | Self::Confirmed {})
+    pub(crate) fn is_momentary(&self) -> bool {
+        matches!(
+            self,
+            Self::DippedIn { .. }
+                | Self::Reached { .. }
+                | Self::Beside { .. }
+                | Self::Rounded { .. }
+                | Self::Marked { .. }
+                | Self::Occluded { .. }
+                | Self::Confirmed {}
+        )
     }
 
     fn judge(&self, trial: &Trial) -> Evidence {
@@ -165,12 +212,16 @@ impl Predicate {
             Self::RestingOn { object, target, radius } => trial.resting_on(object, target, *radius),
             Self::DippedIn { target, below, radius } => trial.dipped_in(target, *below, *radius),
             Self::Reached { target, radius } => trial.reached(target, *radius),
+            Self::Beside { target, side, radius } => trial.beside(target, *side, *radius),
+            Self::Rounded { target, toward, sense, radius } => trial.rounded(target, *toward, *sense, *radius),
+            Self::Marked { target, with } => trial.marked(target, with),
             Self::Touched { object } => trial.touched(object),
             Self::Moved { object } => trial.moved(object),
             Self::Appeared { object } => trial.appeared(object),
             Self::Vanished { object } => trial.vanished(object),
             Self::Covered { object, by } => trial.covered(object, by.as_deref()),
             Self::Occluded { object } => trial.occluded(object),
+            Self::WillPass { object, target, nth, lead } => trial.will_pass(object, target, nth, *lead),
             Self::Confirmed {} => trial.confirmed(),
         };
         let (held_at, detail) = finding.map_or_else(|why| (None, why), |(stamp, detail)| (Some(stamp), detail));

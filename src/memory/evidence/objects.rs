@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Finding, Trial};
-use crate::window::Presence;
+use crate::window::{Presence, View};
 
 impl Trial<'_> {
     pub(super) fn resting_on(&self, slot: &str, target: &str, radius: Option<f32>) -> Finding {
@@ -46,6 +46,16 @@ impl Trial<'_> {
 
     pub(super) fn occluded(&self, slot: &str) -> Finding {
         self.has_become(slot, Presence::Occluded)
+    }
+
+    pub(super) fn marked(&self, slot: &str, mark: &str) -> Finding {
+        let target = self.track(slot)?;
+        let is_marked = |view: &View| {
+            let mut marks = view.detections.iter().filter(|found| self.pack.is_a(&found.class, mark));
+            marks.any(|found| found.centre().distance(target.rest.into()) <= 0.5 * target.size)
+        };
+        let stamp = self.onset(is_marked).ok_or_else(|| format!("no {mark} has shown on the {}", target.at_rest()))?;
+        Ok((stamp, format!("a {mark} has shown on the {}", target.class)))
     }
 
     pub(super) fn covered(&self, slot: &str, by: Option<&str>) -> Finding {

@@ -53,7 +53,16 @@ impl Attempt {
 
     /// The first tick on which its completion may be written.
     pub(super) fn handoff_seq(&self, pack: &Pack) -> Option<u32> {
-        Some(self.evidenced_seq? + pack.spec().tick.handoff_ticks)
+        Some(self.evidenced_seq? + if self.is_predicted() { 0 } else { pack.spec().tick.handoff_ticks })
+    }
+
+    pub(super) fn is_predicted(&self) -> bool {
+        self.evidence.iter().any(Evidence::is_prediction)
+    }
+
+    /// When a prediction ends it, if that is after this window.
+    pub(super) fn ends_after(&self, window: &Window) -> Option<Stamp> {
+        all_held_at(&self.evidence).filter(|stamp| *stamp > window.tick.end)
     }
 
     /// Why it is over, if it has spent its budget.

@@ -7,9 +7,10 @@ use super::{
 };
 use crate::{
     agents::Proposal,
+    evidence::summary,
     pack::Task,
     plan::{Agenda, agenda},
-    step::{Subgoal, Value},
+    step::{Subgoal, Switch, Value},
     window::{Phase, Presence, Window},
 };
 
@@ -65,8 +66,11 @@ pub fn decide(
     let overrun = attempt.overrun(witness);
     let is_blind = window.is_blind() && subgoal.step.is_some();
     let blind = is_blind.then(|| "the camera gave no frame in this tick".to_owned());
+    let switch = |(start, subgoal): (_, &Subgoal)| Switch { subgoal: subgoal.clone(), start };
+    let next = attempt.ends_after(window).zip(agenda.remaining.first()).filter(|_| !is_blind).map(switch);
     Decision {
-        verdict,
+        verdict: verdict.map(|verdict| announcing(verdict, next.as_ref(), &attempt, window)),
+        next,
         subgoal: overrun.is_none().then_some(subgoal),
         remaining: agenda.remaining,
         given_up: overrun.is_some(),
@@ -75,6 +79,13 @@ pub fn decide(
         tick: held.tick,
         doubt: None,
     }
+}
+
+fn announcing(verdict: Verdict, next: Option<&Switch>, attempt: &Attempt, window: &Window) -> Verdict {
+    let Some(Switch { subgoal, start }) = next else { return verdict };
+    let (wait, why) = (start.seconds_since(window.tick.end), summary(&attempt.evidence));
+    let reason = format!("{}; \"{}\" follows in {wait:.2} s, on {why}", verdict.reason, subgoal.text);
+    Verdict { reason, evidence: attempt.evidence.clone(), ..verdict }
 }
 
 /// The subgoal that the evidence supports, or what the bank lacks for one.

@@ -9,7 +9,7 @@ use crate::{
     agents::Claim,
     bank::{Entry, Source},
     event::Event,
-    evidence::summary,
+    evidence::{Predicate, summary},
     geometry::nearest,
     step::Step,
     window::{Phase, Presence},
@@ -153,7 +153,7 @@ impl<'a> Hearing<'a> {
         };
         let ticks_to_go =
             attempt.handoff_seq(self.witness.pack).map(|seq| seq.saturating_sub(self.witness.window.tick.seq));
-        let reason = match ticks_to_go {
+        let reason = match ticks_to_go.filter(|_| !attempt.is_predicted()) {
             Some(ticks) => format!("the evidence holds, and the hand-off is {ticks} ticks away"),
             None => summary(&attempt.evidence),
         };
@@ -171,8 +171,12 @@ impl<'a> Hearing<'a> {
     fn is_overdue(&self, fact: &Fact) -> bool {
         let Witness { pack, window, .. } = self.witness;
         match fact.event {
+            // The arm has already gone on to the next step.
+            Event::Completed { .. } if self.attempt.is_some_and(Attempt::is_predicted) => true,
             Event::Completed { .. } => self.ticks_since_handoff() >= Some(RAISE_AFTER_TICKS),
             Event::InitialScene(_) => true,
+            // No later window will show it.
+            Event::Demonstrated(ref step) if self.witness.predicates(step).any(Predicate::is_momentary) => true,
             // The first subgoal is due, and must rest on the whole demonstration.
             _ if window.tick.ends_a_demonstration() => true,
             _ => {

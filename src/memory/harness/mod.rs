@@ -21,7 +21,7 @@ use crate::{
     doubt::Doubt,
     episode::Outcome,
     pack::{InstructionError, Pack, Task},
-    step::Subgoal,
+    step::{Subgoal, Switch},
     window::{Tick, Window},
 };
 
@@ -55,6 +55,7 @@ pub struct Decision {
     pub state: HarnessState,
     /// What the operator must answer before the hold ends.
     pub doubt: Option<Doubt>,
+    pub next: Option<Switch>,
 }
 
 impl Decision {

@@ -45,7 +45,7 @@ impl Witness<'_> {
         Some(Fact::seen(event, ended, "released", detail.into()))
     }
 
-    fn predicates(&self, step: &Step) -> impl Iterator<Item = &Predicate> {
+    pub(super) fn predicates(&self, step: &Step) -> impl Iterator<Item = &Predicate> {
         self.pack.spec().sentences.get(&step.sentence).into_iter().flat_map(|sentence| &sentence.evidence)
     }
 

@@ -45,7 +45,7 @@ impl Witness<'_> {
         facts.extend(tracks().filter_map(|track| self.moved(track)));
         facts.extend(tracks().filter_map(|track| self.change_of_presence(track)));
         facts.extend(self.window.tick.ends_a_demonstration().then(|| self.scene(Event::ExecutionBegins)));
-        facts.extend(attempt.and_then(Attempt::completion));
+        facts.extend(attempt.filter(|it| it.ends_after(self.window).is_none()).and_then(Attempt::completion));
         facts.extend(self.setback(attempt).into_iter().chain(self.doubts()));
         facts
     }

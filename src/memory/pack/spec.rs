@@ -113,6 +113,8 @@ pub enum Role {
     Cover,
     /// It is never picked up.
     Fixture,
+    /// It shows on something else for a while, as a light does.
+    Mark,
     /// The point between the fingers, a robot's or a person's.
     Hand,
     /// It only gets in the way.
@@ -121,7 +123,7 @@ pub enum Role {
 
 impl Role {
     pub fn is_tracked(self) -> bool {
-        !matches!(self, Self::Hand | Self::Arm)
+        !matches!(self, Self::Mark | Self::Hand | Self::Arm)
     }
 
     pub fn is_graspable(self) -> bool {

@@ -5,7 +5,10 @@ use std::{fmt::Display, ops::RangeInclusive};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Class, Filler, Pack, PromptsSpec, Sentence, SlotType, TaskSpec, Template, template::Part};
-use crate::yaml::{FileError, TextFile, suggestion};
+use crate::{
+    evidence::Predicate,
+    yaml::{FileError, TextFile, suggestion},
+};
 
 const FRAME_SIDE: RangeInclusive<u32> = 32..=2048;
 const MAX_ANSWER_TOKENS: usize = 1024;
@@ -137,6 +140,14 @@ impl At<'_> {
             let at = evidence.key(index);
             predicate.slots().into_iter().try_for_each(|slot| at.object_slot(slot, &sentence.slots))?;
             predicate.check().map_err(|why| at.error(why))?;
+            match predicate {
+                Predicate::Marked { with, .. } => drop(at.lookup("class", with, &self.pack.spec.classes)?),
+                Predicate::WillPass { nth, .. } => {
+                    let is_number = !matches!(at.lookup("slot", nth, &sentence.slots)?, SlotType::Class(_) | SlotType::OneOf(_));
+                    at.require(is_number, format!("`{nth}` must be a slot that holds a number"))?;
+                }
+                _ => {}
+            }
         }
         let watchable = sentence.slots.len() <= MAX_DEMONSTRATED_SLOTS
             && sentence.slots.values().all(|slot| matches!(slot, SlotType::Class(_)));

@@ -3,6 +3,7 @@
 mod fingers;
 mod grasps;
 mod grid;
+mod passes;
 mod series;
 mod sight;
 mod tracker;
@@ -158,6 +159,7 @@ impl Perception {
             views,
             tracks: self.tracker.tracks(),
             grasps: self.tracker.grasps(),
+            passes: self.tracker.passes(),
             robot,
             gaps,
             notices: self.notices.extract_if(.., |(due, _)| *due <= end.stamp).map(|(_, notice)| notice).collect(),

@@ -6,6 +6,7 @@ use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
 
 use super::{
     grasps::Grasps,
+    passes::Passes,
     sight::Sight,
     tracklet::{FRAMES_TO_BELIEVE, Tracklet},
 };
@@ -13,7 +14,7 @@ use crate::{
     geometry::{Bounds, nearest},
     pack::{Pack, Role},
     stamp::Stamp,
-    window::{Detection, Grasp, Presence, RobotSample, Track, View},
+    window::{Detection, Grasp, Pass, Presence, RobotSample, Track, View},
 };
 
 /// Past this, a flickering detector would make each frame's matching slow. New objects are then ignored.
@@ -27,12 +28,13 @@ pub struct Tracker {
     pack: Arc<Pack>,
     tracklets: Vec<Tracklet>,
     grasps: Grasps,
+    passes: Passes,
     last_id: u32,
 }
 
 impl Tracker {
     pub fn new(pack: Arc<Pack>) -> Self {
-        Self { pack, tracklets: vec![], grasps: Grasps::default(), last_id: 0 }
+        Self { pack, tracklets: vec![], grasps: Grasps::default(), passes: Passes::default(), last_id: 0 }
     }
 
     pub fn tracks(&self) -> Vec<Track> {
@@ -41,6 +43,10 @@ impl Tracker {
 
     pub fn grasps(&self) -> Vec<Grasp> {
         self.grasps.recent()
+    }
+
+    pub fn passes(&self) -> Vec<Pass> {
+        self.passes.all.clone()
     }
 
     pub fn handle_sample(&mut self, sample: &RobotSample) {
@@ -52,6 +58,7 @@ impl Tracker {
         let sight = Sight::new(&self.pack, view);
         if opens_phase {
             self.grasps.end_phase(view.stamp);
+            self.passes = Passes::default();
         }
         self.grasps.carry(sight.hand, &mut self.tracklets);
         self.associate(&sight, view.stamp);
@@ -59,6 +66,7 @@ impl Tracker {
         self.confuse(view.stamp);
         self.cover(view.stamp);
         self.grasps.handle_view(sight.hand, view.stamp, &mut self.tracklets);
+        self.passes.handle_view(view.stamp, &self.tracklets, |it| self.grasps.holds(it));
         if opens_phase {
             self.tracklets.iter_mut().filter(|it| it.seen > 0).for_each(|it| it.believe_at_once(view.stamp));
         }

@@ -1,5 +1,6 @@
 //! Plans: from an instruction's slots and the bank to a list of steps.
 
+mod bank_view;
 mod script;
 
 use indexmap::IndexMap;

@@ -13,7 +13,9 @@ pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
     let boxes = labels.iter().map(Vec::len).sum::<usize>().max(1) as f64;
 
     let logits = maps.select(2, 0);
-    let wanted = Tensor::from_slice(&targets.heat).view([batch, classes, rows, cols]).to(device);
+    let (warm, heat) = (Tensor::from_slice(&targets.warm).to(device), Tensor::from_slice(&targets.heat).to(device));
+    let cold = Tensor::zeros([batch * classes * rows * cols], (Kind::Float, device));
+    let wanted = cold.internal_scatter_reduce(0, &warm, &heat, "amax", true).view([batch, classes, rows, cols]);
     let at_centres = logits.neg().sigmoid().square() * logits.log_sigmoid();
     let elsewhere = (wanted.neg() + 1.0).pow_tensor_scalar(4) * logits.sigmoid().square() * logits.neg().log_sigmoid();
     let focal = at_centres.where_self(&wanted.eq(1.0), &elsewhere).sum(Kind::Float).neg() / boxes;
@@ -28,8 +30,10 @@ pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
     Ok(focal + error * 4.0)
 }
 
+#[derive(Default)]
 struct Targets {
-    /// [frame, class, row, col].
+    /// The cells around each centre, as indices into [frame, class, row, col], and their heat.
+    warm: Vec<i64>,
     heat: Vec<f32>,
     /// The cells at which a shape is learnt, four indices each, and those shapes.
     cells: Vec<i64>,
@@ -38,7 +42,7 @@ struct Targets {
 
 impl Targets {
     fn new(labels: &[Vec<ClassBox>], [classes, rows, cols]: [usize; 3]) -> Self {
-        let mut targets = Self { heat: vec![0.0; labels.len() * classes * rows * cols], cells: vec![], shapes: vec![] };
+        let mut targets = Self::default();
         for (frame, label) in
             labels.iter().enumerate().flat_map(|(frame, boxes)| boxes.iter().map(move |it| (frame, it)))
         {
@@ -50,8 +54,8 @@ impl Targets {
             for (row, col) in around(centre[0], rows).flat_map(|row| around(centre[1], cols).map(move |col| (row, col)))
             {
                 let squared = (row.abs_diff(centre[0]).pow(2) + col.abs_diff(centre[1]).pow(2)) as f32;
-                let heat = &mut targets.heat[((frame * classes + label.class) * rows + row) * cols + col];
-                *heat = heat.max((-squared / (2.0 * sigma * sigma)).exp());
+                targets.warm.push((((frame * classes + label.class) * rows + row) * cols + col) as i64);
+                targets.heat.push((-squared / (2.0 * sigma * sigma)).exp());
                 // The peak may land a cell off, so the neighbours learn the shape too.
                 if squared <= 1.0 {
                     targets.cells.extend([frame, label.class, row, col].map(|index| index as i64));

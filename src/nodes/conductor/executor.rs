@@ -6,6 +6,7 @@ use anyhow::Result;
 use futures::{FutureExt, StreamExt};
 use gamma_memory::{
     episode::{Directive, Episode},
+    stamp::Stamp,
     step::Subgoal,
     window::{Notice, NoticeKind},
 };
@@ -15,7 +16,7 @@ use tokio::{
     task::{JoinHandle, spawn_local},
 };
 
-use crate::{executor::EXECUTE_SUBGOAL, ros::to_r2r};
+use crate::{executor::EXECUTE_SUBGOAL, ros::{to_r2r, to_time}};
 
 /// A cancel request is sent at once. This only bounds the wait for its answer.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
@@ -49,17 +50,25 @@ impl Executor {
         if let Some(Sent { cancel, task, .. }) = self.sent.take_if(|_| !episode.is_running()) {
             self.canceling = cancel.send(()).ok().map(|()| task);
         }
-        let is_new = |subgoal: &&Subgoal| self.sent.as_ref().is_none_or(|sent| sent.subgoal != **subgoal);
-        let Some(subgoal) =
-            directive.subgoal.as_ref().filter(is_new).filter(|_| episode.is_running() && self.is_served.get())
-        else {
+        if !episode.is_running() || !self.is_served.get() {
             return Ok(());
-        };
+        }
+        if let Some(subgoal) = &directive.subgoal {
+            self.send(episode, subgoal, None, remaining)?;
+        }
+        let later = remaining.get(1..).unwrap_or_default();
+        directive.next.iter().try_for_each(|next| self.send(episode, &next.subgoal, Some(next.start), later))
+    }
+
+    fn send(&mut self, episode: &Episode, subgoal: &Subgoal, start: Option<Stamp>, remaining: &[Subgoal]) -> Result<()> {
+        if self.sent.as_ref().is_some_and(|sent| sent.subgoal == *subgoal) {
+            return Ok(());
+        }
         let request = self.client.send_goal_request(ExecuteSubgoal::Goal {
             episode: episode.id.clone(),
             instruction: episode.instruction.clone(),
             subgoal: to_r2r(subgoal)?,
-            start: vec![],
+            start: start.into_iter().map(to_time).collect(),
             remaining: remaining.iter().map(to_r2r).collect::<Result<_>>()?,
         })?;
         let ((cancel, canceled), results, plan_step) = (oneshot::channel(), self.results.0.clone(), subgoal.plan_step);

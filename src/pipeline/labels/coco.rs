@@ -2,7 +2,9 @@
 
 use std::{
     collections::HashMap,
+    panic::resume_unwind,
     path::{Path, PathBuf},
+    thread,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -94,7 +96,12 @@ pub fn read(path: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
         });
         Ok(Labelled { name: image.file_name.clone(), boxes: placed.collect(), frame: fit(picture, pack.spec().frame)? })
     };
-    coco.images.iter().map(load).collect()
+    let share = coco.images.len().div_ceil(thread::available_parallelism()?.get()).max(1);
+    thread::scope(|scope| {
+        let readers: Vec<_> =
+            coco.images.chunks(share).map(|images| scope.spawn(|| images.iter().map(load).collect::<Vec<_>>())).collect();
+        readers.into_iter().flat_map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    })
 }
 
 /// Beside the file or, where CVAT puts them, in a sibling folder.

@@ -1,0 +1,9 @@
+let drops = bank.shown("drop_on_target");
+let press = bank.shown("press").get(0)?.order ?? -1;
+let drop = switch moment ?? "" {
+    "before" => drops.filter(|drop| drop.order < press).get(-1),
+    "after" => drops.filter(|drop| press >= 0 && drop.order > press).get(0),
+    _ => drops.get(nth - 1),
+};
+let target = drop?.target ?? unknown("the bank shows no such placement in the demonstration");
+[step("pick", #{ cube: cube }), step("place_on_correct", #{ cube: cube, target: target })]
