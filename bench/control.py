@@ -1,5 +1,6 @@
 """The executor's timing, with default parameters and a policy that takes 300 ms."""
 
+import gc
 import random
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ CYCLE, STOPS = 0.01, 20
 
 
 def timing(scratch: Path) -> dict[str, float]:
+    # A collection over the kept commands would stall this process's joint states, and the executor would hold.
+    gc.disable()
     with driven(scratch, swing(speed=0.1), latency=0.3) as (_, arm, _):
         arm.positions[6] = -1.7
         arm.begin()

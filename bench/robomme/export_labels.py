@@ -1,12 +1,7 @@
-"""Turn recorded RoboMME episodes into COCO boxes for `gamma detector train`.
-
-    python export_labels.py NEW_FOLDER EPISODE_FOLDER...
-"""
+"""Turn recorded RoboMME episodes into COCO boxes for `gamma detector train`."""
 
 import argparse
 import json
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,90 +11,44 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from numpy.typing import NDArray
 
+from collage import Collage
+from labels import Thing, hand_point, things_in
 from recordings import SIDE, Recording
 
-# Less than this cannot be told from a neighbour's edge.
-MIN_PIXELS = 10
+# Of each episode, so that the long ones do not outweigh the rest.
+FRAMES = 120
+LENDERS = 4
 HAND_BOX = 6.0
-
-# The simulator's name of a part, and its class. Parts with the same first group are one object.
-CLASS_BY_NAME = {
-    r"(cube_.*|target_cube_[a-z]+|fixed_cube)": "cube",
-    r"(target_cube)": "other cube",
-    r"(target_cube_\d+)": "post",
-    r"(bin_\d+)": "container",
-    r"(button\w*)/.*": "button",
-    r"(board_with_hole)": "bin",
-    r"(box_with_hole)": "box",
-    r"(peg\w*/.*)": "peg end",
-    r"(target|target_\d+|temp_target_\d+|goal_site|highlight_disk_.*)": "disc",
-    r"(panda_\w+)/(panda_hand|camera_link|panda_\w+finger|panda_link[67])": "arm",
-    r"(panda_\w+/panda_link[345])": "arm",
-}
-
-# Where a task uses a name for something else.
-EXCEPTIONS: dict[str, dict[str, str | None]] = {
-    "VideoRepick": {r"(bin_\d+)": "cube"},
-    "PickHighlight": {r"(highlight_disk_.*)": "highlight"},
-    "InsertPeg": {r"(highlight_disk_.*)": None},
-}
 
 Box = tuple[float, float, float, float]
 
 
-def by_colour(name: str, pixels: NDArray[np.uint8]) -> list[str]:
-    """The classes of a cube or a disc, which the simulator's names do not always give."""
-    red, green, blue = pixels.mean(axis=0)
-    if name == "cube":
-        means = {"red": red, "green": green, "blue": blue}
-        return [f"{max(means, key=means.__getitem__)} cube"]
-    if red - blue > 30:
-        return ["disc", "light"]
-    return ["target" if blue - green > 15 else "disc"]
+def boxes_of(things: list[Thing], hand: tuple[float, float]) -> Iterator[tuple[str, Box]]:
+    for thing in things:
+        rows, cols = np.nonzero(thing.mask)
+        box = float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1)
+        yield from ((name, box) for name in thing.classes)
+    if all(0 <= it < SIDE for it in hand):
+        yield "gripper", (round(hand[1] - HAND_BOX / 2, 2), round(hand[0] - HAND_BOX / 2, 2), HAND_BOX, HAND_BOX)
 
 
-def class_of(part: str, task: str) -> tuple[str, str] | None:
-    """The object that a part belongs to, and its class."""
-    for pattern, name in [*EXCEPTIONS.get(task, {}).items(), *CLASS_BY_NAME.items()]:
-        if match := re.fullmatch(pattern, part):
-            return (match[1], name) if name else None
-    return None
-
-
-def object_boxes(
-    episode: dict[str, Any], frame: NDArray[np.uint8], mask: NDArray[np.uint16]
-) -> Iterator[tuple[str, Box]]:
-    objects = defaultdict(list)
-    for mask_id in np.unique(mask):
-        if found := class_of(episode["mask_names"].get(str(mask_id), ""), episode["task"]):
-            objects[found].append(mask_id)
-    for (_, name), ids in objects.items():
-        rows, cols = np.nonzero(np.isin(mask, ids))
-        if len(rows) >= MIN_PIXELS:
-            box = float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1)
-            for label in by_colour(name, frame[rows, cols]) if name in ("cube", "disc") else [name]:
-                yield label, box
-
-
-def hand_box(episode: dict[str, Any], position: NDArray[np.float32]) -> Iterator[tuple[str, Box]]:
-    """The point between the fingers, even where the hand itself hides it."""
-    x, y, depth = np.array(episode["intrinsic"]) @ np.array(episode["world_to_camera"]) @ [*position, 1.0]
-    if 0 <= x / depth < SIDE and 0 <= y / depth < SIDE:
-        yield "gripper", (round(x / depth - HAND_BOX / 2, 2), round(y / depth - HAND_BOX / 2, 2), HAND_BOX, HAND_BOX)
-
-
-def labelled_frames(folder: Path, out: Path) -> list[tuple[str, list[tuple[str, Box]]]]:
-    """Every other frame. A third are saved as JPEG, which many cameras send."""
-    recording, labelled = Recording.read(folder), []
-    episode, state = recording.description, recording.state
+def labelled_frames(folder: Path, episodes: list[Path], out: Path) -> list[tuple[str, list[tuple[str, Box]]]]:
+    """Three in four are collages with other episodes. A third are saved as JPEG, which many cameras send."""
+    recording, rng, labelled = Recording.read(folder), np.random.default_rng(episodes.index(folder)), []
+    lenders = [Recording.read(episodes[at]) for at in rng.integers(len(episodes), size=LENDERS)]
     (out / recording.name).mkdir()
-    for index, (frame, mask) in list(enumerate(zip(recording.frames, recording.masks, strict=True)))[::2]:
-        file_name = f"{recording.name}/{index:04}.{'png' if index % 3 else 'jpg'}"
-        PIL.Image.fromarray(frame).save(out / file_name, compress_level=1, quality=50 + index % 40)
-        hand = state["hand"][state["frame_steps"][index], :3]
-        labelled.append((file_name, [*object_boxes(episode, frame, mask), *hand_box(episode, hand)]))
+    for number, index in enumerate(np.linspace(0, len(recording.frames) - 1, FRAMES).astype(int)):
+        scene = Collage(recording.frames[index], things_in(recording, index), rng)
+        if number % 4:
+            for lender in (lenders[at] for at in rng.integers(LENDERS, size=2)):
+                moment = int(rng.integers(len(lender.frames)))
+                scene.borrow(lender.frames[moment], things_in(lender, moment), count=3)
+            scene.recolour()
+        file_name = f"{recording.name}/{number:04}.{'png' if number % 3 else 'jpg'}"
+        PIL.Image.fromarray(scene.frame).save(out / file_name, compress_level=1, quality=50 + number % 40)
+        hand = hand_point(recording, recording.state["frame_steps"][index])
+        labelled.append((file_name, list(boxes_of(scene.things, hand))))
     return labelled
 
 
@@ -112,8 +61,9 @@ def main() -> None:
     ids: dict[str, int] = {}
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
+    label = partial(labelled_frames, episodes=args.episodes, out=args.out)
     with ProcessPoolExecutor() as pool:
-        for file_name, boxes in chain.from_iterable(pool.map(partial(labelled_frames, out=args.out), args.episodes)):
+        for file_name, boxes in chain.from_iterable(pool.map(label, args.episodes)):
             images.append({"id": len(images), "file_name": file_name, "width": SIDE, "height": SIDE})
             for name, box in boxes:
                 category = ids.setdefault(name, len(ids) + 1)

@@ -125,6 +125,9 @@ pub struct Train {
     /// A new .safetensors file. A contact sheet of held-out frames goes beside it, as .png
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Go on from these weights of the same pack
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     steps: u32,
     /// Frames a step
@@ -148,7 +151,7 @@ impl Train {
 
     #[cfg(feature = "torch")]
     fn run(&self) -> Result<()> {
-        use gamma_learned::train::{Training, device};
+        use gamma_learned::train::{MAX_WEIGHT_BYTES, Training, device};
 
         let &Self { steps, batch, held_out, seed, .. } = self;
         ensure!((0.0..=0.9).contains(&held_out), "--held-out is {held_out}; give a share from 0 to 0.9");
@@ -156,6 +159,7 @@ impl Train {
         ensure!(sheet != self.out, "--out names the weights; end it with .safetensors");
         [&self.out, &sheet].into_iter().try_for_each(|path| files::ensure_absent(path))?;
         let (pack, device) = (catalog::pack(&self.pack)?.pack, device(&self.device)?);
+        let earlier = self.from.as_ref().map(|path| files::read_bytes(path, MAX_WEIGHT_BYTES)).transpose()?;
         let mut frames = vec![];
         for path in &self.labels {
             frames.extend(labels::read(path, &pack)?);
@@ -163,7 +167,7 @@ impl Train {
 
         log::info!("training on {device:?}, with {} labelled frames", frames.len());
         let started = std::time::Instant::now();
-        let trained = Training { steps, batch, seed, device, held_out }.run(&pack, frames, |step, loss| {
+        let trained = Training { steps, batch, seed, device, held_out, earlier }.run(&pack, frames, |step, loss| {
             if step.is_multiple_of(steps.div_ceil(20)) {
                 let to_go = started.elapsed().as_secs_f64() * f64::from(steps - step) / f64::from(step);
                 log::info!("step {step} of {steps}: loss {loss:.3}, {to_go:.0} s to go");

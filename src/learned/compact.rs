@@ -11,7 +11,7 @@ use gamma_vision::Frame;
 
 use crate::is_same_object;
 
-const MAX_WEIGHT_BYTES: u64 = 64 * MEGABYTE;
+pub const MAX_WEIGHT_BYTES: u64 = 64 * MEGABYTE;
 
 pub struct CompactDetector {
     model: Compact,

@@ -14,6 +14,7 @@ use gamma_pipeline::{
 };
 
 use crate::compact::CompactDetector;
+pub use crate::compact::MAX_WEIGHT_BYTES;
 
 pub use gamma_models::device;
 
@@ -24,6 +25,8 @@ pub struct Training {
     pub device: Device,
     /// The share of frames that is held out. They are the last, as neighbouring frames are too alike to test on.
     pub held_out: f64,
+    /// The bytes of weights to go on from.
+    pub earlier: Option<Vec<u8>>,
 }
 
 pub struct Trained {
@@ -34,7 +37,7 @@ pub struct Trained {
 }
 
 impl Training {
-    pub fn run(&self, pack: &Arc<Pack>, mut frames: Vec<Labelled>, progress: impl FnMut(u32, f64)) -> Result<Trained> {
+    pub fn run(self, pack: &Arc<Pack>, mut frames: Vec<Labelled>, progress: impl FnMut(u32, f64)) -> Result<Trained> {
         let mut held_out = frames.split_off(frames.len() - (frames.len() as f64 * self.held_out).round() as usize);
         let (classes, frame): (Vec<String>, _) = (pack.spec().classes.keys().cloned().collect(), pack.spec().frame);
         let is_labelled = |class: &&String| frames.iter().flat_map(|it| &it.boxes).any(|found| found.class == **class);
@@ -51,9 +54,9 @@ impl Training {
         let example =
             |it: Labelled| Example { boxes: it.boxes.iter().filter_map(class_box).collect(), rgb: it.frame.into_raw() };
         let examples: Vec<Example> = frames.into_iter().map(example).collect();
-        let Self { steps, batch, seed, device, .. } = *self;
+        let Self { steps, batch, seed, device, earlier, .. } = self;
         let model = Compact::train(
-            Recipe { classes, frame: [frame.height, frame.width], steps, batch, seed, device },
+            Recipe { classes, frame: [frame.height, frame.width], steps, batch, seed, device, earlier },
             &examples,
             progress,
         )?;

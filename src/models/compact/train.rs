@@ -32,6 +32,8 @@ pub struct Recipe {
     pub batch: u32,
     pub seed: u64,
     pub device: Device,
+    /// The bytes of weights to go on from.
+    pub earlier: Option<Vec<u8>>,
 }
 
 impl Compact {
@@ -40,7 +42,12 @@ impl Compact {
         ensure!(examples.iter().any(|example| !example.boxes.is_empty()), "no frame to train on has a box");
         tch::manual_seed(recipe.seed as i64);
         let mut rng = Rng::with_seed(recipe.seed);
-        let model = Self::untrained(recipe.classes, recipe.frame, recipe.device);
+        let model = match &recipe.earlier {
+            Some(weights) => Self::from_bytes(weights, recipe.device)?,
+            None => Self::untrained(recipe.classes.clone(), recipe.frame, recipe.device),
+        };
+        let fits = model.classes == recipe.classes && model.frame == recipe.frame;
+        ensure!(fits, "the earlier weights have other classes or another frame than the pack; train with none");
         let mut optimizer = AdamW { wd: 0.02, ..AdamW::default() }.build(&model.variables, PEAK_RATE)?;
 
         for step in 1..=recipe.steps {
