@@ -5,7 +5,7 @@ string instruction
 # The pack and the detector that made this window. Stages refuse another pack than their own.
 string pack_digest
 string detector
-# Oldest first. The first view is the previous window's last.
+# Oldest first. The first view is the previous window's last, with the last hand that was seen in that window.
 View[] views
 Track[] tracks
 # Those that are open or ended lately.

@@ -3,6 +3,7 @@
 mod ablation;
 mod detector;
 mod handover;
+mod liar;
 mod models;
 mod pack;
 mod replay;

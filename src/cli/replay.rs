@@ -53,11 +53,11 @@ pub struct Arguments {
     #[arg(long, value_name = "BAG")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    ablation: Ablation,
-    #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     agents: Agents,
+    #[command(flatten)]
+    ablation: Ablation,
 }
 
 /// How to read a bag.
@@ -129,9 +129,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     // The quick refusals come before a model's long load.
     pack.pack.task(instruction)?;
     let bag = Bag::open(&arguments.bag)?;
-    let mut memory = arguments.agents.memory(&pack, &arguments.reading.models)?;
+    let mut memory = arguments.ablation.applied_to(arguments.agents.memory(&pack, &arguments.reading.models)?, &pack.pack);
     let replay = arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
-    memory.switches = arguments.ablation.switches();
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
     let replayed = replay.run(&bag, |window, frames| {
@@ -173,7 +172,7 @@ fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -
     }
 }
 
-fn as_json(time: f64, window: &Window, TickRecord { verdicts, bank, decision, .. }: &TickRecord) -> Value {
+fn as_json(time: f64, window: &Window, TickRecord { claims, verdicts, bank, decision, .. }: &TickRecord) -> Value {
     let verdict = |it: &Verdict| json!({ "claim": it.claim, "verdict": it.kind.to_string(), "reason": it.reason, "correction": it.correction });
     let switch = |next: &Switch| json!({ "subgoal": next.subgoal.text, "time": time + next.start.seconds_since(window.tick.end) });
     json!({
@@ -184,6 +183,7 @@ fn as_json(time: f64, window: &Window, TickRecord { verdicts, bank, decision, ..
         "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
         "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
         "next": decision.next.as_ref().map(switch),
+        "raw_answer": claims.raw_answer,
         "verdicts": verdicts.verdicts.iter().map(verdict).collect::<Vec<_>>(),
         "subgoal_verdict": decision.verdict.as_ref().map(verdict),
         "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),

@@ -18,7 +18,7 @@ pub struct Window {
     pub instruction: String,
     pub pack_digest: String,
     pub detector: String,
-    /// Oldest first. The first is the previous window's last.
+    /// Oldest first. The first is the previous window's last, with the last hand that was seen in that window.
     pub views: Vec<View>,
     pub tracks: Vec<Track>,
     pub grasps: Vec<Grasp>,
@@ -96,10 +96,13 @@ pub struct View {
 }
 
 impl View {
-    /// The likeliest hand.
     pub fn hand(&self, pack: &Pack) -> Option<Bounds> {
+        self.likeliest_hand(pack).map(Detection::bounds)
+    }
+
+    pub(crate) fn likeliest_hand(&self, pack: &Pack) -> Option<&Detection> {
         let hands = self.detections.iter().filter(|found| pack.role(&found.class) == Some(Role::Hand));
-        nearest(hands, |hand| -hand.score).map(Detection::bounds)
+        nearest(hands, |hand| -hand.score)
     }
 }
 

@@ -118,7 +118,8 @@ sentences:
     slots: {cube: cube, bin: bin}
     evidence:
       - released: {object: cube}
-      - resting_on: {object: cube, target: bin, radius: 36}
+      # It is dropped from a height, and the benchmark then takes it away.
+      - reached: {target: bin, radius: 60}
   pick_named:
     text: pick up the {cube} at {cube.point}
     words: pick up the {cube.words}
@@ -161,17 +162,31 @@ sentences:
     words: place the cube onto the {target.words}
     slots: {cube: cube, target: target}
     evidence: *cube_is_placed
+  stop_at_peg_end:
+    text: stop at the peg's end at {end.point}
+    slots: {end: peg end}
+    demonstrated: true
+    evidence:
+      - touched: {object: end}
   take_peg_end:
     text: take the peg by its end at {end.point}
     slots: {end: peg end}
     demonstrated: true
-    evidence: &peg_is_picked
-      - lifted: {object: end, rise: 0.035}
+    evidence:
+      - lifted: {object: end}
+  carry:
+    text: carry the cube at {cube.point} through the air
+    slots: {cube: cube}
+    demonstrated: true
+    evidence:
+      - raised: {object: cube}
   pick_peg:
     text: Pick up the peg at {end.point}
     words: pick up the peg
     slots: {end: peg end}
-    evidence: *peg_is_picked
+    evidence:
+      # The fingers hide one end, which may then be taken for the other.
+      - lifted: {object: end, rise: 0.035, radius: 32}
   hook:
     text: Hook the cube at {cube.point} to the target at {target.point} with the peg
     words: hook the cube to the target with the peg
@@ -209,7 +224,7 @@ sentences:
     text: Pick up the peg by grasping the {which} end at {end.point}
     slots: {which: [near, far], end: peg end}
     evidence:
-      - lifted: {object: end, rise: 0.08}
+      - lifted: {object: end, rise: 0.08, radius: 22}
   insert:
     text: Insert the peg from the {side} side at {box.point}
     words: insert the peg from the {side} side of the box
@@ -237,14 +252,16 @@ sentences:
     text: touch the disc at {disc.point}
     slots: {disc: disc}
     demonstrated: true
-    evidence: &disc_lights
+    evidence:
       - marked: {target: disc, with: light}
+      - reached: {target: disc, radius: 22}
   stroke:
     text: move {direction}
     slots:
       direction: [forward, backward, left, right, forward-left, forward-right, backward-left, backward-right]
       disc: disc
-    evidence: *disc_lights
+    evidence: &disc_lights
+      - marked: {target: disc, with: light}
   left_clockwise:
     text: go left around the stick at {post.point} clockwise
     slots: {post: post}

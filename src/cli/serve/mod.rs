@@ -66,14 +66,13 @@ pub fn run(
     }
     let mut stage = Stage {
         detector: models.detector(detector.as_deref(), &pack)?,
-        memory: agents.memory(&pack, models)?,
+        memory: ablation.applied_to(agents.memory(&pack, models)?, &pack.pack),
         pack,
         control_step: Duration::from_secs(1) / *rate,
         bag_folder: record.clone(),
         episodes: 0,
         running: None,
     };
-    stage.memory.switches = ablation.switches();
     // The protocol has no operator to settle a doubt.
     stage.memory.switches.ask = false;
 

@@ -13,13 +13,12 @@ const DEFAULT_RISE: f32 = 0.03;
 const LIFT_TRAVEL: f32 = 0.8;
 
 impl Trial<'_> {
-    /// Newest first.
-    fn grasps_of(&self, track: &Track) -> impl Iterator<Item = &Grasp> {
-        self.window.grasps.iter().rev().filter(|grasp| grasp.track == Some(track.id))
-    }
-
-    fn new_grasps_of(&self, track: &Track) -> impl Iterator<Item = &Grasp> {
-        self.grasps_of(track).filter(|grasp| grasp.began > self.since && !grasp.slipped)
+    /// Newest first. With a radius, those of its class that stood that near count too.
+    fn new_grasps_of(&self, track: &Track, radius: Option<f32>) -> impl Iterator<Item = &Grasp> {
+        let is_near = move |it: &Track| it.class == track.class && radius >= Some(it.rest.distance(track.rest));
+        let counts = move |id| id == track.id || self.window.tracks.iter().any(|it| it.id == id && is_near(it));
+        let grasps = self.window.grasps.iter().rev().filter(move |grasp| grasp.track.is_some_and(counts));
+        grasps.filter(|grasp| grasp.began > self.since && !grasp.slipped)
     }
 
     fn not_grasped(&self, track: &Track) -> String {
@@ -38,12 +37,12 @@ impl Trial<'_> {
 
     pub(super) fn grasped(&self, slot: &str) -> Finding {
         let track = self.track(slot)?;
-        let grasp = self.new_grasps_of(track).next().ok_or_else(|| self.not_grasped(track))?;
+        let grasp = self.new_grasps_of(track, None).next().ok_or_else(|| self.not_grasped(track))?;
         Ok((grasp.began, format!("the {} has been grasped", track.class)))
     }
 
     /// It holds from the grasp's start, so that a release in the same window is left for the next step.
-    pub(super) fn lifted(&self, slot: &str, rise: Option<f32>) -> Finding {
+    pub(super) fn lifted(&self, slot: &str, rise: Option<f32>, radius: Option<f32>) -> Finding {
         let track = self.track(slot)?;
         let measure = |grasp: &Grasp| {
             let (got, needs, how) = match grasp.rise {
@@ -53,7 +52,7 @@ impl Trial<'_> {
             let detail = format!("the {} has gone {got:.1} {how} in the hand; needs {needs:.1}", track.class);
             if got >= needs { Ok((grasp.began, detail)) } else { Err(detail) }
         };
-        let findings = self.new_grasps_of(track).map(measure);
+        let findings = self.new_grasps_of(track, radius).map(measure);
         findings
             .reduce(|newer, older| if older.is_ok() { older } else { newer })
             .ok_or_else(|| self.not_grasped(track))?

@@ -50,7 +50,7 @@ pub fn summary(evidence: &[Evidence]) -> String {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Predicate {
     Grasped { object: String },
-    Lifted { object: String, rise: Option<f32> },
+    Lifted { object: String, rise: Option<f32>, radius: Option<f32> },
     Released { object: Option<String> },
     RestingOn { object: String, target: String, radius: Option<f32> },
     DippedIn { target: String, below: f64, radius: Option<f32> },
@@ -60,6 +60,7 @@ pub enum Predicate {
     Marked { target: String, with: String },
     Touched { object: String },
     Moved { object: String },
+    Raised { object: String },
     Appeared { object: String },
     Vanished { object: String },
     Covered { object: String, by: Option<String> },
@@ -136,6 +137,7 @@ impl Predicate {
             Self::Marked { .. } => "marked",
             Self::Touched { .. } => "touched",
             Self::Moved { .. } => "moved",
+            Self::Raised { .. } => "raised",
             Self::Appeared { .. } => "appeared",
             Self::Vanished { .. } => "vanished",
             Self::Covered { .. } => "covered",
@@ -151,6 +153,7 @@ impl Predicate {
             | Self::Lifted { object, .. }
             | Self::Touched { object }
             | Self::Moved { object }
+            | Self::Raised { object }
             | Self::Appeared { object }
             | Self::Vanished { object }
             | Self::Occluded { object } => vec![object],
@@ -175,6 +178,7 @@ impl Predicate {
                 Err(format!("a `below` of {below} is outside -3 to 3 metres"))
             }
             Self::RestingOn { radius: Some(radius), .. }
+            | Self::Lifted { radius: Some(radius), .. }
             | Self::DippedIn { radius: Some(radius), .. }
             | Self::Reached { radius: Some(radius), .. }
             | Self::Beside { radius: Some(radius), .. }
@@ -199,6 +203,7 @@ impl Predicate {
                 | Self::Beside { .. }
                 | Self::Rounded { .. }
                 | Self::Marked { .. }
+                | Self::Raised { .. }
                 | Self::Occluded { .. }
                 | Self::Confirmed {}
         )
@@ -207,7 +212,7 @@ impl Predicate {
     fn judge(&self, trial: &Trial) -> Evidence {
         let finding = match self {
             Self::Grasped { object } => trial.grasped(object),
-            Self::Lifted { object, rise } => trial.lifted(object, *rise),
+            Self::Lifted { object, rise, radius } => trial.lifted(object, *rise, *radius),
             Self::Released { object } => trial.released(object.as_deref()),
             Self::RestingOn { object, target, radius } => trial.resting_on(object, target, *radius),
             Self::DippedIn { target, below, radius } => trial.dipped_in(target, *below, *radius),
@@ -216,6 +221,7 @@ impl Predicate {
             Self::Rounded { target, toward, sense, radius } => trial.rounded(target, *toward, *sense, *radius),
             Self::Marked { target, with } => trial.marked(target, with),
             Self::Touched { object } => trial.touched(object),
+            Self::Raised { object } => trial.raised(object),
             Self::Moved { object } => trial.moved(object),
             Self::Appeared { object } => trial.appeared(object),
             Self::Vanished { object } => trial.vanished(object),

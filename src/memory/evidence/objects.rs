@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use super::{Finding, Trial};
-use crate::window::{Presence, View};
+use crate::window::{Detection, Presence, View};
+
+/// In sizes.
+const RAISED_BY: f32 = 1.0;
+const RAISED_GROWTH: f32 = 1.15;
 
 impl Trial<'_> {
     pub(super) fn resting_on(&self, slot: &str, target: &str, radius: Option<f32>) -> Finding {
@@ -56,6 +60,18 @@ impl Trial<'_> {
         };
         let stamp = self.onset(is_marked).ok_or_else(|| format!("no {mark} has shown on the {}", target.at_rest()))?;
         Ok((stamp, format!("a {mark} has shown on the {}", target.class)))
+    }
+
+    /// To a camera that looks down at a slant, what slides up the picture shrinks, and what is lifted grows.
+    pub(super) fn raised(&self, slot: &str) -> Finding {
+        let track = self.track(slot)?;
+        let is_raised = |found: &Detection| {
+            let is_higher = found.row < track.rest.row as f32 - RAISED_BY * track.size;
+            found.class == track.class && is_higher && found.bounds().longer_side() > RAISED_GROWTH * track.size
+        };
+        let stamp = self.onset(|view| view.detections.iter().any(is_raised)).filter(|_| track.moving);
+        let stamp = stamp.ok_or_else(|| format!("the {} has not been seen off the table", track.at_rest()))?;
+        Ok((stamp, format!("the {} is drawn higher and larger than where it stood", track.class)))
     }
 
     pub(super) fn covered(&self, slot: &str, by: Option<&str>) -> Finding {

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     agents::Proposal,
     evidence::summary,
-    pack::Task,
+    pack::{Role, Task},
     plan::{Agenda, agenda},
     step::{Subgoal, Switch, Value},
     window::{Phase, Presence, Window},
@@ -97,7 +97,18 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
         {
             Ok(attempt.subgoal.clone())
         }
-        _ => agenda.due.clone().map(|due| where_they_rest(witness, due)),
+        Some(_) => agenda.due.clone().map(|due| where_they_rest(witness, due)),
+        None => agenda.due.clone().and_then(|due| unshuffled(witness, due)).map(|due| where_they_rest(witness, due)),
+    }
+}
+
+/// A step does not begin while its cover, or a look-alike, is on its way to another place.
+fn unshuffled(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Result<Subgoal, String> {
+    let cites = |class: &str| due.step.iter().flat_map(|step| step.objects()).any(|(_, object)| object.class == class);
+    let mut moving = window.tracks.iter().filter(|it| it.moving && it.presence == Presence::Seen && !window.is_held(it));
+    match moving.find(|it| pack.role(&it.class) == Some(Role::Cover) && cites(&it.class)) {
+        Some(cover) => Err(format!("a {} is still moving", cover.class)),
+        None => Ok(due),
     }
 }
 

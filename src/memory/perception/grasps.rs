@@ -17,6 +17,8 @@ const REMEMBERED: usize = 4;
 /// In the object's sizes: the hand is at it within the first, and has left it past the second.
 const AT: f32 = 0.5;
 const LEFT: f32 = 1.0;
+/// Less will do for one that was carried, and is seen to stand still.
+const LEFT_STANDING: f32 = 0.6;
 /// A hand that closes on something moves by under 0.1 sizes a frame, and one that passes over it by more than 0.4.
 const STOPPED: f32 = 0.25;
 /// How long before the fingers stall the hand may have hidden the object.
@@ -27,6 +29,8 @@ pub struct Grasps {
     /// Oldest first. Only the last can be open.
     all: VecDeque<Grasp>,
     fingers: Fingers,
+    /// The last that was reported.
+    height: Option<f64>,
     /// The hand's height as the open grasp began.
     taken_at_height: Option<f64>,
     /// Where the hand was as it last stopped at an object.
@@ -66,7 +70,8 @@ impl Grasps {
     }
 
     pub fn handle_sample(&mut self, sample: &RobotSample, tracklets: &mut [Tracklet]) {
-        let height = sample.hand.map(|hand| hand.position.z);
+        let height = sample.hand.map(|hand| hand.position.z).or(self.height);
+        self.height = height;
         match sample.gripper_width.and_then(|width| self.fingers.handle(sample.stamp, width)) {
             Some(FingerEvent::Stalled(since)) => {
                 self.begin(Sense::Robot, None, since);
@@ -125,7 +130,8 @@ impl Grasps {
         let touched = self.contact.and_then(|(id, last)| Some((tracklets.iter().find(|it| it.id == Some(id))?, last)));
         if let Some((object, last)) = touched {
             let sees_grasps = !self.fingers.are_sensed() && object.role.is_graspable();
-            if hand.distance(object.point) <= LEFT * object.size {
+            let left = if self.holds(object) && object.is_seen_still() { LEFT_STANDING } else { LEFT };
+            if hand.distance(object.point) <= left * object.size {
                 self.contact = object.id.map(|id| (id, stamp));
                 if sees_grasps && object.moving && self.open().is_none() {
                     self.begin(Sense::Pixels, object.id, object.touched_at.unwrap_or(stamp));

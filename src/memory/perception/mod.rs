@@ -145,7 +145,7 @@ impl Perception {
         samples.for_each(|sample| self.tracker.handle_sample(sample));
 
         let views: Vec<View> = self.last_view.take().filter(|_| end.number > 0).into_iter().chain(new_views).collect();
-        self.last_view = views.last().cloned();
+        self.last_view = self.carried_over(&views);
         let seq = self.previous.as_ref().map_or(0, |previous| previous.seq + 1);
         let tick =
             Tick { episode: self.heading.episode.clone(), seq, phase: end.phase, number: end.number, end: end.stamp };
@@ -171,6 +171,15 @@ impl Perception {
             }
         }
         window
+    }
+
+    /// The last view. If it has lost the hand, it keeps the last one seen, so that the next window sees the whole stroke.
+    fn carried_over(&self, views: &[View]) -> Option<View> {
+        let mut last = views.last()?.clone();
+        if last.hand(&self.pack).is_none() {
+            last.detections.extend(views[1..].iter().rev().find_map(|view| view.likeliest_hand(&self.pack)).cloned());
+        }
+        Some(last)
     }
 
     /// From `start` to `end`, both included.

@@ -1,6 +1,6 @@
 //! When objects that move by themselves go over fixtures. A pass is timed between two frames.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::{BTreeMap, BTreeSet}, time::Duration};
 
 use super::tracklet::Tracklet;
 use crate::{geometry::Point, pack::Role, stamp::Stamp, window::Pass};
@@ -15,6 +15,8 @@ pub struct Passes {
     pub all: Vec<Pass>,
     /// Each track's last sighting.
     last: BTreeMap<u32, (Stamp, Point)>,
+    /// The tracks that have not left a fixture since they passed it, with that fixture.
+    lingering: BTreeSet<(u32, u32)>,
 }
 
 impl Passes {
@@ -25,12 +27,19 @@ impl Passes {
             if is_held(mover) || from.distance(mover.point) < SHORTEST_STEP * mover.size {
                 continue;
             }
-            let pass = |fixture: &Tracklet| {
-                let share = crossing(from, mover.point, fixture.rest.centre, 0.5 * (fixture.size + mover.size))?;
-                let at = then + Duration::from_secs_f64(f64::from(share) * stamp.seconds_since(then));
-                Some(Pass { track, fixture: fixture.id?, at })
-            };
-            self.all.extend(tracklets.iter().filter(|it| it.role == Role::Fixture).filter_map(pass));
+            for place in tracklets.iter().filter(|it| it.role == Role::Fixture) {
+                let Some(fixture) = place.id else { continue };
+                let (centre, radius) = (place.rest.centre, 0.5 * (place.size + mover.size));
+                if let Some(share) = crossing(from, mover.point, centre, radius)
+                    && self.lingering.insert((track, fixture))
+                {
+                    let at = then + Duration::from_secs_f64(f64::from(share) * stamp.seconds_since(then));
+                    self.all.push(Pass { track, fixture, at });
+                }
+                if mover.point.distance(centre) > radius {
+                    self.lingering.remove(&(track, fixture));
+                }
+            }
         }
         self.all.truncate(MAX_PASSES);
     }

@@ -23,6 +23,8 @@ const MAX_TRACKS: usize = 256;
 const RECALL: Duration = Duration::from_secs(5);
 /// A box that takes in a touching neighbour is over 1.4 times the object's own, and a still one's varies by 0.1.
 const MERGED_AREA: f32 = 1.25;
+/// The surprise below which a detection of another class may be the same object.
+const MISTAKEN: f32 = 0.4;
 
 pub struct Tracker {
     pack: Arc<Pack>,
@@ -62,6 +64,9 @@ impl Tracker {
         }
         self.grasps.carry(sight.hand, &mut self.tracklets);
         self.associate(&sight, view.stamp);
+        if opens_phase {
+            self.tracklets.iter_mut().for_each(|it| it.give_up_if_lost(view.stamp));
+        }
         self.confirm(if opens_phase { 1 } else { FRAMES_TO_BELIEVE }, view.stamp);
         self.confuse(view.stamp);
         self.cover(view.stamp);
@@ -74,19 +79,29 @@ impl Tracker {
 
     fn associate(&mut self, sight: &Sight, stamp: Stamp) {
         let mut matches: Vec<Option<Bounds>> = vec![None; self.tracklets.len()];
-        let mut newcomers = vec![];
+        let mut strangers = vec![];
         for (class, spec) in &self.pack.spec().classes {
             let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
             let known: Vec<usize> =
                 (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
-            let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at]);
+            let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at], sight.is_sure_of(found[found_at]));
             for (found, known_at) in found.iter().zip(assign(found.len(), known.len(), surprise)) {
                 match known_at {
-                    Some(known_at) => matches[known[known_at]] = Some(found.bounds()),
-                    None => newcomers.push(Tracklet::new(found, spec.role, stamp)),
+                    Some(known_at) => {
+                        matches[known[known_at]] = Some(found.bounds());
+                        self.tracklets[known[known_at]].is_sure |= sight.is_sure_of(found);
+                    }
+                    None => strangers.push((*found, spec.role)),
                 }
             }
             self.share_merged_boxes(&known, &mut matches);
+        }
+        let mut newcomers = vec![];
+        for (found, role) in strangers {
+            match self.mistaken_for(found, &matches) {
+                Some(at) => matches[at] = Some(found.bounds()),
+                None => newcomers.push(Tracklet::new(found, role, sight.is_sure_of(found), stamp)),
+            }
         }
         for (tracklet, found) in self.tracklets.iter_mut().zip(matches) {
             let held = self.grasps.holds(tracklet);
@@ -98,6 +113,15 @@ impl Tracker {
         self.tracklets.retain(|tracklet| tracklet.id.is_some() || tracklet.unseen == 0);
         self.tracklets.extend(newcomers);
         self.tracklets.truncate(MAX_TRACKS);
+    }
+
+    /// An object that was seen a moment ago, just there, and has now been given another class of its group.
+    fn mistaken_for(&self, found: &Detection, matches: &[Option<Bounds>]) -> Option<usize> {
+        let group = self.pack.spec().classes.get(&found.class)?.group.as_ref()?;
+        self.tracklets.iter().zip(matches).position(|(it, matched)| {
+            let is_missed = matched.is_none() && it.id.is_some() && it.presence == Presence::Seen;
+            is_missed && self.pack.is_a(&it.class, group) && it.surprise(found, true) < MISTAKEN
+        })
     }
 
     /// Two objects of one class that stand side by side may be detected as one. Each is then seen where it stood.
@@ -116,16 +140,20 @@ impl Tracker {
 
     /// A newcomer that has been seen often enough is a lost object of its class, if there is one, or else a new one.
     fn confirm(&mut self, sightings: u32, stamp: Stamp) {
-        while let Some(at) = self.tracklets.iter().position(|it| it.id.is_none() && it.seen >= sightings) {
+        let mut next = 0;
+        while let Some(at) = (next..self.tracklets.len()).find(|&at| self.tracklets[at].id.is_none() && self.tracklets[at].seen >= sightings) {
             let newcomer = &self.tracklets[at];
+            next = at;
             let lost = (0..self.tracklets.len()).filter(|&old| self.may_be(&self.tracklets[old], newcomer, stamp));
             if let Some(old) = nearest(lost, |&old| self.tracklets[old].point.distance(newcomer.point)) {
                 let bounds = Bounds { centre: newcomer.point, ..newcomer.rest };
                 self.tracklets[old].find_again(bounds, stamp);
                 self.tracklets.remove(at);
-            } else {
+            } else if newcomer.is_sure {
                 self.last_id += 1;
                 self.tracklets[at].id = Some(self.last_id);
+            } else {
+                next += 1;
             }
         }
     }
@@ -137,6 +165,7 @@ impl Tracker {
             // Behind the arm, it most likely stands where it stood.
             Presence::Occluded => old.moving || old.touched_at.is_some_and(|touched| touched + RECALL > old.last_seen),
         };
+        let may_have_left = may_have_left && (newcomer.is_sure || old.role != Role::Fixture);
         old.id.is_some() && old.class == newcomer.class && old.last_seen < newcomer.first_seen && may_have_left
     }
 

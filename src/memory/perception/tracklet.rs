@@ -19,6 +19,8 @@ pub const FRAMES_TO_BELIEVE: u32 = 2;
 pub struct Tracklet {
     /// `None` until it has been seen often enough to be believed.
     pub id: Option<u32>,
+    /// Whether a sighting has been good enough for a new object.
+    pub is_sure: bool,
     pub class: String,
     pub role: Role,
     /// Where it is believed to be.
@@ -51,9 +53,10 @@ pub struct Tracklet {
 }
 
 impl Tracklet {
-    pub fn new(found: &Detection, role: Role, stamp: Stamp) -> Self {
+    pub fn new(found: &Detection, role: Role, is_sure: bool, stamp: Stamp) -> Self {
         Self {
             id: None,
+            is_sure,
             class: found.class.clone(),
             role,
             point: found.centre(),
@@ -80,9 +83,10 @@ impl Tracklet {
     }
 
     /// How unlikely it is that `found` is this object: 1 is the limit.
-    pub fn surprise(&self, found: &Detection) -> f32 {
+    pub fn surprise(&self, found: &Detection, is_sure: bool) -> f32 {
         let distance = |point: Point| point.distance(found.centre()) / self.size;
-        if self.presence == Presence::Seen || self.moving {
+        let may_set_off = is_sure || self.role != Role::Fixture;
+        if self.presence == Presence::Seen && may_set_off || self.moving {
             let expected = self.point + self.velocity;
             let reach = 1.5 + self.velocity.length() / self.size;
             let away = distance(expected).min(self.left_at.map_or(f32::INFINITY, distance));
@@ -130,6 +134,17 @@ impl Tracklet {
         let is_there = self.id.is_some() && matches!(self.presence, Presence::Seen | Presence::Occluded);
         let stopped = (frames > 0).then_some(Bounds { centre: anchor, ..self.rest });
         if self.moving { stopped } else { Some(self.rest) }.filter(|_| is_there)
+    }
+
+    pub fn is_seen_still(&self) -> bool {
+        self.seen > 0 && self.still.2 >= STILL_FRAMES_TO_REST
+    }
+
+    /// At a phase's first frame. What was lost on its way, or has left its place empty, is not waited for.
+    pub fn give_up_if_lost(&mut self, stamp: Stamp) {
+        if self.presence == Presence::Occluded && self.unseen > FRAMES_TO_BELIEVE && (self.moving || self.missed_in_plain_view > 0) {
+            self.set_presence(Presence::Gone, stamp);
+        }
     }
 
     pub fn carry(&mut self, step: Point, may_stay: bool) {

@@ -11,13 +11,17 @@ if strokes.is_empty() {
 }
 strokes.sort(|a, b| a.order - b.order);
 
-let discs = bank.ever("disc");
+let discs = bank.shown("touch").map(|touch| touch.then.disc);
 let steps = [];
 for stroke in strokes {
     // The robot faces the camera, so its left is the picture's right.
-    let post = stroke.post;
+    let post = stroke.then.post;
     let is_leftward = stroke.side == "left";
-    let beyond = discs.filter(|disc| (disc.col > post.col) == is_leftward);
-    steps.push(step("circle", #{ side: stroke.side, sense: stroke.sense, disc: nearest(beyond, post) }));
+    let beyond = |disc| (disc.col > post.col) == is_leftward && abs(disc.col - post.col) < 32;
+    let disc = nearest(discs.filter(beyond), post);
+    if !disc.known {
+        disc = nearest(bank.ever("disc").filter(beyond), post);
+    }
+    steps.push(step("circle", #{ side: stroke.side, sense: stroke.sense, disc: disc }));
 }
 steps
