@@ -85,7 +85,9 @@ class Client:
 
     def send_goal(self, instruction: str, **fields: object) -> Any:
         wait_for(self.episodes.server_is_ready, "the conductor")
-        return result_of(self.episodes.send_goal_async(RunEpisode.Goal(instruction=instruction, **fields)))
+        goal = RunEpisode.Goal(instruction=instruction, **fields)
+        # rclpy drops an answer that comes before it has noted the request, so the spinning thread does the sending.
+        return result_of(result_of(self.executor.create_task(lambda: self.episodes.send_goal_async(goal))))
 
     def begin(self, episode: Episode) -> Any:
         self.connect(episode)

@@ -105,7 +105,8 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
 /// A step does not begin while its cover, or a look-alike, is on its way to another place.
 fn unshuffled(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Result<Subgoal, String> {
     let cites = |class: &str| due.step.iter().flat_map(|step| step.objects()).any(|(_, object)| object.class == class);
-    let mut moving = window.tracks.iter().filter(|it| it.moving && it.presence == Presence::Seen && !window.is_held(it));
+    let was_held = |track: u32| window.grasps.iter().any(|grasp| grasp.track == Some(track));
+    let mut moving = window.tracks.iter().filter(|it| it.moving && it.presence == Presence::Seen && !was_held(it.id));
     match moving.find(|it| pack.role(&it.class) == Some(Role::Cover) && cites(&it.class)) {
         Some(cover) => Err(format!("a {} is still moving", cover.class)),
         None => Ok(due),

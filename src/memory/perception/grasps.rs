@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use super::{
     fingers::{FingerEvent, Fingers},
-    tracklet::Tracklet,
+    tracklet::{FRAMES_TO_BELIEVE, Tracklet},
 };
 use crate::{
     geometry::{Bounds, Point, nearest},
@@ -37,6 +37,9 @@ pub struct Grasps {
     stopped_at: Option<Point>,
     /// In the last frame.
     hand: Option<Bounds>,
+    step: Option<Point>,
+    /// Frames in a row for which it has stood at its object.
+    standing: u32,
     /// The track that the hand has stopped at and not left, and the last frame in which it was there.
     contact: Option<(u32, Stamp)>,
 }
@@ -112,10 +115,17 @@ impl Grasps {
 
     pub fn handle_view(&mut self, hand: Option<Bounds>, stamp: Stamp, tracklets: &mut [Tracklet]) {
         let step = hand.zip(self.hand).map(|(now, before)| now.centre - before.centre);
-        self.hand = hand;
-        if let Some(hand) = hand {
-            self.follow_contact(hand, step, stamp, tracklets);
+        let has_slowed = |last: &Bounds| {
+            let size = at_hand(*last, AT, tracklets.iter_mut()).map(|it| it.size);
+            self.step.zip(size).is_some_and(|(step, size)| step.length() <= 2.0 * STOPPED * size)
+        };
+        match (hand, self.hand.filter(|_| self.contact.is_none()).filter(has_slowed)) {
+            (Some(hand), _) => self.follow_contact(hand, step, stamp, tracklets),
+            // Its own wrist may hide it just as it stops.
+            (None, Some(last)) => self.follow_contact(last, Some(Point::default()), stamp, tracklets),
+            (None, None) => {}
         }
+        (self.hand, self.step) = (hand, step);
         self.bind(tracklets);
         let held = tracklets.iter().find(|it| self.holds(it));
         let hand_travel = hand.zip(self.stopped_at).map(|(now, then)| now.centre.distance(then));
@@ -131,14 +141,21 @@ impl Grasps {
         if let Some((object, last)) = touched {
             let sees_grasps = !self.fingers.are_sensed() && object.role.is_graspable();
             let left = if self.holds(object) && object.is_seen_still() { LEFT_STANDING } else { LEFT };
-            if hand.distance(object.point) <= left * object.size {
+            let stands = step.is_some_and(|step| step.length() <= STOPPED * object.size);
+            self.standing = if stands { self.standing + 1 } else { 0 };
+            // A hand that stands still hides nothing new, so what goes out of sight has fallen.
+            let has_fallen = self.holds(object) && (FRAMES_TO_BELIEVE + 1..self.standing).contains(&object.unseen);
+            if hand.distance(object.point) <= left * object.size && !(sees_grasps && has_fallen) {
                 self.contact = object.id.map(|id| (id, stamp));
                 if sees_grasps && object.moving && self.open().is_none() {
                     self.begin(Sense::Pixels, object.id, object.touched_at.unwrap_or(stamp));
                 }
-                return;
-            }
-            if let Some(grasp) = self.open().filter(|grasp| grasp.sensed_by == Sense::Pixels) {
+                // On its way down, a hand may pause in front of one object and then stop at the next.
+                let (touched, may_change) = (object.id, stands && self.open().is_none());
+                if !may_change || at_hand(hand, AT, tracklets.iter_mut()).is_none_or(|nearest| nearest.id == touched) {
+                    return;
+                }
+            } else if let Some(grasp) = self.open().filter(|grasp| grasp.sensed_by == Sense::Pixels) {
                 grasp.ended = Some(last);
             }
         }

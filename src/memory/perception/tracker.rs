@@ -98,8 +98,11 @@ impl Tracker {
         }
         let mut newcomers = vec![];
         for (found, role) in strangers {
+            let mut alike = self.tracklets.iter().zip(&matches).filter(|(it, _)| it.class == found.class && it.id.is_some());
+            let is_twice_boxed = alike.any(|(_, matched)| matched.is_some_and(|it| it.contains(found.centre())));
             match self.mistaken_for(found, &matches) {
                 Some(at) => matches[at] = Some(found.bounds()),
+                None if is_twice_boxed => {}
                 None => newcomers.push(Tracklet::new(found, role, sight.is_sure_of(found), stamp)),
             }
         }

@@ -85,15 +85,16 @@ impl Tracklet {
     /// How unlikely it is that `found` is this object: 1 is the limit.
     pub fn surprise(&self, found: &Detection, is_sure: bool) -> f32 {
         let distance = |point: Point| point.distance(found.centre()) / self.size;
-        let may_set_off = is_sure || self.role != Role::Fixture;
-        if self.presence == Presence::Seen && may_set_off || self.moving {
+        // What lies in the fingers is always hard to see, but a faint cover or fixture at the arm is often the arm itself.
+        let is_doubtful = !is_sure && self.role != Role::Object;
+        if self.presence == Presence::Seen && !is_doubtful || self.moving {
             let expected = self.point + self.velocity;
             let reach = 1.5 + self.velocity.length() / self.size;
             let away = distance(expected).min(self.left_at.map_or(f32::INFINITY, distance));
             return away / reach + 0.1 * self.unseen.min(3) as f32;
         }
         // An object that is out of sight must not take the detection of a neighbour that is in it.
-        0.3 + 0.7 * distance(self.point).min(distance(self.rest.centre))
+        0.3 + if is_doubtful { 1.2 } else { 0.7 } * distance(self.point).min(distance(self.rest.centre))
     }
 
     pub fn see(&mut self, bounds: Bounds, stamp: Stamp, held: bool) {
@@ -142,7 +143,8 @@ impl Tracklet {
 
     /// At a phase's first frame. What was lost on its way, or has left its place empty, is not waited for.
     pub fn give_up_if_lost(&mut self, stamp: Stamp) {
-        if self.presence == Presence::Occluded && self.unseen > FRAMES_TO_BELIEVE && (self.moving || self.missed_in_plain_view > 0) {
+        let has_left = self.presence == Presence::Occluded && self.unseen > FRAMES_TO_BELIEVE && self.missed_in_plain_view > 0;
+        if has_left || self.moving && self.unseen > 0 {
             self.set_presence(Presence::Gone, stamp);
         }
     }
