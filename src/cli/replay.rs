@@ -129,7 +129,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     // The quick refusals come before a model's long load.
     pack.pack.task(instruction)?;
     let bag = Bag::open(&arguments.bag)?;
-    let mut memory = arguments.ablation.applied_to(arguments.agents.memory(&pack, &arguments.reading.models)?, &pack.pack);
+    let mut memory =
+        arguments.ablation.applied_to(arguments.agents.memory(&pack, &arguments.reading.models)?, &pack.pack);
     let replay = arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
 
     let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
@@ -200,8 +201,10 @@ fn as_text(time: f64, TickRecord { verdicts, decision, .. }: &TickRecord, last: 
         news.push(format!("=> {told}"));
     }
     let tick = &decision.tick;
-    news.extend(decision.next.iter().map(|next| {
-        format!("=> in {:.2} s, as predicted: {}", next.start.seconds_since(tick.end), next.subgoal.text)
-    }));
+    news.extend(
+        decision.next.iter().map(|next| {
+            format!("=> in {:.2} s, as predicted: {}", next.start.seconds_since(tick.end), next.subgoal.text)
+        }),
+    );
     news.iter().map(|line| format!("{time:6.1} s  {:<13} {:>3}  {line}\n", tick.phase, tick.number)).collect()
 }

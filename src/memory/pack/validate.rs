@@ -143,7 +143,8 @@ impl At<'_> {
             match predicate {
                 Predicate::Marked { with, .. } => drop(at.lookup("class", with, &self.pack.spec.classes)?),
                 Predicate::WillPass { nth, .. } => {
-                    let is_number = !matches!(at.lookup("slot", nth, &sentence.slots)?, SlotType::Class(_) | SlotType::OneOf(_));
+                    let is_number =
+                        !matches!(at.lookup("slot", nth, &sentence.slots)?, SlotType::Class(_) | SlotType::OneOf(_));
                     at.require(is_number, format!("`{nth}` must be a slot that holds a number"))?;
                 }
                 _ => {}

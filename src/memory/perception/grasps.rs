@@ -38,8 +38,8 @@ pub struct Grasps {
     /// In the last frame.
     hand: Option<Bounds>,
     step: Option<Point>,
-    /// Frames in a row for which it has stood at its object.
-    standing: u32,
+    /// Where the hand was as its object was last seen.
+    seen_at: Point,
     /// The track that the hand has stopped at and not left, and the last frame in which it was there.
     contact: Option<(u32, Stamp)>,
 }
@@ -142,9 +142,11 @@ impl Grasps {
             let sees_grasps = !self.fingers.are_sensed() && object.role.is_graspable();
             let left = if self.holds(object) && object.is_seen_still() { LEFT_STANDING } else { LEFT };
             let stands = step.is_some_and(|step| step.length() <= STOPPED * object.size);
-            self.standing = if stands { self.standing + 1 } else { 0 };
-            // A hand that stands still hides nothing new, so what goes out of sight has fallen.
-            let has_fallen = self.holds(object) && (FRAMES_TO_BELIEVE + 1..self.standing).contains(&object.unseen);
+            self.seen_at = if object.seen > 0 { hand.centre } else { self.seen_at };
+            // A hand that stays where it is hides nothing new, so what goes out of sight has fallen.
+            let has_fallen = self.holds(object)
+                && object.unseen == FRAMES_TO_BELIEVE + 1
+                && hand.centre.distance(self.seen_at) <= AT * object.size;
             if hand.distance(object.point) <= left * object.size && !(sees_grasps && has_fallen) {
                 self.contact = object.id.map(|id| (id, stamp));
                 if sees_grasps && object.moving && self.open().is_none() {

@@ -1,6 +1,9 @@
 //! When objects that move by themselves go over fixtures. A pass is timed between two frames.
 
-use std::{collections::{BTreeMap, BTreeSet}, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use super::tracklet::Tracklet;
 use crate::{geometry::Point, pack::Role, stamp::Stamp, window::Pass};

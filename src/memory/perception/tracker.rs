@@ -84,7 +84,9 @@ impl Tracker {
             let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
             let known: Vec<usize> =
                 (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
-            let surprise = |found_at: usize, known_at: usize| self.tracklets[known[known_at]].surprise(found[found_at], sight.is_sure_of(found[found_at]));
+            let surprise = |found_at: usize, known_at: usize| {
+                self.tracklets[known[known_at]].surprise(found[found_at], sight.is_sure_of(found[found_at]))
+            };
             for (found, known_at) in found.iter().zip(assign(found.len(), known.len(), surprise)) {
                 match known_at {
                     Some(known_at) => {
@@ -98,7 +100,8 @@ impl Tracker {
         }
         let mut newcomers = vec![];
         for (found, role) in strangers {
-            let mut alike = self.tracklets.iter().zip(&matches).filter(|(it, _)| it.class == found.class && it.id.is_some());
+            let mut alike =
+                self.tracklets.iter().zip(&matches).filter(|(it, _)| it.class == found.class && it.id.is_some());
             let is_twice_boxed = alike.any(|(_, matched)| matched.is_some_and(|it| it.contains(found.centre())));
             match self.mistaken_for(found, &matches) {
                 Some(at) => matches[at] = Some(found.bounds()),
@@ -144,7 +147,9 @@ impl Tracker {
     /// A newcomer that has been seen often enough is a lost object of its class, if there is one, or else a new one.
     fn confirm(&mut self, sightings: u32, stamp: Stamp) {
         let mut next = 0;
-        while let Some(at) = (next..self.tracklets.len()).find(|&at| self.tracklets[at].id.is_none() && self.tracklets[at].seen >= sightings) {
+        while let Some(at) = (next..self.tracklets.len())
+            .find(|&at| self.tracklets[at].id.is_none() && self.tracklets[at].seen >= sightings)
+        {
             let newcomer = &self.tracklets[at];
             next = at;
             let lost = (0..self.tracklets.len()).filter(|&old| self.may_be(&self.tracklets[old], newcomer, stamp));

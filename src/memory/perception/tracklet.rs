@@ -143,7 +143,8 @@ impl Tracklet {
 
     /// At a phase's first frame. What was lost on its way, or has left its place empty, is not waited for.
     pub fn give_up_if_lost(&mut self, stamp: Stamp) {
-        let has_left = self.presence == Presence::Occluded && self.unseen > FRAMES_TO_BELIEVE && self.missed_in_plain_view > 0;
+        let has_left =
+            self.presence == Presence::Occluded && self.unseen > FRAMES_TO_BELIEVE && self.missed_in_plain_view > 0;
         if has_left || self.moving && self.unseen > 0 {
             self.set_presence(Presence::Gone, stamp);
         }

@@ -16,7 +16,10 @@ use tokio::{
     task::{JoinHandle, spawn_local},
 };
 
-use crate::{executor::EXECUTE_SUBGOAL, ros::{to_r2r, to_time}};
+use crate::{
+    executor::EXECUTE_SUBGOAL,
+    ros::{to_r2r, to_time},
+};
 
 /// A cancel request is sent at once. This only bounds the wait for its answer.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
@@ -60,7 +63,13 @@ impl Executor {
         directive.next.iter().try_for_each(|next| self.send(episode, &next.subgoal, Some(next.start), later))
     }
 
-    fn send(&mut self, episode: &Episode, subgoal: &Subgoal, start: Option<Stamp>, remaining: &[Subgoal]) -> Result<()> {
+    fn send(
+        &mut self,
+        episode: &Episode,
+        subgoal: &Subgoal,
+        start: Option<Stamp>,
+        remaining: &[Subgoal],
+    ) -> Result<()> {
         if self.sent.as_ref().is_some_and(|sent| sent.subgoal == *subgoal) {
             return Ok(());
         }

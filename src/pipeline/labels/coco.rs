@@ -98,8 +98,11 @@ pub fn read(path: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
     };
     let share = coco.images.len().div_ceil(thread::available_parallelism()?.get()).max(1);
     thread::scope(|scope| {
-        let readers: Vec<_> =
-            coco.images.chunks(share).map(|images| scope.spawn(|| images.iter().map(load).collect::<Vec<_>>())).collect();
+        let readers: Vec<_> = coco
+            .images
+            .chunks(share)
+            .map(|images| scope.spawn(|| images.iter().map(load).collect::<Vec<_>>()))
+            .collect();
         readers.into_iter().flat_map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
     })
 }
