@@ -23,7 +23,9 @@ BENCHMARKS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        prog="scripts/bench", description=__doc__, epilog="`arm`, `parity` and `gpu` have their own --help."
+        prog="scripts/bench",
+        description=__doc__,
+        epilog="`arm`, `parity`, `gpu`, `robustness` and `ablation` have their own --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings")

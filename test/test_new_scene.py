@@ -91,5 +91,10 @@ def test_a_teacher_is_distilled_into_a_compact_detector(cups_pack, tmp_path):
     assert weights.with_suffix(".png").exists()
     assert sentences(episode.replay(bag, "--detector", "compact")) == sentences(taught)
 
+    further = ["detector", "train", tmp_path / "labels", "--pack", cups_pack, "--from", weights, "--steps", 1]
+    run = gamma(*further, "--out", tmp_path / "further.safetensors")
+    assert float(re.search(r"^ *all\b.* ([\d.]+)$", run.stdout, re.M)[1]) > 0.8, run.stdout
+
     file.write_text(text)
+    assert "another frame than the pack" in gamma(*further, "--out", tmp_path / "other.safetensors").stderr
     assert "it was trained on 128x96 frames" in episode.run(bag, "--detector", "compact").stderr

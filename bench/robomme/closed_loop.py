@@ -1,4 +1,4 @@
-"""One episode in a closed loop. gamma is sent the instruction, the front camera and the robot's own state, and no more."""
+"""One episode in a closed loop. gamma gets the instruction, the front camera and the robot's own state alone."""
 
 from contextlib import closing
 from typing import Any
@@ -35,7 +35,10 @@ class Gamma:
         self._next: dict[str, Any] | None = None
 
     def watch(self, simulation: Simulation) -> None:
-        state = {"hand": simulation.observation["eef_state_list"], "fingers": simulation.observation["gripper_state_list"]}
+        state = {
+            "hand": simulation.observation["eef_state_list"],
+            "fingers": simulation.observation["gripper_state_list"],
+        }
         self._states.append({key: np.asarray(values, float).tolist() for key, values in state.items()})
         if simulation.has_frame:
             self._frames.append(encoded(simulation.front()))

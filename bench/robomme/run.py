@@ -30,7 +30,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS, metavar="TASK")
     parser.add_argument("--sources", nargs="+", choices=SOURCES, default=["gamma", "oracle"], help="of the subgoals")
     parser.add_argument("--policy", type=address, metavar="HOST:PORT", help="a π0.5 server [default: the planner]")
-    parser.add_argument("--gamma", default=shlex.quote(str(Path(__file__).parents[2] / "scripts/run")), metavar="COMMAND")
+    parser.add_argument(
+        "--gamma", default=shlex.quote(str(Path(__file__).parents[2] / "scripts/run")), metavar="COMMAND"
+    )
     parser.add_argument("--flags", type=shlex.split, default=[], help="for gamma serve, as in --flags='--record bags'")
     args = parser.parse_args()
     if not (args.checkout / "src/robomme/env_metadata").is_dir():

@@ -36,9 +36,9 @@ def post(port: int, route: str, body: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def served(gamma: str, flags: Sequence[str] = ()) -> Iterator[int]:
+def served(gamma: str, flags: Sequence[str] = (), pack: str = "robomme") -> Iterator[int]:
     """Gives the port. `gamma` is a command line."""
-    command = [*shlex.split(gamma), "serve", "--pack", "robomme", "--port", "0", *flags]
+    command = [*shlex.split(gamma), "serve", "--pack", pack, "--port", "0", *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         try:

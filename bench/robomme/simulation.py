@@ -20,7 +20,7 @@ class Interrupted(BaseException):
 
 
 class Simulation:
-    """`watch` is called on each step. With the planner, only the front camera is rendered, and only every fourth step."""
+    """`watch` is called on each step. For the planner, only every fourth front frame is rendered."""
 
     def __init__(self, task: str, split: str, index: int, by_planner: bool, watch: Callable[["Simulation"], None]):
         builder = BenchmarkEnvBuilder(task, split, "multi_choice" if by_planner else "joint_angle", max_steps=MAX_STEPS)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -64,3 +65,37 @@ def cups(pack: str, repeats: int = 2) -> Episode:
     records = [Record(stamp, CAMERA, raw(stamp, frame)) for stamp, frame in zip(stamps, frames, strict=False)]
     instruction = f"put the red block on the plate {repeats} times, then lift the cup that hides the green block"
     return Episode(records, pack, instruction, execution_start)
+
+
+SWING_PACK = """
+frame: {height: 256, width: 256, fit: pad}
+detector: {default: color}
+classes:
+  block: {color: {hue: [345, 15], saturation: [60, 100]}}
+  plate: {role: fixture, color: {hue: [200, 260], saturation: [60, 100]}}
+sentences:
+  wait:
+    text: wait
+    slots: {block: block, plate: plate, nth: ordinal}
+    evidence: [will_pass: {object: block, target: plate, nth: nth, lead: 0.5}]
+  catch:
+    text: catch it
+    evidence: [confirmed: {}]
+    budget: {seconds: 3}
+tasks:
+  - instructions: ["catch the block on its {nth} pass"]
+    slots: {nth: ordinal}
+    steps: [wait: {block: block, plate: plate, nth: nth}, catch: {}]
+"""
+
+
+def swinging(folder: Path) -> Episode:
+    """A block goes over the plate at 2, 6 and 10 s. The catch is due at 5.5 s, and nothing completes it."""
+    folder.mkdir()
+    (folder / "pack.yaml").write_text(SWING_PACK)
+    scene, records = Scene(), []
+    for frame in range(12 * RATE):
+        scene.places = {"plate": (320.0, 240.0), "red": (320 - 150 * math.cos(math.pi * frame / (4 * RATE)), 240.0)}
+        stamp = 1000 * SECOND + frame * SECOND // RATE
+        records.append(Record(stamp, CAMERA, raw(stamp, scene.draw())))
+    return Episode(records, str(folder), "catch the block on its second pass")

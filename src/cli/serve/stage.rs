@@ -13,7 +13,8 @@ use gamma_memory::{
     episode::{self, Execution, Outcome},
     harness::Decision,
     perception::Heading,
-    tick::Memory,
+    plan::PlanError,
+    tick::{Memory, TickError},
 };
 use gamma_pipeline::{catalog::PackFolder, detector::Detector, run_record};
 use gamma_storage::{bag::BagWriter, topics};
@@ -148,7 +149,10 @@ impl Stage {
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         if let Err(error) = running.advance(inputs, &mut *self.detector, &mut self.memory) {
             self.close(Outcome::Failed, &format!("{error:#}")).unwrap_or_else(|also| log::error!("{also:#}"));
-            return Err(failed(error.context("the episode has ended")));
+            let is_the_packs = matches!(error.downcast_ref(), Some(TickError::Reasoner(why)) if why.is::<PlanError>());
+            let status =
+                if is_the_packs { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::INTERNAL_SERVER_ERROR };
+            return Err((status, error.context("the episode has ended")));
         }
         self.running.as_mut().ok_or_else(no_episode)
     }

@@ -9,6 +9,8 @@ mod language;
 mod packs;
 mod properties;
 mod recovery;
+mod strokes;
 mod table;
+mod timing;
 mod tracks;
 mod verdicts;

@@ -41,6 +41,10 @@ pub fn at(row: i32, col: i32) -> Point {
     Pixel { row, col }.into()
 }
 
+pub fn blob(class: &str, Point { row, col }: Point, side: f32, score: f32) -> Detection {
+    Detection { class: class.into(), score, row, col, height: side, width: side }
+}
+
 /// An object as an agent names it, with no track.
 pub fn cited(class: &str, point: Point) -> Object {
     Object { track: Object::UNBOUND, class: class.into(), point: point.into() }
@@ -79,6 +83,9 @@ pub struct Table {
     pub blobs: Vec<Detection>,
     pub ticks: Vec<(Window, TickRecord)>,
     pub hand: Point,
+    pub hand_is_visible: bool,
+    /// With none, grasps are read from pixels.
+    pub reports_state: bool,
     pub height: f64,
     pub width: f64,
     held: Option<usize>,
@@ -96,6 +103,8 @@ impl Table {
             blobs: vec![],
             ticks: vec![],
             hand: HOME,
+            hand_is_visible: true,
+            reports_state: true,
             height: 0.2,
             width: OPEN,
             held: None,
@@ -160,8 +169,10 @@ impl Table {
         for _ in 0..4 {
             self.now = self.now + Duration::from_millis(50);
             let position = Position { z: self.height, ..Position::default() };
-            self.perception.handle_hand(self.now, Pose { position, ..Pose::default() });
-            self.perception.handle_gripper(self.now, self.width);
+            if self.reports_state {
+                self.perception.handle_hand(self.now, Pose { position, ..Pose::default() });
+                self.perception.handle_gripper(self.now, self.width);
+            }
         }
         self.grid.handle_frame(self.now, self.view()).unwrap();
         while let Some(sampled) = self.grid.poll() {
@@ -177,17 +188,27 @@ impl Table {
         }
     }
 
+    /// Seconds since the execution's first frame.
+    pub fn time_of(&self, stamp: Stamp) -> f64 {
+        let opening = self.ticks.iter().rfind(|(window, _)| window.tick.number == 0).unwrap();
+        stamp.seconds_since(opening.0.tick.end)
+    }
+
     fn view(&self) -> View {
         let seen = self.things.iter().filter(|thing| thing.is_visible).map(|thing| (thing.class, thing.point));
-        let detect = |(class, Point { row, col }): (&str, Point)| {
+        let detect = |(class, point): (&str, Point)| {
             let side = match class {
                 "gripper" => 6.0,
                 "container" | "target" | "button" => 24.0,
                 _ => 12.0,
             };
-            Detection { class: class.into(), score: 0.9, row, col, height: side, width: side }
+            blob(class, point, side, 0.9)
         };
-        let detections = seen.chain([("gripper", self.hand)]).map(detect).chain(self.blobs.clone()).collect();
+        let detections = seen
+            .chain(self.hand_is_visible.then_some(("gripper", self.hand)))
+            .map(detect)
+            .chain(self.blobs.clone())
+            .collect();
         View { camera: "front".into(), stamp: self.now, detections }
     }
 

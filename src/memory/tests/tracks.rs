@@ -1,6 +1,9 @@
-use gamma_memory::window::{Detection, Presence};
+use gamma_memory::{
+    geometry::Point,
+    window::{Detection, Presence},
+};
 
-use crate::table::{PLACE_THRICE, Table, at, pack};
+use crate::table::{PLACE_THRICE, Table, Thing, at, blob, pack};
 
 #[test]
 fn a_cube_goes_where_its_container_goes() {
@@ -74,4 +77,62 @@ fn a_demonstrated_cube_is_known_again_after_a_swap() {
     table.execute();
     assert_eq!(table.lines("demo showed: pick"), ["demo showed: pick up the cube at <120, 150>"]);
     assert_eq!(table.subgoal(), "pick up the correct cube at <120, 80> for the first time");
+}
+
+#[test]
+fn a_cover_that_is_let_go_stays_behind_when_the_hand_darts_to_its_neighbour() {
+    let mut table = Table::with_covered_cubes();
+    table.grasp(2);
+    table.move_hand(at(120, 125), 0.02);
+    table.wait(2);
+    table.hand = at(120, 170);
+    table.wait(8);
+    table.execute();
+    assert_eq!(table.subgoal(), "pick up the container at <120, 125> that hides the red cube");
+}
+
+#[test]
+fn a_faint_box_on_the_arm_is_no_new_object_and_draws_no_button_away() {
+    for (score, buttons) in [(0.5, vec![at(70, 120)]), (0.9, vec![at(70, 150)])] {
+        let mut table = Table::for_placing();
+        table.things[2].is_visible = false;
+        table.blobs = vec![blob("arm", at(60, 135), 60.0, 0.9), blob("button", at(70, 150), 24.0, score)];
+        table.wait_ticks(2);
+        let tracks = table.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "button");
+        assert_eq!(tracks.map(|it| it.point.into()).collect::<Vec<Point>>(), buttons);
+    }
+}
+
+#[test]
+fn a_cover_is_not_named_while_the_covers_still_move() {
+    let instruction = "first press the button, then pick up the container hiding the red cube";
+    let mut table = Table::new(pack(), instruction, &[("red cube", at(120, 80)), ("button", at(70, 120))]);
+    table.execute();
+    table.things[0].is_visible = false;
+    table.things.push(Thing { class: "container", point: at(120, 80), is_visible: true });
+    table.wait_ticks(2);
+    for frame in 1..=8 {
+        table.things[2].point = at(120 + 8 * frame, 80);
+        (table.hand, table.height) = (at(70, 120), if frame == 7 { 0.03 } else { 0.2 });
+        table.wait(1);
+    }
+    assert_eq!(table.last().decision.hold, "a container is still moving");
+    table.wait_ticks(1);
+    assert_eq!(table.subgoal(), "pick up the container at <184, 80> that hides the red cube");
+}
+
+#[test]
+fn from_pixels_a_cube_that_vanishes_from_a_still_hand_has_been_let_go() {
+    let instruction = "put one red cube into the bin, then press the button to stop";
+    let things = [("red cube", at(120, 60)), ("bin", at(140, 180)), ("button", at(70, 120))];
+    let mut table = Table::new(pack(), instruction, &things);
+    table.reports_state = false;
+    table.execute();
+    table.pick(0);
+    table.move_hand(at(100, 180), 0.2);
+    table.wait_ticks(2);
+    assert_eq!(table.subgoal(), "put it into the bin at <140, 180>");
+    table.things[0].is_visible = false;
+    table.wait_ticks(2);
+    assert_eq!(table.subgoal(), "press the button at <70, 120>");
 }

@@ -1,0 +1,145 @@
+"""`gamma serve`, through a plain HTTP client."""
+
+import base64
+import json
+import re
+from http.client import HTTPConnection
+from types import SimpleNamespace
+
+import pytest
+
+from rig.episodes import CAMERA, JOINTS, POSE, ROOT, SECOND, assert_refused, gamma, pixels_of, recording
+from rig.scene import swinging
+from served import encoded, post, served
+
+
+def send(port, route, body, headers=()):
+    connection = HTTPConnection("127.0.0.1", port, timeout=60)
+    connection.request("POST" if body is not None else "GET", route, body, dict(headers))
+    with connection.getresponse() as response:
+        reply = response.status, json.load(response)
+    connection.close()
+    return reply
+
+
+def requests_of(episode):
+    """The body of the reset, and that of each tick."""
+    start = episode.on(CAMERA)[0].stamp + round(episode.execution_start * SECOND)
+    shown = [encoded(pixels_of(it.message)) for it in episode.on(CAMERA) if it.stamp < start]
+    step = SECOND // 20
+    frames = {(it.stamp - start) // step: it.message for it in episode.on(CAMERA)}
+    frames = {at: encoded(pixels_of(image)) for at, image in frames.items() if at >= 0 and at % 4 == 0}
+    states = [
+        {
+            "hand": [getattr(pose.message.pose.position, axis) for axis in "xyz"],
+            "fingers": list(joints.message.position[-2:]),
+        }
+        for pose, joints in zip(episode.on(POSE), episode.on(JOINTS), strict=True)
+    ]
+    ticks = [
+        {
+            "frames": [frames[max(0, at)] for at in range(now - 16, now + 1, 4)],
+            "step": now,
+            "states": states[max(0, now - 16) : now + 1],
+        }
+        for now in range(0, max(frames) + 1, 16)
+    ]
+    return {"instruction": episode.instruction, "demo_frames": shown, "demo_stride": 4, "cur_frame": frames[0]}, ticks
+
+
+@pytest.fixture(scope="module")
+def port():
+    with served("gamma") as port:
+        yield port
+
+
+def test_it_gives_a_replays_subgoals_whatever_the_client_says_of_the_task_and_records_a_bag(tmp_path):
+    episode = recording("repick")
+    reset, ticks = requests_of(episode)
+    hints = {"task": "PickXtimes", "ep": 3, "oracle": "press the button at <1, 1>"}
+    with served("gamma", ["--record", str(tmp_path / "bags")]) as port:
+        began = post(port, "/reset", reset | hints)
+        replies = [post(port, "/tick", tick | hints) for tick in ticks]
+        assert post(port, "/episode_end", {"success": "success"}) == {"ok": True}
+    assert began["n_demo"] == len(reset["demo_frames"])
+    assert any(line.startswith("demo showed: pick up the cube") for line in began["bank"])
+
+    (bag,) = (tmp_path / "bags").iterdir()
+    for replayed in episode.replay(tmp_path / "plain"), episode.replay(bag):
+        executed = [tick for tick in replayed if tick["phase"] == "execution"][: len(replies)]
+        assert [reply["subgoal"] for reply in replies] == [tick["subgoal"] for tick in executed]
+        assert [reply["wrote"] for reply in replies[1:]] == ["\n".join(tick["wrote"]) for tick in executed[1:]]
+
+
+def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
+    reset, ticks = requests_of(recording("button_unmask"))
+    post(port, "/reset", reset)
+    clean = [post(port, "/tick", tick) for tick in ticks]
+
+    post(port, "/episode_end", {"success": "fail"})
+    assert send(port, "/tick", json.dumps(ticks[0])) == (409, {"error": "no episode is running; POST /reset first"})
+    post(port, "/reset", reset)
+    assert [post(port, "/tick", tick) for tick in ticks[:3]] == clean[:3]
+    good = ticks[3]
+    for route, body, status, cause in [
+        ("/tick", '{"frames": [', 400, "not this route's JSON"),
+        ("/tick", good | {"frames": [*good["frames"][:4], "no base64!"]}, 400, "`frames[4]`: it is not base64"),
+        ("/tick", good | {"frames": [base64.b64encode(b"no picture").decode()]}, 400, "`frames[0]`"),
+        ("/tick", good | {"frames": []}, 400, "`frames` has 0 frames"),
+        ("/tick", good | {"step": 16}, 400, "`step` went back from 32 to 16"),
+        ("/tick", good | {"step": 10**9}, 400, "`step` jumped"),
+        ("/tick", good | {"states": [{"fingers": [40, 40]}]}, 400, "`fingers` are in metres"),
+        ("/reset", reset | {"instruction": "make tea"}, 400, "make tea"),
+        ("/reset", reset | {"demo_frames": [""] * 1501}, 400, "the limit is 1500"),
+        ("/episode_end", {"success": True}, 400, "not this route's JSON"),
+        ("/ticks", good, 404, "the routes are"),
+    ]:
+        code, reply = send(port, route, body if isinstance(body, str) else json.dumps(body))
+        assert (code, cause in reply["error"]) == (status, True), reply
+    assert send(port, "/tick", "", {"Content-Length": "256000001"})[0] == 413
+    assert send(port, "/reset", json.dumps(reset), {"Origin": "null"})[0] == 403
+
+    for tick, wanted in zip(ticks[3:], clean[3:], strict=True):
+        assert [post(port, "/tick", tick), post(port, "/tick", tick)] == [wanted] * 2
+    assert send(port, "/", None) == (200, {"ok": True, "bank": clean[-1]["bank"]})
+
+
+def test_a_taken_port_is_refused(port):
+    assert_refused(gamma("serve", "--pack", "robomme", "--port", port), f"cannot listen on 127.0.0.1, port {port}")
+
+
+def test_a_switch_is_given_between_ticks_and_a_spent_budget_is_named(tmp_path):
+    episode = swinging(tmp_path / "pack")
+    reset, ticks = requests_of(episode)
+    with served("gamma", pack=episode.pack) as port:
+        post(port, "/reset", reset)
+        replies = [post(port, "/tick", tick) for tick in ticks]
+    assert [(at, reply["next"]) for at, reply in enumerate(replies) if reply["next"]] == [
+        (6, {"subgoal": "catch it", "step": 110})
+    ]
+    assert [reply["subgoal"] for reply in replies[:11]] == ["wait"] * 7 + ["catch it"] * 4
+    assert all(
+        it["subgoal"] is None and '"catch it" was not completed within its 3 s' in it["hold"] for it in replies[11:]
+    )
+
+
+def test_a_plan_that_loops_ends_the_episode_and_is_named(tmp_path):
+    episode = swinging(tmp_path / "pack")
+    spec = tmp_path / "pack/pack.yaml"
+    spec.write_text(re.sub(r"steps: .*", "script: loop.rhai", spec.read_text()))
+    (tmp_path / "pack/loop.rhai").write_text('while bank.find("block").known && bank.find("block").col > 0 {} []')
+    with served("gamma", pack=episode.pack) as port:
+        status, reply = send(port, "/reset", json.dumps(requests_of(episode)[0]))
+    assert (status, "loop.rhai: Too many operations" in reply["error"]) == (422, True), reply
+
+
+def test_the_manuals_loop_tells_the_policy_at_the_scheduled_step(tmp_path):
+    episode, told = swinging(tmp_path / "pack"), []
+    frames = [pixels_of(it.message) for it in episode.on(CAMERA)]
+    robot = SimpleNamespace(get_observation=lambda: {"front": frames[min(next(steps) // 2, len(frames) - 1)]})
+    steps = iter(range(1000))
+    (loop,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serve.md").read_text(), re.S)
+    with served("gamma", pack=episode.pack) as port:
+        names = {"robot": robot, "act": lambda _, subgoal: told.append(subgoal), "instruction": episode.instruction}
+        exec(loop.replace("8899", str(port)).replace("1200", "140"), names)
+    assert told in [["wait"] * step + ["catch it"] * (140 - step) for step in (109, 110, 111)]
