@@ -63,7 +63,8 @@ class Gamma:
 
 def play(task: str, split: str, index: int, source: Oracle | Gamma, server: tuple[str, int] | None) -> dict[str, Any]:
     """With no `server` of a policy, the planner executes."""
-    policy, changes = None, []
+    policy = None
+    changes: list[dict[str, Any]] = []
     if server:
         from policy import Policy
 

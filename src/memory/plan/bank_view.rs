@@ -142,7 +142,7 @@ impl Known {
 
     /// An object of an old line, where the bank has it now.
     fn now(&self, then: &Object) -> Thing {
-        Thing(match self.beliefs.about(then.track) {
+        Thing(match self.beliefs.about(then.track).filter(|_| then.track != Object::UNBOUND) {
             Some(belief) if belief.place == Place::Gone => Err(format!("the {} is gone", belief.object)),
             Some(belief) => Ok(belief.object.clone()),
             None => Ok(then.clone()),

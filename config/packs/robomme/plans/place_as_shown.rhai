@@ -1,5 +1,6 @@
 let drops = bank.shown("drop_on_target");
-let press = bank.shown("press").get(0)?.order ?? -1;
+// From pixels, a hand that pauses in front of the button may pass for a press. The true one follows a placement.
+let press = bank.shown("press").find(|press| press.order > (drops.get(0)?.order ?? 0))?.order ?? -1;
 let drop = switch moment ?? "" {
     "before" => drops.filter(|drop| drop.order < press).get(-1),
     "after" => drops.filter(|drop| press >= 0 && drop.order > press).get(0),

@@ -1,8 +1,8 @@
 // No disc is visited twice, so one that lights again was only hidden for a moment.
 let path = [];
 for touch in bank.shown("touch") {
-    if !(touch.disc in path) {
-        path.push(touch.disc);
+    if !(touch.then.disc in path) {
+        path.push(touch.then.disc);
     }
 }
 if path.len() < 2 {
