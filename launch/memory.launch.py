@@ -5,6 +5,7 @@ from pathlib import Path
 from ament_index_python.packages import get_package_share_directory
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -24,6 +25,12 @@ NODES = {
 AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names))
 UNSET = "as in params_file"
+PANICKED = 101
+
+
+def stop_if_refused(event: ProcessExited, _: LaunchContext) -> list[Shutdown]:
+    """A node that was killed or has crashed is respawned. One that refuses to start would do so again."""
+    return [Shutdown(reason=f"{event.process_name} cannot run")] if 0 < event.returncode != PANICKED else []
 
 
 def nodes(context: LaunchContext) -> list[Node]:
@@ -45,8 +52,9 @@ def nodes(context: LaunchContext) -> list[Node]:
             namespace=given["namespace"],
             parameters=[*files, overrides] if overrides else files,
             output="screen",
-            # An episode can go on unwatched, and with no other node missing.
-            on_exit=None if names == ("monitor",) else Shutdown(reason=f"the {names[0]} node has ended"),
+            respawn=True,
+            respawn_delay=0.5,
+            on_exit=stop_if_refused,
         )
 
     names = [name for name in NODES if name != "executor" or given["executor"] == "true"]

@@ -1,5 +1,6 @@
 import os
 import re
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from rig.arm import driven
 from rig.client import live
 from rig.episodes import ROOT, gamma, recording
+from rig.records import record
 
 # Each worker has a DDS domain of its own, apart from any graph of the user's.
 os.environ["ROS_DOMAIN_ID"] = str(60 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))
@@ -27,6 +29,12 @@ def demo():
 @pytest.fixture(scope="session")
 def demo_ticks(demo, tmp_path_factory):
     return demo.replay(tmp_path_factory.mktemp("plain") / "bag")
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """gamma's own record of a bundled recording. No test may change it."""
+    return cache(lambda name: record(recording(name), tmp_path_factory.mktemp("records") / name))
 
 
 @pytest.fixture

@@ -7,35 +7,9 @@ import PIL.Image
 import pytest
 
 from rig.episodes import gamma, recording, subgoal_changes
+from rig.records import ORACLE
 
 POINT = re.compile(r"<(\d+), (\d+)>")
-
-# The first tick on which the oracle shows each sentence.
-ORACLE = {
-    "demo": [
-        (0, "pick up the container at <119, 163> that hides the blue cube"),
-        (7, "put down the container"),
-        (9, "pick up the container at <88, 102> that hides the green cube"),
-    ],
-    "button_unmask": [
-        (0, "press the button at <64, 118>"),
-        (6, "pick up the container at <85, 155> that hides the red cube"),
-    ],
-    "pick_and_place": [
-        (0, "pick up the red cube at <89, 122> for the first time"),
-        (7, "place the red cube onto the target at <82, 93>"),
-        (11, "pick up the red cube at <78, 98> for the second time"),
-        (17, "place the red cube onto the target at <80, 99>"),
-        (20, "press the button at <61, 137> to stop"),
-    ],
-    "repick": [
-        (0, "pick up the correct cube at <100, 178> for the first time"),
-        (6, "put it down"),
-        (8, "pick up the correct cube at <104, 178> for the second time"),
-        (14, "put it down"),
-        (16, "press the button at <67, 130> to finish"),
-    ],
-}
 
 
 @pytest.mark.parametrize("name", ORACLE)

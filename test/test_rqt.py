@@ -33,7 +33,7 @@ def test_a_monitor_opened_after_the_episode_sees_it_all(start_graph, demo):
             ours = [it for report in reports[-1:] for it in report.status if it.hardware_id == graph.namespace]
             return [it.name for it in ours if it.level == DiagnosticStatus.STALE]
 
-        wait_for(lambda: stale() == ["gamma: reasoner"], "the dead node in /diagnostics")
+        wait_for(lambda: stale() == [f"{graph.namespace[1:]}/gamma: reasoner"], "the dead node in /diagnostics")
 
 
 def test_a_subscriber_that_starts_first_gets_the_latched_message(tmp_path):

@@ -132,6 +132,11 @@ use_simulator() {
   prepend PYTHONPATH "$ROOT/bench:$ROOT/test:$folder"
 }
 
+# For the report's tests. Ubuntu has no such package, and there they need a Chrome of the user's.
+use_browser() {
+  command -v chromium google-chrome >/dev/null || ! grep -qs '^ID=debian' /etc/os-release || install_system_packages chromium
+}
+
 # Runs the named steps one script at a time, with their output on standard error.
 locked() {
   mkdir -p "$CACHE"

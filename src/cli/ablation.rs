@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use gamma_memory::{harness::Switches, pack::Pack, tick::Memory};
+use gamma_memory::{
+    harness::Switches,
+    setup::{Setting, Setup},
+    tick::Memory,
+};
+use gamma_pipeline::catalog::PackFolder;
 
 use crate::liar::Liar;
 
 #[derive(Args)]
 #[command(next_help_heading = "Ablations")]
 pub struct Ablation {
-    /// Switch parts of the harness off
+    /// Switch these parts of the harness off, and the others on
     #[arg(long, value_delimiter = ',')]
     without: Vec<Switch>,
     /// Make this many of every 100 claims of the writer's plausible lies
@@ -29,22 +34,47 @@ enum Switch {
     Reject,
     Raise,
     Ask,
+    /// For a what-if on a run that had some off
+    Nothing,
 }
 
 impl Ablation {
-    pub fn applied_to(&self, mut memory: Memory, pack: &Arc<Pack>) -> Memory {
+    pub fn is_asked(&self) -> bool {
+        !self.without.is_empty() || self.lies()
+    }
+
+    pub fn lies(&self) -> bool {
+        self.lies.is_some()
+    }
+
+    /// `setups` gets the harness's, and what this changes of the writer's.
+    pub fn applied_to(&self, mut memory: Memory, pack: &PackFolder, setups: &mut Vec<Setup>) -> Memory {
         let on = |switch| !self.without.contains(&switch);
-        memory.switches = Switches {
-            admit: on(Switch::Admit),
-            defer: on(Switch::Defer),
-            correct: on(Switch::Correct),
-            reject: on(Switch::Reject),
-            raise: on(Switch::Raise),
-            ask: on(Switch::Ask),
-        };
-        if let Some(lies) = self.lies {
-            memory.writer = Box::new(Liar::new(Arc::clone(pack), memory.writer, f64::from(lies) / 100.0, self.seed));
+        if !self.without.is_empty() {
+            memory.switches = Switches {
+                admit: on(Switch::Admit),
+                defer: on(Switch::Defer),
+                correct: on(Switch::Correct),
+                reject: on(Switch::Reject),
+                raise: on(Switch::Raise),
+                ask: on(Switch::Ask),
+            };
         }
+        if let Some(lies) = self.lies {
+            memory.writer =
+                Box::new(Liar::new(Arc::clone(&pack.pack), memory.writer, f64::from(lies) / 100.0, self.seed));
+            for writer in setups.iter_mut().filter(|setup| setup.node == "writer") {
+                writer.parameters.extend([Setting::new("lies", lies), Setting::new("seed", self.seed)]);
+            }
+        }
+        let mut parameters = memory.switches.settings();
+        parameters.push(Setting::new("pack", std::path::absolute(&pack.folder).unwrap_or_default().display()));
+        setups.push(Setup { pack: pack.pack.files().into(), ..Setup::new("harness", parameters) });
         memory
+    }
+
+    /// For a client that has no operator to settle a doubt.
+    pub fn never_asking(&self) -> Self {
+        Self { without: [&self.without[..], &[Switch::Ask]].concat(), ..*self }
     }
 }

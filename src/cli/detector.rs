@@ -96,7 +96,8 @@ impl Label {
         }
         let bag = Bag::open(&self.bag.clone().unwrap_or_default())?;
         let (camera, name) = (Camera::find(&bag, self.image_topic.as_deref())?, self.teacher.as_deref());
-        let mut teacher = (name != Some("none")).then(|| self.models.detector(name, pack)).transpose()?;
+        let mut teacher =
+            (name != Some("none")).then(|| self.models.detector(name, pack)).transpose()?.map(|(it, _)| it);
         let (mut first, mut due) = (None, Stamp(i64::MIN));
         bag.read(&[camera.topic], |record| {
             if record.log_time < due {

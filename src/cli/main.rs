@@ -1,6 +1,8 @@
 //! The `gamma` command.
 
 mod ablation;
+mod audit;
+mod bank;
 mod detector;
 mod handover;
 mod liar;
@@ -8,6 +10,7 @@ mod models;
 mod pack;
 mod replay;
 mod serve;
+mod terminal;
 
 use std::{
     ffi::OsString,
@@ -40,6 +43,12 @@ enum Command {
     /// Run one episode on a live graph
     #[command(disable_help_flag = true)]
     Run(Rest),
+    /// Record whether an episode did what it was told
+    #[command(disable_help_flag = true)]
+    Mark(Rest),
+    /// Play a bag into a graph that has no executor
+    #[command(disable_help_flag = true)]
+    Play(Rest),
     /// Take the arm to the policy's start pose
     #[command(disable_help_flag = true)]
     Home(Rest),
@@ -54,6 +63,10 @@ enum Command {
     Doctor(Rest),
     /// Run the memory stage over a bag, as fast as it can
     Replay(Box<replay::Arguments>),
+    /// Verify and diagnose a recorded run, or a folder of them
+    Audit(Box<audit::Arguments>),
+    /// List, show, verify and export the stored episodes
+    Bank(bank::Arguments),
     /// Serve the memory stage over HTTP, with no ROS
     Serve(Box<serve::Arguments>),
     /// Make a pack, or check one
@@ -78,10 +91,16 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Demo(_) => handover::demo(),
         Command::Node(_) => handover::node(),
-        Command::Run(_) | Command::Home(_) | Command::Stop(_) | Command::Resume(_) | Command::Doctor(_) => {
-            handover::operator()
-        }
+        Command::Run(_)
+        | Command::Mark(_)
+        | Command::Play(_)
+        | Command::Home(_)
+        | Command::Stop(_)
+        | Command::Resume(_)
+        | Command::Doctor(_) => handover::operator(),
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Bank(arguments) => bank::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),

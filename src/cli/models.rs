@@ -2,7 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use gamma_memory::tick::Memory;
+use gamma_memory::{
+    setup::{Setting, Setup},
+    tick::Memory,
+};
 use gamma_pipeline::{
     back_ends::{self, Agent, Model},
     catalog::PackFolder,
@@ -32,6 +35,13 @@ pub struct Agents {
     writer: String,
     #[arg(long, default_value = "plan", value_parser = back_ends::REASONERS)]
     reasoner: String,
+    #[command(flatten)]
+    qwen: Qwen,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Agents")]
+pub struct Qwen {
     /// The base of both qwen agents: a folder or a hub name
     #[arg(long, value_name = "MODEL", default_value = back_ends::QWEN_MODEL)]
     qwen_model: String,
@@ -53,9 +63,13 @@ pub struct Agents {
 }
 
 impl Models {
-    /// With no name, the pack's choice.
-    pub fn detector(&self, name: Option<&str>, pack: &PackFolder) -> Result<Box<dyn Detector>> {
-        BACK_ENDS.detector(name.unwrap_or_default(), pack, &self.model(&self.sam3_model))
+    /// With no name, the pack's choice. The setup is for a record.
+    pub fn detector(&self, name: Option<&str>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
+        let sam3 = self.model(&self.sam3_model);
+        let detector = BACK_ENDS.detector(name.unwrap_or_default(), pack, &sam3)?;
+        let models = BACK_ENDS.detector_models(&*detector, pack, &sam3)?;
+        let setup = Setup::new("grounding", vec![Setting::new("detector", detector.name())]);
+        Ok((detector, Setup { models, ..setup }))
     }
 
     fn model(&self, name: &str) -> Model {
@@ -64,17 +78,42 @@ impl Models {
 }
 
 impl Agents {
-    pub fn memory(&self, pack: &PackFolder, models: &Models) -> Result<Memory> {
-        let agent = |adapter: &Option<String>| Agent {
+    pub fn memory(&self, pack: &PackFolder, models: &Models) -> Result<(Memory, Vec<Setup>)> {
+        self.qwen.memory(&self.writer, &self.reasoner, pack, models)
+    }
+}
+
+impl Qwen {
+    /// With the two agents' setups, for a record.
+    pub fn memory(
+        &self,
+        writer: &str,
+        reasoner: &str,
+        pack: &PackFolder,
+        models: &Models,
+    ) -> Result<(Memory, Vec<Setup>)> {
+        let [writing, reasoning] = [&self.writer_adapter, &self.reasoner_adapter].map(|adapter| Agent {
             model: models.model(&self.qwen_model),
             context: self.context as usize,
             adapter: adapter.clone().unwrap_or_default(),
             is_constrained: !self.unconstrained,
             checks_drafts: !self.no_drafts,
-        };
+        });
         let mut memory = Memory::new(pack.pack.clone());
-        memory.writer = BACK_ENDS.writer(&self.writer, pack, &agent(&self.writer_adapter))?;
-        memory.reasoner = BACK_ENDS.reasoner(&self.reasoner, pack, &agent(&self.reasoner_adapter))?;
-        Ok(memory)
+        memory.writer = BACK_ENDS.writer(writer, pack, &writing)?;
+        memory.reasoner = BACK_ENDS.reasoner(reasoner, pack, &reasoning)?;
+        let setup = |(node, name, agent): (&str, &str, Agent)| {
+            let parameters = vec![
+                Setting::new(node, name),
+                Setting::new("device", &agent.model.device),
+                Setting::new("precision", &agent.model.precision),
+                Setting::new("context", agent.context),
+                Setting::new("constrain", agent.is_constrained),
+                Setting::new("drafts", agent.checks_drafts),
+            ];
+            Ok(Setup { models: BACK_ENDS.agent_models(name, &agent)?, ..Setup::new(node, parameters) })
+        };
+        let setups = [("writer", writer, writing), ("reasoner", reasoner, reasoning)].into_iter().map(setup);
+        Ok((memory, setups.collect::<Result<_>>()?))
     }
 }

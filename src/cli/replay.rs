@@ -12,6 +12,7 @@ use clap::Args;
 use gamma_memory::{
     episode::{Directive, Episode, Execution, Outcome},
     harness::{Decision, Verdict, VerdictKind},
+    setup::Setup,
     stamp::Stamp,
     step::Switch,
     tick::TickRecord,
@@ -21,13 +22,12 @@ use gamma_pipeline::{
     catalog::{self, PackFolder},
     detector::Detector,
     replay::Replay,
-    run_record,
+    run_record::RunWriter,
     sources::Choice,
 };
 use gamma_storage::{
-    bag::{Bag, BagWriter},
+    bag::Bag,
     files::{self, MEGABYTE},
-    topics,
 };
 use serde_json::{Value, json};
 
@@ -94,13 +94,17 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Reading {
-    pub fn detector(&self, pack: &PackFolder) -> Result<Box<dyn Detector>> {
+    pub fn detector(&self, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
         self.models.detector(self.detector.as_deref(), pack)
     }
 
-    pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<Replay> {
+    /// With grounding's setup, for a record.
+    pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<(Replay, Setup)> {
         pack.pack.task(instruction)?;
-        Ok(Replay {
+        let robots = catalog::robots(&self.robot)?;
+        let urdf = self.urdf.as_ref().map(|path| files::read_text(path, 16 * MEGABYTE)).transpose()?;
+        let (detector, setup) = self.detector(pack)?;
+        let replay = Replay {
             pack: pack.clone(),
             instruction: instruction.into(),
             execution_start: self.execution_start.unwrap_or_default(),
@@ -109,16 +113,12 @@ impl Reading {
                 joints: self.joint_topic.clone(),
                 pose: self.pose_topic.clone(),
             },
-            robots: catalog::robots(&self.robot)?,
-            urdf: self
-                .urdf
-                .as_ref()
-                .map(|path| files::read_text(path, 16 * MEGABYTE))
-                .transpose()?
-                .map(|file| file.text),
-            detector: self.detector(pack)?,
+            robots,
+            urdf: urdf.map(|file| file.text),
+            detector,
             keeps_frames,
-        })
+        };
+        Ok((replay, setup))
     }
 }
 
@@ -129,11 +129,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     // The quick refusals come before a model's long load.
     pack.pack.task(instruction)?;
     let bag = Bag::open(&arguments.bag)?;
-    let mut memory =
-        arguments.ablation.applied_to(arguments.agents.memory(&pack, &arguments.reading.models)?, &pack.pack);
-    let replay = arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
+    let (memory, mut setups) = arguments.agents.memory(&pack, &arguments.reading.models)?;
+    let mut memory = arguments.ablation.applied_to(memory, &pack, &mut setups);
+    let (replay, grounding) =
+        arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
+    setups.push(grounding);
 
-    let (mut first_image, mut last, mut writer) = (None, Decision::default(), None);
+    let (mut first_image, mut last, mut writer) =
+        (None, Decision::default(), out.as_ref().map(|out| RunWriter::new(out, setups)));
     let replayed = replay.run(&bag, |window, frames| {
         frames.show_to(&mut *memory.writer);
         let record = memory.tick(&window)?;
@@ -143,23 +146,18 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         } else {
             write!(io::stdout(), "{}", as_text(time, &record, &last))?;
         }
-        // Made only now, so that a refusal leaves nothing behind.
-        if let Some(out) = out.as_ref().filter(|_| writer.is_none()) {
-            writer = Some(BagWriter::create(out)?);
-        }
-        writer.as_mut().map(|writer| run_record::write_tick(writer, &window, &frames, &record)).transpose()?;
+        writer.as_mut().map(|writer| writer.write_tick(&window, &frames, &record)).transpose()?;
         last = record.decision;
         Ok(())
     });
-    if let Some(mut writer) = writer {
+    if let Some(writer) = writer {
         let execution_start = arguments.reading.execution_start.zip(first_image).map(|(after, first)| first + after);
-        writer.write(&topics::EPISODE, last.tick.end, &episode(instruction, execution_start, &last))?;
-        writer.finish().context("cannot finish the new bag")?;
+        writer.finish(&episode(instruction, execution_start, &last), None).context("cannot finish the new bag")?;
     }
     replayed.map(|()| ExitCode::SUCCESS)
 }
 
-fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {
+pub fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {
     let (outcome, reason) = last.ending().unwrap_or((Outcome::Canceled, "the bag ended".into()));
     Episode {
         id: last.tick.episode.clone(),

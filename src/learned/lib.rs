@@ -5,12 +5,12 @@ mod qwen;
 mod sam3;
 pub mod train;
 
-use std::rc::Rc;
+use std::{path::PathBuf, rc::Rc};
 
 use anyhow::Result;
 use compact::CompactDetector;
 use gamma_memory::{language::LanguageModel, window::Detection};
-use gamma_models::{Compute, Device};
+use gamma_models::{Checkpoint, Compute, Device};
 use gamma_pipeline::{
     back_ends::{BackEnds, Learned, Model, Seat},
     catalog::{self, PackFolder},
@@ -35,6 +35,12 @@ impl Learned for Torch {
 
     fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>> {
         Ok(Box::new(qwen::QwenAgent::load(seat)?))
+    }
+
+    fn folder(&self, name: &str) -> Result<PathBuf> {
+        let mut config = Checkpoint::open(&expand_home(name))?.find(&["adapter_config.json", "config.json"])?;
+        config.pop();
+        Ok(config)
     }
 }
 

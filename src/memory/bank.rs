@@ -40,6 +40,21 @@ pub fn chain_hash(previous_hash: &str, index: u32, seq: u32, entry: &str) -> Str
     hex::encode(Sha256::digest(format!("{previous_hash}\n{index}\n{seq}\n{entry}")))
 }
 
+/// The first line that is out of its place or does not fit its hash, and which of the two.
+pub fn first_broken(lines: &[BankLine]) -> Option<String> {
+    let mut previous_hash = "";
+    for (place, BankLine { index, seq, entry, hash }) in (0..).zip(lines) {
+        if *index != place {
+            return Some(format!("line {index} stands where line {place} should"));
+        }
+        if *hash != chain_hash(previous_hash, *index, *seq, &entry.to_json()) {
+            return Some(format!("line {index} does not fit its hash"));
+        }
+        previous_hash = hash;
+    }
+    None
+}
+
 impl Entry {
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("an entry holds no map and no float")

@@ -143,8 +143,17 @@ impl Conductor {
     }
 
     pub fn handle_health(&mut self, health: Health, now: Duration) {
+        if self.episode.id.is_empty() && health.is_running {
+            // It is one that an earlier conductor began, and the other nodes wait to hear of its end.
+            self.episode.id.clone_from(&health.episode);
+            self.end(Outcome::Failed, "the conductor was restarted".into());
+        }
         if health.episode == self.episode.id && !health.fault.is_empty() {
             self.end(Outcome::Failed, format!("{}: {}", health.node, health.fault));
+        }
+        let is_another = |(last, _): &(Health, _)| last.instance != health.instance && last.episode == self.episode.id;
+        if health.node == "grounding" && self.heard.get(&health.node).is_some_and(is_another) {
+            self.end(Outcome::Failed, "grounding was restarted or runs twice, so its tracks are lost".into());
         }
         self.heard.insert(health.node.clone(), (health, now));
     }
@@ -189,6 +198,8 @@ impl Conductor {
         // An episode needs no executor, but cannot go on without one that it has had.
         let executor = self.heard.get_key_value("executor");
         let executor = executor.filter(|(_, (_, at))| *at + TWO_HEARTBEATS >= self.began).map(|(name, _)| name);
+        let mut fresh = self.heard.values().filter(|(_, at)| *at + TWO_HEARTBEATS >= now);
+        let hindrance = fresh.find(|(it, _)| !it.hold.is_empty()).map(|(it, _)| format!("{}: {}", it.node, it.hold));
         if let Some(node) =
             required_nodes.iter().chain(executor).find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout)
         {
@@ -199,7 +210,10 @@ impl Conductor {
                 ),
             );
         } else if self.undecided.len() > *max_backlog {
-            self.end(Outcome::Failed, format!("the {} is over {max_backlog} windows behind", self.awaited.1));
+            let cause = hindrance.map_or(String::new(), |why| format!(" ({why})"));
+            self.end(Outcome::Failed, format!("the {} is over {max_backlog} windows behind{cause}", self.awaited.1));
+        } else if let Some(why) = hindrance {
+            self.hold(why);
         } else if self.directive.subgoal.is_some() && now.saturating_sub(self.directive_from) > *stale_after {
             let cause = if self.undecided.is_empty() { "camera".into() } else { self.awaited.1.to_string() };
             self.hold(format!("the subgoal is over {stale_after:?} old; waiting for the {cause}"));
@@ -211,7 +225,7 @@ impl Conductor {
             return;
         }
         if outcome != Outcome::Completed {
-            self.hold(format!("the episode has ended: {reason}"));
+            self.hold(format!("{}: {reason}", Directive::ENDED));
         }
         (self.episode.outcome, self.episode.reason) = (outcome, reason);
     }

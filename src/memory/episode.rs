@@ -83,6 +83,11 @@ pub struct Directive {
     pub next: Option<Switch>,
 }
 
+impl Directive {
+    /// How the hold at an episode's end begins.
+    pub const ENDED: &str = "the episode has ended";
+}
+
 impl From<&Decision> for Directive {
     fn from(Decision { tick, subgoal, hold, doubt, next, .. }: &Decision) -> Self {
         Self {
@@ -111,4 +116,18 @@ pub struct Health {
     pub episode: String,
     /// Why it cannot go on with that episode.
     pub fault: String,
+    /// Whether that episode was running, as far as it has heard.
+    pub is_running: bool,
+    /// Why the arm must hold until this node can go on.
+    pub hold: String,
+    /// It differs for each start of the node.
+    pub instance: u64,
+}
+
+/// Whether an episode did what it was told, as the operator saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub episode: String,
+    pub succeeded: bool,
+    pub note: String,
 }

@@ -20,6 +20,7 @@ pub mod language;
 pub mod pack;
 pub mod perception;
 pub mod plan;
+pub mod setup;
 pub mod stamp;
 pub mod step;
 pub mod tick;

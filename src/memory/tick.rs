@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     agents::{AgentError, Claims, PlanReasoner, Proposal, Reasoner, RulesWriter, Writer},
     bank::Bank,
@@ -23,7 +25,7 @@ pub enum TickError {
 }
 
 /// Every stage's message for one tick.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TickRecord {
     pub claims: Claims,
     pub verdicts: Verdicts,

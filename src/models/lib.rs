@@ -14,6 +14,7 @@ pub mod qwen;
 pub mod sam3;
 mod worker;
 
+pub use checkpoint::Checkpoint;
 pub use compute::Compute;
 pub use device::{device, prepare_cpu};
 pub use tch::Device;

@@ -1,13 +1,15 @@
 //! `bank`: appends admitted lines durably, then publishes them.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use gamma_memory::{bank::Bank, harness::Verdicts};
 use gamma_pipeline::catalog;
-use gamma_storage::{bank_store::BankStore, topics};
+use gamma_storage::{bank_store::BankStore, files, topics};
 
 use crate::{
-    board::{Board, Mail},
-    ros::{Delivery, Kind, Parameter, Start},
+    board::{Board, Mail, Posted},
+    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
 };
 
 const BANK_FILE: Parameter = Parameter {
@@ -19,26 +21,42 @@ const BANK_FILE: Parameter = Parameter {
 
 pub const PARAMETERS: &[&Parameter] = &[&BANK_FILE];
 
+const RETRY: Duration = Duration::from_millis(500);
+
 pub async fn run(start: Start) -> Result<()> {
     let mut store = BankStore::open(&catalog::data_path(start.parameters.text(&BANK_FILE), "bank.sqlite")?)?;
     let mut wiring = start.wire::<Mail>()?;
-    wiring.hear_episodes()?.hear::<Verdicts>()?;
-    let banks = wiring.advertise(&topics::BANK, Delivery::Ticks)?;
+    wiring.hear_episodes()?.hear_last_tick()?.hear::<Verdicts>()?;
+    wiring.every(RETRY, || Some(Mail::Timer));
+    let (banks, stopwatch) = (wiring.advertise(&topics::BANK, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
 
-    let (mut node, mut board, mut bank) = (wiring.start()?, Board::default(), Bank::default());
+    // What a full disk has refused waits here, even past its episode's end.
+    let (mut node, mut board, mut unwritten) = (wiring.start()?, Board::default(), None);
     while board.wait(&mut node).await? {
-        while let Some(verdicts) = board.get::<Verdicts>() {
-            if verdicts.tick.seq == 0 {
-                bank = Bank::default();
+        while let Some((instruction, bank)) = unwritten.take().or_else(|| next_bank(&mut board)) {
+            let stored = stopwatch.time("bank", bank.tick(), || store.append(&instruction, &bank));
+            let stored = stored.context("cannot write the bank");
+            let lack_of_room = stored.as_ref().err().filter(|error| files::is_disk_full(error));
+            node.await_room(lack_of_room)?;
+            if lack_of_room.is_some() {
+                unwritten = Some((instruction, bank));
+                break;
             }
-            bank.append(verdicts);
-            let stored = store.append(&board.episode.instruction, &bank).context("cannot write the bank to disk");
             if board.survive(&node, stored)?.is_some() {
                 node.publish(&banks, &bank).await?;
                 bank.new_lines().iter().for_each(|line| log::info!("{}  {}", line.index, line.entry.text));
-                board.advance();
+                board.post(bank.into_mail());
             }
         }
     }
     Ok(())
+}
+
+/// With its episode's instruction.
+fn next_bank(board: &mut Board) -> Option<(String, Bank)> {
+    let verdicts = board.get::<Verdicts>()?;
+    let mut bank = board.previous_bank()?.clone();
+    bank.append(verdicts);
+    board.advance();
+    Some((board.episode.instruction.clone(), bank))
 }

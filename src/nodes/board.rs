@@ -8,6 +8,7 @@ use gamma_memory::{
     bank::Bank,
     episode::{Directive, Episode},
     harness::{Decision, Verdicts},
+    tick::TickRecord,
     window::{Tick, Window},
 };
 use gamma_storage::{
@@ -59,6 +60,7 @@ mail! {
     Bank on BANK,
     Proposal on PROPOSAL,
     Decision on DECISION,
+    TickRecord on TICK,
     Directive on SUBGOAL,
 }
 
@@ -73,6 +75,7 @@ impl Mail {
             Self::Bank(it) => it.tick(),
             Self::Proposal(it) => &it.tick,
             Self::Decision(it) => &it.tick,
+            Self::TickRecord(it) => &it.decision.tick,
             Self::Directive(it) => &it.tick,
         })
     }
@@ -86,6 +89,11 @@ impl<E: From<Mail> + Send + 'static> Wiring<E> {
     pub fn hear_episodes(&mut self) -> Result<&mut Self> {
         // Deep, so that a short episode is not replaced unread. Its publisher latches only the last.
         self.subscribe(&topics::EPISODE, Delivery::Ticks, |episode| Mail::Episode(episode).into()).map(|()| self)
+    }
+
+    /// The last decided tick, from which a respawned stage goes on. Its own messages died with it.
+    pub fn hear_last_tick(&mut self) -> Result<&mut Self> {
+        self.subscribe(&topics::TICK, Delivery::Latched, |record| record.into_mail().into()).map(|()| self)
     }
 }
 
@@ -118,11 +126,12 @@ impl Board {
         }
     }
 
-    /// Takes the next message, and acknowledges its episode. False once the node must stop.
+    /// Takes the next message, acknowledges its episode, and skips what is decided. False once the node must stop.
     pub async fn wait(&mut self, node: &mut Node<Mail>) -> Result<bool> {
         let Some(mail) = node.next().await else { return Ok(false) };
         self.post(mail);
-        node.acknowledge(&self.episode.id).map(|()| true)
+        self.skip_to(self.seq.max(self.episode.ticks));
+        node.acknowledge(&self.episode).map(|()| true)
     }
 
     /// The result of a stage's work. A failure is reported, and gives this episode up.
@@ -146,22 +155,34 @@ impl Board {
         self.at(self.seq)
     }
 
+    pub fn previous<M: Posted>(&self) -> Option<&M> {
+        self.at(self.seq.checked_sub(1)?)
+    }
+
     pub fn previous_bank(&self) -> Option<&Bank> {
-        self.seq.checked_sub(1).map_or(Some(&self.no_bank), |seq| self.at(seq))
+        let recorded = || self.previous::<TickRecord>().map(|record| &record.bank);
+        if self.seq == 0 { Some(&self.no_bank) } else { self.previous().or_else(recorded) }
     }
 
     pub fn previous_decision(&self) -> Option<&Decision> {
-        self.seq.checked_sub(1).map_or(Some(&self.no_decision), |seq| self.at(seq))
+        let recorded = || self.previous::<TickRecord>().map(|record| &record.decision);
+        if self.seq == 0 { Some(&self.no_decision) } else { self.previous().or_else(recorded) }
+    }
+
+    /// This tick's messages, once every stage's has come.
+    pub fn record(&self) -> Option<TickRecord> {
+        let (decision, bank) = self.get::<Decision>().zip(self.get::<Bank>())?;
+        Some(TickRecord {
+            claims: self.get::<Claims>()?.clone(),
+            verdicts: self.get::<Verdicts>()?.clone(),
+            proposal: self.get::<Proposal>()?.clone(),
+            bank: bank.clone(),
+            decision: decision.clone(),
+        })
     }
 
     pub fn advance(&mut self) {
-        self.skip_to(self.seq + 1);
-    }
-
-    /// A stage that keeps no state of its own goes on after the last decision, which is how it resumes once respawned.
-    pub fn catch_up(&mut self) {
-        let decided = self.mail.iter().filter_map(Decision::in_mail).filter(|it| it.tick.episode == self.episode.id);
-        self.skip_to(decided.map(|it| it.tick.seq.saturating_add(1)).fold(self.seq, u32::max));
+        self.skip_to(self.seq.saturating_add(1));
     }
 
     fn skip_to(&mut self, seq: u32) {

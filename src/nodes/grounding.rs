@@ -1,10 +1,15 @@
 //! `grounding`: samples frames by their stamps, detects and tracks, and publishes one window a tick.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use gamma_arm::{JointReader, Robot};
-use gamma_memory::{episode::Episode, perception::Heading, window::Input};
+use gamma_memory::{
+    episode::Episode,
+    perception::Heading,
+    stamp::Stamp,
+    window::{Input, Window},
+};
 use gamma_pipeline::{
     back_ends::{self, BackEnds},
     catalog::{self, PackFolder},
@@ -14,23 +19,28 @@ use gamma_pipeline::{
 };
 use gamma_storage::{
     cdr::Message,
-    messages::{JointState, PoseStamped},
+    messages::{Frames, JointState, PoseStamped},
     topics,
 };
 
 use crate::{
     models::{self, DEVICE, PRECISION},
     parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
-    ros::{Delivery, Kind, Parameter, Parameters, Start, Wiring},
+    ros::{Delivery, Kind, Parameter, Parameters, Start, Stopwatch, Wiring},
 };
 
 const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
 const SAM3_MODEL: Parameter =
     text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
-const POSE_TOPIC: Parameter = text(
+pub const POSE_TOPIC: Parameter = text(
     "pose_topic",
     "hand_pose",
     "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
+);
+const RECORDED_TOPIC: Parameter = text(
+    "recorded_topic",
+    "",
+    "For a replay: a recorded run's `Window`s, which hold the robot's state and the operator's answers.",
 );
 const STATE_TIMEOUT: Parameter = Parameter {
     name: "state_timeout",
@@ -61,6 +71,7 @@ pub const PARAMETERS: &[&Parameter] = &[
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
     &POSE_TOPIC,
+    &RECORDED_TOPIC,
     &ROBOT,
     &URDF,
     &STATE_TIMEOUT,
@@ -80,12 +91,16 @@ enum Event {
     Picture(Picture),
     Joints(Vec<u8>),
     Pose(Vec<u8>),
+    /// `None` as its publisher is found.
+    Recorded(Option<Vec<u8>>),
     Timer,
 }
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
     let mut wiring = start.wire::<Event>()?;
+    let sam3 = models::model(&wiring.parameters, &SAM3_MODEL);
+    wiring.setup.models = back_ends.detector_models(&*grounding.detector, &grounding.pack, &sam3)?;
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     follow_inputs(&mut wiring)?;
@@ -93,15 +108,17 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (windows, frames_out) =
         (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
 
-    let state_timeout = wiring.parameters.duration(&STATE_TIMEOUT);
+    let (stopwatch, mut worked) = (Stopwatch::new(&mut wiring)?, Duration::ZERO);
     let mut node = wiring.start()?;
     while let Some(event) = node.next().await {
+        let began = Instant::now();
         let handled = grounding.handle(event, node.now(), node.lag());
-        node.acknowledge(&grounding.episode.id)?;
-        while let Some((window, frames)) = grounding.grounder.as_mut().and_then(|it| it.poll(node.now(), state_timeout))
-        {
+        worked = if grounding.grounder.is_some() { worked + began.elapsed() } else { Duration::ZERO };
+        node.acknowledge(&grounding.episode)?;
+        while let Some((window, frames)) = grounding.poll(node.now()) {
             node.publish(&windows, &window).await?;
             node.publish(&frames_out, &frames).await?;
+            stopwatch.report("grounding", &window.tick, std::mem::take(&mut worked));
         }
         if let Err(error) = handled {
             grounding.grounder = None;
@@ -134,6 +151,12 @@ fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
             })?;
         }
     }
+    if !parameters.text(&RECORDED_TOPIC).is_empty() {
+        wiring.follow(parameters.text(&RECORDED_TOPIC), 128, move |ros_type, _| match ros_type {
+            Window::TYPE => (Event::Recorded(None), Some(Box::new(|bytes| Event::Recorded(Some(bytes))))),
+            _ => wrong_type(&RECORDED_TOPIC, ros_type),
+        })?;
+    }
     Ok(())
 }
 
@@ -150,6 +173,8 @@ struct Grounding {
     grounder: Option<Grounder>,
     /// When the last frame came, and whether the open window has been closed since.
     last_frame: (Duration, bool),
+    /// The ends of the newest recorded window and of our own, if a run is being replayed.
+    replayed: Option<(Stamp, Stamp)>,
 }
 
 impl Grounding {
@@ -166,12 +191,32 @@ impl Grounding {
             episode: Episode::default(),
             grounder: None,
             last_frame: Default::default(),
+            replayed: None,
         })
+    }
+
+    fn poll(&mut self, now: Duration) -> Option<(Window, Frames)> {
+        // A recorded window comes after its frames, with the rest of its inputs.
+        let grounder =
+            self.grounder.as_mut().filter(|_| self.replayed.is_none_or(|(recorded, ours)| recorded > ours))?;
+        let (window, frames) = grounder.poll(now, self.parameters.duration(&STATE_TIMEOUT))?;
+        self.replayed.iter_mut().for_each(|(_, ours)| *ours = window.tick.end);
+        Some((window, frames))
     }
 
     fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {
         match (event, &mut self.grounder) {
-            (Event::Episode(episode), _) => self.handle_episode(episode, now),
+            (Event::Episode(episode), _) => {
+                let is_joined_late = episode.id != self.episode.id && episode.is_running() && episode.ticks > 0;
+                self.handle_episode(episode, now);
+                ensure!(!is_joined_late, "it was restarted, so its tracks are lost");
+            }
+            (Event::Recorded(None), _) => self.replayed = Some(Default::default()),
+            (Event::Recorded(Some(bytes)), Some(grounder)) => {
+                let window = Window::from_cdr(&bytes)?;
+                self.replayed.get_or_insert_default().0 = window.tick.end;
+                grounder.perception.handle_recorded(window);
+            }
             (Event::Found(input), grounder) => {
                 self.found.push(input);
                 grounder.iter_mut().for_each(|grounder| grounder.perception.expect(input));
@@ -227,6 +272,7 @@ impl Grounding {
             }
             (self.grounder, self.last_frame) = (Some(grounder), (now, false));
             self.episode.notices.clear();
+            self.replayed = self.replayed.map(|_| Default::default());
         }
         self.grounder.take_if(|_| !episode.is_running());
         if let Some(grounder) = &mut self.grounder {

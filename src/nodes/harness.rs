@@ -4,16 +4,16 @@ use anyhow::Result;
 use gamma_memory::{
     agents::{Claims, Proposal},
     bank::Bank,
-    harness::{Decision, Harness, HarnessState, Switches},
+    harness::{Harness, HarnessState, Switches},
     window::Window,
 };
 use gamma_pipeline::catalog;
 use gamma_storage::topics;
 
 use crate::{
-    board::{Board, Mail},
+    board::{Board, Mail, Posted},
     parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start},
+    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
 };
 
 const fn switch(name: &'static str, description: &'static str) -> Parameter {
@@ -36,20 +36,18 @@ pub const PARAMETERS: &[&Parameter] = &[&PACK, &ADMIT, &DEFER, &CORRECT, &REJECT
 
 pub async fn run(start: Start) -> Result<()> {
     let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
-    let [admit, defer, correct, reject, raise] =
-        [ADMIT, DEFER, CORRECT, REJECT, RAISE].map(|it| start.parameters.flag(&it));
-    let switches = Switches { admit, defer, correct, reject, raise, ask: start.parameters.flag(&ASK) };
+    let mut wiring = start.wire::<Mail>()?;
+    let switches = Switches::of(&wiring.setup);
     if switches != (Switches { ask: switches.ask, ..Switches::default() }) {
         log::warn!("part of the harness is switched off ({switches:?}), so lines and subgoals may be unverified");
     }
-    let mut wiring = start.wire::<Mail>()?;
-    wiring.hear_episodes()?.hear::<Window>()?.hear::<Claims>()?.hear::<Bank>()?.hear::<Proposal>()?;
+    wiring.setup.pack = pack.files().into();
+    wiring.hear_episodes()?.hear_last_tick()?.hear::<Window>()?.hear::<Claims>()?.hear::<Bank>()?.hear::<Proposal>()?;
     let verdicts_out = wiring.advertise(&topics::VERDICTS, Delivery::Ticks)?;
-    let decisions = wiring.advertise(&topics::DECISION, Delivery::Ticks)?;
+    let (decisions, stopwatch) = (wiring.advertise(&topics::DECISION, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
 
-    let (mut node, mut board) = (wiring.start()?, Board::default());
-    // The last decision, and the state between this tick's two rulings.
-    let (mut decision, mut ruled) = (Decision::default(), None::<(_, HarnessState)>);
+    // The state between a tick's two rulings.
+    let (mut node, mut board, mut ruled) = (wiring.start()?, Board::default(), None::<(_, HarnessState)>);
     while board.wait(&mut node).await? {
         let Some(window) = board.get::<Window>() else { continue };
         let harness = match Harness::new(&pack, switches, window) {
@@ -61,17 +59,20 @@ pub async fn run(start: Start) -> Result<()> {
             }
         };
         if ruled.as_ref().is_none_or(|(tick, _)| *tick != window.tick)
-            && let (Some(claims), Some(bank)) = (board.get(), board.previous_bank())
+            && let (Some(claims), Some(bank), Some(decision)) =
+                (board.get(), board.previous_bank(), board.previous_decision())
         {
             let mut state = decision.state_for(&window.tick);
-            node.publish(&verdicts_out, &harness.rule(bank, claims, &mut state)).await?;
+            let verdicts = stopwatch.time("ruling", &window.tick, || harness.rule(bank, claims, &mut state));
+            node.publish(&verdicts_out, &verdicts).await?;
             ruled = Some((window.tick.clone(), state));
         }
         if let (Some(bank), Some(proposal)) = (board.get(), board.get())
             && let Some((_, state)) = ruled.take_if(|(tick, _)| *tick == window.tick)
         {
-            decision = harness.decide(bank, proposal, state);
+            let decision = stopwatch.time("deciding", &window.tick, || harness.decide(bank, proposal, state));
             node.publish(&decisions, &decision).await?;
+            board.post(decision.into_mail());
             board.advance();
         }
     }

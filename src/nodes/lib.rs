@@ -11,6 +11,7 @@ mod models;
 mod monitor;
 pub mod operator;
 mod parameters;
+mod player;
 mod reasoner;
 mod recorder;
 mod roles;

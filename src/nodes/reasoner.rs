@@ -1,7 +1,7 @@
 //! `reasoner`: names the next subgoal from the instruction and the bank, with no pixels.
 
 use anyhow::{Result, anyhow};
-use gamma_memory::{bank::Bank, harness::Decision};
+use gamma_memory::bank::Bank;
 use gamma_pipeline::{
     back_ends::{self, BackEnds},
     catalog,
@@ -12,7 +12,7 @@ use crate::{
     board::{Board, Mail},
     models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, PRECISION, QWEN_MODEL},
     parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start},
+    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
 };
 
 const REASONER: Parameter = Parameter {
@@ -30,14 +30,16 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));
     let mut reasoner = start.load(|| back_ends.reasoner(start.parameters.text(&REASONER), &pack, &agent))?;
     let mut wiring = start.wire::<Mail>()?;
-    wiring.hear_episodes()?.hear::<Bank>()?.hear::<Decision>()?;
-    let proposals = wiring.advertise(&topics::PROPOSAL, Delivery::Ticks)?;
+    wiring.setup.models = back_ends.agent_models(wiring.parameters.text(&REASONER), &agent)?;
+    wiring.hear_episodes()?.hear::<Bank>()?;
+    let (proposals, stopwatch) = (wiring.advertise(&topics::PROPOSAL, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
 
     let (mut node, mut board) = (wiring.start()?, Board::default());
     while board.wait(&mut node).await? {
-        board.catch_up();
-        if let Some(bank) = board.get() {
-            let proposed = reasoner.propose(&board.episode.instruction, bank).map_err(|error| anyhow!(error));
+        while let Some(bank) = board.get::<Bank>() {
+            let proposed =
+                stopwatch.time("reasoner", bank.tick(), || reasoner.propose(&board.episode.instruction, bank));
+            let proposed = proposed.map_err(|error| anyhow!(error));
             if let Some(proposal) = board.survive(&node, proposed)? {
                 node.publish(&proposals, &proposal).await?;
                 board.advance();

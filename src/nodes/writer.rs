@@ -12,7 +12,7 @@ use crate::{
     board::{Board, Mail},
     models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, PRECISION, QWEN_MODEL},
     parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start},
+    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
 };
 
 const WRITER: Parameter = Parameter {
@@ -30,21 +30,25 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));
     let mut writer = start.load(|| back_ends.writer(start.parameters.text(&WRITER), &pack, &agent))?;
     let mut wiring = start.wire::<Mail>()?;
-    wiring.hear_episodes()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
+    wiring.setup.models = back_ends.agent_models(wiring.parameters.text(&WRITER), &agent)?;
+    wiring.hear_episodes()?.hear_last_tick()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
     if writer.reads_frames() {
         wiring.hear::<Frames>()?;
     }
-    let claims_out = wiring.advertise(&topics::CLAIMS, Delivery::Ticks)?;
+    let (claims_out, stopwatch) = (wiring.advertise(&topics::CLAIMS, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
 
-    let (mut node, mut board) = (wiring.start()?, Board::default());
+    let (mut node, mut board, mut has_written) = (wiring.start()?, Board::default(), false);
     while board.wait(&mut node).await? {
-        board.catch_up();
         if let (Some(window), Some(bank), Some(decision)) =
-            (board.get(), board.previous_bank(), board.previous_decision())
+            (board.get::<Window>(), board.previous_bank(), board.previous_decision())
             && (board.get::<Frames>().is_some() || !writer.reads_frames())
         {
-            board.get::<Frames>().into_iter().for_each(|frames| frames.show_to(&mut *writer));
-            let written = writer.write(window, bank, &decision.state).map_err(|error| anyhow!(error));
+            // A window starts with the last frame of the one before, which a respawned writer has not seen.
+            let unseen = board.previous::<Frames>().filter(|_| !has_written);
+            has_written = true;
+            unseen.into_iter().chain(board.get()).for_each(|frames| frames.show_to(&mut *writer));
+            let written = stopwatch.time("writer", &window.tick, || writer.write(window, bank, &decision.state));
+            let written = written.map_err(|error| anyhow!(error));
             if let Some(claims) = board.survive(&node, written)? {
                 node.publish(&claims_out, &claims).await?;
                 board.advance();

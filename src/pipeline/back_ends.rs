@@ -1,11 +1,15 @@
 //! Choosing the detector, the writer and the reasoner by name.
 
+use std::{fs, path::PathBuf};
+
 use anyhow::{Result, anyhow, bail};
 use gamma_memory::{
     agents::{PlanReasoner, Reasoner, RulesWriter, Writer},
     language::{self, LanguageModel, ModelReasoner, ModelWriter, Reader},
+    setup::Setting,
     yaml::suggestion,
 };
+use gamma_storage::files;
 
 use crate::{
     catalog::PackFolder,
@@ -57,6 +61,8 @@ pub trait Learned: Sync {
     fn compact(&self, pack: &PackFolder) -> Result<Box<dyn Detector>>;
     fn sam3(&self, pack: &PackFolder, model: &Model) -> Result<Box<dyn Detector>>;
     fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>>;
+    /// Where a loaded model's or adapter's files are.
+    fn folder(&self, name: &str) -> Result<PathBuf>;
 }
 
 /// A program links libtorch only if it fills this.
@@ -104,6 +110,32 @@ impl BackEnds {
         let reader = Reader::new(pack)?;
         let seat = Seat { role: "reasoner", agent, pattern: reader.reasoners_pattern(), frame: None };
         Ok(Box::new(ModelReasoner::new(pack, reader, self.learned("the qwen reasoner")?.qwen(seat)?)))
+    }
+
+    /// What a record keeps of the weights of a detector that has been loaded.
+    pub fn detector_models(self, detector: &dyn Detector, pack: &PackFolder, sam3: &Model) -> Result<Vec<Setting>> {
+        match (detector.name(), &pack.pack.spec().detector.weights) {
+            ("sam3", _) => Ok(vec![self.identity(&sam3.name)?]),
+            ("compact", Some(weights)) => {
+                Ok(vec![Setting::new(weights, files::fingerprint(&[pack.folder.join(weights)])?)])
+            }
+            _ => Ok(vec![]),
+        }
+    }
+
+    /// The same for a writer or a reasoner.
+    pub fn agent_models(self, name: &str, agent: &Agent) -> Result<Vec<Setting>> {
+        let models = [&agent.model.name, &agent.adapter].into_iter().filter(|it| name == QWEN && !it.is_empty());
+        models.map(|model| self.identity(model)).collect()
+    }
+
+    /// In the hub's cache, a folder's name is its commit.
+    fn identity(self, name: &str) -> Result<Setting> {
+        let folder = fs::canonicalize(self.learned(name)?.folder(name)?)?;
+        let mut weights = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        weights.retain(|path| path.extension().is_some_and(|it| it == "safetensors"));
+        weights.sort();
+        Ok(Setting::new(name, format!("{} in {}", files::fingerprint(&weights)?, folder.display())))
     }
 
     fn learned(self, what: &str) -> Result<&'static dyn Learned> {

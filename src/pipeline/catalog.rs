@@ -8,11 +8,14 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use gamma_arm::{Robot, embodiment::Embodiment};
-use gamma_memory::{pack::Pack, yaml::suggestion};
-use gamma_storage::files::{self, MEGABYTE};
+use gamma_memory::{
+    pack::{MAX_FILE_BYTES, Pack},
+    yaml::suggestion,
+};
+use gamma_storage::files;
 
 /// For each of a pack's text files, and for a robot file.
-const MAX_TEXT_BYTES: u64 = MEGABYTE;
+const MAX_TEXT_BYTES: u64 = MAX_FILE_BYTES as u64;
 
 /// The folder that holds `config`, `launch` and `params`.
 pub fn share() -> Result<PathBuf> {

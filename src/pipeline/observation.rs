@@ -1,15 +1,16 @@
 //! From a robot's pictures and state to a policy's request.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use gamma_arm::{
     Joints,
     embodiment::{Camera, Embodiment, Measured, Text},
-    policy::Request,
+    policy::{Chunk, PolicyError, Request},
 };
-use gamma_memory::pack::FrameSpec;
-use gamma_vision::{Frame, fit::fit, pil::resize_with_pad};
+use gamma_memory::{pack::FrameSpec, setup::Setting};
+use gamma_storage::messages::{CompressedImage, Header, Numbers, PolicyCall};
+use gamma_vision::{Frame, decode, fit::fit, pil::resize_with_pad};
 
 use crate::picture::Picture;
 
@@ -39,11 +40,11 @@ impl Observation {
         }
     }
 
-    pub fn request(&self, embodiment: &Embodiment, frame: FrameSpec) -> Result<Request> {
-        let mut request = Request::default();
+    pub fn prepare(&self, embodiment: &Embodiment, frame: FrameSpec) -> Result<Prepared> {
+        let mut pictures = vec![];
         for (key, image) in &embodiment.images {
-            let picture = self.pictures.iter().find(|(camera, _)| *camera == image.camera);
-            let picture = picture.map_or(Ok(Frame::new(64, 64)), |(_, picture)| picture.decode());
+            let taken = self.pictures.iter().find(|(camera, _)| *camera == image.camera).map(|(_, picture)| picture);
+            let picture = taken.map_or(Ok(Frame::new(64, 64)), |picture| picture.decode());
             let mut picture = picture.with_context(|| format!("cannot read the picture for {key}"))?;
             if image.turn {
                 image::imageops::rotate180_in_place(&mut picture);
@@ -52,11 +53,46 @@ impl Observation {
                 Some(side) => resize_with_pad(&picture, side),
                 None => fit(picture, frame)?,
             };
-            request.add_picture(key, [picture.height(), picture.width()], picture.into_raw());
+            let stamp = taken.and_then(|picture| picture.stamp().ok()).unwrap_or_default();
+            pictures.push((Header { stamp, frame_id: key.clone() }, picture));
         }
-        embodiment.state_of(&self.measured).for_each(|(key, numbers)| request.add_numbers(key, &numbers));
-        embodiment.text.iter().for_each(|(key, text)| request.add_text(key, self.texts.get(*text)));
-        Ok(request)
+        let state = embodiment.state_of(&self.measured).map(|(key, values)| Numbers { name: key.into(), values });
+        let texts = embodiment.text.iter().map(|(key, text)| Setting::new(key, self.texts.get(*text)));
+        Ok(Prepared { pictures, state: state.collect(), texts: texts.collect() })
+    }
+}
+
+/// An observation as the policy gets it. Each part is named by its key.
+pub struct Prepared {
+    pictures: Vec<(Header, Frame)>,
+    state: Vec<Numbers>,
+    texts: Vec<Setting>,
+}
+
+impl Prepared {
+    pub fn request(&self) -> Request {
+        let mut request = Request::default();
+        for (Header { frame_id, .. }, picture) in &self.pictures {
+            request.add_picture(frame_id, [picture.height(), picture.width()], picture.to_vec());
+        }
+        self.state.iter().for_each(|it| request.add_numbers(&it.name, &it.values));
+        self.texts.iter().for_each(|it| request.add_text(&it.name, &it.value));
+        request
+    }
+
+    pub fn into_record(self, reply: &Result<Chunk, PolicyError>, took: Duration) -> Result<PolicyCall> {
+        let image =
+            |(header, picture)| Ok(CompressedImage { header, format: "png".into(), data: decode::to_png(&picture)? });
+        let chunk = reply.as_deref().unwrap_or_default();
+        Ok(PolicyCall {
+            texts: self.texts,
+            state: self.state,
+            images: self.pictures.into_iter().map(image).collect::<Result<_>>()?,
+            chunk: chunk.concat(),
+            action_size: chunk.first().map_or(0, Vec::len) as u32,
+            error: reply.as_ref().err().map_or(String::new(), |error| error.to_string().replace('\0', "")),
+            seconds: took.as_secs_f32(),
+        })
     }
 }
 

@@ -1,64 +1,62 @@
-//! A run as a bag, and a picture of such a bag.
+//! A run as a bag. The recorder, a replay and `gamma serve` all write it this way.
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gamma_memory::{
-    bank::Bank,
-    episode::Directive,
-    harness::{Decision, Verdicts},
+    episode::{Directive, Episode, Mark},
+    setup::Setup,
+    stamp::Stamp,
     tick::TickRecord,
     window::Window,
 };
-use gamma_storage::{
-    bag::{Bag, BagWriter},
-    cdr::Message,
-    messages::{CompressedImage, Frames},
-    topics,
-};
-use gamma_vision::{Frame, decode, overlay::Overlay, tile};
+use gamma_storage::{bag::BagWriter, messages::Frames, topics};
 
-const PANELS: usize = 6;
+/// A window comes after its frames, so that a reader has both at once.
+pub fn write_window(bag: &mut BagWriter, window: &Window, frames: &Frames) -> Result<()> {
+    frames.images.iter().try_for_each(|image| bag.write(&topics::RECORDED_CAMERA, image.header.stamp, image))?;
+    bag.write(&topics::WINDOW, window.tick.end, window)
+}
 
-/// Writes what the live graph's recorder would.
-pub fn write_tick(bag: &mut BagWriter, window: &Window, frames: &Frames, record: &TickRecord) -> Result<()> {
-    let end = window.tick.end;
-    bag.write_frames(frames)?;
-    bag.write(&topics::WINDOW, end, window)?;
+pub fn write_stages(bag: &mut BagWriter, record: &TickRecord) -> Result<()> {
+    let end = record.decision.tick.end;
     bag.write(&topics::CLAIMS, end, &record.claims)?;
     bag.write(&topics::VERDICTS, end, &record.verdicts)?;
     bag.write(&topics::BANK, end, &record.bank)?;
     bag.write(&topics::PROPOSAL, end, &record.proposal)?;
-    bag.write(&topics::DECISION, end, &record.decision)?;
-    bag.write(&topics::SUBGOAL, end, &Directive::from(&record.decision))
+    bag.write(&topics::DECISION, end, &record.decision)
 }
 
-fn all<M: Message>(bag: &Bag, topic: &topics::Topic<M>) -> Result<Vec<M>> {
-    let mut messages = vec![];
-    bag.read(&[&topic.in_bag()], |record| M::from_cdr(&record.data).map(|message| messages.push(message)))?;
-    Ok(messages)
+/// The record of a run in one process. The bag is made with the first tick, so that a refusal leaves nothing behind.
+pub struct RunWriter {
+    folder: Box<Path>,
+    setups: Vec<Setup>,
+    /// With the last tick's end.
+    bag: Option<(BagWriter, Stamp)>,
 }
 
-/// The ticks of a short run on which the bank grew, side by side.
-pub fn picture(path: &Path) -> Result<Frame> {
-    let bag = Bag::open(path)?;
-    let images: Vec<CompressedImage> = all(&bag, &topics::RECORDED_CAMERA)?;
-    let (windows, banks): (Vec<Window>, Vec<Bank>) = (all(&bag, &topics::WINDOW)?, all(&bag, &topics::BANK)?);
-    let (verdicts, decisions): (Vec<Verdicts>, Vec<Decision>) =
-        (all(&bag, &topics::VERDICTS)?, all(&bag, &topics::DECISION)?);
-    let ticks = windows.iter().zip(&banks).zip(verdicts.iter().zip(&decisions));
-    let eventful: Vec<_> = ticks.filter(|((_, bank), _)| !bank.new_lines().is_empty()).collect();
-    ensure!(!eventful.is_empty(), "{} holds no tick that wrote a line", path.display());
-
-    let shown = eventful.len().min(PANELS);
-    let mut panels = vec![];
-    for ((window, bank), (verdicts, decision)) in
-        (0..shown).map(|at| eventful[at * (eventful.len() - 1) / (shown - 1).max(1)])
-    {
-        let Some(image) = images.iter().rfind(|image| image.header.stamp <= window.tick.end) else { continue };
-        let overlay =
-            Overlay { window, lines: bank.lines(), verdict: verdicts.verdicts.last(), directive: &decision.into() };
-        panels.push(overlay.draw(&decode::compressed(&image.format, &image.data)?)?);
+impl RunWriter {
+    pub fn new(folder: &Path, setups: Vec<Setup>) -> Self {
+        Self { folder: folder.into(), setups, bag: None }
     }
-    Ok(tile(&panels, 3))
+
+    pub fn write_tick(&mut self, window: &Window, frames: &Frames, record: &TickRecord) -> Result<()> {
+        let (bag, end) = match &mut self.bag {
+            Some(open) => open,
+            None => self.bag.insert((BagWriter::create(&self.folder)?, Stamp(0))),
+        };
+        *end = window.tick.end;
+        self.setups.drain(..).try_for_each(|setup| bag.write(&topics::SETUP, *end, &setup))?;
+        write_window(bag, window, frames)?;
+        write_stages(bag, record)?;
+        bag.write(&topics::SUBGOAL, *end, &Directive::from(&record.decision))?;
+        bag.flush()
+    }
+
+    pub fn finish(self, episode: &Episode, mark: Option<&Mark>) -> Result<()> {
+        let Some((mut bag, end)) = self.bag else { return Ok(()) };
+        bag.write(&topics::EPISODE, end, episode)?;
+        mark.map(|mark| bag.write(&topics::MARK, end, mark)).transpose()?;
+        bag.finish()
+    }
 }

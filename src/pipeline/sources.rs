@@ -56,6 +56,8 @@ impl<'a> Sources<'a> {
     pub fn find(bag: &'a Bag, choice: &Choice) -> Result<Self> {
         let camera = Camera::find(bag, choice.image.as_deref())?;
         let mut joints = bag.topics_of::<JointState>();
+        // The executor's copy of them.
+        joints.retain(|topic| !choice.joints.is_empty() || !topic.ends_with(topics::ARM_MEASURED.name));
         if !choice.joints.is_empty() {
             let named = choice.joints.iter().map(|name| one_of(&joints, Some(name), "joint state", "--joint-topic"));
             joints = named.filter_map(Result::transpose).collect::<Result<_>>()?;

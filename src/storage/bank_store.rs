@@ -4,14 +4,15 @@ use std::{fs, path::Path, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use gamma_memory::bank::{Bank, BankLine, chain_hash};
-use rusqlite::{Connection, TransactionBehavior, params};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 /// "GAMA".
 const APPLICATION_ID: i32 = 0x4741_4D41;
-const FORMAT_VERSION: i32 = 1;
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
-const SCHEMA: &str = "
-    CREATE TABLE episodes (
+/// Each takes the file from the format of its index to the next.
+const MIGRATIONS: [&str; 2] = [
+    "CREATE TABLE episodes (
         id TEXT PRIMARY KEY,
         instruction TEXT NOT NULL,
         ticks INTEGER NOT NULL
@@ -25,73 +26,152 @@ const SCHEMA: &str = "
         PRIMARY KEY (episode, line_index)
     );
     CREATE TRIGGER lines_never_change BEFORE UPDATE ON lines BEGIN SELECT RAISE(ABORT, 'the bank is append-only'); END;
-    CREATE TRIGGER lines_never_go BEFORE DELETE ON lines BEGIN SELECT RAISE(ABORT, 'the bank is append-only'); END;
-";
+    CREATE TRIGGER lines_never_go BEFORE DELETE ON lines BEGIN SELECT RAISE(ABORT, 'the bank is append-only'); END;",
+    // A hash chain does not show that its end is missing.
+    "ALTER TABLE episodes ADD COLUMN lines INTEGER NOT NULL DEFAULT 0;
+    UPDATE episodes SET lines = (SELECT count(*) FROM lines WHERE episode = id);",
+];
+const FORMAT_VERSION: usize = MIGRATIONS.len();
 
-pub struct BankStore(Connection);
+pub struct BankStore {
+    connection: Connection,
+    version: usize,
+}
+
+pub struct StoredEpisode {
+    pub id: String,
+    pub instruction: String,
+    pub ticks: u32,
+    /// How many were written.
+    pub lines: u32,
+}
+
+/// An episode's lines, up to the first that is not as it was written.
+pub struct StoredLines {
+    pub lines: Vec<BankLine>,
+    pub damage: Option<String>,
+}
 
 impl BankStore {
-    /// Makes the file if there is none. A file that is no bank is left untouched.
+    /// Makes the file if there is none, and migrates an older one. Any other file is left untouched.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             let mut connection = Connection::open(path)?;
-            connection.busy_timeout(Duration::from_secs(5))?;
-            prepare(&mut connection)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
+            migrate(&mut connection)?;
             connection.pragma_update(None, "journal_mode", "WAL")?;
             connection.pragma_update(None, "synchronous", "FULL")?;
-            anyhow::Ok(Self(connection))
+            anyhow::Ok(Self { connection, version: FORMAT_VERSION })
         };
         open().with_context(|| format!("cannot use {} as the bank", path.display()))
     }
 
-    /// Returns once the tick's new lines are on disk.
+    /// It sees the file as it is now, whatever a running bank adds later.
+    pub fn open_to_read(path: &Path) -> Result<Self> {
+        let open = || {
+            let connection = Connection::open_with_flags(fs::canonicalize(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
+            connection.execute_batch("BEGIN")?;
+            let version = format_of(&connection)?;
+            ensure!(version > 0, "it is empty");
+            Ok(Self { connection, version })
+        };
+        open().with_context(|| format!("cannot read {} as a bank", path.display()))
+    }
+
+    /// Returns once every line is on disk. Those that are there already, from before a restart, must be the same.
     pub fn append(&mut self, instruction: &str, bank: &Bank) -> Result<()> {
-        let (tick, lines) = (bank.tick(), bank.new_lines());
+        let (tick, lines) = (bank.tick(), bank.lines());
         // A quiet tick has nothing to lose, so it does not wait for the disk.
-        self.0.pragma_update(None, "synchronous", if lines.is_empty() { "NORMAL" } else { "FULL" })?;
-        let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let patience = if bank.new_lines().is_empty() { "NORMAL" } else { "FULL" };
+        self.connection.pragma_update(None, "synchronous", patience)?;
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let last = "SELECT line_index, hash FROM lines WHERE episode = ?1 AND line_index < ?2 ORDER BY line_index DESC";
+        let last = transaction
+            .query_row(last, params![tick.episode, lines.len() as u32], |row| <(u32, String)>::try_from(row));
+        let stored = match last.optional()? {
+            Some((index, hash)) => {
+                ensure!(lines[index as usize].hash == hash, "the file has another line {index} of this episode");
+                index as usize + 1
+            }
+            None => 0,
+        };
         transaction.execute(
-            "INSERT INTO episodes VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET ticks = ?3",
-            params![tick.episode, instruction, tick.seq + 1],
+            "INSERT INTO episodes VALUES (?1, ?2, ?3, ?4)
+             ON CONFLICT (id) DO UPDATE SET ticks = max(ticks, ?3), lines = max(lines, ?4)",
+            params![tick.episode, instruction, tick.seq + 1, lines.len() as u32],
         )?;
-        for line in lines {
+        for line in &lines[stored..] {
             let row = params![tick.episode, line.index, line.seq, line.entry.to_json(), line.hash];
             transaction.execute("INSERT INTO lines VALUES (?1, ?2, ?3, ?4, ?5)", row)?;
         }
         Ok(transaction.commit()?)
     }
 
-    /// An episode's lines, with their hash chain checked.
-    pub fn lines(&self, episode: &str) -> Result<Vec<BankLine>> {
+    /// Oldest first.
+    pub fn episodes(&self) -> Result<Vec<StoredEpisode>> {
+        let count = if self.version == 1 { "(SELECT count(*) FROM lines WHERE episode = id)" } else { "lines" };
         let mut query =
-            self.0.prepare("SELECT line_index, seq, entry, hash FROM lines WHERE episode = ?1 ORDER BY line_index")?;
-        let mut lines: Vec<BankLine> = vec![];
-        for row in query.query_map([episode], |row| <(u32, u32, String, String)>::try_from(row))? {
-            let (index, seq, entry, hash) = row?;
-            let expected = chain_hash(lines.last().map_or("", |line| &line.hash), index, seq, &entry);
-            ensure!(
-                hash == expected,
-                "line {index} of episode {episode} does not fit its hash: the bank has been altered"
-            );
-            lines.push(BankLine { index, seq, entry: serde_json::from_str(&entry)?, hash });
+            self.connection.prepare(&format!("SELECT id, instruction, ticks, {count} FROM episodes ORDER BY rowid"))?;
+        let episodes = query.query_map([], |row| {
+            row.try_into().map(|(id, instruction, ticks, lines)| StoredEpisode { id, instruction, ticks, lines })
+        })?;
+        Ok(episodes.collect::<Result<_, _>>()?)
+    }
+
+    /// The ids of episodes that have lines and are not listed.
+    pub fn orphans(&self) -> Result<Vec<String>> {
+        let mut query = self.connection.prepare("SELECT episode FROM lines EXCEPT SELECT id FROM episodes")?;
+        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn lines(&self, episode: &StoredEpisode) -> Result<StoredLines> {
+        let query = "SELECT line_index, seq, entry, hash FROM lines WHERE episode = ?1 ORDER BY line_index";
+        let (mut query, mut lines) = (self.connection.prepare(query)?, Vec::<BankLine>::new());
+        for row in query.query_map([&episode.id], |row| <(u32, u32, String, String)>::try_from(row))? {
+            let (place, previous_hash) = (lines.len() as u32, lines.last().map_or("", |line| &line.hash));
+            let fitting = row.ok().filter(|(index, seq, entry, hash)| {
+                *index == place && *hash == chain_hash(previous_hash, place, *seq, entry)
+            });
+            let line = fitting.and_then(|(index, seq, entry, hash)| {
+                Some(BankLine { index, seq, entry: serde_json::from_str(&entry).ok()?, hash })
+            });
+            match line {
+                Some(line) => lines.push(line),
+                None => {
+                    return Ok(StoredLines {
+                        lines,
+                        damage: Some(format!("line {place} is changed, moved or missing")),
+                    });
+                }
+            }
         }
-        Ok(lines)
+        let miscount = format!("{} lines were written, and {} are there", episode.lines, lines.len());
+        Ok(StoredLines { damage: (lines.len() != episode.lines as usize).then_some(miscount), lines })
     }
 }
 
-fn prepare(connection: &mut Connection) -> Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let pragma = |name| transaction.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    match (pragma("application_id")?, pragma("user_version")?, pragma("schema_version")?) {
-        (APPLICATION_ID, FORMAT_VERSION, _) => return Ok(()),
+/// 0 for an empty file.
+fn format_of(connection: &Connection) -> Result<usize> {
+    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (pragma("application_id")?, pragma("user_version")? as usize, pragma("schema_version")?) {
+        (APPLICATION_ID, version @ 1..=FORMAT_VERSION, _) => Ok(version),
         (APPLICATION_ID, version, _) => {
-            bail!("it has format {version}, and this gamma reads {FORMAT_VERSION}; upgrade gamma")
+            bail!("it has format {version}, and this gamma reads up to {FORMAT_VERSION}; upgrade gamma")
         }
-        (0, 0, 0) => transaction.execute_batch(SCHEMA)?,
-        _ => bail!("it is another program's database; name a new file"),
+        (0, 0, 0) => Ok(0),
+        _ => bail!("it is another program's database; name another file"),
     }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.pragma_update(None, "user_version", FORMAT_VERSION)?;
+}
+
+fn migrate(connection: &mut Connection) -> Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let due = &MIGRATIONS[format_of(&transaction)?..];
+    if !due.is_empty() {
+        due.iter().try_for_each(|migration| transaction.execute_batch(migration))?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", FORMAT_VERSION as i32)?;
+    }
     Ok(transaction.commit()?)
 }

@@ -9,18 +9,33 @@ macro_rules! own_messages {
 }
 
 const OWN: &[(&str, &str)] = own_messages![
-    Argument Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event Evidence
-    Frames Gap Grasp HarnessState Health Notice Object Pass Pixel Proposal RobotSample Step Subgoal Switch Tick Track
-    Verdict Verdicts View Window
+    Argument ArmStatus Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event
+    Evidence Gap Grasp HarnessState Mark Notice Numbers Object Pass Pixel PolicyCall Proposal RobotSample Setting Setup
+    Step Subgoal Switch Tick Timing Track Verdict Verdicts View Window
 ];
 
 const STANDARD: &[(&str, &str)] = &[
+    ("builtin_interfaces/Duration", "int32 sec\nuint32 nanosec\n"),
     ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
     ("geometry_msgs/Point", "float64 x\nfloat64 y\nfloat64 z\n"),
     ("geometry_msgs/Pose", "geometry_msgs/Point position\ngeometry_msgs/Quaternion orientation\n"),
     ("geometry_msgs/Quaternion", "float64 x 0\nfloat64 y 0\nfloat64 z 0\nfloat64 w 1\n"),
     ("sensor_msgs/CompressedImage", "std_msgs/Header header\nstring format\nuint8[] data\n"),
+    (
+        "sensor_msgs/JointState",
+        "std_msgs/Header header\nstring[] name\nfloat64[] position\nfloat64[] velocity\nfloat64[] effort\n",
+    ),
     ("std_msgs/Header", "builtin_interfaces/Time stamp\nstring frame_id\n"),
+    ("std_msgs/String", "string data\n"),
+    (
+        "trajectory_msgs/JointTrajectory",
+        "std_msgs/Header header\nstring[] joint_names\ntrajectory_msgs/JointTrajectoryPoint[] points\n",
+    ),
+    (
+        "trajectory_msgs/JointTrajectoryPoint",
+        "float64[] positions\nfloat64[] velocities\nfloat64[] accelerations\nfloat64[] effort\n\
+         builtin_interfaces/Duration time_from_start\n",
+    ),
 ];
 
 /// A type's definition followed by those of all that it holds, in the `ros2msg` encoding.

@@ -2,12 +2,13 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
-    path::Path,
+    io::{self, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use gamma_memory::yaml::TextFile;
+use sha2::{Digest, Sha256};
 
 pub const MEGABYTE: u64 = 1 << 20;
 
@@ -26,6 +27,38 @@ pub fn read_text(path: &Path, limit: u64) -> Result<TextFile> {
     Ok(TextFile { name: path.display().to_string(), text: text.into_owned() })
 }
 
+/// Tells weights apart without reading gigabytes: the SHA-256 of 64 evenly spread pieces of each file, of 64 kB each.
+/// A file of up to 4 MB is read whole, so `sha256sum` gives the same.
+pub fn fingerprint(paths: &[PathBuf]) -> Result<String> {
+    const PIECES: u64 = 64;
+    const PIECE_BYTES: u64 = 64 << 10;
+    let (mut digest, mut piece) = (Sha256::new(), vec![]);
+    for path in paths {
+        let mut file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let stride = (file.metadata()?.len() / PIECES).max(PIECE_BYTES);
+        for start in (0..PIECES).map(|number| number * stride) {
+            piece.clear();
+            file.seek(SeekFrom::Start(start))?;
+            (&file).take(PIECE_BYTES).read_to_end(&mut piece)?;
+            digest.update(&piece);
+        }
+    }
+    Ok(hex::encode(digest.finalize()))
+}
+
+/// Whether an error would pass if there were room on the disk.
+pub fn is_disk_full(error: &anyhow::Error) -> bool {
+    let of_sqlite = |it: &rusqlite::ffi::Error| {
+        it.code == rusqlite::ErrorCode::DiskFull || it.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE
+    };
+    error.downcast_ref().is_some_and(lacks_room)
+        || error.downcast_ref().and_then(rusqlite::Error::sqlite_error).is_some_and(of_sqlite)
+}
+
+pub(crate) fn lacks_room(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
 /// For refusing before long work. The writers below refuse again, without a race.
 pub fn ensure_absent(path: &Path) -> Result<()> {
     ensure!(path.symlink_metadata().is_err(), "{} exists; name a new path, or remove it", path.display());
@@ -40,7 +73,12 @@ pub fn create_file(path: &Path, bytes: &[u8]) -> Result<()> {
     create(path, |path| File::create_new(path)?.write_all(bytes))
 }
 
-fn create(path: &Path, make: impl Fn(&Path) -> io::Result<()>) -> Result<()> {
+/// For a file that is written piece by piece.
+pub fn create_stream(path: &Path) -> Result<io::BufWriter<File>> {
+    create(path, |path| File::create_new(path)).map(io::BufWriter::new)
+}
+
+fn create<T>(path: &Path, make: impl Fn(&Path) -> io::Result<T>) -> Result<T> {
     ensure_absent(path)?;
     let made = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| make(path));
     made.with_context(|| format!("cannot create {}", path.display()))

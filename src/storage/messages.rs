@@ -5,11 +5,13 @@ use std::fmt;
 use gamma_memory::{
     agents::{Claims, Proposal, Writer},
     bank::{Bank, BankLine},
-    episode::{Directive, Episode, Health},
+    episode::{Directive, Episode, Health, Mark},
     geometry::Pose,
     harness::{Decision, Verdicts},
+    setup::{Setting, Setup},
     stamp::Stamp,
     step::Subgoal,
+    tick::TickRecord,
     window::{Tick, Window},
 };
 use serde::{Deserialize, Serialize};
@@ -120,6 +122,30 @@ impl fmt::Display for ArmStatus {
     }
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub tick: Tick,
+    pub stage: String,
+    pub seconds: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Numbers {
+    pub name: String,
+    pub values: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PolicyCall {
+    pub texts: Vec<Setting>,
+    pub state: Vec<Numbers>,
+    pub images: Vec<CompressedImage>,
+    pub chunk: Vec<f64>,
+    pub action_size: u32,
+    pub error: String,
+    pub seconds: f32,
+}
+
 macro_rules! ros_types {
     ($($rust:ty = $ros:literal,)*) => {
         $(impl Message for $rust { const TYPE: &'static str = $ros; })*
@@ -143,9 +169,15 @@ ros_types! {
     Episode = "gamma_ros/msg/Episode",
     Frames = "gamma_ros/msg/Frames",
     Health = "gamma_ros/msg/Health",
+    Mark = "gamma_ros/msg/Mark",
+    PolicyCall = "gamma_ros/msg/PolicyCall",
     Proposal = "gamma_ros/msg/Proposal",
+    Setup = "gamma_ros/msg/Setup",
     Subgoal = "gamma_ros/msg/Subgoal",
     Summary = "gamma_ros/msg/Summary",
+    Tick = "gamma_ros/msg/Tick",
+    TickRecord = "gamma_ros/msg/TickRecord",
+    Timing = "gamma_ros/msg/Timing",
     Verdicts = "gamma_ros/msg/Verdicts",
     Window = "gamma_ros/msg/Window",
 }

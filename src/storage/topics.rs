@@ -5,12 +5,16 @@ use std::marker::PhantomData;
 use gamma_memory::{
     agents::{Claims, Proposal},
     bank::Bank,
-    episode::{Directive, Episode, Health},
+    episode::{Directive, Episode, Health, Mark},
     harness::{Decision, Verdicts},
+    setup::Setup,
+    tick::TickRecord,
     window::Window,
 };
 
-use crate::messages::{ArmStatus, CompressedImage, Frames, Image, JointTrajectory, Summary, Text};
+use crate::messages::{
+    ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
+};
 
 pub struct Topic<M> {
     pub name: &'static str,
@@ -35,9 +39,16 @@ pub const VERDICTS: Topic<Verdicts> = Topic::new("gamma/verdicts");
 pub const BANK: Topic<Bank> = Topic::new("gamma/bank");
 pub const PROPOSAL: Topic<Proposal> = Topic::new("gamma/proposal");
 pub const DECISION: Topic<Decision> = Topic::new("gamma/decision");
+pub const TICK: Topic<TickRecord> = Topic::new("gamma/tick");
 pub const SUBGOAL: Topic<Directive> = Topic::new("gamma/subgoal");
 pub const HEALTH: Topic<Health> = Topic::new("gamma/health");
 pub const ARM: Topic<ArmStatus> = Topic::new("gamma/arm");
+pub const SETUP: Topic<Setup> = Topic::new("gamma/setup");
+pub const TIMING: Topic<Timing> = Topic::new("gamma/timing");
+pub const POLICY: Topic<PolicyCall> = Topic::new("gamma/policy");
+pub const ARM_COMMAND: Topic<JointTrajectory> = Topic::new("gamma/arm/command");
+pub const ARM_GRIPPER: Topic<Text> = Topic::new("gamma/arm/gripper");
+pub const ARM_MEASURED: Topic<JointState> = Topic::new("gamma/arm/measured");
 pub const DRY_RUN_TRAJECTORY: Topic<JointTrajectory> = Topic::new("gamma/dry_run/trajectory");
 pub const DRY_RUN_GRIPPER: Topic<Text> = Topic::new("gamma/dry_run/gripper");
 /// Not gamma's own.
@@ -45,6 +56,8 @@ pub const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
 
 /// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.
 pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");
+/// In a bag alone.
+pub const MARK: Topic<Mark> = Topic::new("gamma/mark");
 
 pub const VIEW_BANK: Topic<Text> = Topic::new("gamma/view/bank");
 pub const VIEW_VERDICTS: Topic<Text> = Topic::new("gamma/view/verdicts");

@@ -1,9 +1,11 @@
 """The nodes as separate processes, in a namespace of their own."""
 
+import os
+import re
 import subprocess
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,6 +33,8 @@ class Graph:
         parameters = {name: value for name, value in parameters.items() if value is not None}
         self.bank_file, self.bag_folder = folder / "bank.sqlite", folder / "bags"
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        # A killed process cannot remove its shared memory.
+        self.left_behind: list[Path] = []
         parameters |= {"bank_file": str(self.bank_file), "bag_folder": str(self.bag_folder)}
         (folder / "params.yaml").write_text(yaml.safe_dump({"/**": {"ros__parameters": parameters}}))
 
@@ -38,12 +42,17 @@ class Graph:
     def new_namespace() -> str:
         return f"/trial_{uuid.uuid4().hex[:8]}"
 
-    def start(self, name: str, *ros_arguments: str) -> None:
-        """`name` may be several nodes, with spaces between them."""
+    def start(self, name: str, *ros_arguments: str, within: Sequence[str] = ()) -> None:
+        """`name` may be several nodes, with spaces between them. `within` is a command that runs another."""
         common = ["-r", f"__ns:={self.namespace}", "--params-file", str(self.folder / "params.yaml")]
-        self.processes[name] = subprocess.Popen(["gamma", "node", *name.split(), "--ros-args", *common, *ros_arguments])
+        self.processes[name] = subprocess.Popen(
+            [*within, "gamma", "node", *name.split(), "--ros-args", *common, *ros_arguments]
+        )
 
     def kill(self, name: str) -> None:
+        for descriptor in Path(f"/proc/{self.processes[name].pid}/fd").iterdir():
+            if lock := re.fullmatch(r"(/dev/shm/fastrtps_[0-9a-f]+)_el", os.path.realpath(descriptor)):
+                self.left_behind += [Path(lock[0]), Path(lock[1])]
         self.processes[name].kill()
         self.processes.pop(name).wait()
 
@@ -54,4 +63,6 @@ class Graph:
         for process in self.processes.values():
             process.terminate()
         codes = {name: process.wait(PATIENCE) for name, process in self.processes.items()}
+        for path in self.left_behind:
+            path.unlink(missing_ok=True)
         assert set(codes.values()) <= {0}, codes

@@ -197,6 +197,11 @@ impl Controller {
         self.pilot.latency
     }
 
+    /// The joints and the gripper's width, while they are fresh.
+    pub fn measured(&self, now: Duration) -> Option<Measured> {
+        self.state.measured(&self.envelope.as_ref().ok()?.kinematics, self.settings.state_timeout, now).ok()
+    }
+
     pub fn robot_time(&self, now: Duration) -> Stamp {
         self.state.clock_origin() + now
     }

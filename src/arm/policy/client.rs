@@ -58,6 +58,11 @@ impl Client {
         Ok(Self { handshake, place, patience, socket: None })
     }
 
+    /// The server's host and port, without any secret that its URL holds.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
     /// If this fails or is dropped, the connection goes with it, and so does the reply that may still come.
     pub async fn ask(&mut self, request: Request) -> Result<Chunk, PolicyError> {
         let (mut socket, patience) = match self.socket.take() {

@@ -4,7 +4,7 @@ mod client;
 mod wire;
 
 pub use client::{Client, Patience};
-pub use wire::Request;
+pub use wire::{Request, actions};
 
 /// A reply's actions, a row for each step.
 pub type Chunk = Vec<Vec<f64>>;

@@ -94,7 +94,7 @@ impl Check {
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };
 
         let (mut memory, mut trace) = (Memory::new(Arc::clone(pack)), Trace::new(pack));
-        self.reading.replay(&folder, instruction, false)?.run(&Bag::open(bag)?, |window, _| {
+        self.reading.replay(&folder, instruction, false)?.0.run(&Bag::open(bag)?, |window, _| {
             trace.add(&window, &memory.tick(&window)?);
             Ok(())
         })?;

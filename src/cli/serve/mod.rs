@@ -64,17 +64,19 @@ pub fn run(
     if let Some(folder) = record {
         fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
+    let (detector, grounding) = models.detector(detector.as_deref(), &pack)?;
+    let (memory, mut setups) = agents.memory(&pack, models)?;
+    setups.push(grounding);
     let mut stage = Stage {
-        detector: models.detector(detector.as_deref(), &pack)?,
-        memory: ablation.applied_to(agents.memory(&pack, models)?, &pack.pack),
+        detector,
+        memory: ablation.never_asking().applied_to(memory, &pack, &mut setups),
+        setups,
         pack,
         control_step: Duration::from_secs(1) / *rate,
         bag_folder: record.clone(),
         episodes: 0,
         running: None,
     };
-    // The protocol has no operator to settle a doubt.
-    stage.memory.switches.ask = false;
 
     let (sender, jobs) = mpsc::channel();
     let server = thread::spawn(move || http::serve(listener, sender));
@@ -82,6 +84,6 @@ pub fn run(
         // A client that has hung up gets this answer when it repeats its tick.
         drop(reply.send(route(&mut stage, &body)));
     }
-    stage.close(Outcome::Canceled, "the server was stopped")?;
+    stage.close(Outcome::Canceled, "the server was stopped", None)?;
     server.join().map_err(|_| anyhow!("the server's thread has panicked"))?.map(|()| ExitCode::SUCCESS)
 }

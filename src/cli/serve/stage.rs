@@ -10,14 +10,14 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use axum::http::StatusCode;
 use gamma_memory::{
-    episode::{self, Execution, Outcome},
+    episode::{self, Execution, Mark, Outcome},
     harness::Decision,
     perception::Heading,
     plan::PlanError,
+    setup::Setup,
     tick::{Memory, TickError},
 };
-use gamma_pipeline::{catalog::PackFolder, detector::Detector, run_record};
-use gamma_storage::{bag::BagWriter, topics};
+use gamma_pipeline::{catalog::PackFolder, detector::Detector, run_record::RunWriter};
 use serde_json::{Value, json};
 
 use super::{
@@ -31,6 +31,7 @@ pub struct Stage {
     pub pack: PackFolder,
     pub detector: Box<dyn Detector>,
     pub memory: Memory,
+    pub setups: Vec<Setup>,
     pub control_step: Duration,
     pub bag_folder: Option<PathBuf>,
     pub episodes: u32,
@@ -39,7 +40,7 @@ pub struct Stage {
 
 pub struct Running {
     episode: Episode,
-    bag: Option<BagWriter>,
+    bag: Option<RunWriter>,
     bank: Vec<String>,
     /// The execution's lines that no reply has had yet.
     unreported: Vec<String>,
@@ -79,12 +80,12 @@ impl Stage {
             Episode::new(reset, heading, &self.pack, self.control_step, keeps_frames).map_err(refused)?;
 
         self.episodes += 1;
-        self.close(Outcome::Canceled, "another episode began").map_err(failed)?;
-        let bag = self.bag_folder.as_ref().map(|folder| BagWriter::create(&folder.join(&episode.id)));
+        self.close(Outcome::Canceled, "another episode began", None).map_err(failed)?;
+        let bag = self.bag_folder.as_ref().map(|folder| RunWriter::new(&folder.join(&episode.id), self.setups.clone()));
         log::info!("episode {}: {}", episode.id, episode.instruction);
         self.running = Some(Running {
             episode,
-            bag: bag.transpose().map_err(failed)?,
+            bag,
             bank: vec![],
             unreported: vec![],
             decision: Decision::default(),
@@ -123,13 +124,14 @@ impl Stage {
             Ending::Timeout => (Outcome::Failed, "the client reports a time-out"),
             Ending::Error => (Outcome::Failed, "the client reports an error"),
         };
-        self.close(outcome, reason).map_err(failed)?;
+        let succeeded = (!matches!(success, Ending::Error)).then_some(outcome == Outcome::Completed);
+        self.close(outcome, reason, succeeded).map_err(failed)?;
         Ok(json!({ "ok": true }))
     }
 
-    /// Ends the episode, if there is one, and finishes its bag.
-    pub fn close(&mut self, outcome: Outcome, reason: &str) -> Result<()> {
-        let Some(Running { episode, bag: Some(mut bag), decision, .. }) = self.running.take() else { return Ok(()) };
+    /// Ends the episode, if there is one, and finishes its bag. The client's word is its mark.
+    pub fn close(&mut self, outcome: Outcome, reason: &str, succeeded: Option<bool>) -> Result<()> {
+        let Some(Running { episode, bag: Some(bag), decision, .. }) = self.running.take() else { return Ok(()) };
         let ended = episode::Episode {
             id: episode.id,
             instruction: episode.instruction,
@@ -140,15 +142,15 @@ impl Stage {
             reason: reason.into(),
             ticks: decision.tick.seq + 1,
         };
-        bag.write(&topics::EPISODE, decision.tick.end, &ended)?;
-        bag.finish().context("cannot finish the episode's bag")
+        let mark = succeeded.map(|succeeded| Mark { episode: ended.id.clone(), succeeded, note: String::new() });
+        bag.finish(&ended, mark.as_ref()).context("cannot finish the episode's bag")
     }
 
     /// A failure ends the episode, as a window has been lost.
     fn advance(&mut self, inputs: Inputs) -> Result<&mut Running, (StatusCode, anyhow::Error)> {
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         if let Err(error) = running.advance(inputs, &mut *self.detector, &mut self.memory) {
-            self.close(Outcome::Failed, &format!("{error:#}")).unwrap_or_else(|also| log::error!("{also:#}"));
+            self.close(Outcome::Failed, &format!("{error:#}"), None).unwrap_or_else(|also| log::error!("{also:#}"));
             let is_the_packs = matches!(error.downcast_ref(), Some(TickError::Reasoner(why)) if why.is::<PlanError>());
             let status =
                 if is_the_packs { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::INTERNAL_SERVER_ERROR };
@@ -163,10 +165,7 @@ impl Running {
         for (window, frames) in self.episode.ground(inputs, detector)? {
             frames.show_to(&mut *memory.writer);
             let record = memory.tick(&window)?;
-            if let Some(bag) = &mut self.bag {
-                run_record::write_tick(bag, &window, &frames, &record)?;
-                bag.flush()?;
-            }
+            self.bag.as_mut().map(|bag| bag.write_tick(&window, &frames, &record)).transpose()?;
             let written = record.bank.new_lines().iter().map(|line| line.entry.text.clone());
             self.bank.extend(written.clone());
             self.unreported.extend(written);

@@ -75,6 +75,31 @@ impl Event {
         })
     }
 
+    /// Every object that it names.
+    pub fn objects(&self) -> Vec<&Object> {
+        match self {
+            Self::InitialScene(objects) | Self::ExecutionBegins(objects) => objects.iter().collect(),
+            Self::Completed { step, .. } | Self::Demonstrated(step) => step.objects().map(|(_, it)| it).collect(),
+            Self::Covered { cover: first, hidden: second } | Self::Answered { subject: first, chosen: second } => {
+                vec![first, second]
+            }
+            Self::Moved { object, hiding: others, .. }
+            | Self::Uncertain(Doubt { subject: object, candidates: others }) => {
+                [object].into_iter().chain(others).collect()
+            }
+            Self::Appeared(object)
+            | Self::Vanished(object)
+            | Self::Missed { object, .. }
+            | Self::Dropped { object, .. } => {
+                vec![object]
+            }
+        }
+    }
+
+    pub fn is_setback(&self) -> bool {
+        matches!(self, Self::Missed { .. } | Self::Dropped { .. })
+    }
+
     /// The others are written by the harness, at once, as the arm must not go on without them.
     pub fn is_for_writers(&self) -> bool {
         !matches!(self, Self::Missed { .. } | Self::Dropped { .. } | Self::Uncertain(_) | Self::Answered { .. })

@@ -4,7 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{bank::Entry, evidence::Evidence, window::Tick};
+use crate::{
+    bank::Entry,
+    evidence::Evidence,
+    setup::{Setting, Setup},
+    window::Tick,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum VerdictKind {
@@ -89,6 +94,20 @@ impl Default for Switches {
 }
 
 impl Switches {
+    const NAMES: [&str; 6] = ["admit", "defer", "correct", "reject", "raise", "ask"];
+
+    /// As the harness's parameters of these names say.
+    pub fn of(setup: &Setup) -> Self {
+        let [admit, defer, correct, reject, raise, ask] =
+            Self::NAMES.map(|name| setup.parameter(name) != Some("false"));
+        Self { admit, defer, correct, reject, raise, ask }
+    }
+
+    pub fn settings(self) -> Vec<Setting> {
+        let values = [self.admit, self.defer, self.correct, self.reject, self.raise, self.ask];
+        Self::NAMES.iter().zip(values).map(|(name, is_on)| Setting::new(name, is_on)).collect()
+    }
+
     /// The admission that stands in for a verdict that is switched off.
     pub(super) fn waive(&self, verdict: &Verdict) -> Option<Verdict> {
         let is_on = match verdict.kind {

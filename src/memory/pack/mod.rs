@@ -9,6 +9,8 @@ mod template;
 mod validate;
 pub(crate) mod wording;
 
+use std::cell::RefCell;
+
 use indexmap::IndexMap;
 pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Task};
 pub(crate) use prompt::{DetectionVariables, FRAME_MARK, FrameVariables, Prompt, Variables, WritersVariables};
@@ -20,10 +22,14 @@ pub use template::Template;
 use crate::{
     harness::WindowError,
     plan::Script,
+    setup::Setting,
     step::{Step, Subgoal, Value},
     window::Window,
     yaml::{FileError, TextFile},
 };
+
+/// Of each of a pack's text files.
+pub const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// A pack that has passed every check that can be made without a scene.
 #[derive(Debug)]
@@ -32,13 +38,16 @@ pub struct Pack {
     scripts: IndexMap<String, Script>,
     prompts: IndexMap<String, Prompt>,
     digest: String,
+    files: Vec<Setting>,
 }
 
 impl Pack {
     /// `read` gives the file that the pack names, or says why it cannot.
     pub fn parse(file: &TextFile, read: impl Fn(&str) -> Result<TextFile, String>) -> Result<Self, FileError> {
-        let mut pack =
-            Self { spec: file.parse()?, scripts: IndexMap::new(), prompts: IndexMap::new(), digest: String::new() };
+        let (scripts, prompts) = Default::default();
+        let mut pack = Self { spec: file.parse()?, scripts, prompts, digest: String::new(), files: vec![] };
+        let files = RefCell::new(vec![Setting::new("pack.yaml", &file.text)]);
+        let read = |name: &str| read(name).inspect(|it| files.borrow_mut().push(Setting::new(name, &it.text)));
         validate::check(&pack, file)?;
 
         // Two hosts hold the same pack even if one saved it with other line ends or comments.
@@ -51,7 +60,25 @@ impl Pack {
         }
         pack.digest = hex::encode(&digest.finalize()[..8]);
         pack.prompts = pack.read_prompts(file, read)?;
-        Ok(pack)
+        Ok(Self { files: files.take(), ..pack })
+    }
+
+    /// The reverse of [`Self::files`].
+    pub fn from_files(files: &[Setting]) -> Result<Self, FileError> {
+        let read = |name: &str| {
+            let file = files.iter().find(|file| file.name == name).ok_or_else(|| format!("there is no {name}"))?;
+            if file.value.len() > MAX_FILE_BYTES {
+                return Err(format!("{name} is larger than the limit of 1 MB"));
+            }
+            Ok(TextFile { name: name.into(), text: file.value.clone() })
+        };
+        let missing = |message| FileError { file: "the pack".into(), line: None, message };
+        Self::parse(&read("pack.yaml").map_err(missing)?, read)
+    }
+
+    /// The text of every file but the weights, with `pack.yaml` first.
+    pub fn files(&self) -> &[Setting] {
+        &self.files
     }
 
     fn read_prompts(

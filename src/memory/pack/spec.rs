@@ -24,11 +24,19 @@ pub struct PackSpec {
     pub prompts: Option<PromptsSpec>,
 }
 
+impl PackSpec {
+    /// Whether both make the same windows of the same frames.
+    pub fn grounds_as(&self, other: &Self) -> bool {
+        TickSpec { handoff_ticks: other.tick.handoff_ticks, ..self.tick } == other.tick
+            && (self.frame, &self.detector, &self.classes) == (other.frame, &other.detector, &other.classes)
+    }
+}
+
 fn all_tasks_completed() -> String {
     "all tasks completed".into()
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct TickSpec {
     pub seconds: f64,
@@ -56,7 +64,7 @@ impl TickSpec {
 }
 
 /// The policy's image frame, in which every point is given.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FrameSpec {
     pub height: u32,
@@ -76,7 +84,7 @@ pub enum Fit {
     Squash,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DetectorSpec {
     /// The back end to use unless a flag or a parameter names another.
@@ -90,7 +98,7 @@ fn default_min_score() -> f32 {
     0.35
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Class {
     pub role: Role,
@@ -131,7 +139,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct ColorRange {
     /// In degrees. A range may wrap through 0.

@@ -23,11 +23,14 @@ fn decision(tick: Tick) -> Decision {
     Decision { tick, subgoal: Some(subgoal), ..Decision::default() }
 }
 
+fn idle() -> Conductor {
+    let required_nodes = vec!["writer".into()];
+    Conductor::new(Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3 })
+}
+
 /// Its first subgoal has just been decided.
 fn running() -> Conductor {
-    let required_nodes = vec!["writer".into()];
-    let mut conductor =
-        Conductor::new(Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3 });
+    let mut conductor = idle();
     conductor.begin(Episode { id: "one".into(), ..Episode::default() }, seconds(0)).unwrap();
     conductor.handle_window(&tick(0), seconds(0));
     conductor.handle_decision(&decision(tick(0)), seconds(0));
@@ -71,11 +74,16 @@ fn a_silent_node_ends_the_episode_by_name() {
 #[test]
 fn a_fault_ends_only_its_own_episode() {
     let mut conductor = running();
-    let health = |episode: &str| Health { node: "bank".into(), episode: episode.into(), fault: "disk full".into() };
+    let health = |episode: &str| Health {
+        node: "bank".into(),
+        episode: episode.into(),
+        fault: "no file".into(),
+        ..Health::default()
+    };
     conductor.handle_health(health("older"), seconds(1));
     assert!(conductor.episode().is_running());
     conductor.handle_health(health("one"), seconds(1));
-    assert_eq!(ending(&conductor), (Outcome::Failed, "bank: disk full"));
+    assert_eq!(ending(&conductor), (Outcome::Failed, "bank: no file"));
 }
 
 #[test]
@@ -95,4 +103,42 @@ fn a_repeat_and_another_episodes_decision_change_nothing() {
     }
     assert_eq!(conductor.directive().to_string(), "pick");
     assert!(conductor.begin(Episode { id: "two".into(), ..Episode::default() }, seconds(1)).is_err());
+}
+
+fn beat(node: &str, instance: u64) -> Health {
+    Health { node: node.into(), episode: "one".into(), is_running: true, instance, ..Health::default() }
+}
+
+#[test]
+fn a_restarted_grounding_ends_the_episode_and_a_restarted_bank_does_not() {
+    let mut conductor = running();
+    for health in [beat("bank", 1), beat("bank", 2), beat("grounding", 1), beat("grounding", 1)] {
+        conductor.handle_health(health, seconds(1));
+    }
+    assert!(conductor.episode().is_running());
+    conductor.handle_health(beat("grounding", 2), seconds(1));
+    assert_eq!(ending(&conductor), (Outcome::Failed, "grounding was restarted or runs twice, so its tracks are lost"));
+}
+
+#[test]
+fn a_new_conductor_ends_the_episode_that_it_finds_running() {
+    let mut conductor = idle();
+    conductor.handle_health(Health { is_running: false, ..beat("writer", 1) }, seconds(0));
+    assert_eq!(conductor.episode().id, "");
+    conductor.handle_health(beat("writer", 1), seconds(0));
+    assert_eq!(
+        (&*conductor.episode().id, ending(&conductor)),
+        ("one", (Outcome::Failed, "the conductor was restarted"))
+    );
+}
+
+#[test]
+fn a_node_that_cannot_go_on_holds_the_arm_through_fresh_decisions_until_it_can() {
+    let mut conductor = running();
+    conductor.handle_health(Health { hold: "the disk is full".into(), ..beat("recorder", 1) }, seconds(1));
+    conductor.handle_decision(&decision(tick(1)), seconds(1));
+    assert_eq!(conductor.directive().to_string(), "holding: recorder: the disk is full");
+    conductor.handle_health(beat("recorder", 1), seconds(2));
+    conductor.handle_decision(&decision(tick(2)), seconds(2));
+    assert_eq!(conductor.directive().to_string(), "pick");
 }

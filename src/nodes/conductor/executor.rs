@@ -5,7 +5,7 @@ use std::{cell::Cell, rc::Rc, time::Duration};
 use anyhow::Result;
 use futures::{FutureExt, StreamExt};
 use gamma_memory::{
-    episode::{Directive, Episode},
+    episode::{Directive, Episode, Health},
     stamp::Stamp,
     step::Subgoal,
     window::{Notice, NoticeKind},
@@ -34,6 +34,8 @@ struct Sent {
 pub struct Executor {
     client: ActionClient<ExecuteSubgoal::Action>,
     is_served: Rc<Cell<bool>>,
+    /// Of gamma's own executor, if it has been heard.
+    instance: Option<u64>,
     sent: Option<Sent>,
     canceling: Option<JoinHandle<()>>,
     results: (mpsc::UnboundedSender<Notice>, mpsc::UnboundedReceiver<Notice>),
@@ -45,7 +47,16 @@ impl Executor {
         let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
         let flag = Rc::clone(&is_served);
         spawn_local(async move { flag.set(available.await.is_ok()) });
-        Ok(Self { client, is_served, sent: None, canceling: None, results: mpsc::unbounded_channel() })
+        Ok(Self { client, is_served, instance: None, sent: None, canceling: None, results: mpsc::unbounded_channel() })
+    }
+
+    /// A respawned executor has lost its goal, and gets it again with the next tick.
+    pub fn handle_health(&mut self, health: &Health) {
+        if health.node == "executor"
+            && self.instance.replace(health.instance).is_some_and(|last| last != health.instance)
+        {
+            self.sent = None;
+        }
     }
 
     /// A hold cancels nothing: the executor reads it from the `subgoal` topic, and keeps its grasp.

@@ -14,6 +14,7 @@ use gamma_memory::{
     episode::{Directive, Episode, Health, Outcome},
     harness::{Decision, Verdicts},
     pack::Pack,
+    tick::TickRecord,
     window::Window,
 };
 use gamma_pipeline::catalog;
@@ -93,6 +94,7 @@ pub async fn run(start: Start) -> Result<()> {
     wiring.every(Duration::from_millis(100), || Some(Mail::Timer.into()));
     let mut running = Running {
         episodes: wiring.advertise(&topics::EPISODE, Delivery::Latched)?,
+        records: wiring.advertise(&topics::TICK, Delivery::Ticks)?,
         directives: wiring.advertise(&topics::SUBGOAL, Delivery::Latched)?,
         goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
         executor: Executor::new(&mut wiring.node)?,
@@ -117,6 +119,7 @@ pub async fn run(start: Start) -> Result<()> {
 struct Running {
     node: Node<Event>,
     episodes: Publisher<Episode>,
+    records: Publisher<TickRecord>,
     directives: Publisher<Directive>,
     goals: EpisodeGoals,
     executor: Executor,
@@ -132,7 +135,10 @@ impl Running {
     fn handle(&mut self, event: Event) -> Result<()> {
         let (conductor, now) = (&mut self.conductor, self.node.now());
         match event {
-            Event::Health(health) => conductor.handle_health(health, now),
+            Event::Health(health) => {
+                self.executor.handle_health(&health);
+                conductor.handle_health(health, now);
+            }
             Event::Action(request) => self.goals.handle(request, conductor, &self.pack, now)?,
             Event::Operator(command, request) => {
                 let _ = request.respond(trigger_response(command(conductor)));
@@ -143,12 +149,13 @@ impl Running {
                 let _ = request.respond(Answer::Response { success, message });
             }
             Event::Mail(Mail::Window(window)) => conductor.handle_window(&window.tick, now),
-            Event::Mail(Mail::Claims(claims)) => conductor.handle_progress(&claims.tick, Stage::Ruling),
-            Event::Mail(Mail::Verdicts(verdicts)) => conductor.handle_progress(&verdicts.tick, Stage::Bank),
-            Event::Mail(Mail::Proposal(proposal)) => conductor.handle_progress(&proposal.tick, Stage::Deciding),
             Event::Mail(mail) => {
-                if let Mail::Bank(bank) = &mail {
-                    conductor.handle_progress(bank.tick(), Stage::Reasoner);
+                match &mail {
+                    Mail::Claims(claims) => conductor.handle_progress(&claims.tick, Stage::Ruling),
+                    Mail::Verdicts(verdicts) => conductor.handle_progress(&verdicts.tick, Stage::Bank),
+                    Mail::Bank(bank) => conductor.handle_progress(bank.tick(), Stage::Reasoner),
+                    Mail::Proposal(proposal) => conductor.handle_progress(&proposal.tick, Stage::Deciding),
+                    _ => {}
                 }
                 self.board.post(mail);
             }
@@ -158,7 +165,7 @@ impl Running {
         Ok(())
     }
 
-    /// Publishes each decision that has come with its bank, and whatever else has changed.
+    /// Publishes each tick that every stage has answered, and whatever else has changed.
     async fn publish(&mut self) -> Result<()> {
         loop {
             let (episode, directive) = (self.conductor.episode().clone(), self.conductor.directive().clone());
@@ -173,14 +180,13 @@ impl Running {
             }
             if episode != self.board.episode {
                 self.node.publish(&self.episodes, &episode).await?;
-                self.node.acknowledge(&episode.id)?;
+                self.node.acknowledge(&episode)?;
                 self.board.post(Mail::Episode(episode));
             }
-            let Some((decision, bank)) = self.board.get::<Decision>().zip(self.board.get::<Bank>()) else {
-                return self.goals.follow(&self.conductor, &self.bank);
-            };
-            self.bank = bank.clone();
-            self.conductor.handle_decision(decision, self.node.now());
+            let Some(record) = self.board.record() else { return self.goals.follow(&self.conductor, &self.bank) };
+            self.node.publish(&self.records, &record).await?;
+            self.conductor.handle_decision(&record.decision, self.node.now());
+            self.bank = record.bank;
             self.board.advance();
         }
     }

@@ -1,7 +1,7 @@
 //! `gamma demo`: the live graph, a process a node, on a bundled episode.
 
 mod graph;
-mod player;
+mod picture;
 
 use std::{
     io::{self, Write},
@@ -13,18 +13,18 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Parser;
 use gamma_memory::episode::{Episode, Outcome};
-use gamma_pipeline::{catalog, run_record};
+use gamma_pipeline::{catalog, sources::Choice};
 use gamma_storage::{
     bank_store::BankStore,
     files::{self, MEGABYTE},
 };
 use gamma_vision::decode;
 use graph::Graph;
-use player::Player;
 use serde::Deserialize;
 
 use crate::{
     parameters,
+    player::{Player, Tape},
     ros::{self, Arguments, Start, Stop},
 };
 
@@ -62,10 +62,17 @@ struct Script {
 pub fn run() -> Result<ExitCode> {
     let Options { out, rate, params_file, arm } = Options::parse();
     ensure!(!arm, "the simulated arm is not installed with gamma; in its source folder, run `scripts/run demo --arm`");
-    ensure!((0.2..=10.0).contains(&rate), "--rate is {rate}; give 0.2 to 10");
     let bundled = catalog::share()?.join("config/demo");
     let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;
-    let player = Player::load(&bundled.join(&script.bag), rate)?;
+    let tape = Tape::open(&bundled.join(&script.bag), &Choice::default())?;
+    let player = Player {
+        instruction: script.instruction.clone(),
+        execution_start: tape.first_image + Duration::try_from_secs_f64(script.execution_start)?,
+        rate: Player::check_rate(rate)?,
+        keeps_time: false,
+        patience: params_file.is_none().then_some(START_TIMEOUT),
+        tape,
+    };
     let name = format!("demos/{}_{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), process::id());
     let out = std::path::absolute(out.map_or_else(|| catalog::data_path("", &name), Ok)?)?;
     files::create_folder(&out)?;
@@ -83,7 +90,7 @@ pub fn run() -> Result<ExitCode> {
             let start = Start::new(context, "player", &namespace, parameters::COMMON, &Arguments::default(), stop)?;
             let played = tokio::select! {
                 biased;
-                played = player.play(start, &script, params_file.is_none().then_some(START_TIMEOUT)) => played,
+                played = player.play(start) => played,
                 error = graph.first_exit() => Err(error),
             };
             graph.stop().await;
@@ -96,14 +103,19 @@ pub fn run() -> Result<ExitCode> {
 fn report(episode: &Episode, out: &std::path::Path) -> Result<ExitCode> {
     let mut stdout = io::stdout().lock();
     writeln!(stdout, "\nEpisode {}: {}\n\nThe bank:", episode.outcome, episode.reason)?;
-    for line in BankStore::open(&out.join("bank.sqlite"))?.lines(&episode.id)? {
-        writeln!(stdout, "{:>3}  {}", line.index, line.entry.text)?;
+    let store = BankStore::open_to_read(&out.join("bank.sqlite"))?;
+    for stored in store.episodes()? {
+        store
+            .lines(&stored)?
+            .lines
+            .iter()
+            .try_for_each(|line| writeln!(stdout, "{:>3}  {}", line.index, line.entry.text))?;
     }
     if episode.outcome != Outcome::Completed {
         return Ok(ExitCode::FAILURE);
     }
     let (bag, picture) = (out.join(&episode.id), out.join("run.png"));
-    files::create_file(&picture, &decode::to_png(&run_record::picture(&bag)?)?)?;
+    files::create_file(&picture, &decode::to_png(&picture::picture(&bag)?)?)?;
     writeln!(stdout, "\nBag:     {}\nPicture: {}", bag.display(), picture.display())?;
     Ok(ExitCode::SUCCESS)
 }

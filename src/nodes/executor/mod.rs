@@ -13,7 +13,10 @@ use gamma_arm::{
     control::{Controller, Task},
     embodiment::{Camera, Embodiment},
 };
-use gamma_memory::{episode::Directive, window::Window};
+use gamma_memory::{
+    episode::{Directive, Episode},
+    window::Window,
+};
 use gamma_pipeline::{observation::Observation, picture::Picture};
 use gamma_storage::{
     cdr::Message,
@@ -25,7 +28,7 @@ use outputs::Outputs;
 use policy::Policy;
 use r2r::{ServiceRequest, std_srvs::srv::Trigger};
 pub use setup::PARAMETERS;
-use setup::{Setup, WRIST_IMAGE_TOPIC};
+use setup::{POLICY_URL, Setup, WRIST_IMAGE_TOPIC};
 use tokio::{
     sync::mpsc::UnboundedSender,
     time::{Instant, sleep_until},
@@ -52,6 +55,7 @@ enum Event {
     /// A topic has been found, and is of the wrong type if this says so.
     Found(Option<String>),
     Description(String),
+    Episode(Episode),
     Directive(Directive),
     Window(Box<Window>),
     Action(ActionRequest<ExecuteSubgoal::Action>),
@@ -69,6 +73,7 @@ struct Executor {
     policy: UnboundedSender<Observation>,
     pictures: Vec<(Camera, Arc<Picture>)>,
     going_home: Option<Request>,
+    has_heard_an_episode: bool,
     statuses: Publisher<ArmStatus>,
     status: ArmStatus,
 }
@@ -86,8 +91,11 @@ pub async fn run(start: Start) -> Result<()> {
     }
     let mut wiring = start.wire::<Event>()?;
     listen(&mut wiring, &settings.cameras)?;
-    let (policy, mut replies) =
-        Policy { client, embodiment: Arc::clone(&embodiment), frame: pack.spec().frame }.start();
+    for url in wiring.setup.parameters.iter_mut().filter(|it| it.name == POLICY_URL.name) {
+        url.value = client.place().into();
+    }
+    let policy = Policy { client, embodiment: Arc::clone(&embodiment), frame: pack.spec().frame };
+    let (policy, mut replies) = policy.start(wiring.advertise(&topics::POLICY, Delivery::Volatile)?);
     let mut executor = Executor {
         goals: Goals::new(
             ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?,
@@ -102,6 +110,7 @@ pub async fn run(start: Start) -> Result<()> {
         policy,
         pictures: vec![],
         going_home: None,
+        has_heard_an_episode: false,
         status: ArmStatus { is_dry_run: settings.is_dry_run, ..ArmStatus::default() },
     };
 
@@ -116,7 +125,10 @@ pub async fn run(start: Start) -> Result<()> {
                 Some(event) => executor.handle(event),
                 None => break Ok(()),
             },
-            Some(reply) = replies.recv() => Ok(executor.controller.handle_reply(reply, executor.node.elapsed())),
+            Some(reply) = replies.recv() => {
+                executor.controller.handle_reply(reply, executor.node.elapsed());
+                Ok(())
+            }
             () = sleep_until(started + due) => {
                 polled = executor.node.elapsed().max(due);
                 executor.cycle(polled).await
@@ -146,6 +158,7 @@ fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
         })?;
     }
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
+    wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
     // Not latched: one from before this node started would pass for fresh.
     wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
     wiring.subscribe(&topics::WINDOW, Delivery::Volatile, |window| Event::Window(Box::new(window)))?;
@@ -170,6 +183,13 @@ impl Executor {
             }
             Event::Found(mistake) => mistake.iter().for_each(|why| log::error!("{why}; see docs/parameters.md")),
             Event::Description(urdf) => controller.handle_description(&urdf)?,
+            Event::Episode(episode) => {
+                // A stop that was latched would have died with the last executor.
+                if !std::mem::replace(&mut self.has_heard_an_episode, true) && episode.is_running() && episode.ticks > 0
+                {
+                    controller.latch("the executor was started in the middle of an episode");
+                }
+            }
             Event::Directive(directive) => controller.handle_directive(directive, now),
             Event::Window(window) => self.goals.window = *window,
             Event::Action(request) => self.goals.handle(request, controller)?,
@@ -215,6 +235,9 @@ impl Executor {
         }
         if let Some(is_closed) = commands.gripper {
             self.outputs.send_gripper(&mut self.node, is_closed).await?;
+        }
+        if let Some(measured) = self.controller.measured(now).filter(|_| !self.goals.is_idle()) {
+            self.outputs.record(robot_time, &measured)?;
         }
         if let Some(measured) = commands.ask {
             let _ =

@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 use gamma_arm::{
     Robot,
     control::{State, Trajectory},
+    embodiment::Measured,
 };
 use gamma_memory::stamp::Stamp;
 use gamma_storage::{
-    messages::{Header, JointTrajectory, Text, TrajectoryPoint},
+    messages::{Header, JointState, JointTrajectory, Text, TrajectoryPoint},
     topics,
 };
 
@@ -19,6 +20,14 @@ pub struct Outputs {
     topic: String,
     trajectories: Publisher<JointTrajectory>,
     gripper: GripperOutput,
+    copies: Copies,
+}
+
+/// For the record, on topics that no controller reads.
+struct Copies {
+    commands: Publisher<JointTrajectory>,
+    gripper: Publisher<Text>,
+    measured: Publisher<JointState>,
 }
 
 enum GripperOutput {
@@ -40,7 +49,12 @@ impl Outputs {
         };
         let trajectories =
             wiring.advertise_as(topic, Delivery::Newest).with_context(|| format!("cannot publish on `{topic}`"))?;
-        Ok(Self { joint_names: arm.names(), topic: topic.into(), trajectories, gripper })
+        let copies = Copies {
+            commands: wiring.advertise(&topics::ARM_COMMAND, Delivery::Volatile)?,
+            gripper: wiring.advertise(&topics::ARM_GRIPPER, Delivery::Volatile)?,
+            measured: wiring.advertise(&topics::ARM_MEASURED, Delivery::Volatile)?,
+        };
+        Ok(Self { joint_names: arm.names(), topic: topic.into(), trajectories, gripper, copies })
     }
 
     /// What is not there to take the commands.
@@ -69,16 +83,26 @@ impl Outputs {
         };
         let (header, points) =
             (Header { stamp: start, frame_id: String::new() }, points.into_iter().map(point).collect());
-        node.publish(&self.trajectories, &JointTrajectory { header, joint_names: self.joint_names.clone(), points })
-            .await
+        let trajectory = JointTrajectory { header, joint_names: self.joint_names.clone(), points };
+        node.publish(&self.trajectories, &trajectory).await?;
+        self.copies.commands.send(&trajectory)
     }
 
     pub async fn send_gripper<E>(&self, node: &mut Node<E>, is_closed: bool) -> Result<()> {
+        let text = Text { data: if is_closed { "close" } else { "open" }.into() };
         match &self.gripper {
-            GripperOutput::Real(gripper) => gripper.send(is_closed),
-            GripperOutput::DryRun(texts) => {
-                node.publish(texts, &Text { data: if is_closed { "close" } else { "open" }.into() }).await
-            }
+            GripperOutput::Real(gripper) => gripper.send(is_closed)?,
+            GripperOutput::DryRun(texts) => node.publish(texts, &text).await?,
         }
+        self.copies.gripper.send(&text)
+    }
+
+    pub fn record(&self, stamp: Stamp, Measured { joints, width, .. }: &Measured) -> Result<()> {
+        self.copies.measured.send(&JointState {
+            header: Header { stamp, frame_id: String::new() },
+            name: self.joint_names.iter().cloned().chain(["gripper_width".into()]).collect(),
+            position: joints.iter().chain([width]).copied().collect(),
+            ..JointState::default()
+        })
     }
 }

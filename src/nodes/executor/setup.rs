@@ -22,7 +22,7 @@ const fn seconds(name: &'static str, most: f64, default: &'static str, descripti
 }
 
 const EMBODIMENT: Parameter = text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
-const POLICY_URL: Parameter =
+pub const POLICY_URL: Parameter =
     text("policy_url", "ws://127.0.0.1:8000", "The openpi server. A key for it is read from `OPENPI_API_KEY`.");
 pub const WRIST_IMAGE_TOPIC: Parameter = text(
     "wrist_image_topic",

@@ -51,6 +51,7 @@ impl Diagnostics {
     pub fn publish(&self, view: &View, now: Duration) -> Result<()> {
         let node = |(name, heard): (&String, &Option<(Health, Duration)>)| match heard {
             Some((health, _)) if !health.fault.is_empty() => self.status(name, Level::Error, &health.fault),
+            Some((health, _)) if !health.hold.is_empty() => self.status(name, Level::Error, &health.hold),
             Some((_, at)) if now < *at + SILENT_AFTER => self.status(name, Level::Ok, "running"),
             _ => self.status(name, Level::Stale, "silent"),
         };
@@ -87,7 +88,8 @@ impl Diagnostics {
     fn status(&self, name: &str, level: Level, message: &str) -> DiagnosticStatus {
         DiagnosticStatus {
             level: level as u8,
-            name: format!("gamma: {name}"),
+            // An aggregator tells statuses apart by name alone, and all robots share the topic.
+            name: format!("{}/gamma: {name}", self.namespace).trim_start_matches('/').into(),
             message: message.into(),
             hardware_id: self.namespace.clone(),
             values: vec![],

@@ -66,7 +66,7 @@ pub async fn run(start: Start) -> Result<()> {
         let (is_timer, is_directive) = (matches!(mail, Mail::Timer), matches!(mail, Mail::Directive(_)));
         board.post(mail);
         view.update(&mut board);
-        node.acknowledge(&board.episode.id)?;
+        node.acknowledge(&board.episode)?;
         if is_timer {
             diagnostics.publish(&view, node.now())?;
         }

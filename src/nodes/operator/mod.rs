@@ -1,6 +1,7 @@
 //! The operator's commands for a live graph. Each is a node of its own for as long as it runs.
 
 mod doctor;
+mod play;
 mod run;
 
 use std::{
@@ -10,18 +11,25 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Parser, Subcommand};
-use r2r::{Client, QosProfile, WrappedServiceTypeSupport, std_srvs::srv::Trigger};
+use r2r::{
+    Client, QosProfile, WrappedServiceTypeSupport,
+    gamma_ros::{msg::Mark, srv::MarkEpisode},
+    std_srvs::srv::Trigger,
+};
 use tokio::time::timeout;
 
 use crate::{
     executor::{HOME, RESUME, STOP},
     parameters,
+    recorder::MARK,
     ros::{self, Arguments, Start, Stop},
 };
 
 /// For discovery, which can take seconds on a busy network.
 const FIND_TIMEOUT: Duration = Duration::from_secs(10);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
+/// The recorder reads the whole bag first.
+const MARK_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Parser)]
 #[command(name = "gamma", bin_name = "gamma")]
@@ -37,6 +45,19 @@ struct Options {
 enum Command {
     /// Run one episode, and show its bank and subgoal as they change
     Run(run::Options),
+    /// Record whether an episode did what it was told
+    Mark {
+        #[arg(value_parser = ["success", "failure"])]
+        outcome: String,
+        /// What you saw
+        #[arg(long, default_value = "", allow_hyphen_values = true)]
+        note: String,
+        /// Its id [default: the last]
+        #[arg(long)]
+        episode: Option<String>,
+    },
+    /// Play a bag into a graph that has no executor. replay.launch.py starts both
+    Play(play::Options),
     /// Take the arm to the policy's start pose
     Home,
     /// Hold the arm until `gamma resume`. This is no emergency stop
@@ -60,6 +81,11 @@ pub fn run() -> Result<ExitCode> {
         ros::block_on(async {
             match command {
                 Command::Run(options) => options.run(start, interrupted).await,
+                Command::Mark { outcome, note, episode } => {
+                    mark(start, Mark { episode: episode.unwrap_or_default(), succeeded: outcome == "success", note })
+                        .await
+                }
+                Command::Play(options) => options.run(start, interrupted).await,
                 Command::Doctor(options) => options.run(start, &namespace, interrupted).await,
                 Command::Home => trigger(start, HOME, "The arm is at home.", interrupted).await,
                 Command::Stop => {
@@ -70,6 +96,16 @@ pub fn run() -> Result<ExitCode> {
         })
     }])?;
     Ok(codes.into_iter().next().unwrap_or(ExitCode::FAILURE))
+}
+
+async fn mark(start: Start, mark: Mark) -> Result<ExitCode> {
+    let mut wiring = start.wire::<()>()?;
+    let service = Service::<MarkEpisode::Service>::new(&mut wiring.node, MARK, "recorder")?;
+    let _node = wiring.start()?;
+    let MarkEpisode::Response { success, message } = service.call(MarkEpisode::Request { mark }, MARK_TIMEOUT).await?;
+    ensure!(success, "{message}");
+    println!("Marked {message}");
+    Ok(ExitCode::SUCCESS)
 }
 
 /// An interruption stops the arm.

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use futures::{FutureExt, StreamExt};
 use gamma_memory::{
@@ -85,6 +85,7 @@ impl Options {
         let accepted = timeout(2 * CONDUCTOR_TIMEOUT, client.send_goal_request(goal)?).await;
         let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
+        let mut conductor = None;
         if self.demonstration {
             println!("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
         }
@@ -93,7 +94,12 @@ impl Options {
                 biased;
                 () = &mut interrupted => drop(timeout(ANSWER_TIMEOUT, goal.cancel()?).await),
                 Some(event) = node.next() => match event {
-                    Event::Health(health) if health.node == "conductor" => heard = Instant::now(),
+                    Event::Health(health) if health.node == "conductor" => {
+                        // A new one knows nothing of this goal, so no result would ever come.
+                        let is_same = *conductor.get_or_insert(health.instance) == health.instance;
+                        ensure!(is_same, "the conductor was restarted, so the episode has ended and the arm holds");
+                        heard = Instant::now();
+                    }
                     event => console.show(event),
                 },
                 result = &mut result => return console.report(&result?.1),
@@ -143,11 +149,11 @@ impl Console {
                 self.directive = directive;
             }
             // The conductor's own holds have been shown.
-            Event::Arm(status) if self.directive.subgoal.is_some() || status.is_latched => {
-                if status.to_string() != self.arm_shown {
-                    self.arm_shown = status.to_string();
-                    println!("     arm: {status}");
-                }
+            Event::Arm(status)
+                if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>
+            {
+                self.arm_shown = status.to_string();
+                println!("     arm: {status}");
             }
             _ => {}
         }
@@ -183,6 +189,7 @@ impl Console {
             bail!("{}", episode.reason);
         }
         println!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason);
+        eprintln!("Say how it went with `gamma mark success` or `gamma mark failure`.");
         Ok(ExitCode::from(match episode.outcome {
             Outcome::Completed => 0,
             Outcome::Canceled => 130,

@@ -7,6 +7,7 @@ mod node;
 mod parameter;
 mod parameter_services;
 mod stop;
+mod stopwatch;
 mod wiring;
 
 use std::{panic, time::SystemTime};
@@ -21,6 +22,7 @@ pub use node::{JITTER, JITTER_SEED, Node, Publisher};
 pub use parameter::{Kind, Parameter, Parameters};
 use r2r::{WrappedTypesupport, builtin_interfaces::msg::Time, std_srvs::srv::Trigger};
 pub use stop::Stop;
+pub use stopwatch::Stopwatch;
 pub use wiring::{Delivery, Start, Wiring};
 
 /// r2r panics on arguments that rcl refuses. rcl has said why by then.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use gamma_memory::episode::Health;
+use gamma_memory::episode::{Episode, Health};
 use gamma_storage::{cdr::Message, topics};
 use tokio::sync::{mpsc, watch};
 
@@ -38,7 +38,8 @@ impl<M: Message> Publisher<M> {
         self.0.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
     }
 
-    fn send(&self, message: &M) -> Result<()> {
+    /// For what no node waits on. All else goes through [`Node::publish`].
+    pub fn send(&self, message: &M) -> Result<()> {
         Ok(self.0.publish_raw(&message.to_cdr())?)
     }
 }
@@ -57,7 +58,9 @@ pub struct Node<E> {
 impl<E: Send + 'static> Wiring<E> {
     pub fn start(mut self) -> Result<Node<E>> {
         let heartbeats = self.advertise(&topics::HEALTH, Delivery::Volatile)?;
-        let (health, latest) = watch::channel(Health { node: self.role.into(), ..Health::default() });
+        self.advertise(&topics::SETUP, Delivery::Latched)?.send(&self.setup)?;
+        let (health, latest) =
+            watch::channel(Health { node: self.role.into(), instance: fastrand::u64(..), ..Health::default() });
         let from_spinner = Publisher::new(heartbeats.0.clone());
         self.every(HEARTBEAT, move || from_spinner.send(&*latest.borrow()).ok().and(None));
 
@@ -105,11 +108,22 @@ impl<E> Node<E> {
     }
 
     /// Tells the conductor that this node is ready for an episode's messages.
-    pub fn acknowledge(&self, episode: &str) -> Result<()> {
-        if self.health.borrow().episode == episode {
-            return Ok(());
+    pub fn acknowledge(&self, episode: &Episode) -> Result<()> {
+        self.report(|health| {
+            if health.episode != episode.id {
+                (health.episode, health.fault) = (episode.id.clone(), String::new());
+            }
+            health.is_running = episode.is_running();
+        })
+    }
+
+    /// Holds the arm for a full disk, until this is called with `None`.
+    pub fn await_room(&self, cause: Option<&anyhow::Error>) -> Result<()> {
+        let why = cause.map_or(String::new(), |error| format!("the disk is full; make room. {error}"));
+        if !why.is_empty() && self.health.borrow().hold.is_empty() {
+            log::error!("{why}");
         }
-        self.report(|health| (health.episode, health.fault) = (episode.into(), String::new()))
+        self.report(|health| health.hold = why)
     }
 
     /// Ends the acknowledged episode. The node stays up for the next.
@@ -119,8 +133,9 @@ impl<E> Node<E> {
     }
 
     fn report(&self, change: impl FnOnce(&mut Health)) -> Result<()> {
-        self.health.send_modify(change);
-        self.heartbeats.send(&self.health.borrow())
+        let mut health = self.health.borrow().clone();
+        change(&mut health);
+        if self.health.send_replace(health.clone()) == health { Ok(()) } else { self.heartbeats.send(&health) }
     }
 }
 

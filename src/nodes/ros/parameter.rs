@@ -3,6 +3,7 @@
 use std::{fmt, time::Duration};
 
 use anyhow::{Context, Result};
+use gamma_memory::setup::Setting;
 use serde_yaml::Value as Yaml;
 
 use super::Arguments;
@@ -94,6 +95,16 @@ impl Parameters {
             Ok((parameter, value?))
         };
         Ok(Self(declared.iter().map(resolve).collect::<Result<_>>()?))
+    }
+
+    pub(super) fn settings(&self) -> Vec<Setting> {
+        let setting = |(Parameter { name, .. }, value): &(&Parameter, Value)| match value {
+            Value::Flag(flag) => Setting::new(name, flag),
+            Value::Count(count) => Setting::new(name, count),
+            Value::Number(number) => Setting::new(name, number),
+            Value::Text(text) => Setting::new(name, text),
+        };
+        self.0.iter().map(setting).collect()
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&(&'static Parameter, Value)> {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use futures::{FutureExt, Stream, StreamExt, stream::BoxStream};
+use gamma_memory::setup::Setup;
 use gamma_storage::{cdr::Message, topics::Topic};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, qos::ReliabilityPolicy};
 use tokio::sync::mpsc;
@@ -72,8 +73,8 @@ impl Start {
     /// Everything that the node hears becomes an `E` in its one inbox.
     pub fn wire<E: Send + 'static>(self) -> Result<Wiring<E>> {
         let Self { node, role, parameters, remaps, rosout, stop } = self;
-        let mut wiring =
-            Wiring { node, role, parameters, remaps, rosout, stop, streams: vec![], timers: vec![], followed: vec![] };
+        let (setup, (streams, timers, followed)) = (Setup::new(role, parameters.settings()), Default::default());
+        let mut wiring = Wiring { node, role, parameters, setup, remaps, rosout, stop, streams, timers, followed };
         wiring.serve_parameters()?;
         Ok(wiring)
     }
@@ -105,6 +106,8 @@ pub struct Wiring<E> {
     pub node: r2r::Node,
     pub(super) role: &'static str,
     pub parameters: Parameters,
+    /// Published as the node starts, for the record.
+    pub setup: Setup,
     remaps: Vec<(String, String)>,
     rosout: Rosout,
     pub(super) stop: Stop,

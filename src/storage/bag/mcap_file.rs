@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gamma_memory::stamp::Stamp;
 use mcap::{
     Summary,
@@ -18,7 +18,7 @@ use mcap::{
     },
 };
 
-use super::{BagFile, Cut, MAX_MESSAGE_BYTES, Record, Topics, Visit};
+use super::{BagFile, Cut, FORMAT_KEY, FORMAT_RECORD, FORMAT_VERSION, MAX_MESSAGE_BYTES, Record, Topics, Visit};
 
 pub struct McapFile {
     file: BufReader<File>,
@@ -28,14 +28,25 @@ pub struct McapFile {
 impl McapFile {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = BufReader::new(File::open(path)?);
+        check_format(&mut file)?;
         let summary = read_summary(&mut file).ok().flatten();
         Ok(Self { file, index: summary.filter(|it| !it.chunk_indexes.is_empty() && !it.channels.is_empty()) })
     }
 
+    pub fn is_indexed(&self) -> bool {
+        self.index.is_some()
+    }
+
+    pub fn into_index(self) -> Option<Summary> {
+        self.index
+    }
+
     /// `visit` gets each message's topic and type.
-    fn scan(&mut self, mut visit: impl FnMut(&str, &str, &MessageHeader, &[u8]) -> Result<()>) -> Result<Cut> {
+    pub fn scan(&mut self, mut visit: impl FnMut(&str, &str, &MessageHeader, &[u8]) -> Result<()>) -> Result<Cut> {
         self.file.rewind()?;
-        let options = LinearReaderOptions::default().with_record_length_limit(MAX_MESSAGE_BYTES);
+        let options = LinearReaderOptions::default()
+            .with_record_length_limit(MAX_MESSAGE_BYTES)
+            .with_prevalidate_chunk_crcs(true);
         let mut reader = LinearReader::new_with_options(options);
         let (mut schemas, mut channels) = (HashMap::new(), HashMap::new());
         while let Some(event) = reader.next_event() {
@@ -81,11 +92,7 @@ impl BagFile for McapFile {
     }
 
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
-        let mut visit = |topic: &str, header: &MessageHeader, data: &[u8]| {
-            let log_time = Stamp(header.log_time.try_into().unwrap_or(i64::MAX));
-            if topics.contains(&topic) { visit(Record { topic, log_time, data: data.into() }) } else { Ok(()) }
-        };
-        let Some(index) = &self.index else { return self.scan(|topic, _, header, data| visit(topic, header, data)) };
+        let Some(index) = &self.index else { return self.read_checked(topics, visit) };
         let options = IndexedReaderOptions::new()
             .include_topics(topics.iter().copied())
             .with_record_length_limit(MAX_MESSAGE_BYTES);
@@ -102,13 +109,44 @@ impl BagFile for McapFile {
                     }
                 }
                 Ok(IndexedReadEvent::Message { header, data }) => {
-                    visit(index.channels.get(&header.channel_id).map_or("", |channel| &channel.topic), &header, data)?;
+                    let topic = index.channels.get(&header.channel_id).map_or("", |channel| &channel.topic);
+                    topics.contains(&topic).then(|| visit(record(topic, &header, data))).transpose()?;
                 }
                 Err(error) => return Ok(Some(error.to_string())),
             }
         }
         Ok(None)
     }
+
+    fn read_checked(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
+        self.scan(
+            |topic, _, header, data| if topics.contains(&topic) { visit(record(topic, header, data)) } else { Ok(()) },
+        )
+    }
+}
+
+fn record<'a>(topic: &'a str, header: &MessageHeader, data: &'a [u8]) -> Record<'a> {
+    Record { topic, log_time: Stamp(header.log_time.try_into().unwrap_or(i64::MAX)), data: data.into() }
+}
+
+/// gamma writes its format right after the header.
+fn check_format(file: &mut BufReader<File>) -> Result<()> {
+    const HEAD_BYTES: u64 = 1024;
+    let mut head = vec![];
+    file.take(HEAD_BYTES).read_to_end(&mut head)?;
+    file.rewind()?;
+    let records = head.get(mcap::MAGIC.len()..).map(mcap::read::LinearReader::sans_magic);
+    for record in records.into_iter().flatten().map_while(Result::ok).take(2) {
+        if let records::Record::Metadata(ours) = record
+            && let Some(version) = ours.metadata.get(FORMAT_KEY).filter(|_| ours.name == FORMAT_RECORD)
+        {
+            ensure!(
+                version.parse().is_ok_and(|version: u32| version <= FORMAT_VERSION),
+                "it has format {version}, and this gamma reads up to {FORMAT_VERSION}; upgrade gamma"
+            );
+        }
+    }
+    Ok(())
 }
 
 fn read_summary(file: &mut BufReader<File>) -> Result<Option<Summary>> {

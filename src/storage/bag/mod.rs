@@ -1,6 +1,8 @@
 //! rosbag2 files: MCAP or SQLite, plain or compressed, split or single, whole or cut.
 
 mod mcap_file;
+mod metadata;
+mod spool;
 mod sqlite_file;
 mod writer;
 
@@ -18,6 +20,11 @@ use tempfile::NamedTempFile;
 pub use writer::BagWriter;
 
 use crate::cdr::Message;
+
+/// Of the topics and messages in a bag of gamma's. An MCAP metadata record holds it.
+const FORMAT_VERSION: u32 = 1;
+const FORMAT_RECORD: &str = "gamma_ros";
+const FORMAT_KEY: &str = "format_version";
 
 /// An 8192x8192 RGBA image, and a little more.
 const MAX_MESSAGE_BYTES: usize = 300 << 20;
@@ -39,6 +46,11 @@ type Cut = Option<String>;
 trait BagFile {
     fn topics(&mut self) -> Result<Topics>;
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut>;
+
+    /// Front to back, with every checksum checked.
+    fn read_checked(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
+        self.read(topics, visit)
+    }
 }
 
 pub struct Bag {
@@ -52,7 +64,7 @@ impl Bag {
         let kind = fs::metadata(path).with_context(|| format!("cannot open the bag {}", path.display()))?;
         let files = match path.parent() {
             _ if kind.is_dir() => files_in(path)?,
-            Some(folder) if path.ends_with("metadata.yaml") => files_in(&folder.join("."))?,
+            Some(folder) if path.ends_with(metadata::FILE_NAME) => files_in(&folder.join("."))?,
             _ => vec![path.into()],
         };
         let mut topics = Topics::new();
@@ -74,17 +86,8 @@ impl Bag {
 
     /// Streams these topics' messages, in the order in which they were logged.
     pub fn read(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
-        let mut inflate = |record: Record| {
-            if !record.data.starts_with(ZSTD_MAGIC) {
-                return visit(record);
-            }
-            let mut data = vec![];
-            let inflated = zstd::Decoder::new(&record.data[..])?.take(MAX_MESSAGE_BYTES as u64).read_to_end(&mut data);
-            inflated.with_context(|| format!("a compressed message on {} is damaged", record.topic))?;
-            visit(Record { data: data.into(), ..record })
-        };
         for path in &self.files {
-            if let Some(why) = with_file(path, |file| file.read(topics, &mut inflate))? {
+            if let Some(why) = with_file(path, |file| file.read(topics, &mut |record| visit(inflated(record)?)))? {
                 log::warn!(
                     "{} is cut short ({why}). It was read up to the cut; what came after is lost",
                     path.display()
@@ -93,6 +96,39 @@ impl Bag {
         }
         Ok(())
     }
+
+    /// Streams them as they were written, with every checksum checked, up to the first cut or damage. Says what that is.
+    pub fn read_checked(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<Option<String>> {
+        for path in &self.files {
+            let cut = with_file(path, |file| file.read_checked(topics, &mut |record| visit(inflated(record)?)))?;
+            if let Some(why) = cut {
+                return Ok(Some(format!("{} is cut short or damaged ({why})", path.display())));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The bags in a folder of bags. Empty if it is a bag itself.
+    pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
+        if !folder.is_dir() || files_in(folder).is_ok() {
+            return Ok(vec![]);
+        }
+        let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+        let mut bags = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        bags.retain(|path| files_in(path).is_ok());
+        bags.sort();
+        Ok(bags)
+    }
+}
+
+fn inflated(record: Record) -> Result<Record> {
+    if !record.data.starts_with(ZSTD_MAGIC) {
+        return Ok(record);
+    }
+    let mut data = vec![];
+    let read = zstd::Decoder::new(&record.data[..])?.take(MAX_MESSAGE_BYTES as u64).read_to_end(&mut data);
+    read.with_context(|| format!("a compressed message on {} is damaged", record.topic))?;
+    Ok(Record { data: data.into(), ..record })
 }
 
 /// In the order of their numbers, so that `_10` comes after `_9`.

@@ -1,52 +1,55 @@
-//! Writing a run as a rosbag2 folder with one MCAP file.
+//! Writing a run as a rosbag2 folder of MCAP files: one, and one more each time that it is reopened.
 
 use std::{
     collections::BTreeMap,
-    fs::File,
-    io::BufWriter,
+    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use gamma_memory::stamp::Stamp;
-use mcap::records::{MessageHeader, Metadata};
-use serde_json::json;
-
-use crate::{
-    cdr::Message,
-    definitions, files,
-    messages::Frames,
-    topics::{self, Topic},
+use mcap::{
+    records::{MessageHeader, Metadata},
+    write::NoSeek,
 };
 
-/// Of the topics and messages in a bag of gamma's.
-const FORMAT_VERSION: u32 = 1;
-/// The newest `metadata.yaml` that Humble reads. Jazzy reads it too.
-const ROSBAG2_VERSION: u32 = 5;
+use super::{FORMAT_KEY, FORMAT_RECORD, FORMAT_VERSION, files_in, mcap_file::McapFile, metadata, spool::Spool};
+use crate::{cdr::Message, definitions, files, topics::Topic};
 
-struct Channel {
-    id: u16,
-    ros_type: &'static str,
-    count: u32,
-}
-
+/// Nothing reaches the disk but by [`Self::flush`] and [`Self::finish`]. While it is full, both can be tried again.
 pub struct BagWriter {
     folder: PathBuf,
-    file_name: String,
-    mcap: mcap::Writer<BufWriter<File>>,
-    channels: BTreeMap<String, Channel>,
-    span: Option<(u64, u64)>,
+    part: Part,
 }
 
 impl BagWriter {
     pub fn create(folder: &Path) -> Result<Self> {
         files::create_folder(folder)?;
-        let file_name = format!("{}_0.mcap", folder.file_name().unwrap_or_default().to_string_lossy());
-        let file = BufWriter::new(File::create_new(folder.join(&file_name))?);
-        let mut mcap = mcap::WriteOptions::new().profile("ros2").compression_threads(0).create(file)?;
-        let metadata = BTreeMap::from([("format_version".into(), FORMAT_VERSION.to_string())]);
-        mcap.write_metadata(&Metadata { name: "gamma_ros".into(), metadata })?;
-        Ok(Self { folder: folder.into(), file_name, mcap, channels: BTreeMap::new(), span: None })
+        Self::add_part(folder)
+    }
+
+    /// Goes on with a bag, or makes it. A file that its writer did not finish is mended first.
+    pub fn reopen(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        for path in files_in(folder).unwrap_or_default() {
+            mend(&path).with_context(|| format!("cannot go on with {}", path.display()))?;
+        }
+        Self::add_part(folder)
+    }
+
+    /// Whether there is a bag that was never finished.
+    pub fn is_unfinished(folder: &Path) -> bool {
+        folder.is_dir() && !folder.join(metadata::FILE_NAME).exists()
+    }
+
+    fn add_part(folder: &Path) -> Result<Self> {
+        // A bag that has been renamed keeps its files' names.
+        let earlier = files_in(folder).unwrap_or_default();
+        let first = earlier.first().and_then(|path| path.file_stem()?.to_str()?.strip_suffix("_0"));
+        let name = first.map_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy(), Into::into);
+        let path = folder.join(format!("{name}_{}.mcap", earlier.len()));
+        let part = Part::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        Ok(Self { folder: folder.into(), part })
     }
 
     pub fn folder(&self) -> &Path {
@@ -54,61 +57,93 @@ impl BagWriter {
     }
 
     pub fn write<M: Message>(&mut self, topic: &Topic<M>, stamp: Stamp, message: &M) -> Result<()> {
-        let name = topic.in_bag();
-        if !self.channels.contains_key(&name) {
-            let schema =
-                self.mcap.add_schema(M::TYPE, "ros2msg", definitions::with_dependencies(M::TYPE)?.as_bytes())?;
-            let metadata = BTreeMap::from([("offered_qos_profiles".into(), String::new())]);
-            let id = self.mcap.add_channel(schema, &name, "cdr", &metadata)?;
-            self.channels.insert(name.clone(), Channel { id, ros_type: M::TYPE, count: 0 });
-        }
-        let channel = self.channels.get_mut(&name).context("the channel was just added")?;
-        let time = stamp.0.try_into().unwrap_or(0);
-        let header =
-            MessageHeader { channel_id: channel.id, sequence: channel.count, log_time: time, publish_time: time };
-        channel.count += 1;
-        self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
-        let written = self.mcap.write_to_known_channel(&header, &message.to_cdr());
-        written.with_context(|| format!("cannot write to {}", self.folder.display()))
+        let written = self.part.write(&topic.in_bag(), M::TYPE, stamp.0.try_into().unwrap_or(0), &message.to_cdr());
+        self.in_context(written)
     }
 
-    pub fn write_frames(&mut self, frames: &Frames) -> Result<()> {
-        frames.images.iter().try_for_each(|image| self.write(&topics::RECORDED_CAMERA, image.header.stamp, image))
-    }
-
-    /// What is written so far can now be read, even if this process dies.
+    /// What is written so far can now be read, even if this process dies. A reader gets all of a flush or none of it.
     pub fn flush(&mut self) -> Result<()> {
-        self.mcap.flush().with_context(|| format!("cannot write to {}", self.folder.display()))
+        let flushed = self.part.flush();
+        self.in_context(flushed)
     }
 
-    pub fn finish(mut self) -> Result<()> {
-        let metadata = serde_yaml::to_string(&self.metadata())?;
+    pub fn finish(&mut self) -> Result<()> {
+        let finished = self.part.finish().and_then(|()| metadata::write(&self.folder));
+        self.in_context(finished)
+    }
+
+    fn in_context(&self, outcome: Result<()>) -> Result<()> {
+        outcome.with_context(|| format!("cannot write to {}", self.folder.display()))
+    }
+}
+
+struct Part {
+    mcap: mcap::Writer<NoSeek<Spool>>,
+    spool: Spool,
+    /// Each topic's channel, and how many messages it has had.
+    channels: BTreeMap<String, (u16, u32)>,
+}
+
+impl Part {
+    fn create(path: &Path) -> Result<Self> {
+        let spool = Spool::create(path)?;
+        let options = mcap::WriteOptions::new().profile("ros2").compression_threads(0);
+        let mut mcap = options.chunk_size(None).disable_seeking(true).create(NoSeek::new(spool.clone()))?;
+        let metadata = BTreeMap::from([(FORMAT_KEY.into(), FORMAT_VERSION.to_string())]);
+        mcap.write_metadata(&Metadata { name: FORMAT_RECORD.into(), metadata })?;
+        Ok(Self { mcap, spool, channels: BTreeMap::new() })
+    }
+
+    fn write(&mut self, topic: &str, ros_type: &str, time: u64, data: &[u8]) -> Result<()> {
+        if !self.channels.contains_key(topic) {
+            let schema =
+                self.mcap.add_schema(ros_type, "ros2msg", definitions::with_dependencies(ros_type)?.as_bytes())?;
+            let metadata = BTreeMap::from([("offered_qos_profiles".into(), String::new())]);
+            self.channels.insert(topic.into(), (self.mcap.add_channel(schema, topic, "cdr", &metadata)?, 0));
+        }
+        let (channel_id, count) = self.channels.get_mut(topic).context("the channel was just added")?;
+        let header = MessageHeader { channel_id: *channel_id, sequence: *count, log_time: time, publish_time: time };
+        *count += 1;
+        Ok(self.mcap.write_to_known_channel(&header, data)?)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.mcap.flush()?;
+        Ok(self.spool.drain()?)
+    }
+
+    fn finish(&mut self) -> Result<()> {
         self.mcap.finish()?;
-        self.mcap.into_inner().into_inner()?.sync_all()?;
-        files::create_file(&self.folder.join("metadata.yaml"), metadata.as_bytes())
+        Ok(self.spool.sync()?)
     }
+}
 
-    fn metadata(&self) -> serde_json::Value {
-        let (first, last) = self.span.unwrap_or_default();
-        let (start, duration) = (json!({ "nanoseconds_since_epoch": first }), json!({ "nanoseconds": last - first }));
-        let count: u32 = self.channels.values().map(|channel| channel.count).sum();
-        let topic = |(name, channel): (&String, &Channel)| {
-            json!({
-                "topic_metadata": { "name": name, "type": channel.ros_type, "serialization_format": "cdr", "offered_qos_profiles": "" },
-                "message_count": channel.count,
-            })
-        };
-        json!({ "rosbag2_bagfile_information": {
-            "version": ROSBAG2_VERSION,
-            "storage_identifier": "mcap",
-            "starting_time": start,
-            "duration": duration,
-            "message_count": count,
-            "topics_with_message_count": self.channels.iter().map(topic).collect::<Vec<_>>(),
-            "compression_format": "",
-            "compression_mode": "",
-            "relative_file_paths": [self.file_name],
-            "files": [{ "path": self.file_name, "starting_time": start, "duration": duration, "message_count": count }],
-        }})
+/// Gives a file with no index one, as other readers refuse it without. The original stays beside it, as `.cut`.
+fn mend(path: &Path) -> Result<()> {
+    /// Of messages, in one chunk.
+    const CHUNK_BYTES: usize = 4 << 20;
+    let mut cut = McapFile::open(path)?;
+    if cut.is_indexed() {
+        return Ok(());
     }
+    let (draft, original) = (path.with_extension("mending"), path.with_extension("cut"));
+    let _ = fs::remove_file(&draft);
+    let (mut whole, mut unflushed) = (Part::create(&draft)?, 0);
+    cut.scan(|topic, ros_type, header, data| {
+        unflushed += data.len();
+        if unflushed > CHUNK_BYTES {
+            unflushed = data.len();
+            whole.flush()?;
+        }
+        whole.write(topic, ros_type, header.log_time, data)
+    })?;
+    whole.finish()?;
+    if !original.exists() {
+        fs::copy(path, original)?;
+    }
+    fs::rename(draft, path)?;
+    if whole.channels.is_empty() {
+        fs::remove_file(path)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,52 @@
+"""Plays a bag into a memory graph of its own, under simulated time. Recorded outputs come under `recorded/`."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+
+# Those of `gamma play`.
+FLAGS = {
+    "instruction": "What the robot was told to do, if gamma did not record the bag",
+    "execution_start": "When the demonstration ends, in seconds from the first image",
+    "rate": "How fast to play, where 1 is real time",
+    "bag_image_topic": "The camera, if the bag has several",
+    "bag_joint_topic": "The joint states, if the bag has several",
+    "bag_pose_topic": "The hand's pose, if the bag has several",
+}
+
+
+def replay(context: LaunchContext) -> list[Action]:
+    given, share = context.launch_configurations, Path(get_package_share_directory("gamma_ros"))
+    flags = [f"--{name.removeprefix('bag_').replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
+    gamma, bag = Path(get_package_prefix("gamma_ros"), "lib/gamma_ros/gamma"), Path(given["bag"]).expanduser()
+    play = [str(gamma), "play", f"--namespace={given['namespace']}", *flags, "--", str(bag)]
+    # Whatever params_file says, these nodes read the played topics and none of a robot's.
+    fixed = {
+        "arm_preset": str(share / "params/replay.yaml"),
+        "executor": "false",
+        "image_topic": "camera/image_raw",
+        "joint_topic": "joint_states",
+        "gripper_topic": "",
+        "pose_topic": "hand_pose",
+    }
+    graph = PythonLaunchDescriptionSource(str(share / "launch/memory.launch.py"))
+    return [
+        IncludeLaunchDescription(graph, launch_arguments=fixed.items()),
+        ExecuteProcess(cmd=play, output="screen", on_exit=Shutdown(reason="the bag has been played")),
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("bag", description="A rosbag2 folder or file"),
+            *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in FLAGS.items()),
+            DeclareLaunchArgument("namespace", default_value="/replay", description="One that no robot uses"),
+            DeclareLaunchArgument("bank_file", default_value="~/.ros/gamma/replays/bank.sqlite"),
+            DeclareLaunchArgument("bag_folder", default_value="~/.ros/gamma/replays"),
+            OpaqueFunction(function=replay),
+        ]
+    )

@@ -1,0 +1,3 @@
+# A named list of numbers.
+string name
+float64[] values

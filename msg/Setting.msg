@@ -1,0 +1,3 @@
+# A named text.
+string name
+string value

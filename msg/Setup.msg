@@ -1,0 +1,9 @@
+# How one node is set up. It is sent once, as the node starts.
+string node
+# gamma's.
+string version
+Setting[] parameters
+# The name of each model and adapter that it has loaded, and what identifies its weights.
+Setting[] models
+# The harness's pack: the name and the text of each file, with pack.yaml first.
+Setting[] pack

@@ -1,0 +1,36 @@
+//! A pack with some values changed, for a what-if.
+
+use anyhow::{Context, Result, bail};
+use gamma_memory::{pack::Pack, yaml::TextFile};
+use serde_yaml::Value;
+
+/// Each change is `KEY.KEY=VALUE`, where a key may be a place in a list, and the value is YAML.
+pub fn of(pack: &Pack, changes: &[String]) -> Result<Pack> {
+    let mut files = pack.files().to_vec();
+    if let Some(file) = files.first_mut().filter(|_| !changes.is_empty()) {
+        let mut spec: Value = TextFile { name: file.name.clone(), text: file.value.clone() }.parse()?;
+        for change in changes {
+            apply(&mut spec, change).with_context(|| format!("--set {change}"))?;
+        }
+        file.value = serde_yaml::to_string(&spec)?;
+    }
+    // The line would be that of a file that nobody has seen.
+    Pack::from_files(&files).map_err(|error| anyhow::anyhow!("the changed pack is refused: {}", error.message))
+}
+
+fn apply(mut place: &mut Value, change: &str) -> Result<()> {
+    let (path, value) = change.split_once('=').context("give KEY=VALUE, such as detector.min_score=0.5")?;
+    for key in path.split('.').map(str::trim) {
+        place = match place {
+            Value::Sequence(items) => {
+                let count = items.len();
+                let item = key.parse().ok().and_then(|at: usize| items.get_mut(at));
+                item.with_context(|| format!("`{key}` is no place in a list of {count}; count from 0"))?
+            }
+            Value::Mapping(_) | Value::Null => &mut place[key],
+            _ => bail!("`{key}` comes after a value that has no keys"),
+        };
+    }
+    *place = serde_yaml::from_str(value)?;
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! `gamma audit`.
+
+mod what_if;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use gamma_audit::{Audit, Run, difference::Difference, reference::Reference, report, summary::Summary};
+use gamma_storage::{
+    bag::Bag,
+    files::{self, MEGABYTE},
+};
+use serde_json::json;
+use what_if::WhatIf;
+
+use crate::terminal::print;
+
+/// In a bag's folder, it needs no flag.
+const REFERENCE_FILE: &str = "reference.jsonl";
+
+#[derive(Args)]
+#[command(after_help = "The exit code is 0 if the record is consistent, 1 if it diverges, and 2 for a refusal.")]
+pub struct Arguments {
+    /// A bag that gamma recorded, or a folder of them
+    bag: PathBuf,
+    /// The right subgoals, as JSON Lines with `time` and `subgoal` [default: reference.jsonl in the bag's folder]
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// Write a report as one new HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    what_if: WhatIf,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    arguments.report.iter().chain(&arguments.what_if.out).try_for_each(|path| files::ensure_absent(path))?;
+    let bags = Bag::all_in(&arguments.bag)?;
+    let is_divergent = if bags.is_empty() { one(arguments)? } else { many(arguments, &bags)? };
+    Ok(if is_divergent { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn audit(bag: &Path, reference: Option<&Path>) -> Result<Audit> {
+    let beside = Some(bag.join(REFERENCE_FILE)).filter(|path| path.exists());
+    let file = reference.or(beside.as_deref()).map(|path| files::read_text(path, 64 * MEGABYTE)).transpose()?;
+    let (reference, run) = (file.as_ref().map(Reference::parse).transpose()?, Run::read(bag)?);
+    for (file, reference) in file.iter().zip(&reference) {
+        let advice = "give `time` in seconds from the first image";
+        ensure!(reference.covers(&run), "{} has no subgoal within the run's {:.1} s; {advice}", file.name, run.seconds);
+    }
+    run.warning.iter().for_each(|why| log::warn!("{why}. {} is audited up to there", bag.display()));
+    Ok(Audit::new(run, reference))
+}
+
+fn one(Arguments { bag, reference, report, json, what_if }: &Arguments) -> Result<bool> {
+    let (recorded, scratch) =
+        (audit(bag, reference.as_deref())?, what_if.is_asked().then(tempfile::tempdir).transpose()?);
+    let other_bag = scratch.as_ref().map(|scratch| what_if.out.clone().unwrap_or(scratch.path().join("what_if")));
+    let judge_again = |out: &PathBuf| {
+        what_if.judge(bag, &recorded.run, out)?;
+        let other = Audit::new(Run::read(out)?, recorded.reference.clone());
+        anyhow::Ok((Difference::between(&recorded.run, &other.run), other))
+    };
+    let other = other_bag.as_ref().map(judge_again).transpose()?;
+
+    if let Some(path) = report {
+        let (difference, shown) =
+            other.as_ref().map_or((None, &recorded), |(difference, other)| (Some(difference), other));
+        report::write(&mut files::create_stream(path)?, other_bag.as_ref().unwrap_or(bag), shown, difference)?;
+    }
+    if *json {
+        let mut object = json!(recorded);
+        object["what_if"] = json!(other.map(|(difference, audit)| json!({ "difference": difference, "audit": audit })));
+        writeln!(io::stdout(), "{object}")?;
+    } else {
+        print(&recorded)?;
+        other
+            .iter()
+            .try_for_each(|(difference, audit)| print(format_args!("\nWhat if:\n{difference}{}", audit.diagnosis())))?;
+    }
+    Ok(recorded.run.divergence.is_some())
+}
+
+fn many(Arguments { bag, reference, report, json, what_if }: &Arguments, bags: &[PathBuf]) -> Result<bool> {
+    let folder = bag.display();
+    ensure!(!what_if.is_asked(), "{folder} is a folder of bags, and a what-if is for one");
+    ensure!(
+        reference.is_none(),
+        "{folder} is a folder of bags; put a {REFERENCE_FILE} in each, in place of --reference"
+    );
+    let mut summary = Summary::default();
+    for bag in bags {
+        match audit(bag, None) {
+            Ok(audit) => summary.add(&audit),
+            Err(error) => summary.refused.push(format!("{error:#}")),
+        }
+    }
+    ensure!(!summary.runs.is_empty(), "no bag in {folder} can be audited:\n{}", summary.refused.join("\n"));
+    report.iter().try_for_each(|path| report::write_summary(&mut files::create_stream(path)?, &summary))?;
+    if *json {
+        writeln!(io::stdout(), "{}", json!(summary))?
+    } else {
+        print(&summary)?
+    }
+    Ok(summary.runs.iter().any(|run| run.is_divergent) || !summary.refused.is_empty())
+}

@@ -1,0 +1,44 @@
+//! The picture that the demo leaves of its bag.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use gamma_memory::{
+    bank::Bank,
+    harness::{Decision, Verdicts},
+    window::Window,
+};
+use gamma_storage::{bag::Bag, cdr::Message, messages::CompressedImage, topics};
+use gamma_vision::{Frame, decode, overlay::Overlay, tile};
+
+const PANELS: usize = 6;
+
+fn all<M: Message>(bag: &Bag, topic: &topics::Topic<M>) -> Result<Vec<M>> {
+    let mut messages = vec![];
+    bag.read(&[&topic.in_bag()], |record| M::from_cdr(&record.data).map(|message| messages.push(message)))?;
+    Ok(messages)
+}
+
+/// The ticks of a short run on which the bank grew, side by side.
+pub fn picture(path: &Path) -> Result<Frame> {
+    let bag = Bag::open(path)?;
+    let images: Vec<CompressedImage> = all(&bag, &topics::RECORDED_CAMERA)?;
+    let (windows, banks): (Vec<Window>, Vec<Bank>) = (all(&bag, &topics::WINDOW)?, all(&bag, &topics::BANK)?);
+    let (verdicts, decisions): (Vec<Verdicts>, Vec<Decision>) =
+        (all(&bag, &topics::VERDICTS)?, all(&bag, &topics::DECISION)?);
+    let ticks = windows.iter().zip(&banks).zip(verdicts.iter().zip(&decisions));
+    let eventful: Vec<_> = ticks.filter(|((_, bank), _)| !bank.new_lines().is_empty()).collect();
+    ensure!(!eventful.is_empty(), "{} holds no tick that wrote a line", path.display());
+
+    let shown = eventful.len().min(PANELS);
+    let mut panels = vec![];
+    for ((window, bank), (verdicts, decision)) in
+        (0..shown).map(|at| eventful[at * (eventful.len() - 1) / (shown - 1).max(1)])
+    {
+        let Some(image) = images.iter().rfind(|image| image.header.stamp <= window.tick.end) else { continue };
+        let overlay =
+            Overlay { window, lines: bank.lines(), verdict: verdicts.verdicts.last(), directive: &decision.into() };
+        panels.push(overlay.draw(&decode::compressed(&image.format, &image.data)?)?);
+    }
+    Ok(tile(&panels, 3))
+}

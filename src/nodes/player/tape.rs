@@ -1,0 +1,93 @@
+//! Which of a bag's messages are played, and on what topics. A command for an arm never is.
+
+use std::{path::Path, thread};
+
+use anyhow::{Context, Result};
+use gamma_memory::{
+    stamp::Stamp,
+    window::{Phase, Window},
+};
+use gamma_pipeline::sources::{Choice, Sources};
+use gamma_storage::{bag::Bag, cdr::Message, messages::Header, topics};
+use tokio::sync::mpsc;
+
+use crate::{
+    grounding::POSE_TOPIC,
+    parameters::{IMAGE_TOPIC, JOINT_TOPIC},
+};
+
+pub struct Track {
+    in_bag: String,
+    pub topic: String,
+    pub ros_type: String,
+    /// Whether grounding must be listening before the play starts.
+    pub is_input: bool,
+}
+
+pub struct Played {
+    pub log_time: Stamp,
+    /// Its place in [`Tape::tracks`]. The camera's is the first.
+    pub track: usize,
+    pub bytes: Vec<u8>,
+}
+
+pub struct Tape {
+    bag: Bag,
+    pub tracks: Vec<Track>,
+    pub first_image: Stamp,
+    /// What a bag of gamma's own says of its episode.
+    pub instruction: Option<String>,
+    pub execution_start: Option<Stamp>,
+}
+
+impl Tape {
+    pub fn open(path: &Path, choice: &Choice) -> Result<Self> {
+        let bag = Bag::open(path)?;
+        let Sources { camera, joints, pose, description, windows } = Sources::find(&bag, choice)?;
+        let track = |in_bag: &str, topic: &str, is_input| Track {
+            in_bag: in_bag.into(),
+            topic: topic.into(),
+            ros_type: bag.topics()[in_bag].clone(),
+            is_input,
+        };
+        let mut tracks = vec![track(camera.topic, IMAGE_TOPIC.default, true)];
+        tracks.extend(joints.iter().map(|topic| track(topic, JOINT_TOPIC.default, true)));
+        tracks.extend(pose.map(|topic| track(topic, POSE_TOPIC.default, true)));
+        tracks.extend(description.map(|topic| track(topic, topics::DESCRIPTION.name, true)));
+        for topic in bag.topics().keys().filter(|topic| *topic != camera.topic) {
+            let output = topic.rsplit_once("/gamma/").filter(|(_, name)| !name.contains("/_"));
+            tracks.extend(
+                output.map(|(_, name)| track(topic, &format!("recorded/gamma/{name}"), Some(&**topic) == windows)),
+            );
+        }
+
+        let (mut first_image, mut instruction, mut execution_start) = (None, None, None);
+        bag.read(&[camera.topic, windows.unwrap_or_default()], |record| {
+            if record.topic == camera.topic {
+                first_image = first_image.or(Header::from_cdr(&record.data).ok().map(|header| header.stamp));
+            } else if execution_start.is_none() {
+                let window = Window::from_cdr(&record.data)?;
+                execution_start = (window.tick.phase == Phase::Execution).then_some(window.tick.end);
+                instruction = Some(window.instruction);
+            }
+            Ok(())
+        })?;
+        let first_image = first_image.with_context(|| format!("the bag holds no whole image on {}", camera.topic))?;
+        Ok(Self { bag, tracks, first_image, instruction, execution_start })
+    }
+
+    /// Reads ahead on a thread of its own, until the receiver is dropped.
+    pub fn unwind(self) -> mpsc::Receiver<Result<Played>> {
+        let (sender, messages) = mpsc::channel(16);
+        thread::spawn(move || {
+            let names: Vec<&str> = self.tracks.iter().map(|track| &*track.in_bag).collect();
+            let read = self.bag.read(&names, |record| {
+                let track = names.iter().position(|name| *name == record.topic).unwrap_or_default();
+                let played = Played { log_time: record.log_time, track, bytes: record.data.into() };
+                sender.blocking_send(Ok(played)).ok().context("the play has ended")
+            });
+            read.err().map(|error| sender.blocking_send(Err(error)));
+        });
+        messages
+    }
+}

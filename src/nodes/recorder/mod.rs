@@ -1,0 +1,178 @@
+//! `recorder`: writes each episode's topics to a rosbag2.
+
+mod recording;
+
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use anyhow::{Result, ensure};
+use gamma_memory::{
+    episode::{Directive, Mark},
+    setup::Setup,
+    stamp::Stamp,
+    tick::TickRecord,
+    window::Window,
+};
+use gamma_pipeline::catalog;
+use gamma_storage::{
+    bag::BagWriter,
+    cdr::Message,
+    files,
+    messages::Frames,
+    topics::{self, Topic},
+};
+use r2r::{ServiceRequest, gamma_ros::srv::MarkEpisode};
+use recording::{Aside, Recording};
+
+use crate::{
+    board::{Board, Mail},
+    roles,
+    ros::{Delivery, Kind, Parameter, Start, Wiring, from_r2r},
+};
+
+const BAG_FOLDER: Parameter = Parameter {
+    name: "bag_folder",
+    kind: Kind::Text,
+    default: "",
+    description: "Each episode becomes a bag in this folder, named by its id. Empty means `~/.ros/gamma/bags`.",
+};
+
+pub const PARAMETERS: &[&Parameter] = &[&BAG_FOLDER];
+pub const MARK: &str = "gamma/mark";
+
+const MAX_NOTE_CHARS: usize = 1000;
+
+enum Event {
+    Mail(Mail),
+    Setup(Setup),
+    Aside(Aside),
+    Mark(ServiceRequest<MarkEpisode::Service>),
+}
+
+impl From<Mail> for Event {
+    fn from(mail: Mail) -> Self {
+        Self::Mail(mail)
+    }
+}
+
+pub async fn run(start: Start) -> Result<()> {
+    let folder = catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
+    let mut wiring = start.wire::<Event>()?;
+    wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
+    wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
+    wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?;
+    wiring.copy(topics::ARM_COMMAND)?.copy(topics::ARM_GRIPPER)?.copy(topics::ARM_MEASURED)?;
+    wiring.serve(MARK, |request| Some(Event::Mark(request)))?;
+    wiring.every(recording::LINGER, || Some(Mail::Timer.into()));
+
+    let (mut node, mut recorder) = (wiring.start()?, Recorder { folder, ..Recorder::default() });
+    while let Some(event) = node.next().await {
+        let is_timer = matches!(event, Event::Mail(Mail::Timer));
+        recorder.handle(event, node.now());
+        node.acknowledge(&recorder.board.episode)?;
+        if !is_timer && !recorder.recordings.iter().any(Recording::has_news) {
+            continue;
+        }
+        match recorder.save(node.now()) {
+            Err(error) if files::is_disk_full(&error) => node.await_room(Some(&error))?,
+            Err(error) => node.await_room(None).and_then(|()| node.fault(&error))?,
+            Ok(()) => node.await_room(None)?,
+        }
+    }
+    recorder.recordings.iter_mut().for_each(Recording::abandon);
+    recorder.save(node.now())
+}
+
+impl Wiring<Event> {
+    /// For a topic that no tick waits for.
+    fn copy<M: Message>(&mut self, topic: Topic<M>) -> Result<&mut Self> {
+        let name = topic.name;
+        let aside =
+            move |message| Event::Aside(Box::new(move |bag, now| bag.write(&Topic::<M>::new(name), now, &message)));
+        self.subscribe(&topic, Delivery::Volatile, aside).map(|()| self)
+    }
+}
+
+#[derive(Default)]
+struct Recorder {
+    folder: PathBuf,
+    board: Board,
+    setups: BTreeMap<String, Setup>,
+    /// Oldest first. There are several only while the disk is full, or as one episode gives way to the next.
+    recordings: Vec<Recording>,
+}
+
+impl Recorder {
+    fn handle(&mut self, event: Event, now: Duration) {
+        match event {
+            Event::Mail(mail) => self.handle_mail(mail, now),
+            Event::Setup(setup) if roles::find(&setup.node).is_ok() => {
+                self.recordings.last_mut().into_iter().for_each(|it| it.add_setup(setup.clone()));
+                self.setups.insert(setup.node.clone(), setup);
+            }
+            Event::Setup(_) => {}
+            Event::Aside(aside) => drop(self.recordings.last_mut().map(|it| it.add_aside(aside, now))),
+            Event::Mark(request) => {
+                let marked = from_r2r(&request.message.mark).and_then(|mark| self.mark(mark));
+                let message =
+                    marked.as_ref().map_or_else(|error| format!("{error:#}"), |bag| bag.display().to_string());
+                let _ = request.respond(MarkEpisode::Response { success: marked.is_ok(), message });
+            }
+        }
+    }
+
+    fn handle_mail(&mut self, mail: Mail, now: Duration) {
+        let is_new = matches!(&mail, Mail::Episode(episode) if episode.id != self.board.episode.id);
+        self.board.post(mail);
+        let (mail, episode) = (self.board.take_all(), &self.board.episode);
+        if is_new {
+            self.recordings.iter_mut().for_each(Recording::abandon);
+            // One that was over before this node came up is only an echo of latched topics, unless its bag lacks an end.
+            let bag = self.bag_of(&episode.id).ok().filter(|bag| episode.is_running() || BagWriter::is_unfinished(bag));
+            self.recordings.extend(bag.map(|bag| Recording::new(bag, episode.clone(), self.setups.values(), now)));
+        }
+        if let Some(recording) = self.recordings.last_mut().filter(|it| it.id() == episode.id) {
+            recording.add_mail(episode, mail, now);
+        }
+    }
+
+    /// A recording that fails for any cause but a full disk is given up.
+    fn save(&mut self, now: Duration) -> Result<()> {
+        let mut outcome = Ok(());
+        self.recordings.retain_mut(|recording| match recording.save(now) {
+            Ok(is_finished) => !is_finished,
+            Err(error) => {
+                let is_kept = files::is_disk_full(&error);
+                outcome = Err(error);
+                is_kept
+            }
+        });
+        outcome
+    }
+
+    fn mark(&mut self, mut mark: Mark) -> Result<PathBuf> {
+        ensure!(
+            mark.note.chars().count() <= MAX_NOTE_CHARS,
+            "the note is over {MAX_NOTE_CHARS} characters; shorten it"
+        );
+        if mark.episode.is_empty() {
+            mark.episode.clone_from(&self.board.episode.id);
+            ensure!(!mark.episode.is_empty(), "no episode has run since the graph started; name one");
+        }
+        let bag = self.bag_of(&mark.episode)?;
+        match self.recordings.iter_mut().find(|it| it.id() == mark.episode) {
+            Some(recording) => recording.add_mark(mark),
+            None => {
+                let end = recording::progress(&bag)?.end.unwrap_or(Stamp(0));
+                let mut writer = BagWriter::reopen(&bag)?;
+                writer.write(&topics::MARK, end, &mark).and_then(|()| writer.finish())?;
+            }
+        }
+        Ok(bag)
+    }
+
+    fn bag_of(&self, id: &str) -> Result<PathBuf> {
+        let is_id = !id.is_empty() && id.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        ensure!(is_id, "{id:?} is no episode's id; `gamma bank list` shows them");
+        Ok(self.folder.join(id))
+    }
+}

@@ -1,0 +1,208 @@
+//! One episode's bag. It goes on where a killed recorder stopped, and writes nothing twice.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use gamma_memory::{
+    episode::{Episode, Mark},
+    setup::Setup,
+    stamp::Stamp,
+    window::{Tick, Window},
+};
+use gamma_pipeline::run_record;
+use gamma_storage::{
+    bag::{Bag, BagWriter},
+    cdr::Message,
+    messages::Frames,
+    topics,
+};
+
+use crate::board::Mail;
+
+/// An episode's last messages may come after its end, as they travel on other topics.
+pub const LINGER: Duration = Duration::from_millis(500);
+/// How long to wait for those of a tick that is known to have been decided.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Writes a message that belongs to no window, at the time that it is given.
+pub type Aside = Box<dyn FnOnce(&mut BagWriter, Stamp) -> Result<()> + Send>;
+
+/// How far a bag has come.
+#[derive(Default)]
+pub struct Progress {
+    windows: u32,
+    decisions: u32,
+    /// Of the last window.
+    pub end: Option<Stamp>,
+}
+
+pub fn progress(folder: &Path) -> Result<Progress> {
+    let (mut progress, [windows, decisions]) =
+        (Progress::default(), [topics::WINDOW.in_bag(), topics::DECISION.in_bag()]);
+    Bag::open(folder)?.read(&[&windows, &decisions], |record| {
+        let tick = Tick::from_cdr(&record.data)?;
+        let count = if record.topic == windows { &mut progress.windows } else { &mut progress.decisions };
+        (*count, progress.end) = (tick.seq.saturating_add(1), progress.end.max(Some(tick.end)));
+        Ok(())
+    })?;
+    Ok(progress)
+}
+
+pub struct Recording {
+    folder: PathBuf,
+    episode: Episode,
+    /// Made with the first window, so that an episode with none leaves no bag.
+    bag: Option<BagWriter>,
+    written: Progress,
+    mail: VecDeque<Mail>,
+    /// Each waits for the other.
+    windows: BTreeMap<u32, (Option<Window>, Option<Frames>)>,
+    /// With no time, it gets the last window's.
+    asides: VecDeque<(Option<Stamp>, Aside)>,
+    /// The newest window's end, and when it came.
+    clock: Option<(Stamp, Duration)>,
+    last_news: Duration,
+    has_news: bool,
+    is_abandoned: bool,
+    has_its_end: bool,
+}
+
+impl Recording {
+    pub fn new<'a>(folder: PathBuf, episode: Episode, setups: impl Iterator<Item = &'a Setup>, now: Duration) -> Self {
+        let (bag, written, mail, windows, asides, clock) = Default::default();
+        let (last_news, has_news, is_abandoned, has_its_end) = (now, false, false, false);
+        let mut recording = Self {
+            folder,
+            episode,
+            bag,
+            written,
+            mail,
+            windows,
+            asides,
+            clock,
+            last_news,
+            has_news,
+            is_abandoned,
+            has_its_end,
+        };
+        setups.for_each(|setup| recording.add_setup(setup.clone()));
+        recording
+    }
+
+    pub fn id(&self) -> &str {
+        &self.episode.id
+    }
+
+    /// Whether a tick has been decided since the last save.
+    pub fn has_news(&self) -> bool {
+        self.has_news
+    }
+
+    pub fn add_mail(&mut self, episode: &Episode, mail: VecDeque<Mail>, now: Duration) {
+        if *episode != self.episode || !mail.is_empty() {
+            (self.episode, self.last_news) = (episode.clone(), now);
+        }
+        for mail in mail {
+            match mail {
+                Mail::Window(window) => {
+                    self.clock = Some((window.tick.end, now));
+                    let pair = self.windows.entry(window.tick.seq).or_default();
+                    pair.0 = Some(*window);
+                }
+                Mail::Frames(frames) => {
+                    let pair = self.windows.entry(frames.tick.seq).or_default();
+                    pair.1 = Some(*frames);
+                }
+                mail => {
+                    self.has_news |= matches!(mail, Mail::Directive(_));
+                    self.mail.push_back(mail);
+                }
+            }
+        }
+    }
+
+    pub fn add_setup(&mut self, setup: Setup) {
+        self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::SETUP, now, &setup))));
+    }
+
+    pub fn add_mark(&mut self, mark: Mark) {
+        self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::MARK, now, &mark))));
+    }
+
+    /// It is logged on the camera's clock, as that runs on from the newest window.
+    pub fn add_aside(&mut self, aside: Aside, now: Duration) {
+        self.asides.push_back((self.clock.map(|(end, came)| end + now.saturating_sub(came)), aside));
+    }
+
+    /// No more of it will be heard.
+    pub fn abandon(&mut self) {
+        self.is_abandoned = true;
+    }
+
+    /// Writes what has come, and says whether the bag is finished. While the disk is full, it can be tried again.
+    pub fn save(&mut self, now: Duration) -> Result<bool> {
+        self.has_news = false;
+        if !self.has_its_end {
+            self.open()?;
+            self.write()?;
+        }
+        let has_all = self.written.windows.min(self.written.decisions) >= self.episode.ticks;
+        let is_quiet = now >= self.last_news + if has_all { LINGER } else { PATIENCE };
+        let is_over = self.is_abandoned || self.has_its_end || !self.episode.is_running() && is_quiet;
+        let Some((bag, end)) = self.bag.as_mut().zip(self.written.end) else { return Ok(is_over) };
+        if !is_over {
+            return bag.flush().map(|()| false);
+        }
+        if !std::mem::replace(&mut self.has_its_end, true) {
+            bag.write(&topics::EPISODE, end, &self.episode)?;
+        }
+        bag.finish()?;
+        log::info!("recorded {}", self.folder.display());
+        Ok(true)
+    }
+
+    fn open(&mut self) -> Result<()> {
+        let first = self.windows.values().find_map(|(window, _)| window.as_ref());
+        if let Some(first) = first.filter(|_| self.bag.is_none()).map(|window| window.tick.end) {
+            self.written = progress(&self.folder).unwrap_or_default();
+            let mut bag = BagWriter::reopen(&self.folder)?;
+            bag.write(&topics::EPISODE, *self.written.end.get_or_insert(first), &self.episode)?;
+            self.bag = Some(bag);
+        }
+        Ok(())
+    }
+
+    fn write(&mut self) -> Result<()> {
+        let Self { bag: Some(bag), written, .. } = self else { return Ok(()) };
+        for (time, aside) in self.asides.drain(..) {
+            aside(bag, time.or(written.end).unwrap_or_default())?;
+        }
+        for (seq, pair) in &self.windows {
+            if let (Some(window), Some(frames)) = pair
+                && *seq >= written.windows
+            {
+                run_record::write_window(bag, window, frames)?;
+                (written.windows, written.end) = (seq.saturating_add(1), Some(window.tick.end));
+            }
+        }
+        self.windows.retain(|seq, _| *seq >= written.windows);
+        for mail in self.mail.drain(..) {
+            match mail {
+                Mail::TickRecord(record) if record.decision.tick.seq >= written.decisions => {
+                    run_record::write_stages(bag, &record)?;
+                    written.decisions = record.decision.tick.seq.saturating_add(1);
+                }
+                // The one that waits for the first frame has no time.
+                Mail::Directive(directive) if directive.tick.end != Stamp(0) => {
+                    bag.write(&topics::SUBGOAL, directive.tick.end, &directive)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,194 @@
+"""`gamma audit`: verifying, diagnosing and judging again."""
+
+import json
+import random
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from rig.defects import PLANTERS, Bed, frozen_arm, is_found, wrong_point
+from rig.episodes import CAMERA, RECORDINGS, ROOT, assert_refused, gamma, recording
+from rig.records import ORACLE, Run, audit, record, write_reference
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_clean_run_is_verified_and_raises_nothing(recorded, tmp_path, name):
+    found = audit(recorded(name), "--reference", write_reference(tmp_path / "reference", name))
+    assert [found[key] for key in ("divergence", "warning", "defects", "notes")] == [None, None, [], []]
+    agreement = found["agreement"]
+    assert agreement["adopted_switches"] == agreement["switches"] == len(ORACLE[name]) - 1
+    assert (agreement["premature_switches"], agreement["wrong_object_ticks"]) == (0, 0)
+    assert agreement["content_match"] > 0.8
+    assert agreement["grounding_px"] < 6
+
+
+@pytest.mark.parametrize("planter", [it for planters in PLANTERS.values() for it in planters])
+def test_a_planted_defect_is_given_to_its_kind_and_tick(recorded, tmp_path, planter):
+    is_right, defects = is_found(planter(Bed("pick_and_place", recorded("pick_and_place"), tmp_path, random.Random(0))))
+    assert is_right, defects
+    assert defects[0]["line"] is not None or defects[0]["absent"] or planter is frozen_arm
+
+
+def test_a_wrong_point_is_traced_to_the_line_that_last_placed_its_object(recorded, tmp_path):
+    planted = wrong_point(Bed("demo", recorded("demo"), tmp_path, random.Random(0)))
+    said = gamma("audit", planted.bag, "--reference", planted.reference).stdout
+    assert "grounding  execution tick" in said
+    assert ": observed: the container hiding the " in said.partition("  line ")[2].splitlines()[0]
+
+
+def reword(items, at):
+    target = getattr(items[at], "entry", items[at])
+    field = "text" if hasattr(target, "text") else "claim"
+    setattr(target, field, getattr(target, field) + ".")
+
+
+def swap(items, at):
+    items[at - 1], items[at] = items[at], items[at - 1]
+
+
+@pytest.mark.parametrize("edit", [reword, list.pop, swap])
+@pytest.mark.parametrize(("topic", "field"), [("bank", "lines"), ("verdicts", "verdicts"), ("verdicts", "admitted")])
+def test_a_changed_removed_or_reordered_line_or_verdict_is_found_at_its_tick(recorded, tmp_path, topic, field, edit):
+    run = Run.read(recorded("demo"))
+    message = next(it for it in run.on(topic) if len(getattr(it, field)) > 1)
+    edit(getattr(message, field), 1)
+    assert audit(run.write(tmp_path / "bag"))["divergence"]["seq"] == message.tick.seq
+
+
+@pytest.mark.parametrize("topic", ["window", "claims", "verdicts", "bank", "proposal", "decision"])
+def test_a_missing_doubled_or_swapped_message_is_found_at_its_tick(recorded, tmp_path, topic):
+    run = Run.read(recorded("button_unmask"))
+    places = [at for at, it in enumerate(run.records) if it.topic == f"/gamma/{topic}"]
+    one, other = (run.records[at] for at in places[3:5])
+    swapped = {places[3]: one._replace(message=other.message), places[4]: other._replace(message=one.message)}
+    for name, records, seq in [
+        ("missing", [it for it in run.records if it is not one], 3),
+        ("doubled", [*run.records[: places[3]], one, *run.records[places[3] :]], 4),
+        ("swapped", [swapped.get(at, it) for at, it in enumerate(run.records)], 3),
+        ("last", [it for at, it in enumerate(run.records) if at != places[-1]], len(places) - 1),
+    ]:
+        assert audit(replace(run, records=records).write(tmp_path / name))["divergence"]["seq"] == seq, name
+
+
+def test_a_changed_ruling_on_a_subgoal_and_a_missing_last_tick_are_found(recorded, tmp_path):
+    run = Run.read(recorded("button_unmask"))
+    assert audit(run.write(tmp_path / "unchanged", "SQLITE3"))["divergence"] is None
+    last = run.on("decision")[-1].tick
+    shorter = [it for it in run.records if getattr(it.message, "tick", None) != last]
+    assert audit(replace(run, records=shorter).write(tmp_path / "short"))["divergence"]["seq"] == last.seq
+    run.on("decision")[2].verdict[0].reason = "trust me"
+    assert "trust me" in audit(run.write(tmp_path / "changed"))["divergence"]["what"]
+
+
+@pytest.mark.parametrize("harm", [lambda data, at: data[:at], lambda data, at: data[:at] + b"\0" * 9 + data[at + 9 :]])
+def test_a_cut_or_damaged_bag_is_audited_up_to_there_with_a_warning(recorded, tmp_path, harm):
+    whole, data = audit(recorded("demo")), next(recorded("demo").glob("*.mcap")).read_bytes()
+    (tmp_path / "harmed.mcap").write_bytes(harm(data, len(data) // 2))
+    found = audit(tmp_path / "harmed.mcap", "--report", tmp_path / "report.html")
+    assert (found["divergence"], found["bank"]) == (None, whole["bank"][: len(found["bank"])])
+    assert 5 < found["ticks"] < whole["ticks"]
+    assert "cut short or damaged" in gamma("audit", tmp_path / "harmed.mcap").stderr
+
+
+def test_what_is_no_record_or_is_of_a_newer_format_is_refused(recorded, tmp_path):
+    assert_refused(gamma("audit", ROOT / "test/data/repick.mcap"), "no record of gamma's", "gamma replay --out")
+    data = next(recorded("demo").glob("*.mcap")).read_bytes()
+    (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0001", b"format_version\1\0\0\0009", 1))
+    assert_refused(gamma("audit", tmp_path / "newer.mcap"), "it has format 9", "upgrade gamma")
+    assert_refused(gamma("audit", recorded("demo"), "--report", tmp_path / "newer.mcap"), "exists")
+
+
+def test_a_bag_of_format_1_opens_whole():
+    found = audit(ROOT / "test/data/bag_format_1")
+    assert (found["warning"], found["outcome"], found["mark"]["note"]) == (None, "completed", "as told")
+    assert (found["ticks"], len(found["bank"]), found["bank"][-1]) == (34, 15, "completed: lift the cup at <96, 168>")
+
+
+def test_a_reference_as_people_type_it_gives_the_same_or_names_its_line(recorded, tmp_path):
+    bag, file = recorded("repick"), write_reference(tmp_path / "reference", "repick")
+    text, clean = file.read_text(), audit(bag, "--reference", file)
+    typed = text.replace("pick up", "Pick\u00a0 up").replace(", 178>", ",178 >").replace('"}\n', '."}\r\n\r\n')
+    file.write_text(typed, encoding="utf-8-sig")
+    assert audit(bag, "--reference", file) == clean
+    first, second, *_ = text.splitlines()
+    for content, cause in [
+        (f"{first}\n{second[:-1]}", "line 2"),
+        (f"{second}\n{first}", "its time goes back"),
+        (first.replace("subgoal", "goal"), "missing field `subgoal`"),
+        (first.replace("16.05", "1700000000"), "seconds from the first image"),
+        ("", "it holds no subgoal"),
+    ]:
+        file.write_text(content)
+        assert_refused(gamma("audit", bag, "--reference", file), cause)
+
+
+def test_with_no_reference_the_record_shows_deferrals_corrections_stalls_and_gaps(recorded, tmp_path):
+    episode = recording("pick_and_place")
+    lost = episode.on(CAMERA)[9]
+    lying = record(
+        episode.with_records(it for it in episode.records if it is not lost), tmp_path / "lying", "--lies", 60
+    )
+    notes = audit(lying)["notes"]
+    assert {"deferral", "correction"} < {it["kind"] for it in notes}
+    assert next((it["tick"], it["what"]) for it in notes if it["kind"] == "gap") == (3, "1 of 4 frames missing")
+    frozen = frozen_arm(Bed("pick_and_place", recorded("pick_and_place"), tmp_path, random.Random(0)))
+    assert [abs(it["tick"] - frozen.tick) <= 1 for it in audit(frozen.bag)["notes"] if it["kind"] == "stall"] == [True]
+
+
+def test_a_what_if_shows_whether_another_setting_would_have_saved_the_run(tmp_path):
+    pack = shutil.copytree(ROOT / "config/packs/robomme", tmp_path / "pack") / "pack.yaml"
+    pack.write_text(pack.read_text().replace("below: 0.036", "below: 0.01"))
+    bag = record(replace(recording("button_unmask"), pack=str(pack)), tmp_path / "bag")
+    shutil.rmtree(pack.parent)
+    write_reference(bag / "reference.jsonl", "button_unmask")
+    for flags in [("--set", "sentences.press.evidence.0.dipped_in.below=0.036"), ("--pack", "robomme")]:
+        found = audit(bag, *flags)
+        assert ([it["kind"] for it in found["defects"]], found["what_if"]["audit"]["defects"]) == (["memory"], [])
+        assert found["what_if"]["difference"]["first_changed_subgoal"]["tick"] == 6
+    said = gamma("audit", bag, *flags).stdout
+    assert "+ completed: press the button" in said
+    assert "The frames after it belong to the old run" in said
+    assert_refused(gamma("audit", bag, "--set", "detector.min_scor=0.5"), "min_scor")
+    assert_refused(gamma("audit", bag, "--set", "tasks.99.script=x"), "no place in a list")
+
+
+def test_a_what_if_can_ground_the_frames_again_or_switch_the_harness_back_on(recorded, tmp_path):
+    assert audit(recorded("repick"), "--detector", "compact")["what_if"]["difference"]["changes"] == []
+    assert audit(recorded("button_unmask"), "--set", "detector.min_score=0.99")["what_if"]["difference"]["changes"]
+    unguarded = record(recording("pick_and_place"), tmp_path / "bag", "--lies", 50, "--without", "defer,correct,reject")
+    write_reference(unguarded / "reference.jsonl", "pick_and_place")
+    found = audit(unguarded, "--without", "nothing", "--writer", "rules")
+    assert (found["divergence"], bool(found["defects"]), found["what_if"]["audit"]["defects"]) == (None, True, [])
+
+
+def test_a_folder_of_bags_is_summed_up_by_task_and_defect(recorded, tmp_path):
+    bags = tmp_path / "bags"
+    for name in ("demo", "repick"):
+        shutil.copytree(recorded(name), bags / name)
+    planted = wrong_point(Bed("demo", recorded("demo"), tmp_path, random.Random(0)))
+    shutil.copy(planted.reference, shutil.copytree(planted.bag, bags / "planted") / "reference.jsonl")
+    run = gamma("audit", bags, "--json", "--report", tmp_path / "summary.html")
+    unmask, repick = sorted(json.loads(run.stdout)["tasks"], key=lambda it: -it["runs"])
+    assert (run.returncode, unmask["runs"], repick["runs"], repick["unreferenced"]) == (0, 2, 1, 1)
+    assert unmask["defects"] == {"memory": 0, "grounding": 1, "timing": 0, "policy": 0}
+    assert "grounding at execution tick" in (tmp_path / "summary.html").read_text()
+
+    (bags / "robots").mkdir()
+    shutil.copy(ROOT / "test/data/repick.mcap", bags / "robots")
+    run = gamma("audit", bags)
+    assert (run.returncode, "robots: it holds no /gamma/window" in run.stdout) == (1, True)
+
+
+def test_input_past_a_limit_is_refused(recorded, tmp_path):
+    with (tmp_path / "reference").open("wb") as file:
+        file.truncate(65 << 20)
+    assert_refused(gamma("audit", recorded("demo"), "--reference", tmp_path / "reference"), "limit of 64 MB")
+    run = Run.read(recorded("button_unmask"))
+    (spec, *_), laughs = next(it.pack for it in run.on("setup") if it.pack), "a0: &a0 [ha, ha]\n"
+    laughs += "".join(f"a{level}: &a{level} [{f'*a{level - 1}, ' * 9}]\n" for level in range(1, 30))
+    for name, spec.value, cause in [
+        ("large", "#" * (2 << 20), "limit of 1 MB"),
+        ("laughs", laughs, "repetition limit"),
+    ]:
+        assert_refused(gamma("audit", run.write(tmp_path / name)), cause)
