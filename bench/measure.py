@@ -7,7 +7,9 @@ import random
 import tempfile
 from pathlib import Path
 
+import audits
 import control
+import faults
 import live_graph
 import replays
 
@@ -18,6 +20,12 @@ BENCHMARKS = {
     "camera": live_graph.camera,
     "control": control.timing,
     "idle": live_graph.idle,
+    "audit": audits.speed,
+    "defects": audits.defects,
+    "record": audits.size,
+    "faults": faults.kills,
+    "hosts": faults.hosts,
+    "soak": faults.soak,
 }
 
 
@@ -28,7 +36,7 @@ def main() -> None:
         epilog="`arm`, `parity`, `gpu`, `robustness` and `ablation` have their own --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)
-    parser.add_argument("--seed", type=int, default=0, help="orders the recordings")
+    parser.add_argument("--seed", type=int, default=0, help="orders the recordings, and places the faults")
     args = parser.parse_args()
     random.seed(args.seed)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])

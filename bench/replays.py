@@ -44,10 +44,10 @@ def tick(scratch: Path) -> dict[str, float]:
     return {"p95_ms": float(np.percentile(millis, 95)), "median_ms": float(np.median(millis)), "ticks": len(millis)}
 
 
-def looped(episode: Episode, minutes: int) -> Iterator[Record]:
+def looped(episode: Episode, minutes: float) -> Iterator[Record]:
     first = episode.records[0].stamp
     period = episode.on(CAMERA)[-1].stamp - first + SECOND // 5
-    for offset in range(0, minutes * 60 * SECOND, period):
+    for offset in range(0, round(minutes * 60 * SECOND), period):
         for stamp, topic, message in episode.records:
             if stamp < first + period:
                 yield Record(stamp + offset, topic, replace(message, header=header(stamp + offset)))

@@ -1,0 +1,80 @@
+"""Benchmarks of the record and of `gamma audit`."""
+
+import random
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from replays import looped
+from rig.arm import driven, swing
+from rig.client import result_of
+from rig.defects import PLANTERS, Bed, is_found
+from rig.episodes import RECORDINGS, recording, resized
+from rig.graph import wait_for
+from rig.records import audit, record, write_reference
+
+DEFECTS_OF_A_KIND = 10
+
+
+def defects(scratch: Path) -> dict[str, float]:
+    clean = {name: record(recording(name), scratch / name) for name in RECORDINGS}
+    references = {name: write_reference(scratch / f"{name}.jsonl", name) for name in RECORDINGS}
+    figures = {
+        "defects_in_clean_runs": sum(len(audit(clean[it], "--reference", references[it])["defects"]) for it in clean)
+    }
+    for kind, planters in PLANTERS.items():
+        figures[kind] = 0
+        for number in range(DEFECTS_OF_A_KIND):
+            name, planter = RECORDINGS[number // 2 % len(RECORDINGS)], planters[number % len(planters)]
+            (folder := scratch / f"{kind}_{number}").mkdir()
+            planted = planter(Bed(name, clean[name], folder, random.Random(random.random())))
+            is_right, found = is_found(planted)
+            figures[kind] += is_right
+            if not is_right:
+                print(f"{planter.__name__} in {name} at tick {planted.tick}: {found[:1]}", file=sys.stderr)
+    return {**figures, "found": sum(figures[kind] for kind in PLANTERS)}
+
+
+def timed(bag: Path) -> tuple[float, float]:
+    """Seconds, and the peak memory in MB. `time` starts it, as a child's peak begins at its parent's size."""
+    began = time.perf_counter()
+    run = subprocess.run(["time", "-f", "%M", "gamma", "audit", bag], capture_output=True, check=True)
+    return time.perf_counter() - began, int(run.stderr.split()[-1]) / 1000
+
+
+def speed(scratch: Path) -> dict[str, float]:
+    """The whole command, on a recording of 20 s, and on ten of them end to end with ten times the picks to make."""
+    usual = recording("pick_and_place")
+    seconds = (usual.records[-1].stamp - usual.records[0].stamp) / 1e9
+    long = replace(usual, instruction=usual.instruction.replace("two times", "20 times"))
+    figures: dict[str, float] = {}
+    for name, episode in {"usual": usual, "long": long.with_records(looped(usual, 10 * seconds / 60))}.items():
+        bag = record(episode, scratch / name)
+        took, peak = map(statistics.median, zip(*(timed(bag) for _ in range(9)), strict=True))
+        found = audit(bag)
+        figures |= {f"{name}_ticks": found["ticks"], f"{name}_lines": len(found["bank"]), f"{name}_ms": 1000 * took}
+        figures |= {f"{name}_times_real_time": found["seconds"] / took, f"{name}_peak_mb": peak}
+    return figures | {f"{it}_growth": figures[f"long_{it}"] / figures[f"usual_{it}"] for it in ("ms", "peak_mb")}
+
+
+def size(scratch: Path) -> dict[str, float]:
+    """A moving arm, a policy that takes 100 ms, and two 1280x720 cameras with sensor noise of sigma 8."""
+    with driven(scratch, swing(), latency=0.1) as (graph, arm, _):
+        for name, picture in arm.pictures.items():
+            noisy = resized(picture, 1280, 720) + np.random.default_rng(0).normal(0, 8, (720, 1280, 3))
+            arm.pictures[name] = noisy.clip(0, 255).astype(np.uint8)
+        graph.start("recorder")
+        arm.client.await_nodes(["recorder"])
+        goal = arm.begin()
+        time.sleep(30)
+        goal.cancel_goal_async()
+        bag = graph.bag_folder / result_of(goal.get_result_async()).result.episode.id
+        wait_for((bag / "metadata.yaml").exists, "the bag's end")
+    minutes = audit(bag)["seconds"] / 60
+    megabytes = sum(file.stat().st_size for file in bag.iterdir()) / 1e6
+    return {"mb_a_minute": megabytes / minutes, "commands_a_second": len(arm.commands) / 60 / minutes}
