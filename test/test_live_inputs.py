@@ -65,3 +65,11 @@ def test_a_camera_that_nothing_publishes_is_named(start_graph, demo):
         reason = result_of(client.send_goal(demo.instruction).get_result_async()).result.episode.reason
     assert "no frame on camera/colour" in reason
     assert "nothing publishes it; check `image_topic`" in reason
+
+
+def test_a_robot_description_that_comes_after_the_goal_still_gives_the_hands_pose(start_graph, demo):
+    episode = with_description(demo.without(POSE))
+    with start_graph() as (_, client):
+        windows = client.listen(Window, "gamma/window")
+        client.run(episode)
+        wait_for(lambda: any(sample.hand for window in windows for sample in window.robot), "the hand's pose")

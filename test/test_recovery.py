@@ -169,7 +169,11 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
     assert {it.tick.episode for it in old} == {"replay"}
     (episode,) = {it.tick.episode for it in new}
     assert [text for _, text in stored_lines(graph.bank_file, episode)] == audit(bag)["bank"]
-    assert [it.robot for it in new[:-1]] == [it.robot for it in old[: len(new) - 1]]
+    samples = [[list(sample.gripper_width) for sample in it.robot] for it in new[:-1]]
+    assert (
+        samples
+        == [[list(sample.gripper_width) for sample in it.robot] for it in Run.read(bag).on("window")][: len(samples)]
+    )
     assert clock[-1].clock.sec >= new[-2].tick.end.sec > clock[0].clock.sec
 
 

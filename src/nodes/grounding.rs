@@ -222,7 +222,12 @@ impl Grounding {
                 grounder.iter_mut().for_each(|grounder| grounder.perception.expect(input));
             }
             (Event::WrongType(why), _) => log::error!("{}", self.wrong_type.insert(why)),
-            (Event::Description(urdf), _) if self.parameters.text(&URDF).is_empty() => self.urdf = Some(urdf),
+            (Event::Description(urdf), grounder) if self.parameters.text(&URDF).is_empty() => {
+                // Just after a start, it may come later than the episode.
+                let waiting = grounder.as_mut().filter(|_| self.urdf.is_none() && !self.found.contains(&Input::Hand));
+                waiting.into_iter().for_each(|grounder| grounder.joints.describe(urdf.clone()));
+                self.urdf = Some(urdf);
+            }
             (Event::Picture(picture), Some(grounder)) => {
                 ensure!(lag < MAX_LAG, "frames wait over {MAX_LAG:?} to be read; lower the camera's size or rate");
                 self.last_frame = (now, false);
