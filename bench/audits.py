@@ -65,13 +65,14 @@ def speed(scratch: Path) -> dict[str, float]:
 def size(scratch: Path) -> dict[str, float]:
     """A moving arm, a policy that takes 100 ms, and two 1280x720 cameras with sensor noise of sigma 8."""
     with driven(scratch, swing(), latency=0.1) as (graph, arm, _):
-        for name, picture in arm.pictures.items():
-            noisy = resized(picture, 1280, 720) + np.random.default_rng(0).normal(0, 8, (720, 1280, 3))
-            arm.pictures[name] = noisy.clip(0, 255).astype(np.uint8)
+        scene, rng = resized(arm.pictures["camera"], 1280, 720), np.random.default_rng(0)
+        shots = [(scene + rng.normal(0, 8, scene.shape)).clip(0, 255).astype(np.uint8) for _ in range(23)]
         graph.start("recorder")
         arm.client.await_nodes(["recorder"])
         goal = arm.begin()
-        time.sleep(30)
+        for number in range(300):
+            arm.pictures |= {name: shots[(number + 11 * at) % len(shots)] for at, name in enumerate(arm.pictures)}
+            time.sleep(0.1)
         goal.cancel_goal_async()
         bag = graph.bag_folder / result_of(goal.get_result_async()).result.episode.id
         wait_for((bag / "metadata.yaml").exists, "the bag's end")

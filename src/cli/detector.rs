@@ -7,13 +7,16 @@ use clap::{Args, Subcommand};
 use gamma_memory::stamp::Stamp;
 use gamma_pipeline::{
     catalog::{self, PackFolder},
-    labels::{self, LabelWriter, Labelled},
+    labels::{
+        self, LabelWriter, Labelled,
+        training::{MAX_WEIGHT_BYTES, Training},
+    },
     sources::Camera,
 };
 use gamma_storage::{bag::Bag, files};
 use gamma_vision::fit::fit;
 
-use crate::{models::Models, replay::seconds};
+use crate::{back_ends, models::Models, replay::seconds};
 
 /// Enough for a contact sheet, however long the bag.
 const SAMPLES_KEPT: usize = 48;
@@ -145,35 +148,32 @@ pub struct Train {
 }
 
 impl Train {
-    #[cfg(not(feature = "torch"))]
     fn run(&self) -> Result<()> {
-        anyhow::bail!("training needs libtorch, and this gamma was built without it; see docs/install.md")
-    }
-
-    #[cfg(feature = "torch")]
-    fn run(&self) -> Result<()> {
-        use gamma_learned::train::{MAX_WEIGHT_BYTES, Training, device};
-
+        let learned = back_ends().learned("training")?;
         let &Self { steps, batch, held_out, seed, .. } = self;
         ensure!((0.0..=0.9).contains(&held_out), "--held-out is {held_out}; give a share from 0 to 0.9");
         let sheet = self.out.with_extension("png");
         ensure!(sheet != self.out, "--out names the weights; end it with .safetensors");
         [&self.out, &sheet].into_iter().try_for_each(|path| files::ensure_absent(path))?;
-        let (pack, device) = (catalog::pack(&self.pack)?.pack, device(&self.device)?);
+        let (pack, device) = (catalog::pack(&self.pack)?.pack, self.device.clone());
         let earlier = self.from.as_ref().map(|path| files::read_bytes(path, MAX_WEIGHT_BYTES)).transpose()?;
         let mut frames = vec![];
         for path in &self.labels {
             frames.extend(labels::read(path, &pack)?);
         }
 
-        log::info!("training on {device:?}, with {} labelled frames", frames.len());
         let started = std::time::Instant::now();
-        let trained = Training { steps, batch, seed, device, held_out, earlier }.run(&pack, frames, |step, loss| {
-            if step.is_multiple_of(steps.div_ceil(20)) {
-                let to_go = started.elapsed().as_secs_f64() * f64::from(steps - step) / f64::from(step);
-                log::info!("step {step} of {steps}: loss {loss:.3}, {to_go:.0} s to go");
-            }
-        })?;
+        let trained = learned.train(
+            Training { steps, batch, seed, device, held_out, earlier },
+            &pack,
+            frames,
+            &mut |step, loss| {
+                if step.is_multiple_of(steps.div_ceil(20)) {
+                    let to_go = started.elapsed().as_secs_f64() * f64::from(steps - step) / f64::from(step);
+                    log::info!("step {step} of {steps}: loss {loss:.3}, {to_go:.0} s to go");
+                }
+            },
+        )?;
         files::create_file(&self.out, &trained.weights)?;
         if !trained.held_out.is_empty() {
             labels::write_contact_sheet(&sheet, &trained.held_out)?;

@@ -1,4 +1,4 @@
-//! Handing over to the programs that link ROS, so that `gamma` itself runs without it.
+//! Handing over to the programs that link ROS or libtorch, so that `gamma` itself starts at once and runs without them.
 
 use std::{
     env,
@@ -20,6 +20,14 @@ pub fn node() -> Result<ExitCode> {
 
 pub fn operator() -> Result<ExitCode> {
     exec("gamma-operator", 1, vec![])
+}
+
+pub fn has_torch() -> bool {
+    env::current_exe().is_ok_and(|path| path.with_file_name("gamma-torch").exists())
+}
+
+pub fn torch() -> Result<ExitCode> {
+    exec("gamma-torch", 1, vec![])
 }
 
 /// The environment that keeps DDS off the network, unless the user has a profile of their own.

@@ -12,8 +12,6 @@ use gamma_pipeline::{
     detector::Detector,
 };
 
-use crate::BACK_ENDS;
-
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
 pub struct Models {
@@ -66,8 +64,8 @@ impl Models {
     /// With no name, the pack's choice. The setup is for a record.
     pub fn detector(&self, name: Option<&str>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
         let sam3 = self.model(&self.sam3_model);
-        let detector = BACK_ENDS.detector(name.unwrap_or_default(), pack, &sam3)?;
-        let models = BACK_ENDS.detector_models(&*detector, pack, &sam3)?;
+        let detector = crate::back_ends().detector(name.unwrap_or_default(), pack, &sam3)?;
+        let models = crate::back_ends().detector_models(&*detector, pack, &sam3)?;
         let setup = Setup::new("grounding", vec![Setting::new("detector", detector.name())]);
         Ok((detector, Setup { models, ..setup }))
     }
@@ -100,8 +98,8 @@ impl Qwen {
             checks_drafts: !self.no_drafts,
         });
         let mut memory = Memory::new(pack.pack.clone());
-        memory.writer = BACK_ENDS.writer(writer, pack, &writing)?;
-        memory.reasoner = BACK_ENDS.reasoner(reasoner, pack, &reasoning)?;
+        memory.writer = crate::back_ends().writer(writer, pack, &writing)?;
+        memory.reasoner = crate::back_ends().reasoner(reasoner, pack, &reasoning)?;
         let setup = |(node, name, agent): (&str, &str, Agent)| {
             let parameters = vec![
                 Setting::new(node, name),
@@ -111,7 +109,7 @@ impl Qwen {
                 Setting::new("constrain", agent.is_constrained),
                 Setting::new("drafts", agent.checks_drafts),
             ];
-            Ok(Setup { models: BACK_ENDS.agent_models(name, &agent)?, ..Setup::new(node, parameters) })
+            Ok(Setup { models: crate::back_ends().agent_models(name, &agent)?, ..Setup::new(node, parameters) })
         };
         let setups = [("writer", writer, writing), ("reasoner", reasoner, reasoning)].into_iter().map(setup);
         Ok((memory, setups.collect::<Result<_>>()?))

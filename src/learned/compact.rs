@@ -5,13 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use gamma_memory::{pack::Pack, window::Detection};
 use gamma_models::compact::{ClassBox, Compact};
-use gamma_pipeline::{catalog::PackFolder, detector::Detector};
-use gamma_storage::files::{self, MEGABYTE};
+use gamma_pipeline::{catalog::PackFolder, detector::Detector, labels::training::MAX_WEIGHT_BYTES};
+use gamma_storage::files;
 use gamma_vision::Frame;
 
 use crate::is_same_object;
-
-pub const MAX_WEIGHT_BYTES: u64 = 64 * MEGABYTE;
 
 pub struct CompactDetector {
     model: Compact,

@@ -3,18 +3,22 @@
 mod compact;
 mod qwen;
 mod sam3;
-pub mod train;
+mod train;
 
-use std::{path::PathBuf, rc::Rc};
+use std::{path::PathBuf, rc::Rc, sync::Arc};
 
 use anyhow::Result;
 use compact::CompactDetector;
-use gamma_memory::{language::LanguageModel, window::Detection};
+use gamma_memory::{language::LanguageModel, pack::Pack, window::Detection};
 use gamma_models::{Checkpoint, Compute, Device};
 use gamma_pipeline::{
     back_ends::{BackEnds, Learned, Model, Seat},
     catalog::{self, PackFolder},
     detector::Detector,
+    labels::{
+        Labelled,
+        training::{Trained, Training},
+    },
 };
 
 pub const BACK_ENDS: BackEnds = BackEnds(Some(&Torch));
@@ -35,6 +39,16 @@ impl Learned for Torch {
 
     fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>> {
         Ok(Box::new(qwen::QwenAgent::load(seat)?))
+    }
+
+    fn train(
+        &self,
+        training: Training,
+        pack: &Arc<Pack>,
+        frames: Vec<Labelled>,
+        progress: &mut dyn FnMut(u32, f64),
+    ) -> Result<Trained> {
+        train::run(training, pack, frames, progress)
     }
 
     fn folder(&self, name: &str) -> Result<PathBuf> {

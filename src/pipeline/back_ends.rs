@@ -1,11 +1,12 @@
 //! Choosing the detector, the writer and the reasoner by name.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Result, anyhow, bail};
 use gamma_memory::{
     agents::{PlanReasoner, Reasoner, RulesWriter, Writer},
     language::{self, LanguageModel, ModelReasoner, ModelWriter, Reader},
+    pack::Pack,
     setup::Setting,
     yaml::suggestion,
 };
@@ -14,6 +15,10 @@ use gamma_storage::files;
 use crate::{
     catalog::PackFolder,
     detector::{Color, Detector},
+    labels::{
+        Labelled,
+        training::{Trained, Training},
+    },
 };
 
 pub const DETECTORS: [&str; 3] = ["compact", "color", "sam3"];
@@ -61,6 +66,14 @@ pub trait Learned: Sync {
     fn compact(&self, pack: &PackFolder) -> Result<Box<dyn Detector>>;
     fn sam3(&self, pack: &PackFolder, model: &Model) -> Result<Box<dyn Detector>>;
     fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>>;
+    /// `progress` gets each step and its loss.
+    fn train(
+        &self,
+        training: Training,
+        pack: &Arc<Pack>,
+        frames: Vec<Labelled>,
+        progress: &mut dyn FnMut(u32, f64),
+    ) -> Result<Trained>;
     /// Where a loaded model's or adapter's files are.
     fn folder(&self, name: &str) -> Result<PathBuf>;
 }
@@ -138,7 +151,7 @@ impl BackEnds {
         Ok(Setting::new(name, format!("{} in {}", files::fingerprint(&weights)?, folder.display())))
     }
 
-    fn learned(self, what: &str) -> Result<&'static dyn Learned> {
+    pub fn learned(self, what: &str) -> Result<&'static dyn Learned> {
         self.0.ok_or_else(|| anyhow!("{what} needs libtorch, and this gamma was built without it; see docs/install.md"))
     }
 }

@@ -41,6 +41,12 @@ pub struct Arguments {
     what_if: WhatIf,
 }
 
+impl Arguments {
+    pub fn is_a_what_if(&self) -> bool {
+        self.what_if.is_asked()
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     arguments.report.iter().chain(&arguments.what_if.out).try_for_each(|path| files::ensure_absent(path))?;
     let bags = Bag::all_in(&arguments.bag)?;

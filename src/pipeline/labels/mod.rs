@@ -2,6 +2,7 @@
 
 mod coco;
 mod score;
+pub mod training;
 
 use std::path::Path;
 

@@ -16,17 +16,21 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     process::ExitCode,
+    sync::OnceLock,
 };
 
 use clap::{Args, Parser, Subcommand};
-#[cfg(feature = "torch")]
-use gamma_learned::BACK_ENDS;
-#[cfg(not(feature = "torch"))]
-use gamma_pipeline::back_ends::WITHOUT_TORCH as BACK_ENDS;
+use gamma_pipeline::back_ends::{BackEnds, WITHOUT_TORCH};
+
+static BACK_ENDS: OnceLock<BackEnds> = OnceLock::new();
+
+fn back_ends() -> BackEnds {
+    BACK_ENDS.get().copied().unwrap_or(WITHOUT_TORCH)
+}
 
 /// Verified memory for robot manipulation
 #[derive(Parser)]
-#[command(name = "gamma", version)]
+#[command(name = "gamma", bin_name = "gamma", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -84,11 +88,23 @@ struct Rest {
     arguments: Vec<OsString>,
 }
 
-fn main() -> ExitCode {
+impl Command {
+    fn may_need_torch(&self) -> bool {
+        match self {
+            Self::Replay(_) | Self::Serve(_) | Self::Pack(_) | Self::Detector(_) => true,
+            Self::Audit(arguments) => arguments.is_a_what_if(),
+            _ => false,
+        }
+    }
+}
+
+pub fn run(back_ends: BackEnds) -> ExitCode {
+    BACK_ENDS.get_or_init(|| back_ends);
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("error,gamma=info"))
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
     let outcome = match Cli::parse().command {
+        command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),
         Command::Demo(_) => handover::demo(),
         Command::Node(_) => handover::node(),
         Command::Run(_)

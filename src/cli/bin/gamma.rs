@@ -1,0 +1,7 @@
+//! The command, without libtorch, which takes half a second to load.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    gamma::run(gamma_pipeline::back_ends::WITHOUT_TORCH)
+}
