@@ -1,5 +1,6 @@
 """The faults of r2r that src/nodes/ros covers."""
 
+import os
 import signal
 from pathlib import Path
 
@@ -36,6 +37,16 @@ def test_a_node_logs_to_rosout_and_ends_cleanly_on_a_signal(tmp_path, stop):
         wait_for(lambda: (f"{graph.namespace[1:]}.bank", "ready") in [(it.name, it.msg) for it in logs], "a log line")
         graph.processes["bank"].send_signal(stop)
         assert graph.processes["bank"].wait(60) == 0
+
+
+def test_a_node_that_is_stuck_still_ends_on_a_signal(tmp_path):
+    os.mkfifo(urdf := tmp_path / "robot.urdf")
+    with Graph(tmp_path, robot="panda", urdf=str(urdf), policy_url="ws://127.0.0.1:0") as graph:
+        graph.start("executor")
+        # This opens once the node has, which then waits for text that never comes.
+        with urdf.open("w"):
+            graph.processes["executor"].terminate()
+            assert graph.processes["executor"].wait(60) == 0
 
 
 def test_parameters_come_from_wildcard_sections_and_are_read_only(tmp_path):

@@ -17,6 +17,8 @@ use tokio::{
 
 /// How long a stop waits for a load, which may be about to end with a refusal of its own.
 const LOAD_GRACE: Duration = Duration::from_secs(2);
+/// How long it waits for anything else. Fast DDS 2.14 can deadlock as many peers leave at once.
+const STOP_GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Default)]
 pub struct Stop {
@@ -80,6 +82,10 @@ impl Stop {
                 thread::sleep(Duration::from_millis(10));
                 is_abandoning =
                     asked.elapsed() > LOAD_GRACE && (1..=stop.loading.load(Ordering::SeqCst)).contains(&running());
+                if asked.elapsed() > STOP_GRACE {
+                    eprintln!("warning: it has not stopped in {STOP_GRACE:?}, and ends without finishing");
+                    is_abandoning = true;
+                }
             }
             let ended = threads.into_iter().filter(|thread| thread.is_finished());
             let outcomes: Vec<_> = ended.map(|thread| thread.join().map_err(|_| anyhow!("a node panicked"))?).collect();
