@@ -107,7 +107,8 @@ def test_the_key_is_sent_and_never_logged_and_an_idle_connection_answers_pings(t
 def test_the_doctor_passes_a_sound_set_up_and_gives_a_remedy_for_each_fault(start_arm):
     with start_arm(lambda _: np.zeros((200, 8))) as (graph, arm, _):
         doctor = ["doctor", "--namespace", graph.namespace, "--params-file", graph.folder / "params.yaml"]
-        graph.kill("executor")
+        graph.processes["executor"].terminate()
+        graph.processes["executor"].wait()
         sound = gamma(*doctor).stdout.splitlines()
         arm.stalled.add("wrist_camera")
         faulty = gamma(*doctor, "robot:=fr3", "embodiment:=pi05_libero", "image_topic:=joint_states")

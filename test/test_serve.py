@@ -92,7 +92,8 @@ def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
         ("/reset", reset | {"instruction": "make tea"}, 400, "make tea"),
         ("/reset", reset | {"demo_frames": [""] * 1501}, 400, "the limit is 1500"),
         ("/episode_end", {"success": True}, 400, "not this route's JSON"),
-        ("/ticks", good, 404, "the routes are"),
+        ("/ticks", " " * 20_000_000, 404, "the routes are"),
+        ("/", " " * 20_000_000, 405, "the routes are"),
     ]:
         code, reply = send(port, route, body if isinstance(body, str) else json.dumps(body))
         assert (code, cause in reply["error"]) == (status, True), reply

@@ -30,13 +30,20 @@ pub async fn serve(listener: TcpListener, jobs: Sender<Job>) -> Result<()> {
         let jobs = jobs.clone();
         on(method, async move |headers: HeaderMap, body: Body| respond(ask(route, &headers, body, &jobs).await))
     };
-    let unknown = "the routes are GET /, and POST /reset, /tick and /episode_end";
+    // The body is read all the same, or a client that is still sending it would get a broken pipe for an answer.
+    let unknown = |status| {
+        async move |headers: HeaderMap, body: Body| {
+            drop(read(&headers, body).await);
+            respond(Err((status, anyhow!("the routes are GET /, and POST /reset, /tick and /episode_end"))))
+        }
+    };
     let routes = Router::new()
         .route("/", route(MethodFilter::GET, Stage::status))
         .route("/reset", route(MethodFilter::POST, Stage::reset))
         .route("/tick", route(MethodFilter::POST, Stage::tick))
         .route("/episode_end", route(MethodFilter::POST, Stage::end))
-        .fallback(async move || respond(Err((StatusCode::NOT_FOUND, anyhow!(unknown)))));
+        .method_not_allowed_fallback(unknown(StatusCode::METHOD_NOT_ALLOWED))
+        .fallback(unknown(StatusCode::NOT_FOUND));
 
     let (mut interrupted, mut terminated) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     listener.set_nonblocking(true)?;
