@@ -10,6 +10,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 INPUTS = ["image_topic", "joint_topic", "gripper_topic", "robot", "urdf"]
+EYES = ["wrist_image_topic", "depth_topic", "camera_info_topic", "wrist_camera_info_topic"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
     "grounding": ["pack", "detector", "sam3_model", "device", "pose_topic", *INPUTS],
@@ -17,13 +18,14 @@ NODES = {
     "harness": ["pack"],
     "bank": ["bank_file"],
     "reasoner": ["pack", "qwen_model", "reasoner_adapter", "device"],
-    "conductor": ["pack"],
+    "conductor": ["pack", "baton"],
     "recorder": ["bag_folder"],
     "monitor": [],
-    "executor": ["pack", "embodiment", "policy_url", "wrist_image_topic", "enable_motion", "speed_scale", *INPUTS],
+    "executor": ["pack", "embodiment", "policy_url", "enable_motion", "speed_scale", *EYES, *INPUTS],
+    "baton": ["pack", "robot", "baton_file", "detector", "sam3_model", "device", "wrist_image_topic"],
 }
 AGENTS = ["writer", "reasoner"]
-ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names))
+ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names if name != "baton"))
 UNSET = "as in params_file"
 PANICKED = 101
 
@@ -57,7 +59,9 @@ def nodes(context: LaunchContext) -> list[Node]:
             on_exit=stop_if_refused,
         )
 
-    names = [name for name in NODES if name != "executor" or given["executor"] == "true"]
+    if given["baton"] == "true" and given["executor"] != "true":
+        raise ValueError("baton:=true needs the executor; use arm.launch.xml, without shadow:=true")
+    names = [name for name in NODES if name not in ("executor", "baton") or given[name] == "true"]
     if given["agents_together"] == "true":
         return [process(*AGENTS), *(process(name) for name in names if name not in AGENTS)]
     return [process(name) for name in names]
@@ -75,6 +79,12 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("arm_preset", default_value="", description="Another, which both override"),
             DeclareLaunchArgument(
                 "executor", default_value="false", choices=["true", "false"], description="Whether to start it"
+            ),
+            DeclareLaunchArgument(
+                "baton",
+                default_value="false",
+                choices=["true", "false"],
+                description="Whether Baton stands between the conductor and the executor",
             ),
             DeclareLaunchArgument(
                 "agents_together",

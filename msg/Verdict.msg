@@ -10,6 +10,11 @@ uint32 SUBJECT_EVENT=0
 uint32 SUBJECT_PROGRESS=1
 # A proposed subgoal and its points.
 uint32 SUBJECT_GROUNDING=2
+# Baton's: the rival that fits the later steps, the state at a boundary, the wrist view before the policy, and the rest.
+uint32 SUBJECT_LOOKAHEAD=3
+uint32 SUBJECT_HANDOFF=4
+uint32 SUBJECT_INVOCATION=5
+uint32 SUBJECT_SKILL=6
 
 uint32 kind
 uint32 subject

@@ -4,6 +4,7 @@
   ros__parameters:
     pack: robomme
     image_topic: camera/image_raw
+    wrist_image_topic: wrist_camera/image_raw
     # robot: auto
     # joint_topic: joint_states
 
@@ -15,7 +16,6 @@
 /**/executor:
   ros__parameters:
     policy_url: ws://127.0.0.1:8000
-    wrist_image_topic: wrist_camera/image_raw
     speed_scale: 0.25
     enable_motion: false
     # embodiment: pi05_droid

@@ -16,8 +16,9 @@ from tabletop.follower import follow, play, request_of
 from tabletop.frame import Frame
 from tabletop.labels import boxes_of
 from tabletop.language import target_of
-from tabletop.model import CUPS, HOME
-from tabletop.scene import TICK, Scene
+from tabletop.model import CUPS
+from tabletop.panda import HOME, TICK
+from tabletop.scene import Scene
 from tabletop.server import PolicyServer, pack, unpack
 from tabletop.stand_in import StandIn
 from tabletop.tasks import TASKS, lay_out

@@ -8,7 +8,7 @@ from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from tabletop.model import ARM_JOINTS, FINGER_JOINTS, Pixels
+from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, Pixels
 from tabletop.scene import Scene
 from tabletop.urdf import robot_description
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabletop.model import Vector
+from tabletop.panda import Vector
 
 # In metres a second. A cup then moves by under 0.7 of its size in a frame at 5 Hz.
 CARRY_SPEED, REACH_SPEED = 0.23, 0.33

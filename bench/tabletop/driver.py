@@ -15,7 +15,7 @@ from std_msgs.msg import Header, String
 from trajectory_msgs.msg import JointTrajectory
 
 from tabletop.gripper import Gripper
-from tabletop.model import ARM_JOINTS, FINGER_JOINTS, Pixels
+from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, Pixels
 from tabletop.plant import Plant, State
 from tabletop.trajectory import Point
 from tabletop.urdf import robot_description

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tabletop.model import FINGER_OPEN, Vector
+from tabletop.panda import FINGER_OPEN, Vector
 
 Request = dict[str, Any]
 

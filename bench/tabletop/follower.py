@@ -7,8 +7,8 @@ import numpy as np
 from tabletop.embodiments import Request, embodiment_of
 from tabletop.frame import Frame
 from tabletop.language import MIDDLES
-from tabletop.model import FINGER_OPEN, Vector
-from tabletop.scene import TICK, Scene
+from tabletop.panda import FINGER_OPEN, TICK, Vector
+from tabletop.scene import Scene
 from tabletop.stand_in import StandIn
 from tabletop.things import Thing
 

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 import yaml
 
-from tabletop.model import Vector
+from tabletop.panda import Vector
 
 PACK = Path(__file__).parents[2] / "config/packs/tabletop"
 HEIGHT, WIDTH = 270, 480

@@ -8,7 +8,7 @@ from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.node import Node
 from rclpy.task import Future
 
-from tabletop.model import FINGER_OPEN
+from tabletop.panda import FINGER_OPEN
 from tabletop.plant import Plant
 
 TOLERANCE, STILL_SPEED, STILL_TICKS_TO_STALL = 0.001, 0.003, 10

@@ -10,7 +10,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from tabletop.frame import HEIGHT, WIDTH, Frame
-from tabletop.model import Pixels
+from tabletop.panda import Pixels
 from tabletop.scene import Scene
 
 # In the camera's pixels. Less than this cannot be told from a neighbour's edge.

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tabletop.cameras import Snapshot
-from tabletop.model import HOME, Vector
-from tabletop.scene import TICK, Scene
+from tabletop.panda import HOME, TICK, Vector
+from tabletop.scene import Scene
 from tabletop.things import View
 from tabletop.trajectory import Point, Trajectory
 

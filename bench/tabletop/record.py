@@ -18,7 +18,8 @@ from tabletop.cameras import Camera, Snapshot
 from tabletop.follower import play
 from tabletop.frame import Frame
 from tabletop.labels import CocoFolder, boxes_of
-from tabletop.scene import TICK, Scene
+from tabletop.panda import TICK
+from tabletop.scene import Scene
 from tabletop.tasks import TASKS
 
 PICTURE_EVERY = round(0.2 / TICK)

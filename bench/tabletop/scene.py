@@ -1,4 +1,4 @@
-"""The physics of one episode after another. It keeps no real time, and is not safe to share between threads."""
+"""The physics of one episode after another."""
 
 import math
 
@@ -6,57 +6,30 @@ import mujoco
 import numpy as np
 
 from tabletop.judge import Judge
-from tabletop.model import (
-    COLOURS,
-    CUBE_SIDE,
-    CUBES,
-    CUP_RADIUS,
-    CUPS,
-    DAMPING,
-    FINGER_OPEN,
-    HOME,
-    STIFFNESS,
-    TIMESTEP,
-    Vector,
-    build_model,
-)
+from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUP_RADIUS, CUPS, build_model
+from tabletop.panda import PandaScene, Vector
 from tabletop.tasks import lay_out
 from tabletop.things import Thing, View
 
-TICK = 0.02
-# Of each finger, in metres a second.
-FINGER_SPEED = 0.07
 BODIES = [*CUBES, *CUPS, "plate", "tray", "person"]
 
 
-class Scene:
+class Scene(PandaScene):
     def __init__(self, task: str, seed: int) -> None:
-        self.model = build_model()
-        self.data = mujoco.MjData(self.model)
+        super().__init__(build_model())
         self.reset(task, seed)
 
     def reset(self, task: str, seed: int) -> None:
         self.setup = lay_out(task, seed)
         self.judge = Judge(self.setup)
         self._demonstration_began: float | None = None
-        mujoco.mj_resetData(self.model, self.data)
-        self.data.qpos[:9] = self.data.ctrl[:] = [*HOME, FINGER_OPEN, FINGER_OPEN]
-        self._finger_goal = FINGER_OPEN
+        self.start_at_home()
         for at, body in enumerate(BODIES):
             put_away = np.array([-3.0, 0.3 * at, CUBE_SIDE / 2 if body in CUBES else 0.0])
             self._place(body, self.setup.places.get(body, put_away), self.setup.yaws.get(body, 0.0))
         for cube, colour in self.setup.colours.items():
             self.model.geom(cube).rgba[:3] = COLOURS[colour]
         mujoco.mj_forward(self.model, self.data)
-
-    @property
-    def positions(self) -> Vector:
-        """The arm's seven joints, then the two fingers."""
-        return np.array(self.data.qpos[:9])
-
-    @property
-    def velocities(self) -> Vector:
-        return np.array(self.data.qvel[:9])
 
     @property
     def is_demonstrating(self) -> bool:
@@ -66,25 +39,9 @@ class Scene:
         if self.setup.demonstration:
             self._demonstration_began = self.data.time
 
-    def drive_arm(self, positions: Vector, velocities: Vector) -> None:
-        # Leading by this much cancels the servo's damping at the desired velocity.
-        self.data.ctrl[:7] = positions + velocities * DAMPING / STIFFNESS
-
-    def drive_fingers(self, position: float) -> None:
-        goal = min(max(position, 0.0), FINGER_OPEN)
-        if goal > self._finger_goal:
-            # The squeeze ends at once.
-            self.data.ctrl[7:] = self.data.qpos[7]
-        self._finger_goal = goal
-
-    def stop_fingers(self) -> None:
-        self.data.ctrl[7:] = self._finger_goal = float(self.data.qpos[7])
-
     def tick(self) -> None:
-        stride = FINGER_SPEED * TICK
-        self.data.ctrl[7:] += min(max(self._finger_goal - self.data.ctrl[7], -stride), stride)
         self._demonstrate()
-        mujoco.mj_step(self.model, self.data, round(TICK / TIMESTEP))
+        super().tick()
         if not self.is_demonstrating:
             self.judge.watch(self.things(), fingers_are_open=self.data.qpos[7] > CUBE_SIDE / 2 + 0.002)
 

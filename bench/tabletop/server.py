@@ -16,7 +16,7 @@ from websockets.http11 import Response
 from websockets.sync.server import ServerConnection, serve
 
 from tabletop.embodiments import Request
-from tabletop.model import Vector
+from tabletop.panda import Vector
 
 
 def _array_to_map(array: Any) -> dict[bytes, Any]:

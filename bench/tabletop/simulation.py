@@ -15,9 +15,8 @@ from tabletop.cameras import Camera, Snapshot
 from tabletop.driver import Driver
 from tabletop.embodiments import Request
 from tabletop.judge import Outcome
-from tabletop.model import Vector
+from tabletop.panda import TICK, Vector
 from tabletop.plant import Plant
-from tabletop.scene import TICK
 from tabletop.server import PolicyServer
 from tabletop.stand_in import StandIn
 from tabletop.video import Video

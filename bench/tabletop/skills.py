@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tabletop.kinematics import HandPose
-from tabletop.model import CUBE_SIDE, CUP_HEIGHT, DISH_HEIGHT, FOOT_HEIGHT, FOOT_WIDTH, Vector
+from tabletop.model import CUBE_SIDE, CUP_HEIGHT, DISH_HEIGHT, FOOT_HEIGHT, FOOT_WIDTH
+from tabletop.panda import Vector
 from tabletop.things import Thing, View
 
 # Where each kind is taken, above its origin, and how wide it is there.

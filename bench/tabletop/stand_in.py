@@ -10,7 +10,7 @@ from tabletop.frame import Frame
 from tabletop.guessing import guess
 from tabletop.kinematics import HandPose, Kinematics
 from tabletop.language import target_of
-from tabletop.model import Vector
+from tabletop.panda import Vector
 from tabletop.skills import GRIP_WIDTHS, Move, Situation
 from tabletop.things import View
 

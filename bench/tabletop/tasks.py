@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tabletop.demonstration import OUT_OF_SIGHT, Demonstration
-from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUP_HEIGHT, CUPS, FOOT_HEIGHT, Vector
+from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUP_HEIGHT, CUPS, FOOT_HEIGHT
+from tabletop.panda import Vector
 
 TIMES = {1: "once", 2: "twice", 3: "three times"}
 

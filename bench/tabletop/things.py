@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabletop.model import CUBE_SIDE, DISH_HEIGHT, PLATE_RADIUS, TRAY_HALF_SIDES, Vector
+from tabletop.model import CUBE_SIDE, DISH_HEIGHT, PLATE_RADIUS, TRAY_HALF_SIDES
+from tabletop.panda import Vector
 
 
 @dataclass(frozen=True)

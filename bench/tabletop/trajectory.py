@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabletop.model import Vector
+from tabletop.panda import Vector
 
 
 class Point(NamedTuple):

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import mujoco
 import numpy as np
 
-from tabletop.model import Vector
+from tabletop.panda import Vector
 
 # Franka's figures. The model has none.
 MAX_VELOCITIES = [2.175] * 4 + [2.61] * 3 + [0.2] * 2
@@ -42,4 +42,13 @@ def robot_description(model: mujoco.MjModel) -> str:
             SubElement(
                 element, "limit", dict(zip(("lower", "upper", "velocity", "effort"), map(str, limits), strict=True))
             )
+    for camera in map(model.camera, range(model.ncam)):
+        # MuJoCo's cameras look along -z with y up, and an optical frame along z with y down.
+        optical = np.zeros(4)
+        mujoco.mju_mulQuat(optical, camera.quat, np.array([0.0, 1.0, 0.0, 0.0]))
+        SubElement(robot, "link", name=camera.name)
+        element = SubElement(robot, "joint", name=f"{camera.name}_joint", type="fixed")
+        SubElement(element, "parent", link=model.body(camera.bodyid[0] or links[0].id).name)
+        SubElement(element, "child", link=camera.name)
+        SubElement(element, "origin", xyz=_spaced(camera.pos), rpy=_spaced(_roll_pitch_yaw(optical)))
     return tostring(robot, "unicode")

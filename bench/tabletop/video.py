@@ -7,7 +7,7 @@ import imageio_ffmpeg
 from PIL import Image, ImageDraw, ImageFont
 
 from tabletop.frame import HEIGHT, WIDTH
-from tabletop.model import Pixels
+from tabletop.panda import Pixels
 
 # Room for four lines.
 SIZE = (WIDTH, HEIGHT + 82)

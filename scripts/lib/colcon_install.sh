@@ -37,6 +37,6 @@ for program in "${programs[@]}"; do
   [ -z "${LIBTORCH:-}" ] || patchelf --force-rpath --set-rpath "$LIBTORCH/lib" "$installed/$program"
 done
 ln -sf ../lib/gamma_ros/gamma "$prefix/bin/gamma"
-for node in grounding writer harness bank reasoner conductor executor recorder monitor; do
+for node in grounding writer harness bank reasoner conductor baton executor recorder monitor; do
   ln -sf gamma-node "$installed/$node"
 done

@@ -7,7 +7,9 @@ pub mod embodiment;
 mod kinematics;
 pub mod limits;
 pub mod policy;
+pub mod primitive;
 pub mod robot;
+pub mod space;
 mod state;
 
 pub use kinematics::Kinematics;

@@ -107,6 +107,12 @@ impl Robot {
         Err(file.error_at(path, mistake))
     }
 
+    /// What tells one kind of robot from another, whatever its limits are.
+    pub fn identity(&self) -> anyhow::Result<String> {
+        let (joints, Hand { link, offset }) = (self.arm_to_drive()?.names(), &self.hand);
+        Ok(format!("{} joints from {}, with a hand at {offset:?} of {link}", joints.len(), joints.first().context("the arm has no joints")?))
+    }
+
     pub fn arm_to_drive(&self) -> anyhow::Result<&Arm> {
         self.arm.as_ref().context("the robot file has no `arm` with its joints and limits; see docs/robots.md")
     }

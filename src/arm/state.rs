@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use gamma_memory::geometry::{Pose, Position, Quaternion};
+use gamma_memory::geometry::Pose;
 
-use crate::{Joints, Kinematics, Robot};
+use crate::{Joints, Kinematics, Robot, space};
 
 /// What one message has told.
 #[derive(Debug, Default, PartialEq)]
@@ -65,11 +65,6 @@ impl JointReader {
     fn pose(&self, kinematics: &Kinematics) -> Option<Pose> {
         let positions =
             kinematics.joints().iter().map(|name| self.positions.get(name).copied()).collect::<Option<Vec<_>>>()?;
-        let hand = kinematics.hand(&Joints::from_vec(positions));
-        let (at, turn) = (hand.translation, hand.rotation);
-        Some(Pose {
-            position: Position { x: at.x, y: at.y, z: at.z },
-            orientation: Quaternion { x: turn.i, y: turn.j, z: turn.k, w: turn.w },
-        })
+        Some(space::pose(&kinematics.hand(&Joints::from_vec(positions))))
     }
 }

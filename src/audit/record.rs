@@ -7,7 +7,7 @@ use gamma_memory::{
     agents::{Claims, Proposal},
     bank::Bank,
     episode::{Directive, Episode, Mark},
-    harness::{Decision, Verdicts},
+    harness::{Decision, Gate, Verdicts},
     setup::Setup,
     stamp::Stamp,
     tick::TickRecord,
@@ -17,7 +17,7 @@ use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
     messages::{ArmStatus, CompressedImage, Frames},
-    topics::{ARM, BANK, CLAIMS, DECISION, EPISODE, MARK, PROPOSAL, RECORDED_CAMERA, SETUP, SUBGOAL, VERDICTS, WINDOW},
+    topics::{ARM, BANK, CLAIMS, DECISION, EPISODE, GATE, MARK, PROPOSAL, RECORDED_CAMERA, SETUP, SUBGOAL, VERDICTS, WINDOW},
 };
 
 /// One stage's messages may be this far ahead of another's. The live graph keeps no more.
@@ -36,6 +36,7 @@ pub enum Item {
     Mark(Mark),
     Directive(Box<Directive>),
     Arm(Stamp, ArmStatus),
+    Gate(Gate),
 }
 
 /// How reading ended.
@@ -55,7 +56,7 @@ pub fn read(bag: &Bag, with_frames: bool, mut visit: impl FnMut(Item) -> Result<
         WINDOW.in_bag()
     );
     let of_ticks = [WINDOW.name, CLAIMS.name, VERDICTS.name, BANK.name, PROPOSAL.name, DECISION.name];
-    let others = [SETUP.name, EPISODE.name, MARK.name, SUBGOAL.name, ARM.name];
+    let others = [SETUP.name, EPISODE.name, MARK.name, SUBGOAL.name, ARM.name, GATE.name];
     let names = of_ticks.into_iter().chain(others).chain(with_frames.then_some(RECORDED_CAMERA.name));
     let topics: Vec<String> = names.map(|name| format!("/{name}")).collect();
 
@@ -138,6 +139,7 @@ impl Joiner {
             _ if name == MARK.name => Mark::from_cdr(data).map(|it| Some(Item::Mark(it))),
             _ if name == SUBGOAL.name => Directive::from_cdr(data).map(|it| Some(Item::Directive(Box::new(it)))),
             _ if name == ARM.name => ArmStatus::from_cdr(data).map(|it| Some(Item::Arm(record.log_time, it))),
+            _ if name == GATE.name => Gate::from_cdr(data).map(|it| Some(Item::Gate(it))),
             _ => CompressedImage::from_cdr(data).map(|image| self.images.push(image)).map(|()| None),
         };
         item.map_err(|error| (seq, format!("on {}, {error:#}", record.topic)))

@@ -7,8 +7,8 @@ use gamma_memory::{
     bank::BankLine,
     episode::{Episode, Mark, Outcome},
     evidence,
-    harness::Switches,
-    pack::Pack,
+    harness::{Gate, Switches},
+    pack::{Pack, Task},
     setup::Setup,
     stamp::Stamp,
     step::Subgoal,
@@ -63,6 +63,16 @@ pub struct Moment {
 }
 
 #[derive(Debug, Serialize)]
+pub struct TimedGate {
+    /// Seconds from the first image.
+    pub time: f64,
+    pub plan_step: u32,
+    pub verdict: String,
+    pub claim: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize)]
 pub struct Divergence {
     pub seq: u32,
     /// `None` if that tick cannot be read.
@@ -90,6 +100,8 @@ pub struct Run {
     /// Why the record is not whole.
     pub warning: Option<String>,
     pub notes: Vec<Note>,
+    /// Baton's, as they were recorded. They are not judged again.
+    pub gates: Vec<TimedGate>,
     #[serde(serialize_with = "texts")]
     pub bank: Vec<BankLine>,
     #[serde(skip)]
@@ -139,6 +151,7 @@ struct Reader {
     early: Vec<RecordedTick>,
     notes: Notes,
     episode: Episode,
+    gates: Vec<Gate>,
 }
 
 impl Reader {
@@ -156,6 +169,7 @@ impl Reader {
             Item::Episode(episode) => self.episode = episode,
             Item::Mark(mark) => self.run.mark = Some(mark),
             Item::Directive(directive) => self.notes.hear(&directive),
+            Item::Gate(gate) => self.gates.push(gate),
             Item::Arm(stamp, status) => self.notes.hear_arm(stamp, &status),
         }
         match &mut self.verifier {
@@ -168,7 +182,7 @@ impl Reader {
     }
 
     fn finish(self, Ending { damage, fault }: Ending) -> Result<Run> {
-        let Self { mut run, early, notes, episode, .. } = self;
+        let Self { mut run, early, notes, episode, gates, .. } = self;
         ensure!(early.is_empty(), NO_SETUP);
         let has_no_end = episode.outcome == Outcome::Running;
         run.warning = damage.or(has_no_end.then(|| "the record has no end, as when its recorder is killed".into()));
@@ -177,6 +191,14 @@ impl Reader {
             is_short.then(|| (run.ticks, format!("the episode had {} ticks, and the record ends here", episode.ticks)));
         run.divergence = run.divergence.or(fault.or(short).map(|(seq, what)| Divergence { seq, at: None, what }));
         (run.outcome, run.reason) = (episode.outcome, episode.reason);
+        let timed = |Gate { stamp, plan_step, verdict, .. }| TimedGate {
+            time: stamp.seconds_since(run.first_image),
+            plan_step,
+            verdict: verdict.kind.to_string(),
+            claim: verdict.claim,
+            reason: verdict.reason,
+        };
+        run.gates = gates.into_iter().filter(|gate| gate.episode == run.episode).map(timed).collect();
         Ok(Run { notes: notes.close(&run), ..run })
     }
 }
@@ -187,9 +209,11 @@ const NO_SETUP: &str =
 fn add(run: &mut Run, notes: &mut Notes, pack: &Pack, verifier: &mut Verifier, tick: RecordedTick) {
     let RecordedTick { window, stages, .. } = tick;
     if run.ticks == 0 {
-        let task =
-            pack.task(&window.instruction).ok().and_then(|task| pack.spec().tasks[task.index].instructions.first());
-        run.task = task.map_or(window.instruction.clone(), ToString::to_string);
+        let pattern = match pack.task(&window.instruction) {
+            Ok(Task::Listed { index, .. }) => pack.spec().tasks[index].instructions.first(),
+            _ => None,
+        };
+        run.task = pattern.map_or(window.instruction.clone(), ToString::to_string);
         (run.episode, run.instruction) = (window.tick.episode.clone(), window.instruction.clone());
         run.first_image = window.tick.end;
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use gamma_memory::harness::Switches;
 
-use crate::{Audit, agreement::Agreement, difference::Difference, run::Divergence};
+use crate::{Audit, agreement::Agreement, difference::Difference, run::{Divergence, TimedGate}};
 
 impl Audit {
     /// What it says of the record and of the outcome, a sentence each.
@@ -75,6 +75,12 @@ impl Display for Diagnosis<'_> {
         for note in &run.notes {
             let lasting = if note.ticks > 1 { format!(", for {} ticks", note.ticks) } else { String::new() };
             writeln!(f, "  {:<10} {}{lasting}: {}", note.kind, note.when, note.what)?;
+        }
+        if !run.gates.is_empty() {
+            writeln!(f, "\nBaton's gates:")?;
+        }
+        for TimedGate { time, verdict, claim, reason, .. } in &run.gates {
+            writeln!(f, "  {verdict:<10} {time:.1} s: {claim}  ({reason})")?;
         }
         Ok(())
     }

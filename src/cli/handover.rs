@@ -7,7 +7,7 @@ use std::{
     process::{Command, ExitCode},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gamma_pipeline::catalog;
 
 pub fn demo() -> Result<ExitCode> {
@@ -20,6 +20,16 @@ pub fn node() -> Result<ExitCode> {
 
 pub fn operator() -> Result<ExitCode> {
     exec("gamma-operator", 1, vec![])
+}
+
+pub fn operator_command() -> Result<Command> {
+    let path = env::current_exe()?.with_file_name("gamma-operator");
+    ensure!(path.exists(), "there is no {}; build gamma_ros with colcon or scripts/run", path.display());
+    Ok(Command::new(path))
+}
+
+pub fn operator_with(arguments: &[&str]) -> Result<ExitCode> {
+    Err(operator_command()?.args(arguments).exec()).context("cannot start gamma-operator")
 }
 
 pub fn has_torch() -> bool {

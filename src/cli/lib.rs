@@ -3,6 +3,7 @@
 mod ablation;
 mod audit;
 mod bank;
+mod baton;
 mod detector;
 mod handover;
 mod liar;
@@ -56,6 +57,9 @@ enum Command {
     /// Take the arm to the policy's start pose
     #[command(disable_help_flag = true)]
     Home(Rest),
+    /// Open the fingers. Whatever they hold falls
+    #[command(disable_help_flag = true)]
+    Release(Rest),
     /// Hold the arm until `gamma resume`. This is no emergency stop
     #[command(disable_help_flag = true)]
     Stop(Rest),
@@ -71,6 +75,8 @@ enum Command {
     Audit(Box<audit::Arguments>),
     /// List, show, verify and export the stored episodes
     Bank(bank::Arguments),
+    /// Explore skills and the transitions between them, and run a task on them
+    Baton(Box<baton::Arguments>),
     /// Serve the memory stage over HTTP, with no ROS
     Serve(Box<serve::Arguments>),
     /// Make a pack, or check one
@@ -93,6 +99,7 @@ impl Command {
         match self {
             Self::Replay(_) | Self::Serve(_) | Self::Pack(_) | Self::Detector(_) => true,
             Self::Audit(arguments) => arguments.is_a_what_if(),
+            Self::Baton(arguments) => arguments.may_need_torch(),
             _ => false,
         }
     }
@@ -111,12 +118,14 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         | Command::Mark(_)
         | Command::Play(_)
         | Command::Home(_)
+        | Command::Release(_)
         | Command::Stop(_)
         | Command::Resume(_)
         | Command::Doctor(_) => handover::operator(),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Bank(arguments) => bank::run(&arguments),
+        Command::Baton(arguments) => baton::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),

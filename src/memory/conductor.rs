@@ -24,6 +24,8 @@ pub struct Limits {
     pub stale_after: Duration,
     /// How many windows may wait for their decision.
     pub max_backlog: usize,
+    /// Whether a step stays in force until its executor has answered, as Baton's must.
+    pub awaits_results: bool,
 }
 
 /// The stage that a tick waits for.
@@ -61,6 +63,8 @@ pub struct Conductor {
     awaited: (u32, Stage),
     /// When the directive's window came.
     directive_from: Duration,
+    /// The step whose result is awaited.
+    unanswered: Option<Subgoal>,
 }
 
 impl Conductor {
@@ -75,6 +79,7 @@ impl Conductor {
             undecided: VecDeque::new(),
             awaited: Default::default(),
             directive_from: Duration::ZERO,
+            unanswered: None,
         }
     }
 
@@ -105,6 +110,7 @@ impl Conductor {
         self.directive = Directive { tick, hold: "waiting for the first frame".into(), ..Directive::default() };
         (self.episode, self.began, self.awaited) = (episode, now, Default::default());
         self.undecided.clear();
+        self.unanswered = None;
         Ok(())
     }
 
@@ -137,6 +143,9 @@ impl Conductor {
     }
 
     pub fn handle_notice(&mut self, notice: Notice) {
+        if matches!(notice.kind, NoticeKind::ExecutorSucceeded | NoticeKind::ExecutorFailed) {
+            self.unanswered.take_if(|subgoal| subgoal.plan_step == notice.plan_step);
+        }
         if self.episode.is_running() {
             self.episode.notices.push(notice);
         }
@@ -182,18 +191,29 @@ impl Conductor {
         self.episode.ticks = tick.seq + 1;
         self.awaited = self.awaited.max((tick.seq + 1, Stage::Writer));
 
-        (self.directive, self.remaining) = (decision.into(), decision.remaining.clone());
-        match decision.ending() {
-            Some((outcome, reason)) => self.end(outcome, reason),
-            None => self.handle_timeout(now),
+        self.directive = decision.into();
+        // A hold for want of the next step's object must not stop the hand that hides it.
+        let is_held = decision.doubt.is_some() || decision.state.attempt.is_some() && !decision.hold.is_empty();
+        match (&self.unanswered, decision.ending()) {
+            (Some(_), Some((Outcome::Completed, _)) | None) if is_held => {}
+            (Some(subgoal), Some((Outcome::Completed, _)) | None) => {
+                self.directive = Directive { tick: tick.clone(), subgoal: Some(subgoal.clone()), ..Directive::default() };
+            }
+            (_, Some((outcome, reason))) => return self.end(outcome, reason),
+            (None, None) => {
+                self.remaining.clone_from(&decision.remaining);
+                self.unanswered = self.directive.subgoal.clone().filter(|_| self.limits.awaits_results);
+                self.directive.next.take_if(|_| self.limits.awaits_results);
+            }
         }
+        self.handle_timeout(now);
     }
 
     pub fn handle_timeout(&mut self, now: Duration) {
         if !self.episode.is_running() {
             return;
         }
-        let Limits { required_nodes, node_timeout, stale_after, max_backlog } = &self.limits;
+        let Limits { required_nodes, node_timeout, stale_after, max_backlog, .. } = &self.limits;
         let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
         // An episode needs no executor, but cannot go on without one that it has had.
         let executor = self.heard.get_key_value("executor");

@@ -11,7 +11,7 @@ use gamma_memory::{
     window::{Input, Window},
 };
 use gamma_pipeline::{
-    back_ends::{self, BackEnds},
+    back_ends::BackEnds,
     catalog::{self, PackFolder},
     detector::Detector,
     grounder::Grounder,
@@ -24,14 +24,11 @@ use gamma_storage::{
 };
 
 use crate::{
-    models::{self, DEVICE, PRECISION},
+    models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
     parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
     ros::{Delivery, Kind, Parameter, Parameters, Start, Stopwatch, Wiring},
 };
 
-const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
-const SAM3_MODEL: Parameter =
-    text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
 pub const POSE_TOPIC: Parameter = text(
     "pose_topic",
     "hand_pose",

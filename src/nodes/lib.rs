@@ -1,6 +1,7 @@
 //! The ROS 2 nodes. [`ros`] is the one helper that they share, and each other module is a node.
 
 mod bank;
+mod baton;
 mod board;
 mod conductor;
 pub mod demo;

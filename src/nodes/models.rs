@@ -2,8 +2,14 @@
 
 use gamma_pipeline::back_ends::{self, Agent, Model};
 
-use crate::ros::{Kind, Parameter, Parameters};
+use crate::{
+    parameters::text,
+    ros::{Kind, Parameter, Parameters},
+};
 
+pub const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
+pub const SAM3_MODEL: Parameter =
+    text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
 pub const DEVICE: Parameter = Parameter {
     name: "device",
     kind: Kind::Text,

@@ -19,6 +19,11 @@ pub const PACK: Parameter = Parameter {
 
 pub const IMAGE_TOPIC: Parameter =
     text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
+pub const WRIST_IMAGE_TOPIC: Parameter = text(
+    "wrist_image_topic",
+    "wrist_camera/image_raw",
+    "The wrist camera. With none, the policy gets a black picture, and Baton cannot run.",
+);
 pub const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
 pub const GRIPPER_TOPIC: Parameter =
     text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");

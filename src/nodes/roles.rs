@@ -7,7 +7,7 @@ use gamma_memory::yaml::suggestion;
 use gamma_pipeline::back_ends::{BackEnds, QWEN};
 
 use crate::{
-    bank, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
+    bank, baton, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
     ros::{self, Arguments, Parameter, Scope, Start, Stop},
     writer,
 };
@@ -20,7 +20,7 @@ pub struct Role {
     main: fn(Start, BackEnds) -> Result<()>,
 }
 
-pub const ROLES: [Role; 9] = [
+pub const ROLES: [Role; 10] = [
     Role {
         name: "grounding",
         job: "Samples frames, detects and tracks, and publishes one window a tick",
@@ -64,6 +64,13 @@ pub const ROLES: [Role; 9] = [
         main: |start, _| ros::block_on(conductor::run(start)),
     },
     Role {
+        name: "baton",
+        job: "Does each subgoal as a remembered skill, and checks its transitions",
+        own_parameters: baton::PARAMETERS,
+        may_need_torch: |_| true,
+        main: |start, back_ends| ros::block_on(baton::run(start, back_ends)),
+    },
+    Role {
         name: "executor",
         job: "Takes subgoals to the policy, and its limited actions to the arm",
         own_parameters: executor::PARAMETERS,
@@ -94,7 +101,7 @@ pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reas
 
 /// Every node that moves nothing.
 pub fn memory_nodes() -> impl Iterator<Item = &'static str> {
-    ROLES.iter().map(|role| role.name).filter(|name| *name != "executor")
+    ROLES.iter().map(|role| role.name).filter(|name| !["baton", "executor"].contains(name))
 }
 
 impl Role {

@@ -2,7 +2,9 @@
 
 pub mod back_ends;
 pub mod catalog;
+pub mod chat;
 pub mod detector;
+pub mod eyes;
 pub mod grounder;
 pub mod labels;
 pub mod observation;

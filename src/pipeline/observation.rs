@@ -7,6 +7,7 @@ use gamma_arm::{
     Joints,
     embodiment::{Camera, Embodiment, Measured, Text},
     policy::{Chunk, PolicyError, Request},
+    primitive::Invocation,
 };
 use gamma_memory::{pack::FrameSpec, setup::Setting};
 use gamma_storage::messages::{CompressedImage, Header, Numbers, PolicyCall};
@@ -93,6 +94,12 @@ impl Prepared {
             error: reply.as_ref().err().map_or(String::new(), |error| error.to_string().replace('\0', "")),
             seconds: took.as_secs_f32(),
         })
+    }
+}
+
+impl From<&Invocation> for Texts {
+    fn from(Invocation { instruction, subgoal, words, .. }: &Invocation) -> Self {
+        Self { instruction: instruction.clone(), subgoal: subgoal.clone(), words: words.clone() }
     }
 }
 

@@ -1,7 +1,8 @@
 //! A camera's message, left as bytes until the grid samples it.
 
 use anyhow::Result;
-use gamma_memory::stamp::Stamp;
+use gamma_baton::WristView;
+use gamma_memory::{pack::FrameSpec, stamp::Stamp};
 use gamma_storage::{
     cdr::Message,
     messages::{CompressedImage, Header, Image},
@@ -9,7 +10,10 @@ use gamma_storage::{
 use gamma_vision::{
     Frame,
     decode::{self, RawImage},
+    fit::fit,
 };
+
+use crate::detector::Detector;
 
 pub enum Picture {
     Raw(Vec<u8>),
@@ -29,6 +33,12 @@ impl Picture {
     pub fn stamp(&self) -> Result<Stamp> {
         let (Self::Raw(bytes) | Self::Compressed(bytes)) = self;
         Ok(Header::from_cdr(bytes)?.stamp)
+    }
+
+    /// As Baton's verifier is shown it.
+    pub fn wrist_view(&self, frame: FrameSpec, detector: &mut dyn Detector) -> Result<WristView> {
+        let frame = fit(self.decode()?, frame)?;
+        Ok(WristView { png: decode::to_png(&frame)?, detections: detector.detect(&frame)? })
     }
 
     pub fn decode(&self) -> Result<Frame> {

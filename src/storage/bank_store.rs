@@ -1,16 +1,14 @@
 //! The bank on disk. `docs/formats.md` describes the file.
 
-use std::{fs, path::Path, time::Duration};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use gamma_memory::bank::{Bank, BankLine, chain_hash};
-use rusqlite::{Connection, OpenFlags, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-/// "GAMA".
-const APPLICATION_ID: i32 = 0x4741_4D41;
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+use crate::sqlite::Format;
 
-/// Each takes the file from the format of its index to the next.
+const FORMAT: Format = Format { application_id: i32::from_be_bytes(*b"GAMA"), migrations: &MIGRATIONS };
 const MIGRATIONS: [&str; 2] = [
     "CREATE TABLE episodes (
         id TEXT PRIMARY KEY,
@@ -31,7 +29,6 @@ const MIGRATIONS: [&str; 2] = [
     "ALTER TABLE episodes ADD COLUMN lines INTEGER NOT NULL DEFAULT 0;
     UPDATE episodes SET lines = (SELECT count(*) FROM lines WHERE episode = id);",
 ];
-const FORMAT_VERSION: usize = MIGRATIONS.len();
 
 pub struct BankStore {
     connection: Connection,
@@ -56,28 +53,17 @@ impl BankStore {
     /// Makes the file if there is none, and migrates an older one. Any other file is left untouched.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            let mut connection = Connection::open(path)?;
-            connection.busy_timeout(BUSY_TIMEOUT)?;
-            migrate(&mut connection)?;
+            let connection = FORMAT.open(path)?;
             connection.pragma_update(None, "journal_mode", "WAL")?;
             connection.pragma_update(None, "synchronous", "FULL")?;
-            anyhow::Ok(Self { connection, version: FORMAT_VERSION })
+            anyhow::Ok(Self { connection, version: MIGRATIONS.len() })
         };
         open().with_context(|| format!("cannot use {} as the bank", path.display()))
     }
 
     /// It sees the file as it is now, whatever a running bank adds later.
     pub fn open_to_read(path: &Path) -> Result<Self> {
-        let open = || {
-            let connection = Connection::open_with_flags(fs::canonicalize(path)?, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            connection.busy_timeout(BUSY_TIMEOUT)?;
-            connection.execute_batch("BEGIN")?;
-            let version = format_of(&connection)?;
-            ensure!(version > 0, "it is empty");
-            Ok(Self { connection, version })
-        };
-        open().with_context(|| format!("cannot read {} as a bank", path.display()))
+        FORMAT.open_to_read(path).map(|(connection, version)| Self { connection, version }).with_context(|| format!("cannot read {} as a bank", path.display()))
     }
 
     /// Returns once every line is on disk. Those that are there already, from before a restart, must be the same.
@@ -150,28 +136,4 @@ impl BankStore {
         let miscount = format!("{} lines were written, and {} are there", episode.lines, lines.len());
         Ok(StoredLines { damage: (lines.len() != episode.lines as usize).then_some(miscount), lines })
     }
-}
-
-/// 0 for an empty file.
-fn format_of(connection: &Connection) -> Result<usize> {
-    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    match (pragma("application_id")?, pragma("user_version")? as usize, pragma("schema_version")?) {
-        (APPLICATION_ID, version @ 1..=FORMAT_VERSION, _) => Ok(version),
-        (APPLICATION_ID, version, _) => {
-            bail!("it has format {version}, and this gamma reads up to {FORMAT_VERSION}; upgrade gamma")
-        }
-        (0, 0, 0) => Ok(0),
-        _ => bail!("it is another program's database; name another file"),
-    }
-}
-
-fn migrate(connection: &mut Connection) -> Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let due = &MIGRATIONS[format_of(&transaction)?..];
-    if !due.is_empty() {
-        due.iter().try_for_each(|migration| transaction.execute_batch(migration))?;
-        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-        transaction.pragma_update(None, "user_version", FORMAT_VERSION as i32)?;
-    }
-    Ok(transaction.commit()?)
 }

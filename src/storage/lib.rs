@@ -2,8 +2,10 @@
 
 pub mod bag;
 pub mod bank_store;
+pub mod baton_store;
 pub mod cdr;
 mod definitions;
 pub mod files;
 pub mod messages;
+mod sqlite;
 pub mod topics;

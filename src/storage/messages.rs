@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use gamma_arm::primitive::{Effect, Primitive};
 use gamma_memory::{
     agents::{Claims, Proposal, Writer},
     bank::{Bank, BankLine},
     episode::{Directive, Episode, Health, Mark},
     geometry::Pose,
-    harness::{Decision, Verdicts},
+    harness::{Decision, Gate, Verdicts},
     setup::{Setting, Setup},
     stamp::Stamp,
     step::Subgoal,
@@ -42,6 +43,17 @@ pub struct CompressedImage {
     pub format: String,
     #[serde(with = "serde_bytes")]
     pub data: Vec<u8>,
+}
+
+/// Up to the last field that gamma reads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CameraInfo {
+    pub header: Header,
+    pub height: u32,
+    pub width: u32,
+    pub distortion_model: String,
+    pub d: Vec<f64>,
+    pub k: [f64; 9],
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -157,6 +169,7 @@ ros_types! {
     Text = "std_msgs/msg/String",
     Image = "sensor_msgs/msg/Image",
     CompressedImage = "sensor_msgs/msg/CompressedImage",
+    CameraInfo = "sensor_msgs/msg/CameraInfo",
     JointState = "sensor_msgs/msg/JointState",
     PoseStamped = "geometry_msgs/msg/PoseStamped",
     JointTrajectory = "trajectory_msgs/msg/JointTrajectory",
@@ -166,11 +179,14 @@ ros_types! {
     Claims = "gamma_ros/msg/Claims",
     Decision = "gamma_ros/msg/Decision",
     Directive = "gamma_ros/msg/Directive",
+    Effect = "gamma_ros/msg/Effect",
     Episode = "gamma_ros/msg/Episode",
     Frames = "gamma_ros/msg/Frames",
+    Gate = "gamma_ros/msg/Gate",
     Health = "gamma_ros/msg/Health",
     Mark = "gamma_ros/msg/Mark",
     PolicyCall = "gamma_ros/msg/PolicyCall",
+    Primitive = "gamma_ros/msg/Primitive",
     Proposal = "gamma_ros/msg/Proposal",
     Setup = "gamma_ros/msg/Setup",
     Subgoal = "gamma_ros/msg/Subgoal",

@@ -6,7 +6,7 @@ use gamma_memory::{
     agents::{Claims, Proposal},
     bank::Bank,
     episode::{Directive, Episode, Health, Mark},
-    harness::{Decision, Verdicts},
+    harness::{Decision, Gate, Verdicts},
     setup::Setup,
     tick::TickRecord,
     window::Window,
@@ -43,6 +43,7 @@ pub const TICK: Topic<TickRecord> = Topic::new("gamma/tick");
 pub const SUBGOAL: Topic<Directive> = Topic::new("gamma/subgoal");
 pub const HEALTH: Topic<Health> = Topic::new("gamma/health");
 pub const ARM: Topic<ArmStatus> = Topic::new("gamma/arm");
+pub const GATE: Topic<Gate> = Topic::new("gamma/baton/gate");
 pub const SETUP: Topic<Setup> = Topic::new("gamma/setup");
 pub const TIMING: Topic<Timing> = Topic::new("gamma/timing");
 pub const POLICY: Topic<PolicyCall> = Topic::new("gamma/policy");
@@ -64,3 +65,5 @@ pub const VIEW_VERDICTS: Topic<Text> = Topic::new("gamma/view/verdicts");
 pub const VIEW_SUBGOAL: Topic<Text> = Topic::new("gamma/view/subgoal");
 pub const VIEW_SUMMARY: Topic<Summary> = Topic::new("gamma/view/summary");
 pub const VIEW_OVERLAY: Topic<Image> = Topic::new("gamma/view/overlay");
+pub const VIEW_GATES: Topic<Text> = Topic::new("gamma/view/gates");
+pub const VIEW_SKILLS: Topic<Text> = Topic::new("gamma/view/skills");

@@ -44,6 +44,12 @@ impl Placement {
         let (col, width) = axis(bounds.centre.col, bounds.width, [kept.x, kept.width, filled.x, filled.width])?;
         Some(Bounds { centre: Point { row, col }, height, width })
     }
+
+    /// A point of the frame, in the picture. `None` if it is on the padding.
+    pub fn unmap(&self, point: Point) -> Option<Point> {
+        let reverse = Self { kept: self.filled, filled: self.kept, frame: self.frame };
+        reverse.map(Bounds { centre: point, height: 0.0, width: 0.0 }).map(|bounds| bounds.centre)
+    }
 }
 
 /// The largest rectangle of the given shape in the middle of `room`. It rounds down, as openpi's `resize_with_pad` does.

@@ -45,8 +45,9 @@ pub struct Envelope {
     acceleration: AccelerationLimit,
     /// The robot's own, as a stop must not wait for the speed scale.
     braking: AccelerationLimit,
-    position: PositionLimit,
-    workspace: Workspace,
+    pub position: PositionLimit,
+    pub workspace: Workspace,
+    pub tracking_error: f64,
 }
 
 impl Envelope {
@@ -64,6 +65,7 @@ impl Envelope {
             braking: AccelerationLimit(braking),
             position: arm.position_limit(),
             workspace: arm.workspace,
+            tracking_error: arm.tracking_error,
         })
     }
 

@@ -3,16 +3,20 @@
 //! `now` is on any steady clock. Whatever is wrong, the arm holds in one way: no further trajectory is sent.
 
 mod envelope;
+mod grip;
 mod inputs;
 mod motion;
+mod path;
 mod pilot;
 mod playback;
+mod run;
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 pub use envelope::{Envelope, REST_WITHIN, State};
-use gamma_memory::{episode::Directive, stamp::Stamp};
+use gamma_memory::{bank::Bank, beliefs::Beliefs, episode::Directive, stamp::Stamp};
+use grip::Grip;
 pub use inputs::Freshness;
 use inputs::RobotState;
 use motion::Motion;
@@ -20,12 +24,14 @@ pub use motion::Trajectory;
 use pilot::Pilot;
 use playback::Situation;
 pub use playback::check_numbers;
+use run::{Progress, Run, Step};
 
 use crate::{
     Joints, Kinematics, Robot,
     embodiment::{Camera, Embodiment, Measured},
     limits::TrackingLimit,
     policy::{Chunk, PolicyError},
+    primitive::Primitive,
     robot::Arm,
 };
 
@@ -35,6 +41,7 @@ const AT_HOME: f64 = 1e-3;
 const SAG: f64 = 0.02;
 /// Seconds by which the robot's clock may stray from ours within one motion.
 const CLOCK_DRIFT: f64 = 0.1;
+const NO_GOAL: &str = "there is no goal";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -56,6 +63,11 @@ pub enum Task {
     /// Act on the policy's chunks, while the directives of this episode allow it.
     Subgoal {
         episode: String,
+    },
+    /// The same directives rule it, unless the episode is empty.
+    Primitive {
+        episode: String,
+        primitive: Primitive,
     },
     Home,
 }
@@ -83,6 +95,10 @@ pub struct Controller {
     cameras: Vec<(Camera, Freshness)>,
     directive: (Directive, Duration),
     task: Option<Task>,
+    run: Option<Run>,
+    grip: Grip,
+    /// The episode of the last bank, and the step that is due by it.
+    progress: (String, u32),
     /// A reason of the caller's for which no subgoal may be acted on.
     pub obstacle: Option<String>,
     latch: Option<String>,
@@ -126,6 +142,9 @@ impl Controller {
             settings,
             directive: Default::default(),
             task: None,
+            run: None,
+            grip: Grip::default(),
+            progress: Default::default(),
             obstacle: None,
             latch: None,
             failure: None,
@@ -160,12 +179,20 @@ impl Controller {
         self.directive = (directive, now);
     }
 
+    pub fn handle_bank(&mut self, bank: &Bank) {
+        self.progress = (bank.tick().episode.clone(), Beliefs::of(bank).plan_step());
+    }
+
     pub fn handle_reply(&mut self, reply: Result<Chunk, PolicyError>, now: Duration) {
         self.failure = self.pilot.handle_reply(reply, self.settings.policy_timeout, now).err();
     }
 
     /// What was asked or planned for the last task is dropped.
     pub fn set_task(&mut self, task: Option<Task>) {
+        self.run = match &task {
+            Some(Task::Primitive { primitive, .. }) => Some(Run::new(primitive.clone())),
+            _ => None,
+        };
         (self.task, self.failure) = (task, None);
         self.pilot.drop_all();
     }
@@ -218,8 +245,9 @@ impl Controller {
             Ok(()) => String::new(),
             Err(Halt::Hold(why)) => why,
             Err(Halt::End(ending)) => {
+                let rest = if self.task == Some(Task::Home) { "the arm is at home" } else { NO_GOAL };
                 self.set_task(None);
-                commands.ending.insert(ending).clone().err().unwrap_or_else(|| "the arm is at home".into())
+                commands.ending.insert(ending).clone().err().unwrap_or_else(|| rest.into())
             }
         };
         if commands.trajectory.is_some() {
@@ -248,26 +276,37 @@ impl Controller {
         };
 
         let commanded = motion.newest().positions.clone();
-        let target = if self.task == Some(Task::Home) {
-            let home =
-                self.arm.home.as_ref().or(self.embodiment.home.as_ref()).map(|home| Joints::from_column_slice(home));
-            let home = home.ok_or_else(|| "neither the robot file nor the embodiment has a `home`".to_owned());
-            let home = home.and_then(|home| envelope.check(&home).map(|()| home)).map_err(|why| Halt::End(Err(why)))?;
-            if (&home - commanded).amax() < AT_HOME
-                && (self.settings.is_dry_run || (&home - &measured.joints).amax() < 2.0 * SAG)
-            {
-                return Err(Halt::End(Ok(())));
+        let at = Situation { envelope, measured: &measured, now };
+        let step = match (&mut self.run, &self.task) {
+            (Some(run), Some(Task::Primitive { episode, .. })) => {
+                let so_far = Progress {
+                    present: &motion.present().positions,
+                    newest: &commanded,
+                    grip: &self.grip,
+                    plan_step: (self.progress.0 == *episode).then_some(self.progress.1),
+                    is_dry_run: self.settings.is_dry_run,
+                    heard_at: self.state.heard_at(),
+                };
+                run.step(&at, &so_far)
             }
-            home
-        } else {
-            let at = Situation { envelope, measured: &measured, now };
-            let step = self.pilot.step(&self.embodiment, &commanded, self.settings.policy_timeout, &at);
-            let step = step.map_err(|why| Halt::End(Err(why)))?.map(|playback| (playback.aim(now), playback.closes()));
-            commands.ask = self.pilot.asks(now).then(|| measured.clone());
-            let (target, closes) = step?;
-            commands.gripper = Some(closes).filter(|_| self.is_closed.replace(closes) != Some(closes));
-            target
+            (_, Some(Task::Home)) => {
+                let home = self.arm.home.as_ref().or(self.embodiment.home.as_ref());
+                homeward(home, &commanded, self.settings.is_dry_run, &at)
+            }
+            _ => Step::Policy { keeps_grasp: false },
         };
+        let (target, closes) = match step {
+            Step::End(ending) => return Err(Halt::End(ending)),
+            Step::Toward(target) => (target, None),
+            Step::Fingers { closes } => (commanded, Some(closes)),
+            Step::Policy { keeps_grasp } => {
+                let step = self.pilot.step(&self.embodiment, &commanded, self.settings.policy_timeout, &at);
+                let step = step.map_err(|why| Halt::End(Err(why)))?.map(|it| (it.aim(now), it.closes()));
+                commands.ask = self.pilot.asks(now).then(|| measured.clone());
+                step.map(|(target, closes)| (target, Some(closes || keeps_grasp)))?
+            }
+        };
+        commands.gripper = closes.filter(|closes| self.is_closed.replace(*closes) != Some(*closes));
         commands.trajectory = motion.extend(envelope, &target);
         if commands.trajectory.is_none() && motion.is_at_rest() && !is_starting {
             return Err(Halt::End(
@@ -294,8 +333,15 @@ impl Controller {
         self.latch.clone().map_or(Ok(()), Err)?;
         let kinematics = &self.envelope.as_ref().map_err(Clone::clone)?.kinematics;
         let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
+        self.grip.watch(&measured, now);
         self.watch_motion(&measured)?;
-        let Task::Subgoal { episode } = self.task.as_ref().ok_or("there is no goal")? else { return Ok(measured) };
+        let episode = match self.task.as_ref().ok_or(NO_GOAL)? {
+            Task::Home => return Ok(measured),
+            Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {
+                return self.obstacle.clone().map_or(Ok(measured), Err);
+            }
+            Task::Subgoal { episode } | Task::Primitive { episode, .. } => episode,
+        };
 
         let ((directive, heard), Settings { subgoal_timeout, camera_timeout, .. }) = (&self.directive, &self.settings);
         if directive.tick.episode != *episode || now > *heard + *subgoal_timeout {
@@ -328,5 +374,16 @@ impl Controller {
             "{name} stays {error:.2} from its command: the arm is blocked, or its controller has stopped"
         ));
         self.latch.clone().map_or(Ok(()), Err)
+    }
+}
+
+fn homeward(home: Option<&Vec<f64>>, commanded: &Joints, is_dry_run: bool, at: &Situation) -> Step {
+    let Some(home) = home.map(|home| Joints::from_column_slice(home)) else {
+        return Step::End(Err("neither the robot file nor the embodiment has a `home`".into()));
+    };
+    let is_there = is_dry_run || (&home - &at.measured.joints).amax() < 2.0 * SAG;
+    match at.envelope.check(&home) {
+        Ok(()) if (&home - commanded).amax() >= AT_HOME || !is_there => Step::Toward(home),
+        checked => Step::End(checked),
     }
 }

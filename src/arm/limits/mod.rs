@@ -2,6 +2,7 @@
 
 mod acceleration;
 mod position;
+pub mod resistance;
 mod tracking;
 mod velocity;
 mod workspace;

@@ -95,7 +95,12 @@ fn as_json(RecordedTick { window, stages, .. }: &RecordedTick, audit: &Audit, fr
     let (when, decision) = (When::new(&window.tick, audit.run.first_image), &stages.decision);
     let cited = decision.subgoal.iter().flat_map(|subgoal| &subgoal.step).flat_map(|step| step.objects());
     let reference = audit.reference.as_ref().and_then(|reference| reference.at(when.time));
+    // Those that come after the last window go with it.
+    let end = if when.seq + 1 == audit.run.ticks { f64::INFINITY } else { when.time };
+    let gates = audit.run.gates.iter().filter(|gate| time(window.start) < gate.time && gate.time <= end);
+    let gates = gates.map(|it| json!({ "kind": it.verdict, "claim": it.claim, "reason": it.reason, "evidence": [] }));
     json!({
+        "gates": gates.collect::<Vec<_>>(),
         "when": when,
         "frames": frames,
         "tracks": window.tracks.iter().map(|it| json!({ "id": it.id, "name": it.class, "point": it.point, "presence": it.presence.to_string() })).collect::<Vec<_>>(),

@@ -91,7 +91,7 @@ function show(at, line, tick = stops[at].tick) {
   byId("reference").replaceChildren(...(tick.reference ? [make("b", {}, "Reference: "), tick.reference.text] : []));
   const answers = Object.entries(tick.answers).filter(([, answer]) => answer);
   byId("verdicts").replaceChildren(
-    ...[...tick.verdicts, tick.ruling].filter(Boolean).map(verdictView),
+    ...[...tick.verdicts, tick.ruling, ...tick.gates].filter(Boolean).map(verdictView),
     ...answers.flatMap(([agent, answer]) => [make("h2", {}, `${agent}'s raw answer`), make("pre", {}, answer)]),
   );
   showPicture(at, line);
@@ -123,12 +123,17 @@ function fillTimeline() {
   fillLane(byId("references"), (it) => it.reference?.words, (it) => it.reference?.text ?? "");
   for (const tick of ticks) {
     const overruled = tick.ruling && tick.ruling.kind !== "admit" ? [tick.ruling] : [];
-    for (const [kind, verdicts] of Map.groupBy([...tick.verdicts, ...overruled], (it) => it.kind)) {
-      const title = verdicts.map((it) => `${kind}: ${it.claim}`).join("\n");
-      const mark = make("button", { className: `mark ${kind}`, title, onclick: () => show(lastStopOf.get(tick)) });
-      mark.style.left = share(lastStopOf.get(tick));
-      byId("marks").append(mark);
-    }
+    addMarks(byId("marks"), tick, [...tick.verdicts, ...overruled]);
+    addMarks(byId("gates"), tick, tick.gates);
+  }
+}
+
+function addMarks(lane, tick, all) {
+  for (const [kind, verdicts] of Map.groupBy(all, (it) => it.kind)) {
+    const title = verdicts.map((it) => `${kind}: ${it.claim}`).join("\n");
+    const mark = make("button", { className: `mark ${kind}`, title, onclick: () => show(lastStopOf.get(tick)) });
+    mark.style.left = share(lastStopOf.get(tick));
+    lane.append(mark);
   }
 }
 

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use gamma_memory::{plan, tick::Memory};
+use gamma_memory::{pack::Task, plan, tick::Memory};
 use gamma_pipeline::catalog;
 use gamma_storage::{bag::Bag, files};
 use trace::Trace;
@@ -90,7 +90,10 @@ impl Check {
             spec.tasks.len()
         );
         let Some(instruction) = &self.instruction else { return Ok(ExitCode::SUCCESS) };
-        println!("The instruction asks for task {}.", pack.task(instruction)?.index + 1);
+        match pack.task(instruction)? {
+            Task::Listed { index, .. } => println!("The instruction asks for task {}.", index + 1),
+            Task::Spelled(steps) => println!("The instruction spells out {} of the pack's sentences.", steps.len()),
+        }
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };
 
         let (mut memory, mut trace) = (Memory::new(Arc::clone(pack)), Trace::new(pack));

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// GAMMA's figure, in metres.
-const DEFAULT_RISE: f32 = 0.03;
+pub const DEFAULT_RISE: f32 = 0.03;
 /// With no hand pose, the travel in sizes that shows a lift. Closing fingers shift an object by up to 0.4.
 const LIFT_TRAVEL: f32 = 0.8;
 

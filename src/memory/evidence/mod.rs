@@ -5,6 +5,7 @@ mod objects;
 mod strokes;
 mod timing;
 
+pub use hand::DEFAULT_RISE;
 use serde::{Deserialize, Serialize};
 pub use strokes::{Side, Turn};
 

@@ -11,7 +11,7 @@ mod witness;
 pub use attempt::Attempt;
 use hearing::Hearing;
 use serde::{Deserialize, Serialize};
-pub use verdict::{Subject, Switches, Verdict, VerdictKind, Verdicts};
+pub use verdict::{Gate, Subject, Switches, Verdict, VerdictKind, Verdicts};
 pub use witness::{Fact, Witness};
 
 use crate::{

@@ -8,6 +8,7 @@ use crate::{
     bank::Entry,
     evidence::Evidence,
     setup::{Setting, Setup},
+    stamp::Stamp,
     window::Tick,
 };
 
@@ -38,6 +39,11 @@ pub enum Subject {
     Event,
     Progress,
     Grounding,
+    /// Baton's three transitions, and the rest of a skill.
+    Lookahead,
+    Handoff,
+    Invocation,
+    Skill,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +57,7 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(super) fn new(kind: VerdictKind, subject: Subject, claim: &str, reason: impl Into<String>) -> Self {
+    pub fn new(kind: VerdictKind, subject: Subject, claim: &str, reason: impl Into<String>) -> Self {
         Self { kind, subject, claim: claim.into(), correction: None, reason: reason.into(), evidence: vec![] }
     }
 }
@@ -64,6 +70,15 @@ impl fmt::Display for Verdict {
         }
         write!(f, "  ({})", self.reason)
     }
+}
+
+/// One of Baton's checks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    pub episode: String,
+    pub stamp: Stamp,
+    pub plan_step: u32,
+    pub verdict: Verdict,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

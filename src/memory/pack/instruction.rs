@@ -7,16 +7,20 @@ use super::{
     numbers::{self, MAX_COUNT},
     template::Part,
 };
+use crate::step::{Step, Value};
 
 pub const MAX_INSTRUCTION_CHARS: usize = 1000;
 
 /// An instruction, understood.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Task {
-    /// Which of the pack's tasks it asks for.
-    pub index: usize,
-    pub slots: IndexMap<String, Filler>,
+pub enum Task {
+    /// The pack's task with this index.
+    Listed { index: usize, slots: Slots },
+    /// The pack's sentences in words, joined by "then".
+    Spelled(Vec<(String, Slots)>),
 }
+
+pub type Slots = IndexMap<String, Filler>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum InstructionError {
@@ -38,11 +42,54 @@ impl Pack {
         let said = words(instruction);
         let mut tasks = self.spec.tasks.iter().enumerate();
         let matched = tasks.find_map(|(index, task)| {
-            let slots = task.instructions.iter().find_map(|pattern| self.fill(task, pattern.parts(), &said))?;
-            Some(Task { index, slots })
+            let slots = task.instructions.iter().find_map(|pattern| self.fill(&task.slots, pattern.parts(), &said))?;
+            Some(Task::Listed { index, slots })
         });
         matched
+            .or_else(|| self.spelled(&said))
             .ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
+    }
+
+    /// A slot that a sentence's words leave out is as it last was, or else the first of its class.
+    fn spelled(&self, said: &[String]) -> Option<Task> {
+        let mut last = Slots::new();
+        let step = |clause: &[String]| {
+            let clause = clause.strip_suffix(&["and".to_owned()]).unwrap_or(clause);
+            let (name, sentence, mut slots) = self.spec.sentences.iter().find_map(|(name, it)| {
+                Some((name, it, self.fill(&it.slots, it.words.as_ref().unwrap_or(&it.text).parts(), clause)?))
+            })?;
+            for (slot, kind) in &sentence.slots {
+                let SlotType::Class(group) = kind else { continue };
+                let is_one = |it: &&Filler| matches!(it, Filler::Name(class) if self.is_a(class, group));
+                let unsaid = last.get(slot).filter(is_one).cloned().unwrap_or(Filler::Name(group.clone()));
+                slots.entry(slot.clone()).or_insert(unsaid);
+            }
+            last.extend(slots.clone());
+            (slots.len() == sentence.slots.len()).then(|| (name.clone(), slots))
+        };
+        said.split(|word| word == "then").map(step).collect::<Option<_>>().map(Task::Spelled)
+    }
+
+    /// A step as an instruction spells it. `None` if its sentence needs a point.
+    pub fn spell(&self, step: &Step) -> Option<String> {
+        let sentence = self.spec.sentences.get(&step.sentence)?;
+        let say = |part: &Part| self.say_part(sentence, step, part).filter(|_| !matches!(part, Part::Point(_)));
+        sentence.words.as_ref().unwrap_or(&sentence.text).parts().iter().map(say).collect()
+    }
+
+    /// The same with each class's group and with no counts, so that like steps read alike.
+    pub fn spell_kind(&self, step: &Step) -> Option<String> {
+        let sentence = self.spec.sentences.get(&step.sentence)?;
+        let say = |part: &Part| match part {
+            Part::Text(text) => Some(text.clone()),
+            Part::Point(_) => None,
+            Part::Slot(slot) | Part::Words(slot) => Some(match step.value(slot)? {
+                Value::Object(it) => self.spec.classes.get(&it.class)?.group.as_ref().unwrap_or(&it.class).clone(),
+                Value::Word(word) => word.clone(),
+                Value::Number(_) => slot.clone(),
+            }),
+        };
+        sentence.words.as_ref().unwrap_or(&sentence.text).parts().iter().map(say).collect()
     }
 
     /// One task for each instruction pattern, with each slot's first value.
@@ -54,20 +101,20 @@ impl Pack {
                 Part::Slot(slot) => Some((slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1)),
                 _ => None,
             };
-            Task { index, slots: pattern.parts().iter().filter_map(example).collect() }
+            Task::Listed { index, slots: pattern.parts().iter().filter_map(example).collect() }
         })
     }
 
     /// The slots' values, if `said` is exactly these parts.
-    fn fill(&self, task: &TaskSpec, parts: &[Part], said: &[String]) -> Option<IndexMap<String, Filler>> {
+    fn fill(&self, types: &IndexMap<String, SlotType>, parts: &[Part], said: &[String]) -> Option<Slots> {
         let Some((part, rest)) = parts.split_first() else {
             return said.is_empty().then(IndexMap::new);
         };
         match part {
-            Part::Text(text) => self.fill(task, rest, said.strip_prefix(&words(text)[..])?),
-            Part::Point(_) | Part::Words(_) => None,
-            Part::Slot(slot) => self.spellings(&task.slots[slot]).into_iter().find_map(|(spelling, value)| {
-                let mut slots = self.fill(task, rest, said.strip_prefix(&words(&spelling)[..])?)?;
+            Part::Text(text) => self.fill(types, rest, said.strip_prefix(&words(text)[..])?),
+            Part::Point(_) => None,
+            Part::Slot(slot) | Part::Words(slot) => self.spellings(&types[slot]).into_iter().find_map(|(spelling, value)| {
+                let mut slots = self.fill(types, rest, said.strip_prefix(&words(&spelling)[..])?)?;
                 let agrees = slots.insert(slot.clone(), value.clone()).is_none_or(|later| later == value);
                 agrees.then_some(slots)
             }),

@@ -12,7 +12,7 @@ pub(crate) mod wording;
 use std::cell::RefCell;
 
 use indexmap::IndexMap;
-pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Task};
+pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Slots, Task};
 pub(crate) use prompt::{DetectionVariables, FRAME_MARK, FrameVariables, Prompt, Variables, WritersVariables};
 use sha2::{Digest, Sha256};
 pub use spec::*;

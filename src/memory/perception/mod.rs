@@ -11,6 +11,7 @@ mod tracklet;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
+pub use fingers::{FingerEvent, Fingers};
 pub use grid::{ClockError, Grid, LONGEST_GAP, Sampled, WindowEnd};
 use series::Series;
 use tracker::Tracker;

@@ -5,11 +5,12 @@ mod script;
 
 use indexmap::IndexMap;
 pub(crate) use script::Script;
+pub use script::sandbox;
 
 use crate::{
     beliefs::{Belief, Beliefs, Place},
     geometry::Pixel,
-    pack::{Filler, Pack, SlotType, Task},
+    pack::{Filler, Pack, SlotType, Slots, Task, TaskSpec},
     step::{Argument, Object, Step, Subgoal, Value},
     yaml::suggestion,
 };
@@ -47,12 +48,14 @@ enum Given {
 type Lookup = Result<Object, String>;
 
 pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, PlanError> {
-    let spec = &pack.spec().tasks[task.index];
-    let drafts = match &spec.script {
-        Some(script) => pack.script(script).run(pack, task, beliefs)?,
-        None => {
-            spec.steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(task, sentence, fillers)).collect()
-        }
+    let drafts = match task {
+        Task::Spelled(steps) => steps.iter().map(|(sentence, fillers)| fixed(&Slots::new(), sentence, fillers)).collect(),
+        Task::Listed { index, slots } => match &pack.spec().tasks[*index] {
+            spec @ TaskSpec { script: Some(script), .. } => pack.script(script).run(pack, spec, slots, beliefs)?,
+            TaskSpec { steps, .. } => {
+                steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(slots, sentence, fillers)).collect()
+            }
+        },
     };
     let mut open = vec![];
     for (plan_step, draft) in (0..).zip(drafts).skip(beliefs.completed.len()) {
@@ -63,17 +66,32 @@ pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, Pla
     Ok(Agenda { due: open.next().unwrap_or(Ok(finished)), remaining: open.map_while(Result::ok).collect() })
 }
 
-/// Runs the plan of each instruction pattern on a bank with one object of each class, to find its mistakes early.
+/// Runs the plan of each instruction pattern with no scene, to find its mistakes early.
 pub fn rehearse(pack: &Pack) -> Result<(), PlanError> {
-    let object = |(track, class): (u32, &String)| Object { track, class: class.clone(), point: Pixel::default() };
-    let objects = (1..).zip(pack.spec().classes.keys()).map(|it| Belief { object: object(it), place: Place::Open });
-    let beliefs = Beliefs { objects: objects.collect(), ..Beliefs::default() };
-    pack.example_tasks().try_for_each(|task| agenda(pack, &task, &beliefs).map(drop))
+    pack.example_tasks().try_for_each(|task| agenda(pack, &task, &one_of_each(pack)).map(drop))
 }
 
-fn fixed(task: &Task, sentence: &str, fillers: &IndexMap<String, Filler>) -> Draft {
+/// A task's steps with no scene. Where the bank would choose an object, one stands in for it.
+pub fn outline(pack: &Pack, task: &Task) -> Result<Vec<Step>, PlanError> {
+    let mut beliefs = one_of_each(pack);
+    while let Some(step) = agenda(pack, task, &beliefs)?.due.map_err(PlanError)?.step {
+        if beliefs.completed.len() == MAX_STEPS {
+            return Err(PlanError(format!("it does not end within {MAX_STEPS} steps")));
+        }
+        beliefs.completed.push(step);
+    }
+    Ok(beliefs.completed)
+}
+
+fn one_of_each(pack: &Pack) -> Beliefs {
+    let object = |(track, class): (u32, &String)| Object { track, class: class.clone(), point: Pixel::default() };
+    let objects = (1..).zip(pack.spec().classes.keys()).map(|it| Belief { object: object(it), place: Place::Open });
+    Beliefs { objects: objects.collect(), ..Beliefs::default() }
+}
+
+fn fixed(slots: &Slots, sentence: &str, fillers: &Slots) -> Draft {
     let given = |filler: &Filler| match filler {
-        Filler::Name(name) => Given::Filler(task.slots.get(name).unwrap_or(filler).clone()),
+        Filler::Name(name) => Given::Filler(slots.get(name).unwrap_or(filler).clone()),
         Filler::Number(_) => Given::Filler(filler.clone()),
     };
     Draft { sentence: sentence.into(), fillers: fillers.iter().map(|(slot, it)| (slot.clone(), given(it))).collect() }

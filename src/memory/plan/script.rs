@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     beliefs::Beliefs,
-    pack::{Filler, Pack, Task},
+    pack::{Filler, Pack, Slots, TaskSpec},
     yaml::{FileError, TextFile},
 };
 
@@ -36,11 +36,11 @@ impl Script {
         }
     }
 
-    pub(super) fn run(&self, pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Vec<Draft>, PlanError> {
+    pub(super) fn run(&self, pack: &Pack, task: &TaskSpec, slots: &Slots, beliefs: &Beliefs) -> Result<Vec<Draft>, PlanError> {
         let mut scope = Scope::new();
         scope.push_constant("bank", BankView::new(pack, beliefs));
-        for slot in pack.spec().tasks[task.index].slots.keys() {
-            let value = task.slots.get(slot).map_or(Dynamic::UNIT, |filler| match filler {
+        for slot in task.slots.keys() {
+            let value = slots.get(slot).map_or(Dynamic::UNIT, |filler| match filler {
                 Filler::Number(number) => i64::from(*number).into(),
                 Filler::Name(name) => name.into(),
             });
@@ -56,7 +56,8 @@ impl Script {
     }
 }
 
-fn engine() -> Engine {
+/// It reaches nothing but what is registered with it, and stops whatever loops or grows.
+pub fn sandbox() -> Engine {
     let mut engine = Engine::new();
     engine
         .set_max_operations(MAX_OPERATIONS)
@@ -69,6 +70,11 @@ fn engine() -> Engine {
         .disable_symbol("sleep")
         .on_print(|_| {})
         .on_debug(|_, _, _| {});
+    engine
+}
+
+fn engine() -> Engine {
+    let mut engine = sandbox();
     engine
         .register_type_with_name::<Draft>("step")
         .register_fn("step", step)

@@ -25,7 +25,7 @@ fn decision(tick: Tick) -> Decision {
 
 fn idle() -> Conductor {
     let required_nodes = vec!["writer".into()];
-    Conductor::new(Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3 })
+    Conductor::new(Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3, awaits_results: false })
 }
 
 /// Its first subgoal has just been decided.

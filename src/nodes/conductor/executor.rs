@@ -17,7 +17,7 @@ use tokio::{
 };
 
 use crate::{
-    executor::EXECUTE_SUBGOAL,
+    baton, executor,
     ros::{to_r2r, to_time},
 };
 
@@ -34,7 +34,8 @@ struct Sent {
 pub struct Executor {
     client: ActionClient<ExecuteSubgoal::Action>,
     is_served: Rc<Cell<bool>>,
-    /// Of gamma's own executor, if it has been heard.
+    /// The node of gamma's own that would serve it, and its instance if it has been heard.
+    server: &'static str,
     instance: Option<u64>,
     sent: Option<Sent>,
     canceling: Option<JoinHandle<()>>,
@@ -42,17 +43,18 @@ pub struct Executor {
 }
 
 impl Executor {
-    pub fn new(node: &mut r2r::Node) -> Result<Self> {
-        let client = node.create_action_client(EXECUTE_SUBGOAL)?;
+    pub fn new(node: &mut r2r::Node, has_baton: bool) -> Result<Self> {
+        let (server, action) = if has_baton { ("baton", baton::EXECUTE_SUBGOAL) } else { ("executor", executor::EXECUTE_SUBGOAL) };
+        let client = node.create_action_client(action)?;
         let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
         let flag = Rc::clone(&is_served);
         spawn_local(async move { flag.set(available.await.is_ok()) });
-        Ok(Self { client, is_served, instance: None, sent: None, canceling: None, results: mpsc::unbounded_channel() })
+        Ok(Self { client, is_served, server, instance: None, sent: None, canceling: None, results: mpsc::unbounded_channel() })
     }
 
     /// A respawned executor has lost its goal, and gets it again with the next tick.
     pub fn handle_health(&mut self, health: &Health) {
-        if health.node == "executor"
+        if health.node == self.server
             && self.instance.replace(health.instance).is_some_and(|last| last != health.instance)
         {
             self.sent = None;

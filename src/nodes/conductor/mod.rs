@@ -47,8 +47,14 @@ const MAX_BACKLOG: Parameter = Parameter {
     default: "32",
     description: "The episode fails, and names the slow stage, once more windows than this wait for a decision.",
 };
+const BATON: Parameter = Parameter {
+    name: "baton",
+    kind: Kind::Flag,
+    default: "false",
+    description: "Whether subgoals go to the baton node. Each then stays in force until that has answered.",
+};
 
-pub const PARAMETERS: &[&Parameter] = &[&PACK, &STALE_AFTER, &NODE_TIMEOUT, &MAX_BACKLOG];
+pub const PARAMETERS: &[&Parameter] = &[&PACK, &BATON, &STALE_AFTER, &NODE_TIMEOUT, &MAX_BACKLOG];
 pub const RUN_EPISODE: &str = "gamma/run_episode";
 pub const START_EXECUTION: &str = "gamma/start_execution";
 pub const CONFIRM: &str = "gamma/confirm";
@@ -73,8 +79,10 @@ impl From<Mail> for Event {
 pub async fn run(start: Start) -> Result<()> {
     let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
     let stale_after = Some(start.parameters.duration(&STALE_AFTER)).filter(|after| !after.is_zero());
+    let has_baton = start.parameters.flag(&BATON);
     let conductor = Conductor::new(Limits {
-        required_nodes: REQUIRED.map(String::from).into(),
+        required_nodes: REQUIRED.into_iter().chain(has_baton.then_some("baton")).map(String::from).collect(),
+        awaits_results: has_baton,
         node_timeout: start.parameters.duration(&NODE_TIMEOUT),
         stale_after: stale_after.unwrap_or(Duration::from_secs_f64(3.0 * pack.spec().tick.seconds)),
         max_backlog: start.parameters.count(&MAX_BACKLOG) as usize,
@@ -97,7 +105,7 @@ pub async fn run(start: Start) -> Result<()> {
         records: wiring.advertise(&topics::TICK, Delivery::Ticks)?,
         directives: wiring.advertise(&topics::SUBGOAL, Delivery::Latched)?,
         goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
-        executor: Executor::new(&mut wiring.node)?,
+        executor: Executor::new(&mut wiring.node, has_baton)?,
         node: wiring.start()?,
         pack,
         conductor,

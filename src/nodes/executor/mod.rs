@@ -1,9 +1,12 @@
 //! `executor`: takes an observation and a subgoal to the policy, and its limited actions to the arm.
 
+pub mod client;
 mod goals;
 pub mod gripper;
+mod inputs;
 mod outputs;
 pub mod policy;
+mod primitives;
 pub mod setup;
 
 use std::{sync::Arc, time::Duration};
@@ -12,33 +15,33 @@ use anyhow::Result;
 use gamma_arm::{
     control::{Controller, Task},
     embodiment::{Camera, Embodiment},
+    primitive::Fault,
 };
-use gamma_memory::{
-    episode::{Directive, Episode},
-    window::Window,
+use gamma_pipeline::{
+    eyes::Eyes,
+    observation::{Observation, Texts},
+    picture::Picture,
 };
-use gamma_pipeline::{observation::Observation, picture::Picture};
 use gamma_storage::{
     cdr::Message,
     messages::{ArmStatus, JointState},
     topics,
 };
-use goals::{ExecuteSubgoal, Goals};
+use goals::Goals;
+use inputs::{Event, Request, listen};
 use outputs::Outputs;
 use policy::Policy;
-use r2r::{ServiceRequest, std_srvs::srv::Trigger};
+use primitives::Primitives;
 pub use setup::PARAMETERS;
-use setup::{POLICY_URL, Setup, WRIST_IMAGE_TOPIC};
+use setup::{POLICY_URL, Setup};
 use tokio::{
     sync::mpsc::UnboundedSender,
     time::{Instant, sleep_until},
 };
 
-use crate::{
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
-    ros::{ActionRequest, ActionServer, Delivery, Node, Publisher, Start, Wiring, trigger_response},
-};
+use crate::ros::{ActionServer, Delivery, Node, Publisher, Start, trigger_response};
 
+pub const EXECUTE_PRIMITIVE: &str = "gamma/execute_primitive";
 pub const EXECUTE_SUBGOAL: &str = "gamma/execute_subgoal";
 pub const STOP: &str = "gamma/stop";
 pub const RESUME: &str = "gamma/resume";
@@ -47,27 +50,11 @@ pub const HOME: &str = "gamma/home";
 /// With no task, the inputs are looked at this seldom.
 const IDLE_CYCLE: Duration = Duration::from_millis(200);
 
-type Request = ServiceRequest<Trigger::Service>;
-
-enum Event {
-    Picture(Camera, Picture),
-    Joints(Vec<u8>),
-    /// A topic has been found, and is of the wrong type if this says so.
-    Found(Option<String>),
-    Description(String),
-    Episode(Episode),
-    Directive(Directive),
-    Window(Box<Window>),
-    Action(ActionRequest<ExecuteSubgoal::Action>),
-    Stop(Request),
-    Resume(Request),
-    Home(Request),
-}
-
 struct Executor {
     node: Node<Event>,
     controller: Controller,
     goals: Goals,
+    primitives: Primitives,
     outputs: Outputs,
     embodiment: Arc<Embodiment>,
     policy: UnboundedSender<Observation>,
@@ -80,7 +67,7 @@ struct Executor {
 
 pub async fn run(start: Start) -> Result<()> {
     let setup = Setup::load(&start.parameters)?;
-    let (controller, Setup { pack, robot, embodiment, settings, client, .. }) = (setup.controller()?, setup);
+    let (controller, Setup { pack, robot, embodiment, settings, client, urdf }) = (setup.controller()?, setup);
     if settings.is_dry_run {
         log::warn!(
             "`enable_motion` is not set, so this is a dry run and nothing moves; watch gamma/dry_run/trajectory"
@@ -96,9 +83,12 @@ pub async fn run(start: Start) -> Result<()> {
     }
     let policy = Policy { client, embodiment: Arc::clone(&embodiment), frame: pack.spec().frame };
     let (policy, mut replies) = policy.start(wiring.advertise(&topics::POLICY, Delivery::Volatile)?);
+    let mut eyes = Eyes::new(pack.spec().frame, robot.arm_to_drive()?.names());
+    eyes.description = urdf;
     let mut executor = Executor {
+        primitives: Primitives::new(ActionServer::new(&mut wiring, EXECUTE_PRIMITIVE, Event::Primitive)?, eyes),
         goals: Goals::new(
-            ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?,
+            ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Subgoal)?,
             pack,
             Arc::clone(&embodiment),
         ),
@@ -116,7 +106,7 @@ pub async fn run(start: Start) -> Result<()> {
 
     let (started, mut polled) = (Instant::now() - executor.node.elapsed(), Duration::ZERO);
     let outcome = loop {
-        let cycle = if executor.goals.is_idle() && executor.going_home.is_none() { IDLE_CYCLE } else { settings.cycle };
+        let cycle = if executor.is_idle() { IDLE_CYCLE } else { settings.cycle };
         let due = cycle * (polled.div_duration_f64(cycle) as u32 + 1);
         let handled = tokio::select! {
             // What has come is taken first, so that no command goes out after a stop that is waiting.
@@ -138,33 +128,7 @@ pub async fn run(start: Start) -> Result<()> {
             break handled;
         }
     };
-    executor.end(Err("the executor was stopped".into())).and(outcome)
-}
-
-fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
-    let parameters = wiring.parameters.clone();
-    let wrong_type = |name: &str, found: &str| (Event::Found(Some(format!("`{name}` names a {found} topic"))), None);
-    for &camera in cameras {
-        let parameter = if camera == Camera::Front { &IMAGE_TOPIC } else { &WRIST_IMAGE_TOPIC };
-        wiring.follow(parameters.text(parameter), 1, move |ros_type, _| match Picture::for_type(ros_type) {
-            Some(wrap) => (Event::Found(None), Some(Box::new(move |bytes| Event::Picture(camera, wrap(bytes))))),
-            None => wrong_type(parameter.name, ros_type),
-        })?;
-    }
-    for parameter in [&JOINT_TOPIC, &GRIPPER_TOPIC].into_iter().filter(|it| !parameters.text(it).is_empty()) {
-        wiring.follow(parameters.text(parameter), 8, move |ros_type, _| match ros_type {
-            JointState::TYPE => (Event::Found(None), Some(Box::new(Event::Joints))),
-            _ => wrong_type(parameter.name, ros_type),
-        })?;
-    }
-    wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
-    wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
-    // Not latched: one from before this node started would pass for fresh.
-    wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
-    wiring.subscribe(&topics::WINDOW, Delivery::Volatile, |window| Event::Window(Box::new(window)))?;
-    wiring.serve(STOP, |request| Some(Event::Stop(request)))?;
-    wiring.serve(RESUME, |request| Some(Event::Resume(request)))?;
-    wiring.serve(HOME, |request| Some(Event::Home(request)))
+    executor.end(Err(Fault::Refused("the executor was stopped".into()))).and(outcome)
 }
 
 impl Executor {
@@ -182,7 +146,13 @@ impl Executor {
                 }
             }
             Event::Found(mistake) => mistake.iter().for_each(|why| log::error!("{why}; see docs/parameters.md")),
-            Event::Description(urdf) => controller.handle_description(&urdf)?,
+            Event::Depth(bytes) => self.primitives.eyes.depth = Message::from_cdr(&bytes).ok(),
+            Event::Lens(Camera::Front, bytes) => self.primitives.eyes.front = Message::from_cdr(&bytes).ok(),
+            Event::Lens(Camera::Wrist, bytes) => self.primitives.eyes.wrist = Message::from_cdr(&bytes).ok(),
+            Event::Description(urdf) => {
+                controller.handle_description(&urdf)?;
+                self.primitives.eyes.description.get_or_insert(urdf);
+            }
             Event::Episode(episode) => {
                 // A stop that was latched would have died with the last executor.
                 if !std::mem::replace(&mut self.has_heard_an_episode, true) && episode.is_running() && episode.ticks > 0
@@ -192,7 +162,11 @@ impl Executor {
             }
             Event::Directive(directive) => controller.handle_directive(directive, now),
             Event::Window(window) => self.goals.window = *window,
-            Event::Action(request) => self.goals.handle(request, controller)?,
+            Event::Bank(bank) => controller.handle_bank(&bank),
+            Event::Subgoal(request) => self.goals.handle(request, controller)?,
+            Event::Primitive(request) => {
+                self.primitives.handle(request, controller, self.goals.is_idle() && self.going_home.is_none())?;
+            }
             Event::Stop(request) => {
                 controller.latch("the operator has stopped the arm");
                 answer(request, Ok(()));
@@ -209,21 +183,34 @@ impl Executor {
         Ok(())
     }
 
+    fn has_a_goal(&self) -> bool {
+        !self.goals.is_idle() || self.primitives.running().is_some()
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.has_a_goal() && self.going_home.is_none()
+    }
+
+    fn texts(&self) -> Texts {
+        self.primitives.texts().unwrap_or_else(|| self.goals.texts())
+    }
+
     fn bar_to_going_home(&self) -> Option<String> {
-        let busy =
-            (!self.goals.is_idle() || self.going_home.is_some()).then(|| "the arm has a goal; cancel it first".into());
+        let busy = (!self.is_idle()).then(|| "the arm has a goal; cancel it first".into());
         let dry = self.status.is_dry_run.then(|| "`enable_motion` is not set, so nothing moves".into());
         busy.or(dry).or_else(|| self.outputs.missing())
     }
 
     async fn cycle(&mut self, now: Duration) -> Result<()> {
-        if let Some(request) = self.going_home.take_if(|_| !self.goals.is_idle()) {
+        if !self.goals.is_idle() && (self.going_home.is_some() || self.primitives.running().is_some()) {
+            let why = "a goal has taken the arm";
             self.controller.set_task(None);
-            answer(request, Err("a goal has taken the arm".into()));
+            self.going_home.take().into_iter().for_each(|request| answer(request, Err(why.into())));
+            self.primitives.end(Err(Fault::Refused(why.into())), &self.controller, now)?;
         }
         if let Some(why) = self.outputs.gripper_failure() {
             self.controller.forget_gripper();
-            self.end(Err(why))?;
+            self.end(Err(Fault::Refused(why)))?;
         }
         let robot_time = self.controller.robot_time(now);
         self.controller.obstacle =
@@ -236,19 +223,21 @@ impl Executor {
         if let Some(is_closed) = commands.gripper {
             self.outputs.send_gripper(&mut self.node, is_closed).await?;
         }
-        if let Some(measured) = self.controller.measured(now).filter(|_| !self.goals.is_idle()) {
+        if let Some(measured) = self.controller.measured(now).filter(|_| self.has_a_goal()) {
             self.outputs.record(robot_time, &measured)?;
         }
         if let Some(measured) = commands.ask {
             let _ =
-                self.policy.send(Observation { pictures: self.pictures.clone(), measured, texts: self.goals.texts() });
+                self.policy.send(Observation { pictures: self.pictures.clone(), measured, texts: self.texts() });
         }
-        commands.ending.map(|ending| self.end(ending)).transpose()?;
+        commands.ending.map(|ending| self.end(ending.map_err(Fault::Failed))).transpose()?;
         self.report().await
     }
 
-    fn end(&mut self, ending: Result<(), String>) -> Result<()> {
+    fn end(&mut self, ending: Result<(), Fault>) -> Result<()> {
         self.controller.set_task(None);
+        self.primitives.end(ending.clone(), &self.controller, self.node.elapsed())?;
+        let ending = ending.map_err(|fault| fault.to_string());
         if let Some(why) = ending.as_ref().err().filter(|_| !self.goals.is_idle()) {
             log::error!("the goal is aborted: {why}");
             self.goals.abort(why)?;
@@ -262,7 +251,10 @@ impl Executor {
             hold: self.controller.hold().into(),
             is_latched: self.controller.is_latched(),
             is_dry_run: self.status.is_dry_run,
-            prompt: self.goals.texts().prompt(&self.embodiment).into(),
+            prompt: match (self.primitives.running(), self.primitives.texts()) {
+                (Some(primitive), None) => primitive.to_string(),
+                _ => self.texts().prompt(&self.embodiment).into(),
+            },
             policy_seconds: self.controller.policy_latency().as_secs_f32(),
         };
         if status == self.status {
@@ -273,6 +265,7 @@ impl Executor {
         }
         self.status = status;
         self.goals.feed_back(&self.status.hold)?;
+        self.primitives.feed_back(&self.status.hold)?;
         self.node.publish(&self.statuses, &self.status).await
     }
 }

@@ -13,7 +13,7 @@ use gamma_memory::pack::Pack;
 use gamma_pipeline::catalog;
 
 use crate::{
-    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
+    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, WRIST_IMAGE_TOPIC, text},
     ros::{Kind, Parameter, Parameters},
 };
 
@@ -24,11 +24,15 @@ const fn seconds(name: &'static str, most: f64, default: &'static str, descripti
 const EMBODIMENT: Parameter = text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
 pub const POLICY_URL: Parameter =
     text("policy_url", "ws://127.0.0.1:8000", "The openpi server. A key for it is read from `OPENPI_API_KEY`.");
-pub const WRIST_IMAGE_TOPIC: Parameter = text(
-    "wrist_image_topic",
-    "wrist_camera/image_raw",
-    "The wrist camera. With none, the policy gets a black picture.",
+pub const DEPTH_TOPIC: Parameter = text(
+    "depth_topic",
+    "camera/aligned_depth/image_raw",
+    "For Baton: depth that is aligned to `image_topic`, as `16UC1` millimetres or `32FC1` metres.",
 );
+pub const CAMERA_INFO_TOPIC: Parameter =
+    text("camera_info_topic", "camera/camera_info", "For Baton: the `CameraInfo` of `image_topic`. Its frame must be a link of the URDF.");
+pub const WRIST_CAMERA_INFO_TOPIC: Parameter =
+    text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
 const ENABLE_MOTION: Parameter = Parameter {
     name: "enable_motion",
     kind: Kind::Flag,
@@ -84,6 +88,9 @@ pub const PARAMETERS: &[&Parameter] = &[
     &POLICY_URL,
     &IMAGE_TOPIC,
     &WRIST_IMAGE_TOPIC,
+    &DEPTH_TOPIC,
+    &CAMERA_INFO_TOPIC,
+    &WRIST_CAMERA_INFO_TOPIC,
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
     &ENABLE_MOTION,

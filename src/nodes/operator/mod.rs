@@ -11,6 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Parser, Subcommand};
+use gamma_arm::primitive::Primitive;
 use r2r::{
     Client, QosProfile, WrappedServiceTypeSupport,
     gamma_ros::{msg::Mark, srv::MarkEpisode},
@@ -19,7 +20,7 @@ use r2r::{
 use tokio::time::timeout;
 
 use crate::{
-    executor::{HOME, RESUME, STOP},
+    executor::{HOME, RESUME, STOP, client::PrimitiveClient},
     parameters,
     recorder::MARK,
     ros::{self, Arguments, Start, Stop},
@@ -60,6 +61,8 @@ enum Command {
     Play(play::Options),
     /// Take the arm to the policy's start pose
     Home,
+    /// Open the fingers. Whatever they hold falls
+    Release,
     /// Hold the arm until `gamma resume`. This is no emergency stop
     Stop,
     /// End a hold that a stop or a tracking error has latched
@@ -88,6 +91,7 @@ pub fn run() -> Result<ExitCode> {
                 Command::Play(options) => options.run(start, interrupted).await,
                 Command::Doctor(options) => options.run(start, &namespace, interrupted).await,
                 Command::Home => trigger(start, HOME, "The arm is at home.", interrupted).await,
+                Command::Release => release(start, interrupted).await,
                 Command::Stop => {
                     trigger(start, STOP, "The arm holds until `gamma resume`.", std::future::pending()).await
                 }
@@ -105,6 +109,17 @@ async fn mark(start: Start, mark: Mark) -> Result<ExitCode> {
     let MarkEpisode::Response { success, message } = service.call(MarkEpisode::Request { mark }, MARK_TIMEOUT).await?;
     ensure!(success, "{message}");
     println!("Marked {message}");
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn release(start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
+    let mut wiring = start.wire::<()>()?;
+    let executor = PrimitiveClient::new(&mut wiring.node)?;
+    let _node = wiring.start()?;
+    ensure!(executor.find().await?, not_found("executor"));
+    let opened = executor.perform(String::new(), &Primitive::Open, timeout(FIND_TIMEOUT, interrupted)).await;
+    opened.context("the fingers have not opened; if the arm is held, `gamma resume` first")?;
+    println!("The fingers are open.");
     Ok(ExitCode::SUCCESS)
 }
 

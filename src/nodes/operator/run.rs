@@ -1,7 +1,9 @@
 //! `gamma run`: one episode, from the demonstration to its end.
 
 use std::{
+    fs,
     io::{self, BufRead},
+    path::PathBuf,
     pin::pin,
     process::ExitCode,
     thread,
@@ -14,11 +16,12 @@ use futures::{FutureExt, StreamExt};
 use gamma_memory::{
     bank::Bank,
     episode::{Directive, Episode, Health, Outcome},
+    harness::Gate,
     window::Phase,
 };
 use gamma_storage::{messages::ArmStatus, topics};
 use r2r::{
-    gamma_ros::{action::RunEpisode, srv::Answer},
+    gamma_ros::{action::RunEpisode, srv::{Answer, Trial}},
     std_srvs::srv::Trigger,
 };
 use tokio::{
@@ -28,6 +31,7 @@ use tokio::{
 
 use super::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found};
 use crate::{
+    baton::TRIAL,
     conductor::{ANSWER, CONFIRM, RUN_EPISODE, START_EXECUTION},
     ros::{Delivery, Start, from_r2r},
 };
@@ -43,6 +47,12 @@ pub struct Options {
     /// Show the camera a demonstration first. Enter ends it
     #[arg(long, short)]
     demonstration: bool,
+    /// Refuse a graph that has no Baton
+    #[arg(long)]
+    baton: bool,
+    /// For `gamma baton explore`: a file with a playbook, which is overwritten with how it was played
+    #[arg(long, hide = true, requires = "baton")]
+    trial: Option<PathBuf>,
 }
 
 enum Event {
@@ -51,6 +61,7 @@ enum Event {
     Episode(Episode),
     Arm(ArmStatus),
     Health(Health),
+    Gate(Gate),
 }
 
 struct Console {
@@ -72,6 +83,8 @@ impl Options {
         wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
         wiring.subscribe(&topics::ARM, Delivery::Latched, Event::Arm)?;
         wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
+        wiring.subscribe(&topics::GATE, Delivery::Volatile, Event::Gate)?;
+        let baton = Service::<Trial::Service>::new(&mut wiring.node, TRIAL, "baton node")?;
         let (client, mut console) =
             (wiring.node.create_action_client::<RunEpisode::Action>(RUN_EPISODE)?, Console::new(&mut wiring.node)?);
         let (mut node, mut interrupted) = (wiring.start()?, pin!(interrupted.fuse()));
@@ -80,8 +93,11 @@ impl Options {
             () = &mut interrupted => return Ok(ExitCode::from(130)),
         }
 
+        if self.baton {
+            self.change_trial(&baton, self.trial.as_ref().map(fs::read_to_string).transpose()?).await?;
+        }
         let goal =
-            RunEpisode::Goal { instruction: self.instruction, demonstration: self.demonstration, ..Default::default() };
+            RunEpisode::Goal { instruction: self.instruction.clone(), demonstration: self.demonstration, ..Default::default() };
         let accepted = timeout(2 * CONDUCTOR_TIMEOUT, client.send_goal_request(goal)?).await;
         let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
@@ -89,7 +105,7 @@ impl Options {
         if self.demonstration {
             println!("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
         }
-        loop {
+        let result = loop {
             tokio::select! {
                 biased;
                 () = &mut interrupted => drop(timeout(ANSWER_TIMEOUT, goal.cancel()?).await),
@@ -102,12 +118,23 @@ impl Options {
                     }
                     event => console.show(event),
                 },
-                result = &mut result => return console.report(&result?.1),
+                result = &mut result => break result?.1,
                 Some(line) = typed.recv() => console.obey(line.trim(), self.demonstration).await?,
                 Some(_) = feedback.next() => {}
                 () = sleep_until(heard + CONDUCTOR_TIMEOUT) => bail!("the conductor has gone silent, so the arm holds"),
             }
-        }
+        };
+        let code = console.report(&result)?;
+        let Some(file) = self.trial.as_ref().filter(|_| code != ExitCode::from(130)) else { return Ok(code) };
+        fs::write(file, self.change_trial(&baton, None).await?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    async fn change_trial(&self, baton: &Service<Trial::Service>, playbook: Option<String>) -> Result<String> {
+        let request = Trial::Request { instruction: self.instruction.clone(), playbook: playbook.unwrap_or_default() };
+        let Trial::Response { success, message } = baton.call(request, CONDUCTOR_TIMEOUT).await?;
+        ensure!(success, "{message}");
+        Ok(message)
     }
 }
 
@@ -148,6 +175,7 @@ impl Console {
                 }
                 self.directive = directive;
             }
+            Event::Gate(gate) if gate.episode == self.episode => println!("     {}", gate.verdict),
             // The conductor's own holds have been shown.
             Event::Arm(status)
                 if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>

@@ -59,7 +59,7 @@ pub async fn run(start: Start) -> Result<()> {
     let mut wiring = start.wire::<Event>()?;
     wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
-    wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?;
+    wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?.copy(topics::GATE)?;
     wiring.copy(topics::ARM_COMMAND)?.copy(topics::ARM_GRIPPER)?.copy(topics::ARM_MEASURED)?;
     wiring.serve(MARK, |request| Some(Event::Mark(request)))?;
     wiring.every(recording::LINGER, || Some(Mail::Timer.into()));

@@ -18,9 +18,9 @@ use crate::{
         self,
         gripper::Gripper,
         policy::Policy,
-        setup::{Setup, WRIST_IMAGE_TOPIC},
+        setup::{Setup},
     },
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
+    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
     roles,
     ros::{Arguments, Delivery, Parameters, Start},
 };

@@ -1,0 +1,47 @@
+"""`gamma baton` on the lockstep kitchen."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from kitchen.chains import Chain
+
+
+class Explored(NamedTuple):
+    is_solved: bool
+    episodes: int
+
+
+class Run(NamedTuple):
+    is_won: bool
+    """By the simulator's truth, and by gamma's own account."""
+    is_completed: bool
+    output: str
+
+
+def baton(memory: Path, verb: str, instruction: str, flags: list[str], kitchen: list[str]) -> subprocess.CompletedProcess[str]:
+    scene = ["--pack", "kitchen", "--robot", "panda", "--detector", "color"]
+    command = ["gamma", "baton", "--file", str(memory), verb, instruction, *scene, *flags]
+    return subprocess.run([*command, "--", sys.executable, "-m", "kitchen.lockstep", *kitchen], capture_output=True, text=True)
+
+
+def explore(memory: Path, chain: Chain, *flags: str) -> Explored:
+    """On seed 0."""
+    done = baton(memory, "explore", chain.instruction, list(flags), [])
+    if not (count := re.search(r"(\d+) episodes", done.stdout)):
+        raise RuntimeError(done.stderr)
+    return Explored(done.returncode == 0, int(count[1]))
+
+
+def run(memory: Path, chain: Chain, seed: int, *flags: str) -> Run:
+    with tempfile.NamedTemporaryFile("r") as history:
+        done = baton(memory, "run", chain.instruction, list(flags), ["--seed", str(seed), "--history", history.name])
+        if done.returncode not in (0, 1):
+            raise RuntimeError(done.stderr)
+        events = json.load(history)
+    is_completed = done.returncode == 0
+    return Run(is_completed and chain.is_done(seed, events), is_completed, f"{done.stdout}Truly: {'; '.join(events)}")

@@ -1,0 +1,74 @@
+# The simulated kitchen of bench/kitchen, for Baton. docs/packs.md describes every key.
+tick: {seconds: 0.8, frame_stride: 0.2}
+frame: {height: 240, width: 320, fit: pad}
+detector: {default: color}
+
+classes:
+  can: {color: {hue: [350, 10], saturation: [60, 100], value: [20, 100]}}
+  sponge: {color: {hue: [75, 100], saturation: [60, 100], value: [20, 100]}}
+  green handle: {group: handle, color: {hue: [110, 140], saturation: [60, 100], value: [20, 100], min_pixels: 10}}
+  blue handle: {group: handle, color: {hue: [215, 245], saturation: [60, 100], value: [20, 100], min_pixels: 10}}
+  door: {color: {hue: [50, 65], saturation: [60, 100], value: [20, 100]}}
+  # Its lining, which shows only while it is open.
+  drawer: {role: fixture, color: {hue: [270, 295], saturation: [50, 100], value: [20, 100], min_pixels: 300}}
+  plate: {role: fixture, color: {hue: [170, 190], saturation: [60, 100], value: [20, 100], min_pixels: 100}}
+  cubby: {role: fixture, color: {hue: [22, 40], saturation: [60, 100], value: [20, 100], min_pixels: 300}}
+  gripper: {role: hand, color: {hue: [315, 335], saturation: [60, 100], value: [20, 100], min_pixels: 8}}
+  arm: {role: arm, color: {saturation: [0, 8], value: [38, 100], min_pixels: 60}}
+
+sentences:
+  pick:
+    text: pick up the {can} at {can.point}
+    words: pick up the {can}
+    slots: {can: can}
+    evidence:
+      - lifted: {object: can, rise: 0.05}
+  put_on_plate:
+    text: put the {can} on the plate at {plate.point}
+    words: put the {can} on the plate
+    slots: {can: can, plate: plate}
+    evidence:
+      - released: {object: can}
+      - resting_on: {object: can, target: plate, radius: 18}
+  put_in_cubby:
+    text: put the {can} in the cubby at {cubby.point}
+    words: put the {can} in the cubby
+    slots: {can: can, cubby: cubby}
+    evidence:
+      - released: {object: can}
+      - resting_on: {object: can, target: cubby, radius: 20}
+  put_in_drawer:
+    text: put the {can} in the drawer at {drawer.point}
+    words: put the {can} in the drawer
+    slots: {can: can, drawer: drawer}
+    evidence:
+      - released: {object: can}
+      - resting_on: {object: can, target: drawer, radius: 25}
+  open_drawer:
+    text: open the drawer with the {handle} at {handle.point}
+    words: open the drawer with the {handle}
+    slots: {handle: handle}
+    evidence: &shifted_by_its_handle
+      # The hand hides its own fingers here, so the camera cannot tell what they took.
+      - released: {}
+      - moved: {object: handle}
+  close_drawer:
+    text: close the drawer with the {handle} at {handle.point}
+    words: close the drawer with the {handle}
+    slots: {handle: handle}
+    evidence: *shifted_by_its_handle
+  open_door:
+    text: open the door at {handle.point}
+    words: open the door
+    slots: {handle: door}
+    evidence: *shifted_by_its_handle
+  close_door:
+    text: close the door at {handle.point}
+    words: close the door
+    slots: {handle: door}
+    evidence: *shifted_by_its_handle
+
+tasks:
+  - instructions:
+      - look in both drawers, and put the can away in the empty one
+    script: plans/empty_drawer.rhai

@@ -1,0 +1,135 @@
+//! One primitive under way: what it asks of each cycle, and when it is over.
+
+use std::time::Duration;
+
+use gamma_memory::perception::FingerEvent;
+
+use super::{grip::Grip, path::Path, playback::Situation};
+use crate::{
+    Joints,
+    limits::resistance::{Resistance, distance},
+    primitive::{Invocation, Primitive, Until},
+    space::{self, Isometry},
+};
+
+/// In metres: a hand this near has arrived, and one that stands further off is resisted. A policy's contact may press more.
+const ARRIVED: f64 = 0.012;
+const PRESSED: f64 = 0.025;
+/// In radians: a command this near its target is there.
+const THERE: f64 = 2e-3;
+/// Fingers that have not moved for this long have done what they can. It allows for a slow driver's start.
+const FINGERS_DONE: Duration = Duration::from_millis(500);
+
+pub enum Step {
+    Toward(Joints),
+    Fingers { closes: bool },
+    /// With whether a grasp must be kept, whatever the policy says.
+    Policy { keeps_grasp: bool },
+    End(Result<(), String>),
+}
+
+/// Where the arm has been sent, and what else a primitive goes by.
+pub struct Progress<'a> {
+    pub present: &'a Joints,
+    pub newest: &'a Joints,
+    pub grip: &'a Grip,
+    /// By the bank.
+    pub plan_step: Option<u32>,
+    pub is_dry_run: bool,
+    /// Of the newest measurement.
+    pub heard_at: Duration,
+}
+
+pub struct Run {
+    primitive: Primitive,
+    path: Option<Path>,
+    /// When it began, and whether the hand then held something.
+    began: Option<(Duration, bool)>,
+    /// Holds do not count.
+    acted: Duration,
+    resistance: Resistance,
+    /// It goes back to where the arm was stopped, so that it does not go on pressing, and then fails.
+    yielding: Option<(Joints, String)>,
+}
+
+impl Run {
+    pub fn new(primitive: Primitive) -> Self {
+        let resistance = Resistance::default();
+        Self { primitive, path: None, began: None, acted: Duration::ZERO, resistance, yielding: None }
+    }
+
+    pub fn needs_the_policy(&self) -> bool {
+        matches!(self.primitive, Primitive::Act(_))
+    }
+
+    pub fn step(&mut self, at: &Situation, so_far: &Progress) -> Step {
+        let (began, held) = *self.began.get_or_insert((at.now, so_far.grip.taken_at.is_some()));
+        self.acted += at.envelope.cycle;
+        if let Some((place, why)) = self.yielding(at, so_far) {
+            let is_back = (place - so_far.newest).amax() < THERE;
+            return if is_back { Step::End(Err(why.clone())) } else { Step::Toward(place.clone()) };
+        }
+        let hand = at.envelope.kinematics.hand(so_far.newest);
+        let goal = match &self.primitive {
+            Primitive::Move(pose) => Isometry { translation: space::isometry(*pose).translation, ..hand },
+            Primitive::Orient(pose) => Isometry { rotation: space::isometry(*pose).rotation, ..hand },
+            Primitive::Open | Primitive::Close if at.now < so_far.grip.still_since().max(began) + FINGERS_DONE => {
+                return Step::Fingers { closes: self.primitive == Primitive::Close };
+            }
+            Primitive::Check(poses) => {
+                let goals: Vec<Isometry> = poses.iter().copied().map(space::isometry).collect();
+                return Step::End(Path::plan(at.envelope, so_far.newest, &goals).map(drop));
+            }
+            Primitive::Act(invocation) => return act(invocation, self.acted, held, at, so_far),
+            Primitive::Open | Primitive::Close | Primitive::Locate(_) | Primitive::Sight(_) => return Step::End(Ok(())),
+        };
+        let path = match self.path.take().map_or_else(|| Path::plan(at.envelope, so_far.newest, &[goal]), Ok) {
+            Ok(path) => self.path.insert(path),
+            Err(why) => return Step::End(Err(why)),
+        };
+        let has_arrived = |end: &Joints| {
+            let is_there = distance(&at.envelope.kinematics.hand(end), &at.measured.hand) <= ARRIVED;
+            (end - so_far.present).amax() < THERE && (is_there || so_far.is_dry_run)
+        };
+        if path.end().is_some_and(has_arrived) {
+            return Step::End(Ok(()));
+        }
+        Step::Toward(path.aim(at.envelope, so_far.newest, at.now))
+    }
+
+    fn yielding(&mut self, at: &Situation, so_far: &Progress) -> Option<&(Joints, String)> {
+        let most = if self.needs_the_policy() { PRESSED } else { ARRIVED };
+        let commanded = at.envelope.kinematics.hand(so_far.present);
+        let stands = self.resistance.watch(&commanded, &at.measured.hand, most, so_far.heard_at);
+        // A hand that slides along something never stands. It is stopped before the tracking error would latch.
+        let is_deflected = (so_far.present - &at.measured.joints).amax() > at.envelope.tracking_error;
+        if (stands || is_deflected) && !so_far.is_dry_run && self.yielding.is_none() {
+            let behind = 100.0 * distance(&commanded, &at.measured.hand);
+            let why = format!("the hand met resistance, and stopped {behind:.0} cm short");
+            self.yielding = Some((at.measured.joints.clone(), why));
+        }
+        self.yielding.as_ref()
+    }
+}
+
+fn act(invocation: &Invocation, acted: Duration, held: bool, at: &Situation, so_far: &Progress) -> Step {
+    let (Invocation { until, rise, plan_step, seconds, .. }, grip) = (invocation, so_far.grip);
+    let has_stopped = match until {
+        Until::Grasped => grip.taken_at.is_some(),
+        Until::Lifted => grip.taken_at.is_some_and(|height| at.measured.hand.translation.z >= height + rise),
+        Until::Released => grip.event == Some(FingerEvent::Opened),
+        Until::Completed => false,
+    };
+    let failure = match grip.event {
+        _ if has_stopped || so_far.plan_step > Some(*plan_step) => return Step::End(Ok(())),
+        _ if acted.as_secs_f64() > *seconds => format!("the policy did not finish within {seconds} s"),
+        // A policy may push with its fingers closed.
+        Some(FingerEvent::Missed) if *until != Until::Completed => "the fingers closed on nothing".into(),
+        Some(FingerEvent::Slipped) => "what the fingers held has slipped".into(),
+        _ => {
+            let may_let_go = *until == Until::Released || *until == Until::Completed && !held;
+            return Step::Policy { keeps_grasp: grip.taken_at.is_some() && !may_let_go };
+        }
+    };
+    Step::End(Err(failure))
+}

@@ -1,0 +1,63 @@
+//! The embedded agent. It knows no object and no furniture: every subtask gets the same list, simplest first.
+
+use anyhow::{Context, Result};
+
+use super::{Agent, Draft, Request};
+use crate::{
+    Subtask,
+    posture::{
+        Attitude,
+        Direction::{self, Down, Forward, Left, Right, Up},
+    },
+    skill::{Move, Readiness, Skill},
+};
+
+/// Where the hand points and faces. Before these, it is tried as it comes.
+const ATTITUDES: [(Direction, Direction); 8] =
+    [(Down, Left), (Left, Up), (Right, Up), (Forward, Up), (Down, Forward), (Down, Right), (Left, Forward), (Right, Forward)];
+/// In metres: how far short of the object the policy takes over, and how far above it. A full hand needs more room.
+const EMPTY_STANDOFFS: [(f64, f64); 2] = [(0.1, 0.0), (0.06, 0.0)];
+const FULL_STANDOFFS: [(f64, f64); 2] = [(0.16, 0.0), (0.16, 0.06)];
+const CLEARANCE: f64 = 0.18;
+const OVER: f64 = 0.1;
+const WITHDRAWAL: f64 = 0.1;
+const WITHIN: (f64, f64) = (0.008, 0.02);
+
+pub struct Search;
+
+impl Agent for Search {
+    fn draft(&mut self, Request { subtask, is_carrying, constraints, failures, .. }: &Request) -> Result<Draft> {
+        let tries = |skill: &Skill| failures.iter().filter(|it| it.skill.as_ref() == Some(skill)).count();
+        let may_fit = |skill: &Skill| {
+            constraints.iter().all(|it| *is_carrying || skill.turns_to().is_some_and(|form| it.allows(Some(form))))
+        };
+        let least_tried = candidates(subtask, *is_carrying).into_iter().filter(may_fit).min_by_key(tries);
+        let skill = least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
+        Ok(if *is_carrying && tries(&skill) > 0 { Draft::OtherGrasp } else { Draft::Skill(skill) })
+    }
+}
+
+/// A full hand is never turned, as that might spill what it holds.
+pub(crate) fn candidates(subtask: &Subtask, is_carrying: bool) -> Vec<Skill> {
+    let attitudes = ATTITUDES.iter().filter(|_| !is_carrying).map(|&(pointing, facing)| Some(Attitude { pointing, facing }));
+    let attitudes: Vec<Option<Attitude>> = [None].into_iter().chain(attitudes).collect();
+    let (standoffs, within) = if is_carrying { (FULL_STANDOFFS, WITHIN.1) } else { (EMPTY_STANDOFFS, WITHIN.0) };
+    let slot = || subtask.target.clone();
+    let skill = |attitude: Option<Attitude>, (back, up): (f64, f64)| {
+        let to = |up| Some(Move::To { slot: slot(), offset: [0.0, 0.0, up], back });
+        let staging = [
+            Some(Move::Clear { slot: slot(), by: CLEARANCE }),
+            (!is_carrying).then_some(Move::Open),
+            attitude.map(Move::Orient),
+            to(up + OVER),
+            to(up),
+        ];
+        let ends_empty = subtask.lets_go() || !(is_carrying || subtask.takes());
+        Skill {
+            staging: staging.into_iter().flatten().collect(),
+            ready: Readiness { slot: slot(), within, says: String::new() },
+            after: if ends_empty { vec![Move::Open, Move::Withdraw(WITHDRAWAL)] } else { vec![] },
+        }
+    };
+    standoffs.iter().flat_map(|standoff| attitudes.iter().map(|attitude| skill(*attitude, *standoff))).collect()
+}

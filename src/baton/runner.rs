@@ -1,0 +1,199 @@
+//! One skill from its boundary to the bank's line: handoff, staging, gate, policy, and the way out.
+
+use std::collections::HashMap;
+
+use gamma_arm::{
+    primitive::{Effect, Fault, Invocation, Primitive},
+    space::{self, Vector},
+};
+use gamma_memory::{
+    geometry::Pose,
+    harness::{
+        Subject, Verdict,
+        VerdictKind::{self, Admit, Correct, Defer, Reject},
+    },
+    pack::Pack,
+    step::{Object, Step},
+    window::Presence,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Brief, Goal, Model, Rig, Subtask,
+    contract::Entry,
+    places::Places,
+    posture::{Direction, Posture},
+    skill::{Move, Readiness, Skill},
+    staging::Course,
+    verifier::{self, Sought},
+};
+
+/// How often the hand is staged again, and how far in all, in metres, before the gate stays shut.
+const RESTAGINGS: (u32, f64) = (4, 0.15);
+/// The policy's share of the step's budget of time.
+const POLICYS_SHARE: f64 = 0.25;
+/// For the bank's line, beyond the pack's own hand-off delay.
+const TICKS_TO_ADMIT: u32 = 5;
+
+/// How one step went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub subtask: String,
+    /// The subtask before it, and the one that took what the hand holds.
+    pub previous: Option<String>,
+    pub taker: Option<String>,
+    pub began: Posture,
+    pub skill: Skill,
+    /// The skill as it has worked and where the hand then points, or what went wrong.
+    pub outcome: Result<(Skill, Direction), String>,
+}
+
+impl Report {
+    pub fn grasp(&self) -> Option<Direction> {
+        self.taker.as_ref().map(|_| self.began.attitude.pointing)
+    }
+}
+
+pub struct Runner<'a> {
+    pub rig: &'a mut dyn Rig,
+    pub pack: &'a Pack,
+    pub places: &'a mut Places,
+    pub model: Option<&'a dyn Model>,
+    pub has_gate: bool,
+    pub goal: &'a Goal,
+    pub step: &'a Step,
+    pub subtask: &'a Subtask,
+    pub is_carrying: bool,
+    /// The last primitive's.
+    pub effect: Effect,
+}
+
+impl Runner<'_> {
+    pub fn run(&mut self, Brief { entry, skill, .. }: &Brief) -> Result<(Skill, Direction), Fault> {
+        skill.check().and(entry.check()).map_err(Fault::Failed)?;
+        let (places, unmet) = (self.locate(skill)?, entry.unmet(Posture::of(&self.effect)));
+        self.rehearse(unmet, skill, &places)?;
+        self.hand_off(*entry, unmet, &places)?;
+        self.follow(Course::new(self.effect.hand, &places).follow(&skill.staging))?;
+
+        let staged = space::isometry(self.effect.hand);
+        if self.has_gate {
+            self.gate(&skill.ready, places[&skill.ready.slot])?;
+        }
+        let shift = space::vector(self.effect.hand.position) - staged.translation.vector;
+        self.act()?;
+        self.follow(Course::new(self.effect.hand, &places).follow(&skill.after))?;
+        self.await_the_bank()?;
+        Ok((skill.settled(staged.rotation * Vector::z(), shift), Posture::of(&self.effect).attitude.pointing))
+    }
+
+    fn object(&self, slot: &str) -> Result<&Object, Fault> {
+        let slots = self.subtask.slots.join("`, `");
+        self.step.object(slot).ok_or_else(|| Fault::Failed(format!("the step has no `{slot}`, but `{slots}`")))
+    }
+
+    fn locate(&mut self, skill: &Skill) -> Result<HashMap<String, Vector>, Fault> {
+        let (window, _) = self.rig.scene();
+        self.places.survey(self.rig, &window)?;
+        let mut places = HashMap::new();
+        for slot in skill.slots() {
+            let object = self.object(slot)?.clone();
+            places.insert(slot.clone(), self.places.of(self.rig, &window, &object)?);
+        }
+        Ok(places)
+    }
+
+    /// So that a skill that cannot be done whole moves nothing. A withdrawal only retraces the policy's way in.
+    fn rehearse(&mut self, unmet: Entry, skill: &Skill, places: &HashMap<String, Vector>) -> Result<(), Fault> {
+        let before = Course::new(self.effect.hand, places).restore(unmet).follow(&skill.staging);
+        let opens_after = skill.after.contains(&Move::Open) && (self.is_carrying || self.subtask.takes());
+        if self.is_carrying && before.primitives.contains(&Primitive::Open) || opens_after && !self.subtask.lets_go() {
+            return Err(Fault::Failed("it would drop what the hand holds, where the step does not say to let go".into()));
+        }
+        let whole = before.follow(skill.after.iter().filter(|it| !matches!(it, Move::Withdraw(_))));
+        self.rig.perform(Primitive::Check(whole.poses())).map(drop)
+    }
+
+    fn hand_off(&mut self, entry: Entry, unmet: Entry, places: &HashMap<String, Vector>) -> Result<(), Fault> {
+        if entry.is_empty() {
+            return Ok(());
+        }
+        let Posture { attitude, height, .. } = Posture::of(&self.effect);
+        self.follow(Course::new(self.effect.hand, places).restore(unmet))?;
+        let (found, still) = (format!("it was {attitude}, {:.0} cm high", 100.0 * height), entry.unmet(Posture::of(&self.effect)));
+        match (unmet.is_empty(), still.is_empty()) {
+            (true, _) => self.say(Admit, Subject::Handoff, &entry, &found),
+            (_, true) => self.say(Correct, Subject::Handoff, &entry, &format!("{found}, and has been restored")),
+            _ => {
+                self.say(Reject, Subject::Handoff, &entry, &format!("{found}, and could not be restored"));
+                return Err(Fault::Failed(format!("it is still not so that {still}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// It is never forced.
+    fn gate(&mut self, ready: &Readiness, place: Vector) -> Result<(), Fault> {
+        let (class, (window, _)) = (self.object(&ready.slot)?.class.clone(), self.rig.scene());
+        let alike = window.tracks.iter().filter(|it| it.class == class && it.presence != Presence::Gone);
+        let sought = Sought { class: &class, place, is_unique: alike.count() <= 1 };
+        let ((mut times, mut metres), mut last) = (RESTAGINGS, Vector::zeros());
+        loop {
+            let finding = verifier::judge(self.rig, self.model, ready, &sought)?;
+            if finding.is_ready {
+                self.say(Admit, Subject::Invocation, ready, &finding.reason);
+                return Ok(());
+            }
+            let Some(shift) = finding.shift.filter(|shift| times > 0 && shift.norm() <= metres) else {
+                self.say(Reject, Subject::Invocation, ready, &finding.reason);
+                return Err(Fault::Failed(format!("the hand could not be made ready: {}", finding.reason)));
+            };
+            self.say(Defer, Subject::Invocation, ready, &format!("{}; staging again", finding.reason));
+            // A large object's near side looks further off than it is, so a shift may overshoot.
+            let shift = if shift.dot(&last) < 0.0 { shift / 2.0 } else { shift };
+            (times, metres, last) = (times - 1, metres - shift.norm(), shift);
+            let position = space::position(space::vector(self.effect.hand.position) + shift);
+            self.perform(Primitive::Move(Pose { position, ..self.effect.hand }))?;
+        }
+    }
+
+    fn act(&mut self) -> Result<(), Fault> {
+        let (Goal { instruction, subgoal, .. }, (window, _)) = (self.goal, self.rig.scene());
+        self.perform(Primitive::Act(Invocation {
+            instruction: instruction.clone(),
+            subgoal: subgoal.text.clone(),
+            // The hand is staged at the object, which singles it out where no words do.
+            words: self.pack.in_words(subgoal, &window).unwrap_or_else(|_| self.subtask.words.clone()),
+            until: self.subtask.until,
+            rise: self.subtask.rise,
+            plan_step: subgoal.plan_step,
+            seconds: POLICYS_SHARE * self.pack.spec().sentences[&self.step.sentence].budget.seconds,
+        }))
+    }
+
+    fn await_the_bank(&mut self) -> Result<(), Fault> {
+        for _ in 0..TICKS_TO_ADMIT + self.pack.spec().tick.handoff_ticks {
+            if self.rig.scene().1.plan_step() > self.goal.subgoal.plan_step {
+                return Ok(());
+            }
+            self.rig.await_tick()?;
+        }
+        Err(Fault::Failed("the skill ran to its end, but the harness has not admitted the step".into()))
+    }
+
+    fn follow(&mut self, course: Course) -> Result<(), Fault> {
+        course.primitives.into_iter().try_for_each(|primitive| self.perform(primitive))
+    }
+
+    fn perform(&mut self, primitive: Primitive) -> Result<(), Fault> {
+        if self.rig.scene().1.plan_step() < self.goal.subgoal.plan_step {
+            return Err(Fault::Failed("the bank shows that what the hand held was dropped".into()));
+        }
+        self.rig.perform(primitive).map(|effect| self.effect = effect)
+    }
+
+    fn say(&mut self, kind: VerdictKind, subject: Subject, claim: &impl ToString, reason: &str) {
+        let transition = if subject == Subject::Handoff { "handoff" } else { "invocation" };
+        self.rig.publish(Verdict::new(kind, subject, &format!("{transition}: {}", claim.to_string()), reason));
+    }
+}

@@ -1,0 +1,63 @@
+//! A step of a plan, as Baton knows it. All of it follows from the pack's sentence and that sentence's evidence.
+
+use anyhow::{Context, Result, anyhow};
+use gamma_arm::primitive::Until;
+use gamma_memory::{
+    evidence::{DEFAULT_RISE, Predicate},
+    pack::Pack,
+    plan,
+    step::Step,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subtask {
+    /// Its words with groups for classes. Like steps share it, and so their skills and contracts.
+    pub kind: String,
+    /// As an instruction spells it.
+    pub words: String,
+    pub slots: Vec<String>,
+    /// The slot of the object that the hand goes to.
+    pub target: String,
+    pub until: Until,
+    /// In metres, for [`Until::Lifted`].
+    pub rise: f64,
+}
+
+impl Subtask {
+    pub fn of(pack: &Pack, step: &Step) -> Result<Self> {
+        let unworded = || format!("Baton needs the pack's sentence `{}` to have `words`", step.sentence);
+        let (kind, words) = pack.spell_kind(step).zip(pack.spell(step)).with_context(unworded)?;
+        let evidence = &pack.spec().sentences[&step.sentence].evidence;
+        let slots: Vec<String> = step.objects().map(|(slot, _)| slot.into()).collect();
+        // A predicate names what is moved first, and where it goes last.
+        let named = evidence.iter().map(Predicate::slots).max_by_key(Vec::len).and_then(|it| it.last().copied());
+        let target = named.or(slots.last()).with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
+        let stop = |predicate: &Predicate| match predicate {
+            Predicate::Released { .. } | Predicate::RestingOn { .. } => Some((Until::Released, 0.0)),
+            Predicate::Lifted { rise, .. } => Some((Until::Lifted, rise.unwrap_or(DEFAULT_RISE).into())),
+            Predicate::Grasped { .. } => Some((Until::Grasped, 0.0)),
+            _ => None,
+        };
+        let (until, rise) = evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));
+        Ok(Self { kind, words, target: target.clone(), slots, until, rise })
+    }
+
+    pub fn takes(&self) -> bool {
+        matches!(self.until, Until::Grasped | Until::Lifted)
+    }
+
+    pub fn lets_go(&self) -> bool {
+        self.until == Until::Released
+    }
+}
+
+/// The one of these that took what the hand holds after them all.
+pub fn taker(done: &[Subtask]) -> Option<usize> {
+    done.iter().rposition(|it| it.takes() || it.lets_go()).filter(|at| done[*at].takes())
+}
+
+pub fn decompose(pack: &Pack, instruction: &str) -> Result<Vec<Subtask>> {
+    let steps = plan::outline(pack, &pack.task(instruction)?);
+    let steps = steps.map_err(|why| anyhow!("with no scene, {why}. Spell its steps out, joined by \"then\""))?;
+    steps.iter().map(|step| Subtask::of(pack, step)).collect()
+}

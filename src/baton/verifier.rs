@@ -1,0 +1,86 @@
+//! The invocation transition's judge: is the hand ready, by the wrist view, and if not, which way is it off?
+
+use gamma_arm::{
+    primitive::{Fault, Primitive},
+    space::{self, Vector},
+};
+use gamma_memory::{
+    geometry::{Point, nearest},
+    window::Detection,
+};
+use serde::Deserialize;
+
+use crate::{Model, Rig, agent::coder::unfenced, posture::cm, skill::Readiness};
+
+const SYSTEM: &str = "You verify a robot's readiness from its wrist camera. \
+    Answer with JSON alone: {\"ready\": true or false, \"reason\": \"what you see, in a few words\"}.";
+const MAX_CANDIDATES: usize = 8;
+const MAX_REASON_CHARS: usize = 300;
+
+pub struct Finding {
+    pub is_ready: bool,
+    pub reason: String,
+    /// The shift of the hand that would put the object straight ahead, if it is seen.
+    pub shift: Option<Vector>,
+}
+
+/// The object that a condition is about.
+pub struct Sought<'a> {
+    pub class: &'a str,
+    /// By the fixed camera. It gives the distance ahead, which the wrist camera cannot.
+    pub place: Vector,
+    /// Then all boxes of its class are parts of it, cut apart by the fingers.
+    pub is_unique: bool,
+}
+
+/// With a model, that has the last word, and geometry only steers.
+pub fn judge(rig: &mut dyn Rig, model: Option<&dyn Model>, ready: &Readiness, sought: &Sought) -> Result<Finding, Fault> {
+    let (view, class) = (rig.wrist_view()?, sought.class);
+    let boxes: Vec<&Detection> = view.detections.iter().filter(|it| it.class == class).take(MAX_CANDIDATES).collect();
+    let centres: Vec<Point> =
+        if sought.is_unique { joint_centre(&boxes).into_iter().collect() } else { boxes.iter().map(|it| it.centre()).collect() };
+    let shifts = centres.into_iter().map(|centre| aside(rig, centre, sought.place)).collect::<Result<Vec<_>, _>>()?;
+    let shift = nearest(shifts.into_iter().flatten(), |shift| shift.norm() as f32);
+
+    let (is_ready, reason) = match (model, shift.map(|shift| shift.norm())) {
+        (Some(model), _) => {
+            let answer = model.ask(SYSTEM, &format!("The object is the {class}. Is this so: {ready}?"), Some(&view.png));
+            read(&answer.map_err(|error| Fault::Refused(format!("{error:#}")))?)
+        }
+        (None, Some(off)) => (off <= ready.within, format!("the {class} is {} aside; needs {}", cm(off), cm(ready.within))),
+        (None, None) => (false, format!("the wrist view shows no {class} ahead")),
+    };
+    Ok(Finding { is_ready, reason, shift })
+}
+
+fn read(answer: &str) -> (bool, String) {
+    #[derive(Deserialize)]
+    struct Answer {
+        ready: bool,
+        #[serde(default)]
+        reason: String,
+    }
+    let brief = |text: &str| text.chars().take(MAX_REASON_CHARS).collect::<String>();
+    match serde_json::from_str(unfenced(answer)) {
+        Ok(Answer { ready, reason }) => (ready, format!("the model says {:?}", brief(&reason))),
+        Err(_) => (false, format!("the model's answer is no verdict: {:?}", brief(answer))),
+    }
+}
+
+fn joint_centre(boxes: &[&Detection]) -> Option<Point> {
+    let middle = |span: fn(&Detection) -> (f32, f32)| {
+        let ends = boxes.iter().map(|it| span(it)).map(|(centre, side)| (centre - side / 2.0, centre + side / 2.0));
+        ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low + high) / 2.0)
+    };
+    Some(Point { row: middle(|it| (it.row, it.height))?, col: middle(|it| (it.col, it.width))? })
+}
+
+/// From the hand's axis to where a pixel's ray is as far ahead as `place`. `None` if that is behind the camera.
+fn aside(rig: &mut dyn Rig, pixel: Point, place: Vector) -> Result<Option<Vector>, Fault> {
+    let sight = rig.perform(Primitive::Sight(pixel.into()))?;
+    let (hand, eye) = (space::isometry(sight.hand), space::vector(sight.eye));
+    let (axis, ray) = (hand.rotation * Vector::z(), space::vector(sight.point) - eye);
+    let metres = (place - eye).dot(&axis) / ray.dot(&axis);
+    let seen = eye + ray * metres - hand.translation.vector;
+    Ok((metres > 0.0 && metres.is_finite()).then(|| seen - axis * seen.dot(&axis)))
+}

@@ -1,0 +1,92 @@
+//! The baton node's parameters, and the memory that they name.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use gamma_baton::{Memory, Model, Report, Transitions, write_back};
+use gamma_pipeline::{catalog, chat};
+use gamma_storage::baton_store::BatonStore;
+
+use crate::{
+    models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
+    parameters::{PACK, ROBOT, WRIST_IMAGE_TOPIC, text},
+    ros::{Kind, Parameter, Parameters},
+};
+
+const fn flag(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
+    Parameter { name, kind: Kind::Flag, default, description }
+}
+
+const BATON_FILE: Parameter = text("baton_file", "", "The memory, read as each step begins. Empty means `~/.ros/gamma/baton.sqlite`.");
+const FORCE: Parameter = flag("force", "false", "Whether to use a memory that was made for another robot.");
+const LEARN: Parameter = flag("learn", "false", "Whether a failure is written back, which may change the skill that is used next.");
+const AGENT: Parameter = Parameter {
+    name: "agent",
+    kind: Kind::OneOf(&chat::AGENTS),
+    default: "search",
+    description: "Who judges the wrist view: geometry, or a model on an OpenAI-style server.",
+};
+const OPENAI_URL: Parameter = text("openai_url", chat::URL, "That server. A key for it is read from `OPENAI_API_KEY`.");
+const OPENAI_MODEL: Parameter = text("openai_model", "", "The model's name there.");
+const OPENAI_TIMEOUT: Parameter = Parameter {
+    name: "openai_timeout",
+    kind: Kind::Seconds(1.0, 3600.0),
+    default: "30",
+    description: "For one answer. The arm waits meanwhile, and the step's budget runs.",
+};
+const INVOCATION: Parameter = flag("invocation", "true", "For an ablation: whether the wrist view gates the policy.");
+const HANDOFF: Parameter = flag("handoff", "true", "Whether entry conditions are checked and restored.");
+const LOOKAHEAD: Parameter = flag("lookahead", "true", "Whether the later steps choose among a subtask's rivals.");
+
+pub const PARAMETERS: &[&Parameter] = &[
+    &PACK, &ROBOT, &BATON_FILE, &FORCE, &LEARN, &WRIST_IMAGE_TOPIC, &DETECTOR, &SAM3_MODEL, &DEVICE, &PRECISION, &AGENT,
+    &OPENAI_URL, &OPENAI_MODEL, &OPENAI_TIMEOUT, &INVOCATION, &HANDOFF, &LOOKAHEAD,
+];
+
+pub fn transitions(parameters: &Parameters) -> Transitions {
+    let [invocation, handoff, lookahead] = [&INVOCATION, &HANDOFF, &LOOKAHEAD].map(|it| parameters.flag(it));
+    Transitions { invocation, handoff, lookahead }
+}
+
+pub fn model(parameters: &Parameters) -> Result<Option<Box<dyn Model>>> {
+    let [agent, url, name] = [&AGENT, &OPENAI_URL, &OPENAI_MODEL].map(|it| parameters.text(it));
+    chat::model(agent, url, name, parameters.duration(&OPENAI_TIMEOUT))
+}
+
+pub struct Library {
+    path: PathBuf,
+    pub robot: String,
+    is_forced: bool,
+    may_learn: bool,
+}
+
+impl Library {
+    pub fn new(parameters: &Parameters) -> Result<Self> {
+        Ok(Self {
+            path: catalog::data_path(parameters.text(&BATON_FILE), "baton.sqlite")?,
+            robot: catalog::robot(parameters.text(&ROBOT)).context("set `robot` as the executor has it")?.identity()?,
+            is_forced: parameters.flag(&FORCE),
+            may_learn: parameters.flag(&LEARN),
+        })
+    }
+
+    /// Before the first exploration there is no file, and nothing is known.
+    pub fn read(&self) -> Result<Memory> {
+        if !self.path.exists() {
+            return Ok(Memory::default());
+        }
+        let store = BatonStore::open_to_read(&self.path)?;
+        if !self.is_forced {
+            store.ensure_it_is_for(&self.robot).context("name another `baton_file`, or set `force`")?;
+        }
+        store.memory()
+    }
+
+    /// Without leave, a failure's lesson is only logged.
+    pub fn write_back(&self, memory: &Memory, episode: &str, report: &Report) -> Result<()> {
+        let Some(attempt) = write_back(memory, episode, report) else { return Ok(()) };
+        let fate = if self.may_learn { "learnt" } else { "not learnt, as `learn` is not set" };
+        attempt.lessons.iter().for_each(|lesson| log::warn!("{fate}: {lesson}"));
+        if self.may_learn { BatonStore::open(&self.path)?.append(Some(&self.robot), &[attempt]) } else { Ok(()) }
+    }
+}
