@@ -1,4 +1,4 @@
-"""Baton in the simulated kitchen, with a stand-in for π0.5: success, each transition's worth, and exploration's cost."""
+"""Baton in the simulated kitchen, with a stand-in for π0.5: success, ablations, and exploration's cost."""
 
 import argparse
 import json
@@ -7,6 +7,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from kitchen.chains import CHAINS, LONG, NEW, Chain
@@ -15,8 +16,7 @@ from kitchen.plot import plot
 
 # No seed from here on has tuned anything.
 FIRST_SEED = 1000
-# Each transition, and a chain that needs it.
-ABLATIONS = {"invocation": "door", "handoff": "door", "lookahead": "cubby"}
+TRANSITIONS = ["invocation", "handoff", "lookahead"]
 LENGTHS, GROWTH_BUDGET = [1, 2, 3, 4, 5, 6, 8], 50
 
 
@@ -24,7 +24,8 @@ def wins(pool: ThreadPoolExecutor, memory: Path, chain: Chain, seeds: range, wit
     flags = ["--without", ",".join(without)] if without else []
     runs = list(pool.map(lambda seed: run(memory, chain, seed, *flags), seeds))
     for seed, it in zip(seeds, runs, strict=True):
-        verdict = "WIN" if it.is_won else f"LOSS. {' '.join(it.output.splitlines()[-2:])}"
+        loss = "FALSE COMPLETION" if it.is_completed else "LOSS"
+        verdict = "WIN" if it.is_won else f"{loss}. {' '.join(it.output.splitlines()[-2:])}"
         print(f"{chain.instruction} {without or ''} {seed}: {verdict}", file=sys.stderr, flush=True)
     return sum(it.is_won for it in runs) / len(runs)
 
@@ -32,23 +33,21 @@ def wins(pool: ThreadPoolExecutor, memory: Path, chain: Chain, seeds: range, wit
 def success(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, Any]:
     memory = folder / "baton.sqlite"
     explored = {name: explore(memory, chain).episodes for name, chain in (CHAINS | {"new": NEW}).items()}
-    full, bare = (
-        {name: wins(pool, memory, chain, seeds, without) for name, chain in CHAINS.items()}
-        for without in ([], list(ABLATIONS))
-    )
+    rows = {"nothing": [], "all": TRANSITIONS} | {it: [it] for it in TRANSITIONS}
+    table = {
+        row: {name: wins(pool, memory, it, seeds, off) for name, it in CHAINS.items()} for row, off in rows.items()
+    }
     return {
-        "success": round(sum(full.values()) / len(full), 4),
-        "baseline_success": round(sum(bare.values()) / len(bare), 4),
+        "success": round(mean(table["nothing"].values()), 4),
+        "baseline_success": round(mean(table["all"].values()), 4),
         "episodes_explored": explored,
-        "by_chain": full,
-        "baseline_by_chain": bare,
-        "without": {it: wins(pool, memory, CHAINS[chain], seeds, [it]) for it, chain in ABLATIONS.items()},
+        "without": table,
         "new_chain_success": wins(pool, memory, NEW, seeds, []),
     }
 
 
 def growth(pool: ThreadPoolExecutor, folder: Path, picture: Path | None) -> dict[str, Any]:
-    """Each length starts from an empty memory. Baton counts as unsolved if it takes more than the same budget in all."""
+    """Each length starts from an empty memory. Baton must stay within the same budget in all."""
 
     def cost(length: int, *flags: str) -> Explored:
         it = explore(folder / f"{length}_{len(flags)}.sqlite", Chain(LONG.steps[:length]), *flags)

@@ -23,10 +23,14 @@ class Run(NamedTuple):
     output: str
 
 
-def baton(memory: Path, verb: str, instruction: str, flags: list[str], kitchen: list[str]) -> subprocess.CompletedProcess[str]:
+def baton(
+    memory: Path, verb: str, instruction: str, flags: list[str], kitchen: list[str]
+) -> subprocess.CompletedProcess[str]:
     scene = ["--pack", "kitchen", "--robot", "panda", "--detector", "color"]
     command = ["gamma", "baton", "--file", str(memory), verb, instruction, *scene, *flags]
-    return subprocess.run([*command, "--", sys.executable, "-m", "kitchen.lockstep", *kitchen], capture_output=True, text=True)
+    return subprocess.run(
+        [*command, "--", sys.executable, "-m", "kitchen.lockstep", *kitchen], capture_output=True, text=True
+    )
 
 
 def explore(memory: Path, chain: Chain, *flags: str) -> Explored:

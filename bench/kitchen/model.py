@@ -7,7 +7,7 @@ import mujoco
 
 from tabletop.panda import SOLID, with_panda
 
-CAN_RADIUS, CAN_HEIGHT = 0.022, 0.09
+CAN_RADIUS, CAN_HEIGHT = 0.025, 0.09
 CUBBY_HEIGHT, FLOOR = 0.145, 0.006
 WOOD = "0.3 0.26 0.22 1"
 

@@ -4,11 +4,12 @@ import mujoco
 import numpy as np
 
 from kitchen.chains import empty_drawer
-from kitchen.model import CAN_HEIGHT, DOOR, DRAWERS, FLOOR, Joint, build_model
+from kitchen.model import CAN_HEIGHT, CAN_RADIUS, DOOR, DRAWERS, FLOOR, Joint, build_model
 from tabletop.panda import PandaScene, Vector
 
-PLACES = {"chest": (0.48, -0.34), "cupboard": (0.27, 0.35), "cubby": (0.64, 0.28), "plate": (0.66, 0.04)}
-CAN_PLACE = (0.49, 0.02)
+# Each row is scattered as one, as the hand needs the room between the cupboard and the cubby.
+PLACES = [{"chest": (0.48, -0.34)}, {"cupboard": (0.26, 0.35), "cubby": (0.655, 0.28)}, {"plate": (0.63, 0.04)}]
+CAN_PLACE = (0.47, 0.02)
 # In metres, along each of the table's axes. Seed 0 is the day of the calibration; on others the camera has been nudged.
 SCATTER, CAMERA_DRIFT = 0.02, 0.03
 JOINTS = {"the door": DOOR} | {f"the {colour} drawer": joint for colour, joint in DRAWERS.items()}
@@ -29,8 +30,9 @@ class Scene(PandaScene):
         """As an operator would leave it, after these steps."""
         rng = np.random.default_rng(self.seed)
         self.start_at_home()
-        for body, place in PLACES.items():
-            self.data.mocap_pos[self.model.body(body).mocapid[0], :2] = place + rng.uniform(-SCATTER, SCATTER, 2)
+        for row, scatter in zip(PLACES, rng.uniform(-SCATTER, SCATTER, (len(PLACES), 2)), strict=True):
+            for body, place in row.items():
+                self.data.mocap_pos[self.model.body(body).mocapid[0], :2] = place + scatter
         self.data.joint("can").qpos[:3] = [*(CAN_PLACE + rng.uniform(-SCATTER, SCATTER, 2)), CAN_HEIGHT / 2]
         drift = rng.uniform(-CAMERA_DRIFT, CAMERA_DRIFT, 2) * (self.seed != 0)
         self.model.camera("camera").pos[:] = self._calibrated_camera + np.array([*drift, 0.0])
@@ -77,7 +79,7 @@ class Scene(PandaScene):
             if not 0.15 < share < 0.8:
                 state[name] = "open" if share > 0.5 else "closed"
         can = self.data.body("can")
-        height, is_let_go = can.xpos[2] - CAN_HEIGHT / 2, self.data.qpos[7] > 0.03
+        height, is_let_go = can.xpos[2] - CAN_HEIGHT / 2, self.data.qpos[7] > CAN_RADIUS + 0.004
         if can.xmat[8] < 0.7:
             state["the can"] = "tipped over"
         elif height > 0.04 and not is_let_go:

@@ -21,7 +21,7 @@ UP = np.array([0.0, 0.0, 1.0])
 GRASP_BASIN, PLACE_BASIN, REACH = 0.02, 0.04, 0.3
 ARRIVED, STEPS = 0.004, 20
 # Metres a step.
-STRIDE = 0.15 / RoboMme.rate
+STRIDE = 0.12 / RoboMme.rate
 
 
 class Stroke(NamedTuple):

@@ -21,7 +21,7 @@ from tabletop.trajectory import Point
 from tabletop.urdf import robot_description
 
 
-def _header(stamp: int, frame: str = "") -> Any:
+def header(stamp: int, frame: str = "") -> Any:
     return Header(stamp=Time(sec=stamp // 10**9, nanosec=stamp % 10**9), frame_id=frame)
 
 
@@ -62,20 +62,20 @@ class Driver:
         self._joints = node.create_publisher(JointState, "joint_states", 50)
         self._cameras = {camera: node.create_publisher(Image, f"{camera}/image_raw", 5) for camera in cameras}
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        description = String(data=robot_description(plant.scene.model))
+        description = String(data=robot_description(plant.calibrated))
         node.create_publisher(String, "robot_description", latched).publish(description)
         node.create_subscription(JointTrajectory, "joint_trajectory_controller/joint_trajectory", self._follow, 1)
         self._gripper = Gripper(node, plant)
 
     def publish_state(self, state: State) -> None:
         values = {"position": array.array("d", state.positions), "velocity": array.array("d", state.velocities)}
-        self._joints.publish(JointState(header=_header(state.stamp), name=ARM_JOINTS + FINGER_JOINTS, **values))
+        self._joints.publish(JointState(header=header(state.stamp), name=ARM_JOINTS + FINGER_JOINTS, **values))
         self._gripper.watch(float(state.positions[7]), float(state.velocities[7]))
 
     def publish_picture(self, camera: str, stamp: int, picture: Pixels) -> None:
         height, width, _ = picture.shape
         layout = {"height": height, "width": width, "encoding": "rgb8", "step": 3 * width}
-        image = Image(header=_header(stamp, camera), data=array.array("B", picture.tobytes()), **layout)
+        image = Image(header=header(stamp, camera), data=array.array("B", picture.tobytes()), **layout)
         self._cameras[camera].publish(image)
 
     def close(self) -> None:

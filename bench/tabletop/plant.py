@@ -3,12 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from tabletop.cameras import Snapshot
-from tabletop.panda import HOME, TICK, Vector
-from tabletop.scene import Scene
-from tabletop.things import View
+from tabletop.panda import HOME, TICK, PandaScene, Vector
 from tabletop.trajectory import Point, Trajectory
 
 TICK_NANOSECONDS = round(TICK * 1e9)
@@ -25,8 +24,10 @@ class State(NamedTuple):
 
 
 class Plant:
-    def __init__(self, task: str, seed: int) -> None:
-        self.scene = Scene(task, seed)
+    def __init__(self, scene: PandaScene) -> None:
+        self.scene = scene
+        # The model that the robot's description is made from.
+        self.calibrated = scene.model
         self._lock = threading.Lock()
         self._trajectory = Trajectory.holding(HOME)
         self._time = 0.0
@@ -57,15 +58,14 @@ class Plant:
         with self._lock:
             self.scene.stop_fingers()
 
-    def start_demonstration(self) -> None:
+    @contextmanager
+    def paused(self) -> Iterator[None]:
         with self._lock:
-            self.scene.start_demonstration()
+            yield
 
-    def view(self) -> View:
+    @contextmanager
+    def resetting(self) -> Iterator[None]:
+        """The arm then holds at home. Nothing should be commanding it."""
         with self._lock:
-            return self.scene.view()
-
-    def reset(self, task: str, seed: int) -> None:
-        with self._lock:
-            self.scene.reset(task, seed)
+            yield
             self._trajectory = Trajectory.holding(HOME)

@@ -116,7 +116,8 @@ impl TryFrom<Fields> for Primitive {
         if poses.len() > MAX_POSES || !poses.iter().all(|pose| space::pose(&space::isometry(*pose)).is_finite()) {
             return Err(format!("give at most {MAX_POSES} poses, each of finite numbers and with an orientation"));
         }
-        let is_sound = |it: &Invocation| (0.0..=1.0).contains(&it.rise) && 0.0 < it.seconds && it.seconds <= MAX_SECONDS;
+        let is_sound =
+            |it: &Invocation| (0.0..=1.0).contains(&it.rise) && 0.0 < it.seconds && it.seconds <= MAX_SECONDS;
         match (kind, &poses[..], invocation) {
             (0, [pose], _) => Ok(Self::Move(*pose)),
             (1, [pose], _) => Ok(Self::Orient(*pose)),

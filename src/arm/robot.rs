@@ -110,7 +110,11 @@ impl Robot {
     /// What tells one kind of robot from another, whatever its limits are.
     pub fn identity(&self) -> anyhow::Result<String> {
         let (joints, Hand { link, offset }) = (self.arm_to_drive()?.names(), &self.hand);
-        Ok(format!("{} joints from {}, with a hand at {offset:?} of {link}", joints.len(), joints.first().context("the arm has no joints")?))
+        Ok(format!(
+            "{} joints from {}, with a hand at {offset:?} of {link}",
+            joints.len(),
+            joints.first().context("the arm has no joints")?
+        ))
     }
 
     pub fn arm_to_drive(&self) -> anyhow::Result<&Arm> {

@@ -17,7 +17,9 @@ use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
     messages::{ArmStatus, CompressedImage, Frames},
-    topics::{ARM, BANK, CLAIMS, DECISION, EPISODE, GATE, MARK, PROPOSAL, RECORDED_CAMERA, SETUP, SUBGOAL, VERDICTS, WINDOW},
+    topics::{
+        ARM, BANK, CLAIMS, DECISION, EPISODE, GATE, MARK, PROPOSAL, RECORDED_CAMERA, SETUP, SUBGOAL, VERDICTS, WINDOW,
+    },
 };
 
 /// One stage's messages may be this far ahead of another's. The live graph keeps no more.

@@ -4,7 +4,12 @@ use std::fmt::{self, Display, Formatter};
 
 use gamma_memory::harness::Switches;
 
-use crate::{Audit, agreement::Agreement, difference::Difference, run::{Divergence, TimedGate}};
+use crate::{
+    Audit,
+    agreement::Agreement,
+    difference::Difference,
+    run::{Divergence, TimedGate},
+};
 
 impl Audit {
     /// What it says of the record and of the outcome, a sentence each.

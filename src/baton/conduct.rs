@@ -82,10 +82,15 @@ impl Baton {
             Source::Memory(memory) => {
                 let later = if self.transitions.lookahead { &later[..] } else { &[] };
                 let fitting = memory.schedule(&subtask, later, taker.map(|_| began.attitude.pointing));
-                let entry = previous.filter(|_| self.transitions.handoff).map(|it| memory.entry(&it.kind, &subtask.kind));
+                let entry =
+                    previous.filter(|_| self.transitions.handoff).map(|it| memory.entry(&it.kind, &subtask.kind));
                 // The grasp cannot be changed now, so a rival that was learnt with another is still tried.
                 let chosen = fitting.or_else(|_| memory.schedule(&subtask, later, None));
-                chosen.map(|(rival, reason)| Brief { entry: entry.unwrap_or_default(), skill: rival.skill.clone(), reason })
+                chosen.map(|(rival, reason)| Brief {
+                    entry: entry.unwrap_or_default(),
+                    skill: rival.skill.clone(),
+                    reason,
+                })
             }
         };
         let brief = brief.map_err(|why| {
@@ -96,7 +101,8 @@ impl Baton {
 
         let (pack, places, model) = (&*self.pack, &mut self.places, self.model.as_deref());
         let (has_gate, is_carrying) = (self.transitions.invocation, taker.is_some());
-        let mut runner = Runner { rig, pack, places, model, has_gate, goal, step, subtask: &subtask, is_carrying, effect };
+        let mut runner =
+            Runner { rig, pack, places, model, has_gate, goal, step, subtask: &subtask, is_carrying, effect };
         let outcome = match runner.run(&brief) {
             Ok(worked) => Ok(worked),
             Err(Fault::Failed(why)) => Err(why),

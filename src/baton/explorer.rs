@@ -92,7 +92,8 @@ impl Explorer<'_> {
         // No unit can start with something in the hand, as no reset puts it there.
         let mut starts: Vec<usize> = (0..self.chain.len()).filter(|at| taker(&self.chain[..*at]).is_none()).collect();
         while starts.len() > 1 {
-            for (pair, end) in starts.chunks(2).zip(starts.iter().copied().step_by(2).skip(1).chain([self.chain.len()])) {
+            for (pair, end) in starts.chunks(2).zip(starts.iter().copied().step_by(2).skip(1).chain([self.chain.len()]))
+            {
                 let [start, meeting] = *pair else { continue };
                 let [from, to] = [meeting - 1, meeting].map(|at| &self.chain[at].kind);
                 stages.push((start..end, format!("the boundary from \"{from}\" to \"{to}\"")));
@@ -118,7 +119,8 @@ impl Explorer<'_> {
             let (mut briefs, forms) = self.schedule(steps.clone());
             let lacking = Some(steps.start + briefs.len()).filter(|at| steps.contains(at));
             let is_worn = |at: &usize| own_failures.iter().filter(|it| *it == at).count() >= FAILURES_TO_REPLACE;
-            let is_crossed = self.chain[steps.clone()].windows(2).all(|it| self.memory.has_crossed(&it[0].kind, &it[1].kind));
+            let is_crossed =
+                self.chain[steps.clone()].windows(2).all(|it| self.memory.has_crossed(&it[0].kind, &it[1].kind));
             match lacking {
                 None if is_crossed => return Ok(Ending::Solved),
                 _ if spent == self.budget => return Ok(Ending::Exhausted(stage.into())),
@@ -165,7 +167,9 @@ impl Explorer<'_> {
         let (mut briefs, mut forms) = (vec![], Vec::<Option<Direction>>::new());
         for at in steps.clone() {
             let grasp = taker(&self.chain[..at]).and_then(|_| *forms.last()?);
-            let Ok((rival, reason)) = self.memory.schedule(&self.chain[at], &self.chain[at + 1..], grasp) else { break };
+            let Ok((rival, reason)) = self.memory.schedule(&self.chain[at], &self.chain[at + 1..], grasp) else {
+                break;
+            };
             briefs.push(self.brief(steps.start, at, rival.skill.clone(), reason));
             forms.push(rival.form().or(grasp));
         }
@@ -185,13 +189,17 @@ impl Explorer<'_> {
     fn draft(&mut self, at: usize, grasp: Option<Direction>, attempt: &mut Attempt) -> Result<Option<Skill>> {
         let (subtask, taker) = (&self.chain[at], taker(&self.chain[..at]));
         let failures = self.memory.failures(&subtask.kind).into_iter().filter(|it| it.grasp == grasp).collect();
-        let request = Request { subtask, is_carrying: taker.is_some(), grasp, constraints: self.constraints(at), failures };
+        let request =
+            Request { subtask, is_carrying: taker.is_some(), grasp, constraints: self.constraints(at), failures };
         let to = subtask.kind.clone();
         let (what, constraint) = match (self.agent.draft(&request)?, taker.zip(grasp)) {
             (Draft::Skill(skill), _) => return Ok(Some(skill)),
             (Draft::OtherGrasp, Some((taker, grasp))) => {
                 let (from, constraint) = (self.chain[taker].kind.clone(), Constraint::Avoid(grasp));
-                (format!("no way is left with the hand pointing {grasp}"), Some(Lesson::Constraint { from, to: to.clone(), constraint }))
+                (
+                    format!("no way is left with the hand pointing {grasp}"),
+                    Some(Lesson::Constraint { from, to: to.clone(), constraint }),
+                )
             }
             (Draft::OtherGrasp, None) => ("another grasp was asked for, and none can be ruled out".into(), None),
             (Draft::Broken(why), _) => (why, None),
@@ -212,14 +220,23 @@ impl Explorer<'_> {
             Ok(worked) => worked,
             Err(what) => {
                 attempt.lessons.push(blame(self.memory, report, &what));
-                attempt.failure.get_or_insert(if attempt.done.is_empty() { what } else { format!("\"{subtask}\": {what}") });
+                attempt.failure.get_or_insert(if attempt.done.is_empty() {
+                    what
+                } else {
+                    format!("\"{subtask}\": {what}")
+                });
                 return;
             }
         };
         attempt.done.extend(attempt.failure.is_none().then(|| subtask.clone()));
         let Some(replaced) = draft else { return };
         attempt.lessons.extend(replaced.map(|skill| Lesson::Retired { subtask: subtask.clone(), skill }));
-        attempt.lessons.push(Lesson::Rival(Rival { subtask: subtask.clone(), skill, began: Some(report.began), ended: Some(form) }));
+        attempt.lessons.push(Lesson::Rival(Rival {
+            subtask: subtask.clone(),
+            skill,
+            began: Some(report.began),
+            ended: Some(form),
+        }));
         if let Some((from, grasp)) = report.taker.clone().zip(report.grasp())
             && matches!(self.memory.constraints(&from, &subtask).last(), Some(Constraint::Avoid(_)))
         {

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use gamma_memory::yaml::{FileError, TextFile};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
     contract::{Constraint, Entry},
     posture::{Direction, Posture},
     skill::Skill,
+    subtask::plain,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,14 +31,31 @@ pub enum Lesson {
     Rival(Rival),
     Failure(Failure),
     /// A later rival has taken its place.
-    Retired { subtask: String, skill: Skill },
-    Entry { from: String, to: String, entry: Entry },
-    Constraint { from: String, to: String, constraint: Constraint },
+    Retired {
+        #[serde(deserialize_with = "kind")]
+        subtask: String,
+        skill: Skill,
+    },
+    Entry {
+        #[serde(deserialize_with = "kind")]
+        from: String,
+        #[serde(deserialize_with = "kind")]
+        to: String,
+        entry: Entry,
+    },
+    Constraint {
+        #[serde(deserialize_with = "kind")]
+        from: String,
+        #[serde(deserialize_with = "kind")]
+        to: String,
+        constraint: Constraint,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rival {
+    #[serde(deserialize_with = "kind")]
     pub subtask: String,
     pub skill: Skill,
     /// The posture that it has worked from, and where the hand pointed at its end.
@@ -56,12 +74,17 @@ impl Rival {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Failure {
+    #[serde(deserialize_with = "kind")]
     pub subtask: String,
     /// `None` for a program that gave none.
     pub skill: Option<Skill>,
     /// Where the hand pointed, if it carried something.
     pub grasp: Option<Direction>,
     pub what: String,
+}
+
+fn kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    String::deserialize(deserializer).map(|typed| plain(&typed))
 }
 
 impl Lesson {
@@ -77,7 +100,9 @@ impl Lesson {
 
     pub fn subtasks(&self) -> Vec<&String> {
         match self {
-            Self::Rival(Rival { subtask, .. }) | Self::Failure(Failure { subtask, .. }) | Self::Retired { subtask, .. } => {
+            Self::Rival(Rival { subtask, .. })
+            | Self::Failure(Failure { subtask, .. })
+            | Self::Retired { subtask, .. } => {
                 vec![subtask]
             }
             Self::Entry { from, to, .. } | Self::Constraint { from, to, .. } => vec![from, to],

@@ -73,7 +73,8 @@ impl Memory {
 
     /// The later subtasks before which a rival may not be used.
     fn ruling_out(&self, rival: &Rival) -> Vec<&String> {
-        let rules_out = |later: &String| self.constraints(&rival.subtask, later).iter().any(|it| !it.allows(rival.form()));
+        let rules_out =
+            |later: &String| self.constraints(&rival.subtask, later).iter().any(|it| !it.allows(rival.form()));
         let edges = self.by_subject().into_keys().filter(|it| it.len() == 2 && *it[0] == rival.subtask);
         edges.map(|edge| edge[1]).filter(|later| rules_out(later)).collect()
     }

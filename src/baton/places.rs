@@ -51,7 +51,10 @@ impl Places {
         let found = rig.perform(Primitive::Locate(track.rest))?;
         let place = space::vector(found.point);
         if track.presence != Presence::Seen || is_on_the_hand(&space::isometry(found.hand), place) {
-            return Err(Fault::Failed(format!("the {} is not in plain view, so it cannot be located", track.at_rest())));
+            return Err(Fault::Failed(format!(
+                "the {} is not in plain view, so it cannot be located",
+                track.at_rest()
+            )));
         }
         self.known.insert(track.id, (track.rest, place));
         Ok(place)

@@ -106,9 +106,13 @@ impl Runner<'_> {
     /// So that a skill that cannot be done whole moves nothing. A withdrawal only retraces the policy's way in.
     fn rehearse(&mut self, unmet: Entry, skill: &Skill, places: &HashMap<String, Vector>) -> Result<(), Fault> {
         let before = Course::new(self.effect.hand, places).restore(unmet).follow(&skill.staging);
-        let opens_after = skill.after.contains(&Move::Open) && (self.is_carrying || self.subtask.takes());
-        if self.is_carrying && before.primitives.contains(&Primitive::Open) || opens_after && !self.subtask.lets_go() {
-            return Err(Fault::Failed("it would drop what the hand holds, where the step does not say to let go".into()));
+        // The fingers know of a grasp that the bank has not admitted.
+        let is_full = self.is_carrying || self.rig.scene().0.grasps.last().is_some_and(|grasp| grasp.ended.is_none());
+        let opens_after = skill.after.contains(&Move::Open) && (is_full || self.subtask.takes());
+        if is_full && before.primitives.contains(&Primitive::Open) || opens_after && !self.subtask.lets_go() {
+            return Err(Fault::Failed(
+                "it would drop what the hand holds, where the step does not say to let go".into(),
+            ));
         }
         let whole = before.follow(skill.after.iter().filter(|it| !matches!(it, Move::Withdraw(_))));
         self.rig.perform(Primitive::Check(whole.poses())).map(drop)
@@ -120,7 +124,8 @@ impl Runner<'_> {
         }
         let Posture { attitude, height, .. } = Posture::of(&self.effect);
         self.follow(Course::new(self.effect.hand, places).restore(unmet))?;
-        let (found, still) = (format!("it was {attitude}, {:.0} cm high", 100.0 * height), entry.unmet(Posture::of(&self.effect)));
+        let (found, still) =
+            (format!("it was {attitude}, {:.0} cm high", 100.0 * height), entry.unmet(Posture::of(&self.effect)));
         match (unmet.is_empty(), still.is_empty()) {
             (true, _) => self.say(Admit, Subject::Handoff, &entry, &found),
             (_, true) => self.say(Correct, Subject::Handoff, &entry, &format!("{found}, and has been restored")),

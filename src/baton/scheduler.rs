@@ -1,5 +1,6 @@
 //! The lookahead transition: of a subtask's rivals, the one that the later steps can use.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -24,21 +25,34 @@ impl Memory {
     pub fn demands<'a>(&self, subtask: &Subtask, later: &'a [Subtask]) -> Vec<(&'a Subtask, Constraint)> {
         let held = later.iter().position(Subtask::lets_go).map_or(later.len(), |at| at + 1);
         let later = &later[..if subtask.takes() { held } else { later.len().min(1) }];
-        later.iter().flat_map(|it| self.constraints(&subtask.kind, &it.kind).into_iter().map(move |c| (it, c))).collect()
+        later
+            .iter()
+            .flat_map(|it| self.constraints(&subtask.kind, &it.kind).into_iter().map(move |c| (it, c)))
+            .collect()
     }
 
     /// The oldest that fits. With a `grasp`, it must also have worked with the full hand pointing that way.
-    pub fn schedule(&self, subtask: &Subtask, later: &[Subtask], grasp: Option<Direction>) -> Result<(&Rival, String), String> {
+    pub fn schedule(
+        &self,
+        subtask: &Subtask,
+        later: &[Subtask],
+        grasp: Option<Direction>,
+    ) -> Result<(&Rival, String), String> {
         let (rivals, demands) = (self.rivals(&subtask.kind), self.demands(subtask, later));
         let said: Vec<String> = demands.iter().map(|(by, it)| format!("before \"{}\" it {it}", by.kind)).collect();
         let said = if said.is_empty() { "no later step constrains it".into() } else { said.join(", and ") };
         let fits = |rival: &Rival| {
-            let takes_the_grasp = rival.skill.turns_to().is_some() || grasp.zip(rival.form()).is_none_or(|(a, b)| a == b);
+            let takes_the_grasp =
+                rival.skill.turns_to().is_some() || grasp.zip(rival.form()).is_none_or(|(a, b)| a == b);
             takes_the_grasp && demands.iter().all(|(_, constraint)| constraint.allows(rival.form()))
         };
         match rivals.iter().position(|rival| fits(rival)) {
             Some(at) => Ok((rivals[at], format!("rival {} of {}: {said}", at + 1, rivals.len()))),
-            None if rivals.is_empty() => Err(format!("no skill for \"{}\" is known", subtask.kind)),
+            None if rivals.is_empty() => {
+                let known = self.by_subject().into_keys().flatten().filter(|kind| !self.rivals(kind).is_empty());
+                let known: IndexSet<&String> = known.collect();
+                Err(format!("no skill for \"{}\" is known, but for {known:?}", subtask.kind))
+            }
             None => Err(format!("no rival of \"{}\" fits: {said}", subtask.kind)),
         }
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::posture::{Attitude, Direction, cm, to_centimetres};
 
 pub const MAX_MOVES: usize = 32;
+const MAX_TEXT_BYTES: usize = 300;
 /// Of any length in a skill. It also catches centimetres given as metres.
 const MAX_METRES: f64 = 0.6;
 
@@ -18,7 +19,10 @@ pub enum Move {
     Open,
     Close,
     /// Straight up, unless the hand is already `by` above the object.
-    Clear { slot: String, by: f64 },
+    Clear {
+        slot: String,
+        by: f64,
+    },
     Orient(Attitude),
     /// To `offset` from the object along the base's axes, and then `back` along the hand's.
     To {
@@ -69,6 +73,10 @@ impl Skill {
         }
         if !(0.002..=0.1).contains(&self.ready.within) {
             return Err(format!("`within` is 0.002 to 0.1 metres, and not {}", self.ready.within));
+        }
+        let is_a_line = |text: &String| text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control);
+        if !self.slots().chain([&self.ready.says]).all(is_a_line) {
+            return Err(format!("a skill's texts are single lines of at most {MAX_TEXT_BYTES} bytes"));
         }
         self.attitudes().try_for_each(Attitude::check)
     }

@@ -49,7 +49,8 @@ impl<'a> Course<'a> {
     }
 
     pub fn poses(&self) -> Vec<Pose> {
-        let pose = |it: &Primitive| if let Primitive::Move(pose) | Primitive::Orient(pose) = it { Some(*pose) } else { None };
+        let pose =
+            |it: &Primitive| if let Primitive::Move(pose) | Primitive::Orient(pose) = it { Some(*pose) } else { None };
         self.primitives.iter().filter_map(pose).collect()
     }
 

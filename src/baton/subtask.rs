@@ -31,15 +31,17 @@ impl Subtask {
         let slots: Vec<String> = step.objects().map(|(slot, _)| slot.into()).collect();
         // A predicate names what is moved first, and where it goes last.
         let named = evidence.iter().map(Predicate::slots).max_by_key(Vec::len).and_then(|it| it.last().copied());
-        let target = named.or(slots.last()).with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
+        let target =
+            named.or(slots.last()).with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
         let stop = |predicate: &Predicate| match predicate {
             Predicate::Released { .. } | Predicate::RestingOn { .. } => Some((Until::Released, 0.0)),
             Predicate::Lifted { rise, .. } => Some((Until::Lifted, rise.unwrap_or(DEFAULT_RISE).into())),
             Predicate::Grasped { .. } => Some((Until::Grasped, 0.0)),
             _ => None,
         };
-        let (until, rise) = evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));
-        Ok(Self { kind, words, target: target.clone(), slots, until, rise })
+        let (until, rise) =
+            evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));
+        Ok(Self { kind: plain(&kind), words, target: target.clone(), slots, until, rise })
     }
 
     pub fn takes(&self) -> bool {
@@ -49,6 +51,11 @@ impl Subtask {
     pub fn lets_go(&self) -> bool {
         self.until == Until::Released
     }
+}
+
+/// A subtask's kind, however it was typed.
+pub fn plain(kind: &str) -> String {
+    kind.to_lowercase().trim_end().trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The one of these that took what the hand holds after them all.

@@ -34,20 +34,31 @@ pub struct Sought<'a> {
 }
 
 /// With a model, that has the last word, and geometry only steers.
-pub fn judge(rig: &mut dyn Rig, model: Option<&dyn Model>, ready: &Readiness, sought: &Sought) -> Result<Finding, Fault> {
+pub fn judge(
+    rig: &mut dyn Rig,
+    model: Option<&dyn Model>,
+    ready: &Readiness,
+    sought: &Sought,
+) -> Result<Finding, Fault> {
     let (view, class) = (rig.wrist_view()?, sought.class);
     let boxes: Vec<&Detection> = view.detections.iter().filter(|it| it.class == class).take(MAX_CANDIDATES).collect();
-    let centres: Vec<Point> =
-        if sought.is_unique { joint_centre(&boxes).into_iter().collect() } else { boxes.iter().map(|it| it.centre()).collect() };
+    let centres: Vec<Point> = if sought.is_unique {
+        joint_centre(&boxes).into_iter().collect()
+    } else {
+        boxes.iter().map(|it| it.centre()).collect()
+    };
     let shifts = centres.into_iter().map(|centre| aside(rig, centre, sought.place)).collect::<Result<Vec<_>, _>>()?;
     let shift = nearest(shifts.into_iter().flatten(), |shift| shift.norm() as f32);
 
     let (is_ready, reason) = match (model, shift.map(|shift| shift.norm())) {
         (Some(model), _) => {
-            let answer = model.ask(SYSTEM, &format!("The object is the {class}. Is this so: {ready}?"), Some(&view.png));
+            let answer =
+                model.ask(SYSTEM, &format!("The object is the {class}. Is this so: {ready}?"), Some(&view.png));
             read(&answer.map_err(|error| Fault::Refused(format!("{error:#}")))?)
         }
-        (None, Some(off)) => (off <= ready.within, format!("the {class} is {} aside; needs {}", cm(off), cm(ready.within))),
+        (None, Some(off)) => {
+            (off <= ready.within, format!("the {class} is {} aside; needs {}", cm(off), cm(ready.within)))
+        }
         (None, None) => (false, format!("the wrist view shows no {class} ahead")),
     };
     Ok(Finding { is_ready, reason, shift })

@@ -23,7 +23,11 @@ pub fn explore(chain: &[Subtask], bench: &mut dyn Bench, budget: u32) -> Result<
     for (episode, chosen) in (1..=budget).zip(combinations) {
         let brief = |subtask: &Subtask| {
             let (at, _, skills) = choices.get_full(&*subtask.kind)?;
-            Some(Brief { entry: Entry::default(), skill: skills[chosen[at]].clone(), reason: "it is being explored".into() })
+            Some(Brief {
+                entry: Entry::default(),
+                skill: skills[chosen[at]].clone(),
+                reason: "it is being explored".into(),
+            })
         };
         let trial = Trial::new(chain, 0..chain.len(), chain.iter().filter_map(brief).collect());
         if !bench.attempt(&trial)?.ensure_whole(&trial)?.has_failed() {
@@ -36,6 +40,7 @@ pub fn explore(chain: &[Subtask], bench: &mut dyn Bench, budget: u32) -> Result<
 /// Every list of indices under `counts` with this sum.
 fn adding_up_to(total: usize, counts: &[usize]) -> Vec<Vec<usize>> {
     let Some((count, rest)) = counts.split_first() else { return if total == 0 { vec![vec![]] } else { vec![] } };
-    let with = |first: usize| adding_up_to(total - first, rest).into_iter().map(move |tail| [vec![first], tail].concat());
+    let with =
+        |first: usize| adding_up_to(total - first, rest).into_iter().map(move |tail| [vec![first], tail].concat());
     (0..=total.min(count - 1)).rev().flat_map(with).collect()
 }

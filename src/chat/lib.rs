@@ -30,10 +30,16 @@ impl Client {
         let url = format!("{}/chat/completions", base_url.trim().trim_end_matches('/'));
         let parsed = agent.post(&url).request_url().ok().filter(|it| ["http", "https"].contains(&it.scheme()));
         let parsed = parsed.context("the model server's address must be like http://127.0.0.1:8080/v1")?;
-        ensure!(parsed.as_url().password().is_none(), "put the model server's key in {KEY_VARIABLE}, not in its address");
+        ensure!(
+            parsed.as_url().password().is_none(),
+            "put the model server's key in {KEY_VARIABLE}, not in its address"
+        );
         ensure!(!model.is_empty(), "name the model that the server is to use");
         let key = env::var(KEY_VARIABLE).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        ensure!(key.iter().all(|key| key.bytes().all(|it| it.is_ascii_graphic())), "{KEY_VARIABLE} holds more than a key");
+        ensure!(
+            key.iter().all(|key| key.bytes().all(|it| it.is_ascii_graphic())),
+            "{KEY_VARIABLE} holds more than a key"
+        );
         Ok(Self { agent, url, model: model.into(), key })
     }
 

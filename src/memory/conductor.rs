@@ -65,6 +65,8 @@ pub struct Conductor {
     directive_from: Duration,
     /// The step whose result is awaited.
     unanswered: Option<Subgoal>,
+    /// Its result, if that was a failure, until the next decision.
+    failure: Option<Notice>,
 }
 
 impl Conductor {
@@ -80,6 +82,7 @@ impl Conductor {
             awaited: Default::default(),
             directive_from: Duration::ZERO,
             unanswered: None,
+            failure: None,
         }
     }
 
@@ -110,7 +113,7 @@ impl Conductor {
         self.directive = Directive { tick, hold: "waiting for the first frame".into(), ..Directive::default() };
         (self.episode, self.began, self.awaited) = (episode, now, Default::default());
         self.undecided.clear();
-        self.unanswered = None;
+        (self.unanswered, self.failure) = (None, None);
         Ok(())
     }
 
@@ -143,8 +146,9 @@ impl Conductor {
     }
 
     pub fn handle_notice(&mut self, notice: Notice) {
-        if matches!(notice.kind, NoticeKind::ExecutorSucceeded | NoticeKind::ExecutorFailed) {
-            self.unanswered.take_if(|subgoal| subgoal.plan_step == notice.plan_step);
+        let is_a_result = matches!(notice.kind, NoticeKind::ExecutorSucceeded | NoticeKind::ExecutorFailed);
+        if self.unanswered.take_if(|it| is_a_result && it.plan_step == notice.plan_step).is_some() {
+            self.failure = Some(notice.clone()).filter(|it| it.kind == NoticeKind::ExecutorFailed);
         }
         if self.episode.is_running() {
             self.episode.notices.push(notice);
@@ -192,12 +196,21 @@ impl Conductor {
         self.awaited = self.awaited.max((tick.seq + 1, Stage::Writer));
 
         self.directive = decision.into();
+        // Such a step cannot be tried again, and the hand may be stuck where the next would drag it.
+        let is_passed = |failure: &Notice| decision.subgoal.as_ref().is_some_and(|it| it.plan_step > failure.plan_step);
+        if let Some(Notice { plan_step, text, .. }) = self.failure.take().filter(is_passed) {
+            return self.end(
+                Outcome::Failed,
+                format!("the bank shows step {plan_step} completed, but its skill failed: {text}"),
+            );
+        }
         // A hold for want of the next step's object must not stop the hand that hides it.
         let is_held = decision.doubt.is_some() || decision.state.attempt.is_some() && !decision.hold.is_empty();
         match (&self.unanswered, decision.ending()) {
             (Some(_), Some((Outcome::Completed, _)) | None) if is_held => {}
             (Some(subgoal), Some((Outcome::Completed, _)) | None) => {
-                self.directive = Directive { tick: tick.clone(), subgoal: Some(subgoal.clone()), ..Directive::default() };
+                self.directive =
+                    Directive { tick: tick.clone(), subgoal: Some(subgoal.clone()), ..Directive::default() };
             }
             (_, Some((outcome, reason))) => return self.end(outcome, reason),
             (None, None) => {

@@ -45,7 +45,8 @@ impl Eyes {
             Primitive::Locate(pixel) => (Camera::Front, *pixel),
             Primitive::Sight(pixel) => (Camera::Wrist, *pixel),
             Primitive::Check(_) => {
-                let lenses = [Camera::Front, Camera::Wrist].into_iter().try_for_each(|it| self.lens(it, measured).map(drop));
+                let lenses =
+                    [Camera::Front, Camera::Wrist].into_iter().try_for_each(|it| self.lens(it, measured).map(drop));
                 return lenses.and_then(|()| self.depth(stamp)).map(|_| effect).map_err(refused);
             }
             _ => return Ok(effect),
@@ -92,7 +93,10 @@ impl Eyes {
     /// With the bytes of a pixel.
     fn depth(&self, now: Stamp) -> Result<(&Image, usize)> {
         let depth = self.depth.as_ref().context("no depth image has come; check `depth_topic`")?;
-        ensure!(now.seconds_since(depth.header.stamp) <= DEPTH_MAX_AGE, "the depth image is over {DEPTH_MAX_AGE} s old");
+        ensure!(
+            now.seconds_since(depth.header.stamp) <= DEPTH_MAX_AGE,
+            "the depth image is over {DEPTH_MAX_AGE} s old"
+        );
         let is_aligned = self.front.as_ref().is_some_and(|it| (it.width, it.height) == (depth.width, depth.height));
         ensure!(is_aligned, "the depth image has another size than the camera's; use the topic that is aligned to it");
         let bytes = match &*depth.encoding {
@@ -111,7 +115,10 @@ impl Eyes {
             let centre = centre.round() as i64;
             (centre - PATCH_RADIUS).max(0) as usize..(centre + PATCH_RADIUS + 1).min(side.into()) as usize
         };
-        let read = |(row, col): (usize, usize)| match (&depth.data[row * depth.step as usize + col * bytes..][..bytes], depth.is_bigendian) {
+        let read = |(row, col): (usize, usize)| match (
+            &depth.data[row * depth.step as usize + col * bytes..][..bytes],
+            depth.is_bigendian,
+        ) {
             (&[a, b], 0) | (&[b, a], _) => f64::from(u16::from_le_bytes([a, b])) / 1000.0,
             (&[a, b, c, d], 0) | (&[d, c, b, a], _) => f32::from_le_bytes([a, b, c, d]).into(),
             _ => f64::NAN,
@@ -119,7 +126,10 @@ impl Eyes {
         let patch = near(seen.row, depth.height).flat_map(|row| near(seen.col, depth.width).map(move |col| (row, col)));
         let mut metres: Vec<f64> = patch.map(read).filter(|it| it.is_finite() && *it > 0.0).collect();
         metres.sort_by(f64::total_cmp);
-        metres.get(metres.len() / 2).copied().ok_or_else(|| Fault::Failed(format!("the camera has no depth at {pixel}")))
+        metres
+            .get(metres.len() / 2)
+            .copied()
+            .ok_or_else(|| Fault::Failed(format!("the camera has no depth at {pixel}")))
     }
 }
 

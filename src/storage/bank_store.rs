@@ -63,7 +63,10 @@ impl BankStore {
 
     /// It sees the file as it is now, whatever a running bank adds later.
     pub fn open_to_read(path: &Path) -> Result<Self> {
-        FORMAT.open_to_read(path).map(|(connection, version)| Self { connection, version }).with_context(|| format!("cannot read {} as a bank", path.display()))
+        FORMAT
+            .open_to_read(path)
+            .map(|(connection, version)| Self { connection, version })
+            .with_context(|| format!("cannot read {} as a bank", path.display()))
     }
 
     /// Returns once every line is on disk. Those that are there already, from before a restart, must be the same.

@@ -56,7 +56,8 @@ impl BatonStore {
     /// All or none. The first robot that is named becomes the file's.
     pub fn append(&mut self, robot: Option<&str>, attempts: &[Attempt]) -> Result<()> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction.execute("INSERT INTO robot SELECT ?1 WHERE ?1 NOT NULL AND NOT EXISTS (SELECT 1 FROM robot)", [robot])?;
+        transaction
+            .execute("INSERT INTO robot SELECT ?1 WHERE ?1 NOT NULL AND NOT EXISTS (SELECT 1 FROM robot)", [robot])?;
         for Attempt { episode, stage, done, failure, lessons } in attempts {
             let row = params![episode, stage, serde_json::to_string(done)?, failure];
             transaction.execute("INSERT INTO attempts VALUES (NULL, ?1, ?2, ?3, ?4)", row)?;
@@ -70,7 +71,8 @@ impl BatonStore {
     }
 
     pub fn memory(&self) -> Result<Memory> {
-        let mut attempts = self.0.prepare("SELECT number, episode, stage, done, failure FROM attempts ORDER BY number")?;
+        let mut attempts =
+            self.0.prepare("SELECT number, episode, stage, done, failure FROM attempts ORDER BY number")?;
         let mut lessons = self.0.prepare("SELECT lesson FROM lessons WHERE attempt = ?1 ORDER BY rowid")?;
         let mut read = |(number, episode, stage, done, failure): (i64, String, String, String, Option<String>)| {
             let lesson = |json: rusqlite::Result<String>| {
@@ -78,7 +80,9 @@ impl BatonStore {
                 lesson.check().map(|()| lesson).map_err(|why| anyhow!(why))
             };
             let lessons: Result<_> = lessons.query_map([number], |row| row.get(0))?.map(lesson).collect();
-            let whole = lessons.and_then(|lessons| Ok(Attempt { episode, stage, done: serde_json::from_str(&done)?, failure, lessons }));
+            let whole = lessons.and_then(|lessons| {
+                Ok(Attempt { episode, stage, done: serde_json::from_str(&done)?, failure, lessons })
+            });
             whole.with_context(|| format!("attempt {number} of Baton's memory is damaged"))
         };
         let rows = attempts.query_map([], |row| row.try_into())?;

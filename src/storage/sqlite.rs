@@ -43,9 +43,13 @@ impl Format {
     /// 0 for an empty file.
     fn version_of(&self, connection: &Connection) -> Result<usize> {
         let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        let (id, version, newest) = (pragma("application_id")?, pragma("user_version")? as usize, self.migrations.len());
+        let (id, version, newest) =
+            (pragma("application_id")?, pragma("user_version")? as usize, self.migrations.len());
         if id != self.application_id {
-            ensure!((id, version, pragma("schema_version")?) == (0, 0, 0), "it is another program's database; name another file");
+            ensure!(
+                (id, version, pragma("schema_version")?) == (0, 0, 0),
+                "it is another program's database; name another file"
+            );
         } else if !(1..=newest).contains(&version) {
             bail!("it has format {version}, and this gamma reads up to {newest}; upgrade gamma");
         }

@@ -47,7 +47,6 @@ pub struct Envelope {
     braking: AccelerationLimit,
     pub position: PositionLimit,
     pub workspace: Workspace,
-    pub tracking_error: f64,
 }
 
 impl Envelope {
@@ -65,7 +64,6 @@ impl Envelope {
             braking: AccelerationLimit(braking),
             position: arm.position_limit(),
             workspace: arm.workspace,
-            tracking_error: arm.tracking_error,
         })
     }
 

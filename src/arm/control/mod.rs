@@ -41,7 +41,9 @@ const AT_HOME: f64 = 1e-3;
 const SAG: f64 = 0.02;
 /// Seconds by which the robot's clock may stray from ours within one motion.
 const CLOCK_DRIFT: f64 = 0.1;
-const NO_GOAL: &str = "there is no goal";
+/// A measurement that comes late, or a servo's overshoot, lasts less.
+const LATCH_AFTER: Duration = Duration::from_millis(300);
+pub const NO_GOAL: &str = "there is no goal";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -135,7 +137,7 @@ impl Controller {
             envelope: Err("no robot description has come; publish `robot_description`, or set `urdf`".into()),
             state: RobotState::new(arm.names(), robot.gripper.clone()),
             cameras: settings.cameras.iter().map(|camera| (*camera, Freshness::default())).collect(),
-            tracking: TrackingLimit::new(arm.tracking_error),
+            tracking: TrackingLimit::new(arm.tracking_error, LATCH_AFTER),
             robot,
             arm,
             embodiment,
@@ -190,7 +192,7 @@ impl Controller {
     /// What was asked or planned for the last task is dropped.
     pub fn set_task(&mut self, task: Option<Task>) {
         self.run = match &task {
-            Some(Task::Primitive { primitive, .. }) => Some(Run::new(primitive.clone())),
+            Some(Task::Primitive { primitive, .. }) => Some(Run::new(primitive.clone(), self.arm.tracking_error)),
             _ => None,
         };
         (self.task, self.failure) = (task, None);
@@ -284,6 +286,7 @@ impl Controller {
                     newest: &commanded,
                     grip: &self.grip,
                     plan_step: (self.progress.0 == *episode).then_some(self.progress.1),
+                    is_starting,
                     is_dry_run: self.settings.is_dry_run,
                     heard_at: self.state.heard_at(),
                 };

@@ -34,7 +34,8 @@ impl Path {
                 let last = &waypoints[waypoints.len() - 1];
                 let reached = envelope.kinematics.reach(&pose, &(last - envelope.position.nearness(last) * LEAN));
                 let reached = reached.filter(|it| (it - last).amax() < JUMP);
-                let reached = reached.ok_or_else(|| format!("the hand cannot reach {:.2?} m so turned", place.as_slice()))?;
+                let reached =
+                    reached.ok_or_else(|| format!("the hand cannot reach {:.2?} m so turned", place.as_slice()))?;
                 envelope.position.check(&reached)?;
                 waypoints.push(reached);
             }

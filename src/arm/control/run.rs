@@ -7,7 +7,10 @@ use gamma_memory::perception::FingerEvent;
 use super::{grip::Grip, path::Path, playback::Situation};
 use crate::{
     Joints,
-    limits::resistance::{Resistance, distance},
+    limits::{
+        TrackingLimit,
+        resistance::{Resistance, distance},
+    },
     primitive::{Invocation, Primitive, Until},
     space::{self, Isometry},
 };
@@ -19,12 +22,18 @@ const PRESSED: f64 = 0.025;
 const THERE: f64 = 2e-3;
 /// Fingers that have not moved for this long have done what they can. It allows for a slow driver's start.
 const FINGERS_DONE: Duration = Duration::from_millis(500);
+/// A third of what latches a tracking error.
+const DEFLECTED_FOR: Duration = Duration::from_millis(100);
 
 pub enum Step {
     Toward(Joints),
-    Fingers { closes: bool },
+    Fingers {
+        closes: bool,
+    },
     /// With whether a grasp must be kept, whatever the policy says.
-    Policy { keeps_grasp: bool },
+    Policy {
+        keeps_grasp: bool,
+    },
     End(Result<(), String>),
 }
 
@@ -35,6 +44,8 @@ pub struct Progress<'a> {
     pub grip: &'a Grip,
     /// By the bank.
     pub plan_step: Option<u32>,
+    /// From a rest, as after a hold, in which someone may have moved the arm.
+    pub is_starting: bool,
     pub is_dry_run: bool,
     /// Of the newest measurement.
     pub heard_at: Duration,
@@ -48,14 +59,16 @@ pub struct Run {
     /// Holds do not count.
     acted: Duration,
     resistance: Resistance,
+    /// A hand that slides along something never stands, but its joints stray.
+    deflection: TrackingLimit,
     /// It goes back to where the arm was stopped, so that it does not go on pressing, and then fails.
     yielding: Option<(Joints, String)>,
 }
 
 impl Run {
-    pub fn new(primitive: Primitive) -> Self {
-        let resistance = Resistance::default();
-        Self { primitive, path: None, began: None, acted: Duration::ZERO, resistance, yielding: None }
+    pub fn new(primitive: Primitive, tracking_error: f64) -> Self {
+        let (resistance, deflection) = (Resistance::default(), TrackingLimit::new(tracking_error, DEFLECTED_FOR));
+        Self { primitive, path: None, began: None, acted: Duration::ZERO, resistance, deflection, yielding: None }
     }
 
     pub fn needs_the_policy(&self) -> bool {
@@ -65,6 +78,7 @@ impl Run {
     pub fn step(&mut self, at: &Situation, so_far: &Progress) -> Step {
         let (began, held) = *self.began.get_or_insert((at.now, so_far.grip.taken_at.is_some()));
         self.acted += at.envelope.cycle;
+        self.path.take_if(|_| so_far.is_starting);
         if let Some((place, why)) = self.yielding(at, so_far) {
             let is_back = (place - so_far.newest).amax() < THERE;
             return if is_back { Step::End(Err(why.clone())) } else { Step::Toward(place.clone()) };
@@ -81,7 +95,9 @@ impl Run {
                 return Step::End(Path::plan(at.envelope, so_far.newest, &goals).map(drop));
             }
             Primitive::Act(invocation) => return act(invocation, self.acted, held, at, so_far),
-            Primitive::Open | Primitive::Close | Primitive::Locate(_) | Primitive::Sight(_) => return Step::End(Ok(())),
+            Primitive::Open | Primitive::Close | Primitive::Locate(_) | Primitive::Sight(_) => {
+                return Step::End(Ok(()));
+            }
         };
         let path = match self.path.take().map_or_else(|| Path::plan(at.envelope, so_far.newest, &[goal]), Ok) {
             Ok(path) => self.path.insert(path),
@@ -101,8 +117,7 @@ impl Run {
         let most = if self.needs_the_policy() { PRESSED } else { ARRIVED };
         let commanded = at.envelope.kinematics.hand(so_far.present);
         let stands = self.resistance.watch(&commanded, &at.measured.hand, most, so_far.heard_at);
-        // A hand that slides along something never stands. It is stopped before the tracking error would latch.
-        let is_deflected = (so_far.present - &at.measured.joints).amax() > at.envelope.tracking_error;
+        let is_deflected = self.deflection.watch(&(so_far.present - &at.measured.joints), so_far.heard_at).is_some();
         if (stands || is_deflected) && !so_far.is_dry_run && self.yielding.is_none() {
             let behind = 100.0 * distance(&commanded, &at.measured.hand);
             let why = format!("the hand met resistance, and stopped {behind:.0} cm short");

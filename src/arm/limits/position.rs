@@ -13,7 +13,8 @@ pub struct PositionLimit(pub Vec<(String, [f64; 2])>);
 impl PositionLimit {
     /// For each joint, -1 at its lowest and 1 at its highest, and close to 0 over most of the way between.
     pub fn nearness(&self, positions: &Joints) -> Joints {
-        let near = |((_, [low, high]), at): (&(String, [f64; 2]), &f64)| ((2.0 * at - low - high) / (high - low)).powi(5);
+        let near =
+            |((_, [low, high]), at): (&(String, [f64; 2]), &f64)| ((2.0 * at - low - high) / (high - low)).powi(5);
         Joints::from_iterator(positions.len(), self.0.iter().zip(positions).map(near))
     }
 

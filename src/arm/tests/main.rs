@@ -5,5 +5,6 @@
 mod chunks;
 mod files;
 mod holds;
+mod primitives;
 mod properties;
 mod rig;

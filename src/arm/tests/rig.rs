@@ -65,9 +65,12 @@ pub struct Rig {
     pub faults: Vec<&'static str>,
     pub sent: Vec<(Duration, Trajectory)>,
     pub gripper: Vec<bool>,
+    /// Of one finger. It stops at `thing` as it closes.
+    pub finger: f64,
+    pub thing: f64,
     pub endings: Vec<Result<(), String>>,
     settings: Settings,
-    measured: Joints,
+    pub measured: Joints,
     reply: Option<(Duration, Result<Chunk, PolicyError>)>,
 }
 
@@ -101,6 +104,8 @@ impl Rig {
             faults: vec![],
             sent: vec![],
             gripper: vec![],
+            finger: 0.04,
+            thing: 0.0,
             endings: vec![],
             settings,
             reply: None,
@@ -121,6 +126,8 @@ impl Rig {
         for _ in 0..milliseconds {
             self.now += ms(1);
             self.follow();
+            let stride = if self.gripper.last() == Some(&true) { -1e-4 } else { 1e-4 };
+            self.finger = (self.finger + stride).clamp(self.thing, 0.04);
             self.publish();
             if let Some((_, reply)) = self.reply.take_if(|(due, _)| *due <= self.now) {
                 self.controller.handle_reply(reply, self.now);
@@ -140,7 +147,12 @@ impl Rig {
         if self.is_due(5, "joints") {
             let names = [self.robot.arm_to_drive().unwrap().names(), vec!["panda_finger_joint1".into()]].concat();
             let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp };
-            self.controller.handle_joints(&names, &[self.measured.as_slice(), &[0.04]].concat(), stamp, self.now);
+            self.controller.handle_joints(
+                &names,
+                &[self.measured.as_slice(), &[self.finger]].concat(),
+                stamp,
+                self.now,
+            );
         }
         if self.is_due(33, "camera") {
             self.controller.handle_frame(Camera::Front, stamp, self.now);

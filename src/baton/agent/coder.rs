@@ -24,7 +24,8 @@ impl Agent for Coder {
         let answer = self.0.ask(include_str!("coder.md"), &lines.join("\n"), None)?;
         let program = unfenced(&answer);
         Ok(program::read(program, &subtask.slots).unwrap_or_else(|why| {
-            let [why, program] = [&*why, program].map(|it| it.replace('\0', "").chars().take(QUOTED_CHARS).collect::<String>());
+            let [why, program] =
+                [&*why, program].map(|it| it.replace('\0', "").chars().take(QUOTED_CHARS).collect::<String>());
             Draft::Broken(format!("the program {program:?} is refused: {why}"))
         }))
     }

@@ -61,16 +61,19 @@ fn engine(calls: &Calls) -> Engine {
     engine
         .register_fn("open_gripper", move || open.add(Call::Move(Move::Open)))
         .register_fn("close_gripper", move || close.add(Call::Move(Move::Close)))
-        .register_fn("rise_above", move |slot: String, by: Dynamic| clear.add(Call::Move(Move::Clear { slot, by: metres(by)? })))
+        .register_fn("rise_above", move |slot: String, by: Dynamic| {
+            clear.add(Call::Move(Move::Clear { slot, by: metres(by)? }))
+        })
         .register_fn("orient", move |pointing: &str, facing: &str| {
-            orient.add(Call::Move(Move::Orient(Attitude { pointing: direction(pointing)?, facing: direction(facing)? })))
+            orient
+                .add(Call::Move(Move::Orient(Attitude { pointing: direction(pointing)?, facing: direction(facing)? })))
         })
         .register_fn("move_to", move |slot: String, x: Dynamic, y: Dynamic, z: Dynamic| {
             to.add(Call::Move(Move::To { slot, offset: [metres(x)?, metres(y)?, metres(z)?], back: 0.0 }))
         })
         .register_fn("withdraw", move |by: Dynamic| withdraw.add(Call::Move(Move::Withdraw(metres(by)?))))
         .register_fn("vla_act", move |slot: String, within: Dynamic, says: String| {
-            act.add(Call::Act(Readiness { slot, within: metres(within)?, says: says.replace('\0', "") }))
+            act.add(Call::Act(Readiness { slot, within: metres(within)?, says }))
         })
         .register_fn("other_grasp", move || regrasp.add(Call::OtherGrasp));
     engine

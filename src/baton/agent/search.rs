@@ -13,8 +13,16 @@ use crate::{
 };
 
 /// Where the hand points and faces. Before these, it is tried as it comes.
-const ATTITUDES: [(Direction, Direction); 8] =
-    [(Down, Left), (Left, Up), (Right, Up), (Forward, Up), (Down, Forward), (Down, Right), (Left, Forward), (Right, Forward)];
+const ATTITUDES: [(Direction, Direction); 8] = [
+    (Down, Left),
+    (Left, Up),
+    (Right, Up),
+    (Forward, Up),
+    (Down, Forward),
+    (Down, Right),
+    (Left, Forward),
+    (Right, Forward),
+];
 /// In metres: how far short of the object the policy takes over, and how far above it. A full hand needs more room.
 const EMPTY_STANDOFFS: [(f64, f64); 2] = [(0.1, 0.0), (0.06, 0.0)];
 const FULL_STANDOFFS: [(f64, f64); 2] = [(0.16, 0.0), (0.16, 0.06)];
@@ -32,14 +40,16 @@ impl Agent for Search {
             constraints.iter().all(|it| *is_carrying || skill.turns_to().is_some_and(|form| it.allows(Some(form))))
         };
         let least_tried = candidates(subtask, *is_carrying).into_iter().filter(may_fit).min_by_key(tries);
-        let skill = least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
+        let skill =
+            least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
         Ok(if *is_carrying && tries(&skill) > 0 { Draft::OtherGrasp } else { Draft::Skill(skill) })
     }
 }
 
 /// A full hand is never turned, as that might spill what it holds.
 pub(crate) fn candidates(subtask: &Subtask, is_carrying: bool) -> Vec<Skill> {
-    let attitudes = ATTITUDES.iter().filter(|_| !is_carrying).map(|&(pointing, facing)| Some(Attitude { pointing, facing }));
+    let attitudes =
+        ATTITUDES.iter().filter(|_| !is_carrying).map(|&(pointing, facing)| Some(Attitude { pointing, facing }));
     let attitudes: Vec<Option<Attitude>> = [None].into_iter().chain(attitudes).collect();
     let (standoffs, within) = if is_carrying { (FULL_STANDOFFS, WITHIN.1) } else { (EMPTY_STANDOFFS, WITHIN.0) };
     let slot = || subtask.target.clone();

@@ -110,7 +110,10 @@ impl Explore {
         };
         if *whole_task {
             let episodes = whole_task::explore(&chain, &mut *bench, *budget)?;
-            return end(episodes.map_or(Ending::Exhausted("the whole task".into()), |_| Ending::Solved), episodes.unwrap_or(*budget));
+            return end(
+                episodes.map_or(Ending::Exhausted("the whole task".into()), |_| Ending::Solved),
+                episodes.unwrap_or(*budget),
+            );
         }
         let (mut number, mut episodes) = (memory.attempts.len(), 0);
         let mut journal = |attempt: &Attempt| {
@@ -122,14 +125,19 @@ impl Explore {
         let mut agent: Box<dyn Agent> = coder.map_or(Box::new(Search), |coder| Box::new(coder));
         let (memory, agent, bench, journal) = (&mut memory, &mut *agent, &mut *bench, &mut journal);
         let ending = Explorer { chain: &chain, memory, agent, bench, journal, budget: *budget }.explore();
-        end(ending.context("the exploration has stopped; what it learnt is kept, and the same command goes on")?, episodes)
+        end(
+            ending.context("the exploration has stopped; what it learnt is kept, and the same command goes on")?,
+            episodes,
+        )
     }
 }
 
 fn end(ending: Ending, episodes: u32) -> Result<ExitCode> {
     match &ending {
         Ending::Solved => print(format_args!("Solved, in {episodes} episodes.\n")),
-        Ending::Exhausted(stage) => print(format_args!("The budget for {stage} is spent, after {episodes} episodes in all.\n")),
+        Ending::Exhausted(stage) => {
+            print(format_args!("The budget for {stage} is spent, after {episodes} episodes in all.\n"))
+        }
     }?;
     Ok(if ending == Ending::Solved { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -148,13 +156,24 @@ impl Run {
         let Self { place, without } = self;
         if place.simulator.is_empty() {
             let is_plain = !names_a_file && !place.force && place.agent != chat::OPENAI;
-            ensure!(is_plain, "a live graph goes by its baton node's parameters; set `baton_file`, `force` or `agent` there");
-            return handover::operator_with(&["run", "--baton", "--namespace", &place.namespace, "--", &place.instruction]);
+            ensure!(
+                is_plain,
+                "a live graph goes by its baton node's parameters; set `baton_file`, `force` or `agent` there"
+            );
+            return handover::operator_with(&[
+                "run",
+                "--baton",
+                "--namespace",
+                &place.namespace,
+                "--",
+                &place.instruction,
+            ]);
         }
         let store = BatonStore::open_to_read(path)?;
         check_robot(&store, &place.robot()?.identity()?, place.force)?;
         place.pack()?.pack.task(&place.instruction)?;
-        let [invocation, handoff, lookahead] = ["invocation", "handoff", "lookahead"].map(|it| !without.iter().any(|off| off == it));
+        let [invocation, handoff, lookahead] =
+            ["invocation", "handoff", "lookahead"].map(|it| !without.iter().any(|off| off == it));
         let mut simulated = Simulated::new(place, Transitions { invocation, handoff, lookahead })?;
         let (episode, _) = simulated.play(&[], &place.instruction, &Source::Memory(store.memory()?))?;
         print(format_args!("Episode {} {}: {}\n", episode.id, episode.outcome, episode.reason))?;

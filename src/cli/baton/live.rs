@@ -19,7 +19,8 @@ impl Bench for Live {
         confirm("Make sure that the way is free, and stand clear: Enter takes the arm home.")?;
         self.operate(&["home"])?;
 
-        let scene = if after.is_empty() { "at the task's start".into() } else { format!("after: {}", after.join(", then ")) };
+        let scene =
+            if after.is_empty() { "at the task's start".into() } else { format!("after: {}", after.join(", then ")) };
         print(format_args!("Set the scene as it is {scene}.\nThe next attempt is to {instruction}:\n"))?;
         briefs.iter().try_for_each(|brief| print(format_args!("  {}\n", brief.skill)))?;
         confirm("Stand clear: Enter starts it.")?;

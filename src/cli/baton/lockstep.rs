@@ -77,17 +77,30 @@ impl<'a> Lockstep<'a> {
         };
         let mut controller = Controller::new(world.robot.clone(), world.embodiment.clone(), settings)?;
         controller.handle_description(&description.urdf)?;
-        let (mut joints, mut eyes) =
-            (JointReader::new(vec![world.robot.clone()]), Eyes::new(pack.spec().frame, world.robot.arm_to_drive()?.names()));
+        let (mut joints, mut eyes) = (
+            JointReader::new(vec![world.robot.clone()]),
+            Eyes::new(pack.spec().frame, world.robot.arm_to_drive()?.names()),
+        );
         joints.describe(description.urdf.clone());
         let cameras = [description.camera(FRONT)?, description.camera(WRIST)?];
         [eyes.front, eyes.wrist] = cameras.clone().map(Some);
         eyes.description = Some(description.urdf);
 
         let (id, instruction) = (episode.id.clone(), episode.instruction.clone());
-        let mut grounder = Grounder::new(&pack, Heading { episode: id, instruction, detector: world.detector.name().into() }, joints, false);
+        let mut grounder = Grounder::new(
+            &pack,
+            Heading { episode: id, instruction, detector: world.detector.name().into() },
+            joints,
+            false,
+        );
         grounder.grid.start_execution(Stamp(i64::MIN));
-        let limits = Limits { required_nodes: vec![], node_timeout: NEVER, stale_after: NEVER, max_backlog: 1, awaits_results: true };
+        let limits = Limits {
+            required_nodes: vec![],
+            node_timeout: NEVER,
+            stale_after: NEVER,
+            max_backlog: 1,
+            awaits_results: true,
+        };
         let mut conductor = Conductor::new(limits);
         conductor.begin(episode, Duration::ZERO).map_err(|why| anyhow!(why))?;
         let client = Client::new(&description.policy_url, Patience { first: NEVER, later: NEVER })?;
@@ -154,7 +167,8 @@ impl<'a> Lockstep<'a> {
         let Commands { trajectory, gripper, ask, ending } = self.controller.poll(self.now);
         ask.into_iter().try_for_each(|measured| self.ask_the_policy(measured, texts))?;
         let state = self.world.simulator.step(EPOCH + self.now, CYCLE, trajectory, gripper)?;
-        let is_frame_due = self.now.as_micros() % self.world.pack.pack.spec().tick.stride().as_micros() < CYCLE.as_micros();
+        let is_frame_due =
+            self.now.as_micros() % self.world.pack.pack.spec().tick.stride().as_micros() < CYCLE.as_micros();
         self.now += CYCLE;
         self.controller.handle_joints(&state.name, &state.position, state.header.stamp, self.now);
         self.grounder.handle_joints(&state)?;
@@ -164,7 +178,11 @@ impl<'a> Lockstep<'a> {
         }
         while let Some((window, _)) = self.grounder.poll(self.now, NEVER) {
             let record = self.memory.tick(&window)?;
-            record.bank.new_lines().iter().for_each(|line| self.show(format!("{:>3}  {}", line.index, line.entry.text)));
+            record
+                .bank
+                .new_lines()
+                .iter()
+                .for_each(|line| self.show(format!("{:>3}  {}", line.index, line.entry.text)));
             self.conductor.handle_decision(&record.decision, self.now);
             self.controller.handle_directive(self.conductor.directive().clone(), self.now);
             self.controller.handle_bank(&record.bank);
@@ -190,7 +208,8 @@ impl<'a> Lockstep<'a> {
 
     fn run(&mut self, primitive: &Primitive) -> Result<Result<Effect, Fault>> {
         let texts = if let Primitive::Act(invocation) = primitive { invocation.into() } else { Texts::default() };
-        self.controller.set_task(Some(Task::Primitive { episode: self.episode().id.clone(), primitive: primitive.clone() }));
+        self.controller
+            .set_task(Some(Task::Primitive { episode: self.episode().id.clone(), primitive: primitive.clone() }));
         let ending = loop {
             match self.cycle(&texts)? {
                 Some(ending) => break ending,

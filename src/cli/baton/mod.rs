@@ -58,7 +58,9 @@ enum Verb {
 impl Arguments {
     pub fn may_need_torch(&self) -> bool {
         match &self.verb {
-            Verb::Explore(explore::Explore { place, .. }) | Verb::Run(explore::Run { place, .. }) => place.may_need_torch(),
+            Verb::Explore(explore::Explore { place, .. }) | Verb::Run(explore::Run { place, .. }) => {
+                place.may_need_torch()
+            }
             _ => false,
         }
     }
@@ -71,7 +73,8 @@ pub fn run(Arguments { file, verb }: &Arguments) -> Result<ExitCode> {
         Verb::Run(run) => return run.run(&path, !file.is_empty()),
         Verb::Show { svg } => {
             let memory = BatonStore::open_to_read(&path)?.memory()?;
-            svg.iter().try_for_each(|svg| files::create_file(svg, gamma_baton::draw(&memory)?.trim_start().as_bytes()))?;
+            svg.iter()
+                .try_for_each(|svg| files::create_file(svg, gamma_baton::draw(&memory)?.trim_start().as_bytes()))?;
             print(memory)?;
         }
         Verb::Export => {

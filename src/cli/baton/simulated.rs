@@ -43,7 +43,8 @@ impl Simulated {
     pub fn play(&mut self, after: &[String], instruction: &str, source: &Source) -> Result<(Episode, Played)> {
         self.episodes += 1;
         let id = format!("{}_{}_{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), process::id(), self.episodes);
-        let (mut played, is_trial) = (Played { episode: id.clone(), ..Played::default() }, matches!(source, Source::Trial(_)));
+        let (mut played, is_trial) =
+            (Played { episode: id.clone(), ..Played::default() }, matches!(source, Source::Trial(_)));
         let episode = Episode { id, instruction: instruction.into(), ..Episode::default() };
         let mut graph = Lockstep::new(&mut self.world, after, episode, !is_trial)?;
         while let Some(goal) = graph.next_goal()? {

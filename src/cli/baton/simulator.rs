@@ -35,7 +35,8 @@ struct Lens {
 
 impl Description {
     pub fn camera(&self, name: &str) -> Result<CameraInfo> {
-        let Lens { height, width, k } = self.cameras.get(name).with_context(|| format!("the simulator has no `{name}`"))?;
+        let Lens { height, width, k } =
+            self.cameras.get(name).with_context(|| format!("the simulator has no `{name}`"))?;
         let header = Header { frame_id: name.into(), ..Header::default() };
         Ok(CameraInfo { header, height: (*height).into(), width: (*width).into(), k: *k, ..CameraInfo::default() })
     }
@@ -60,7 +61,13 @@ impl Simulator {
     }
 
     /// `now` is on the trajectory's clock.
-    pub fn step(&mut self, now: Stamp, time: Duration, trajectory: Option<Trajectory>, close: Option<bool>) -> Result<JointState> {
+    pub fn step(
+        &mut self,
+        now: Stamp,
+        time: Duration,
+        trajectory: Option<Trajectory>,
+        close: Option<bool>,
+    ) -> Result<JointState> {
         #[derive(Deserialize)]
         struct Answer {
             name: Vec<String>,
@@ -70,8 +77,14 @@ impl Simulator {
             let points = points.iter().map(|(after, it)| ((start + *after).seconds_since(now), &it.positions, &it.velocities));
             points.map(|(time, at, speeds)| json!({ "time": time, "positions": at.as_slice(), "velocities": speeds.as_slice() })).collect()
         });
-        let Answer { name, position } = self.ask(json!({ "step": { "seconds": time.as_secs_f64(), "trajectory": points, "close": close } }))?;
-        Ok(JointState { header: Header { stamp: now + time, ..Header::default() }, name, position, ..JointState::default() })
+        let Answer { name, position } =
+            self.ask(json!({ "step": { "seconds": time.as_secs_f64(), "trajectory": points, "close": close } }))?;
+        Ok(JointState {
+            header: Header { stamp: now + time, ..Header::default() },
+            name,
+            position,
+            ..JointState::default()
+        })
     }
 
     pub fn picture(&mut self, camera: &CameraInfo, stamp: Stamp, is_depth: bool) -> Result<Image> {
@@ -87,7 +100,8 @@ impl Simulator {
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: Value) -> Result<T> {
-        let (mut answer, requests) = (String::new(), self.child.stdin.as_mut().context("the simulator takes no input")?);
+        let (mut answer, requests) =
+            (String::new(), self.child.stdin.as_mut().context("the simulator takes no input")?);
         let is_sent = requests.write_all(format!("{request}\n").as_bytes()).is_ok();
         ensure!(is_sent && self.answers.read_line(&mut answer)? > 0, "the simulator has ended");
         serde_json::from_str(&answer).context("the simulator's answer is not as docs/baton.md says")

@@ -113,11 +113,13 @@ impl Pack {
         match part {
             Part::Text(text) => self.fill(types, rest, said.strip_prefix(&words(text)[..])?),
             Part::Point(_) => None,
-            Part::Slot(slot) | Part::Words(slot) => self.spellings(&types[slot]).into_iter().find_map(|(spelling, value)| {
-                let mut slots = self.fill(types, rest, said.strip_prefix(&words(&spelling)[..])?)?;
-                let agrees = slots.insert(slot.clone(), value.clone()).is_none_or(|later| later == value);
-                agrees.then_some(slots)
-            }),
+            Part::Slot(slot) | Part::Words(slot) => {
+                self.spellings(&types[slot]).into_iter().find_map(|(spelling, value)| {
+                    let mut slots = self.fill(types, rest, said.strip_prefix(&words(&spelling)[..])?)?;
+                    let agrees = slots.insert(slot.clone(), value.clone()).is_none_or(|later| later == value);
+                    agrees.then_some(slots)
+                })
+            }
         }
     }
 

@@ -49,7 +49,9 @@ type Lookup = Result<Object, String>;
 
 pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, PlanError> {
     let drafts = match task {
-        Task::Spelled(steps) => steps.iter().map(|(sentence, fillers)| fixed(&Slots::new(), sentence, fillers)).collect(),
+        Task::Spelled(steps) => {
+            steps.iter().map(|(sentence, fillers)| fixed(&Slots::new(), sentence, fillers)).collect()
+        }
         Task::Listed { index, slots } => match &pack.spec().tasks[*index] {
             spec @ TaskSpec { script: Some(script), .. } => pack.script(script).run(pack, spec, slots, beliefs)?,
             TaskSpec { steps, .. } => {

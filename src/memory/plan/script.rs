@@ -36,7 +36,13 @@ impl Script {
         }
     }
 
-    pub(super) fn run(&self, pack: &Pack, task: &TaskSpec, slots: &Slots, beliefs: &Beliefs) -> Result<Vec<Draft>, PlanError> {
+    pub(super) fn run(
+        &self,
+        pack: &Pack,
+        task: &TaskSpec,
+        slots: &Slots,
+        beliefs: &Beliefs,
+    ) -> Result<Vec<Draft>, PlanError> {
         let mut scope = Scope::new();
         scope.push_constant("bank", BankView::new(pack, beliefs));
         for slot in task.slots.keys() {

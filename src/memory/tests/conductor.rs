@@ -5,7 +5,7 @@ use gamma_memory::{
     episode::{Episode, Health, Outcome},
     harness::Decision,
     step::Subgoal,
-    window::Tick,
+    window::{Notice, NoticeKind, Tick},
 };
 
 use crate::table::Table;
@@ -23,9 +23,13 @@ fn decision(tick: Tick) -> Decision {
     Decision { tick, subgoal: Some(subgoal), ..Decision::default() }
 }
 
-fn idle() -> Conductor {
+fn limits() -> Limits {
     let required_nodes = vec!["writer".into()];
-    Conductor::new(Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3, awaits_results: false })
+    Limits { required_nodes, node_timeout: seconds(10), stale_after: seconds(2), max_backlog: 3, awaits_results: false }
+}
+
+fn idle() -> Conductor {
+    Conductor::new(limits())
 }
 
 /// Its first subgoal has just been decided.
@@ -141,4 +145,41 @@ fn a_node_that_cannot_go_on_holds_the_arm_through_fresh_decisions_until_it_can()
     conductor.handle_health(beat("recorder", 1), seconds(2));
     conductor.handle_decision(&decision(tick(2)), seconds(2));
     assert_eq!(conductor.directive().to_string(), "pick");
+}
+
+/// It awaits results, and the bank has just shown its one step completed.
+fn awaiting() -> (Conductor, impl Fn(u32) -> Decision) {
+    let mut conductor = Conductor::new(Limits { awaits_results: true, ..limits() });
+    conductor.begin(Episode { id: "one".into(), ..Episode::default() }, seconds(0)).unwrap();
+    conductor.handle_decision(&decision(tick(0)), seconds(0));
+    let subgoal = Some(Subgoal { plan_step: 1, step: None, text: "done".into() });
+    let finished = move |seq| Decision { subgoal: subgoal.clone(), ..decision(tick(seq)) };
+    conductor.handle_decision(&finished(1), seconds(1));
+    (conductor, finished)
+}
+
+fn result(kind: NoticeKind) -> Notice {
+    Notice { kind, plan_step: 0, text: "stuck".into(), objects: vec![] }
+}
+
+#[test]
+fn with_baton_a_completed_step_stays_in_force_until_its_result_has_come() {
+    let (mut conductor, finished) = awaiting();
+    assert_eq!(conductor.directive().to_string(), "pick");
+    conductor.handle_decision(
+        &Decision { tick: tick(2), hold: "the bank shows no plate".into(), ..Decision::default() },
+        seconds(1),
+    );
+    assert_eq!(conductor.directive().to_string(), "pick");
+    conductor.handle_notice(result(NoticeKind::ExecutorSucceeded));
+    conductor.handle_decision(&finished(3), seconds(2));
+    assert_eq!(conductor.episode().outcome, Outcome::Completed);
+}
+
+#[test]
+fn with_baton_a_completed_step_whose_skill_failed_ends_the_episode() {
+    let (mut conductor, finished) = awaiting();
+    conductor.handle_notice(result(NoticeKind::ExecutorFailed));
+    conductor.handle_decision(&finished(2), seconds(2));
+    assert_eq!(ending(&conductor), (Outcome::Failed, "the bank shows step 0 completed, but its skill failed: stuck"));
 }

@@ -1,5 +1,5 @@
 use gamma_memory::{
-    pack::{Filler, Pack},
+    pack::{Filler, Pack, Task},
     plan::rehearse,
     yaml::{FileError, TextFile},
 };
@@ -24,7 +24,7 @@ fn with_plan(script: &str) -> Result<(), String> {
 #[test]
 fn an_instruction_matches_however_it_is_typed() {
     let (pack, clean) = (pack(), pack().task(PLACE_THRICE).unwrap());
-    assert_eq!(clean.slots["repeats"], Filler::Number(3));
+    assert!(matches!(&clean, Task::Listed { slots, .. } if slots["repeats"] == Filler::Number(3)));
     for typed in [
         PLACE_THRICE.to_uppercase(),
         format!("  {}.\n", PLACE_THRICE.replace(' ', "  ")),

@@ -43,10 +43,12 @@ impl Goals {
                 }
             }
             ActionRequest::Goal(request) => {
-                let (_, ExecuteSubgoal::Goal { episode, instruction, subgoal, remaining, .. }) = Server::goal_of(&request);
+                let (_, ExecuteSubgoal::Goal { episode, instruction, subgoal, remaining, .. }) =
+                    Server::goal_of(&request);
                 let id = self.server.accept(request)?;
                 let remaining = remaining.iter().map(from_r2r).collect::<Result<_>>();
-                match remaining.and_then(|remaining| Ok(Goal { instruction, subgoal: from_r2r(&subgoal)?, remaining })) {
+                match remaining.and_then(|remaining| Ok(Goal { instruction, subgoal: from_r2r(&subgoal)?, remaining }))
+                {
                     Err(error) => self.end(&id, Ending::Aborted, &format!("{error:#}"))?,
                     Ok(goal) => {
                         self.abort("a new goal has replaced it")?;
@@ -72,7 +74,9 @@ impl Goals {
     }
 
     pub fn feed_back(&self, hold: &str) -> Result<()> {
-        self.live().iter().try_for_each(|job| self.server.feed_back(&job.id, ExecuteSubgoal::Feedback { hold: hold.into() }))
+        self.live()
+            .iter()
+            .try_for_each(|job| self.server.feed_back(&job.id, ExecuteSubgoal::Feedback { hold: hold.into() }))
     }
 
     fn end(&mut self, id: &UUID, ending: Ending, reason: &str) -> Result<()> {

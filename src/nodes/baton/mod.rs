@@ -86,9 +86,11 @@ struct Running {
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let parameters = start.parameters.clone();
     let (pack, library) = (catalog::pack(parameters.text(&PACK))?, Library::new(&parameters)?);
-    let (known, baton) = (library.read()?, Baton::new(pack.pack.clone(), setup::transitions(&parameters), setup::model(&parameters)?));
+    let (known, baton) =
+        (library.read()?, Baton::new(pack.pack.clone(), setup::transitions(&parameters), setup::model(&parameters)?));
     ensure!(!parameters.text(&WRIST_IMAGE_TOPIC).is_empty(), "Baton needs a `wrist_image_topic`");
-    let detector = start.load(|| back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(&parameters, &SAM3_MODEL)))?;
+    let detector = start
+        .load(|| back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(&parameters, &SAM3_MODEL)))?;
 
     let mut wiring = start.wire::<Event>()?;
     wiring.follow(parameters.text(&WRIST_IMAGE_TOPIC), 1, |ros_type, _| {
@@ -105,7 +107,10 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         goals: Goals::new(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
         executor: PrimitiveClient::new(&mut wiring.node)?,
         gates: wiring.advertise(&topics::GATE, Delivery::Volatile)?,
-        views: [wiring.advertise(&topics::VIEW_GATES, Delivery::Latched)?, wiring.advertise(&topics::VIEW_SKILLS, Delivery::Latched)?],
+        views: [
+            wiring.advertise(&topics::VIEW_GATES, Delivery::Latched)?,
+            wiring.advertise(&topics::VIEW_SKILLS, Delivery::Latched)?,
+        ],
         node: wiring.start()?,
         jobs,
         executors_instance: None,
@@ -178,7 +183,10 @@ impl Running {
         Ok(())
     }
 
-    fn change_trial(&mut self, TrialService::Request { instruction, playbook }: &TrialService::Request) -> Result<String> {
+    fn change_trial(
+        &mut self,
+        TrialService::Request { instruction, playbook }: &TrialService::Request,
+    ) -> Result<String> {
         if playbook.is_empty() {
             return Ok(serde_json::to_string(&self.trial.take().map(|it| it.played).unwrap_or_default())?);
         }
@@ -245,7 +253,8 @@ impl Running {
             (Call::Tick(reply), _) => self.awaits_tick = Some(reply),
             (Call::Wrist(reply), _) => self.awaits_wrist = Some((reply, PICTURES_TO_WAIT)),
             (Call::Perform(primitive, reply), Some(job)) => {
-                let (executor, episode, mut is_cut) = (self.executor.clone(), job.episode.clone(), job.is_cut.subscribe());
+                let (executor, episode, mut is_cut) =
+                    (self.executor.clone(), job.episode.clone(), job.is_cut.subscribe());
                 spawn_local(async move { reply.send(executor.perform(episode, &primitive, is_cut.changed()).await) });
             }
         }
@@ -265,7 +274,8 @@ impl Running {
 
     fn finish(&mut self, source: &Source, report: Result<Report, String>) -> Result<()> {
         let Some(job) = self.goals.running.take() else { return Ok(()) };
-        self.goals.finish(&job, report.as_ref().and_then(|it| it.outcome.as_ref()).map(drop).map_err(String::as_str))?;
+        self.goals
+            .finish(&job, report.as_ref().and_then(|it| it.outcome.as_ref()).map(drop).map_err(String::as_str))?;
         match (source, report, self.trial.as_mut().filter(|trial| trial.played.episode == job.episode)) {
             (Source::Memory(memory), Ok(report), _) => {
                 self.library.write_back(memory, &job.episode, &report).unwrap_or_else(|error| log::error!("{error:#}"));

@@ -17,9 +17,11 @@ const fn flag(name: &'static str, default: &'static str, description: &'static s
     Parameter { name, kind: Kind::Flag, default, description }
 }
 
-const BATON_FILE: Parameter = text("baton_file", "", "The memory, read as each step begins. Empty means `~/.ros/gamma/baton.sqlite`.");
+const BATON_FILE: Parameter =
+    text("baton_file", "", "The memory, read as each step begins. Empty means `~/.ros/gamma/baton.sqlite`.");
 const FORCE: Parameter = flag("force", "false", "Whether to use a memory that was made for another robot.");
-const LEARN: Parameter = flag("learn", "false", "Whether a failure is written back, which may change the skill that is used next.");
+const LEARN: Parameter =
+    flag("learn", "false", "Whether a failure is written back, which may change the skill that is used next.");
 const AGENT: Parameter = Parameter {
     name: "agent",
     kind: Kind::OneOf(&chat::AGENTS),
@@ -39,8 +41,23 @@ const HANDOFF: Parameter = flag("handoff", "true", "Whether entry conditions are
 const LOOKAHEAD: Parameter = flag("lookahead", "true", "Whether the later steps choose among a subtask's rivals.");
 
 pub const PARAMETERS: &[&Parameter] = &[
-    &PACK, &ROBOT, &BATON_FILE, &FORCE, &LEARN, &WRIST_IMAGE_TOPIC, &DETECTOR, &SAM3_MODEL, &DEVICE, &PRECISION, &AGENT,
-    &OPENAI_URL, &OPENAI_MODEL, &OPENAI_TIMEOUT, &INVOCATION, &HANDOFF, &LOOKAHEAD,
+    &PACK,
+    &ROBOT,
+    &BATON_FILE,
+    &FORCE,
+    &LEARN,
+    &WRIST_IMAGE_TOPIC,
+    &DETECTOR,
+    &SAM3_MODEL,
+    &DEVICE,
+    &PRECISION,
+    &AGENT,
+    &OPENAI_URL,
+    &OPENAI_MODEL,
+    &OPENAI_TIMEOUT,
+    &INVOCATION,
+    &HANDOFF,
+    &LOOKAHEAD,
 ];
 
 pub fn transitions(parameters: &Parameters) -> Transitions {

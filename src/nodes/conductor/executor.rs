@@ -44,12 +44,21 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(node: &mut r2r::Node, has_baton: bool) -> Result<Self> {
-        let (server, action) = if has_baton { ("baton", baton::EXECUTE_SUBGOAL) } else { ("executor", executor::EXECUTE_SUBGOAL) };
+        let (server, action) =
+            if has_baton { ("baton", baton::EXECUTE_SUBGOAL) } else { ("executor", executor::EXECUTE_SUBGOAL) };
         let client = node.create_action_client(action)?;
         let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
         let flag = Rc::clone(&is_served);
         spawn_local(async move { flag.set(available.await.is_ok()) });
-        Ok(Self { client, is_served, server, instance: None, sent: None, canceling: None, results: mpsc::unbounded_channel() })
+        Ok(Self {
+            client,
+            is_served,
+            server,
+            instance: None,
+            sent: None,
+            canceling: None,
+            results: mpsc::unbounded_channel(),
+        })
     }
 
     /// A respawned executor has lost its goal, and gets it again with the next tick.

@@ -23,13 +23,24 @@ impl PrimitiveClient {
     }
 
     /// It waits through the arm's holds, and is canceled once `interrupted` is ready.
-    pub async fn perform(&self, episode: String, primitive: &Primitive, interrupted: impl Future) -> Result<Effect, Fault> {
+    pub async fn perform(
+        &self,
+        episode: String,
+        primitive: &Primitive,
+        interrupted: impl Future,
+    ) -> Result<Effect, Fault> {
         self.ask(episode, primitive, interrupted).await.map_err(|error| Fault::Refused(format!("{error:#}")))?
     }
 
-    async fn ask(&self, episode: String, primitive: &Primitive, interrupted: impl Future) -> Result<Result<Effect, Fault>> {
+    async fn ask(
+        &self,
+        episode: String,
+        primitive: &Primitive,
+        interrupted: impl Future,
+    ) -> Result<Result<Effect, Fault>> {
         let request = self.0.send_goal_request(ExecutePrimitive::Goal { episode, primitive: to_r2r(primitive)? })?;
-        let (goal, result, mut feedback) = timeout(PATIENCE, request).await.context("the executor does not answer")??;
+        let (goal, result, mut feedback) =
+            timeout(PATIENCE, request).await.context("the executor does not answer")??;
         let (mut result, mut interrupted) = (pin!(result), pin!(interrupted));
         let (status, ExecutePrimitive::Result { reason, is_refused, effect }) = loop {
             tokio::select! {

@@ -52,13 +52,22 @@ fn wrong_type(parameter: &Parameter, found: &str) -> Event {
 }
 
 /// Unless the parameter is empty.
-fn follow<M: Message>(wiring: &mut Wiring<Event>, parameter: &'static Parameter, depth: usize, wrap: fn(Vec<u8>) -> Event) -> Result<()> {
+fn follow<M: Message>(
+    wiring: &mut Wiring<Event>,
+    parameter: &'static Parameter,
+    depth: usize,
+    wrap: fn(Vec<u8>) -> Event,
+) -> Result<()> {
     let topic = wiring.parameters.text(parameter).to_owned();
     if topic.is_empty() {
         return Ok(());
     }
     wiring.follow(&topic, depth, move |ros_type, _| {
-        if ros_type == M::TYPE { (Event::Found(None), Some(Box::new(wrap))) } else { (wrong_type(parameter, ros_type), None) }
+        if ros_type == M::TYPE {
+            (Event::Found(None), Some(Box::new(wrap)))
+        } else {
+            (wrong_type(parameter, ros_type), None)
+        }
     })
 }
 

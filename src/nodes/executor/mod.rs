@@ -227,8 +227,7 @@ impl Executor {
             self.outputs.record(robot_time, &measured)?;
         }
         if let Some(measured) = commands.ask {
-            let _ =
-                self.policy.send(Observation { pictures: self.pictures.clone(), measured, texts: self.texts() });
+            let _ = self.policy.send(Observation { pictures: self.pictures.clone(), measured, texts: self.texts() });
         }
         commands.ending.map(|ending| self.end(ending.map_err(Fault::Failed))).transpose()?;
         self.report().await

@@ -35,13 +35,22 @@ impl Primitives {
     }
 
     /// `is_free` says that the arm has no goal of another kind.
-    pub fn handle(&mut self, request: ActionRequest<ExecutePrimitive::Action>, controller: &mut Controller, is_free: bool) -> Result<()> {
+    pub fn handle(
+        &mut self,
+        request: ActionRequest<ExecutePrimitive::Action>,
+        controller: &mut Controller,
+        is_free: bool,
+    ) -> Result<()> {
         match request {
             ActionRequest::Result(request) => self.server.handle_result_request(request),
             ActionRequest::Cancel(request) => {
                 for id in self.server.handle_cancel(request) {
                     self.running.take_if(|(running, _)| *running == id).inspect(|_| controller.set_task(None));
-                    let result = ExecutePrimitive::Result { reason: "the goal was canceled".into(), is_refused: true, ..Default::default() };
+                    let result = ExecutePrimitive::Result {
+                        reason: "the goal was canceled".into(),
+                        is_refused: true,
+                        ..Default::default()
+                    };
                     self.server.finish(&id, Ending::Canceled, result)?;
                 }
             }
@@ -73,12 +82,16 @@ impl Primitives {
     }
 
     pub fn feed_back(&self, hold: &str) -> Result<()> {
-        self.running.iter().try_for_each(|(id, _)| self.server.feed_back(id, ExecutePrimitive::Feedback { hold: hold.into() }))
+        self.running
+            .iter()
+            .try_for_each(|(id, _)| self.server.feed_back(id, ExecutePrimitive::Feedback { hold: hold.into() }))
     }
 
     fn finish(&mut self, id: &UUID, effect: Result<Effect, Fault>) -> Result<()> {
         let (ending, result) = match effect {
-            Ok(effect) => (Ending::Succeeded, ExecutePrimitive::Result { effect: to_r2r(&effect)?, ..Default::default() }),
+            Ok(effect) => {
+                (Ending::Succeeded, ExecutePrimitive::Result { effect: to_r2r(&effect)?, ..Default::default() })
+            }
             Err(fault) => {
                 let (is_refused, reason) = (matches!(fault, Fault::Refused(_)), fault.to_string().replace('\0', ""));
                 (Ending::Aborted, ExecutePrimitive::Result { reason, is_refused, ..Default::default() })

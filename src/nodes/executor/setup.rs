@@ -29,8 +29,11 @@ pub const DEPTH_TOPIC: Parameter = text(
     "camera/aligned_depth/image_raw",
     "For Baton: depth that is aligned to `image_topic`, as `16UC1` millimetres or `32FC1` metres.",
 );
-pub const CAMERA_INFO_TOPIC: Parameter =
-    text("camera_info_topic", "camera/camera_info", "For Baton: the `CameraInfo` of `image_topic`. Its frame must be a link of the URDF.");
+pub const CAMERA_INFO_TOPIC: Parameter = text(
+    "camera_info_topic",
+    "camera/camera_info",
+    "For Baton: the `CameraInfo` of `image_topic`. Its frame must be a link of the URDF.",
+);
 pub const WRIST_CAMERA_INFO_TOPIC: Parameter =
     text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
 const ENABLE_MOTION: Parameter = Parameter {

@@ -13,6 +13,7 @@ use std::{
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use futures::{FutureExt, StreamExt};
+use gamma_arm::control::NO_GOAL;
 use gamma_memory::{
     bank::Bank,
     episode::{Directive, Episode, Health, Outcome},
@@ -21,7 +22,10 @@ use gamma_memory::{
 };
 use gamma_storage::{messages::ArmStatus, topics};
 use r2r::{
-    gamma_ros::{action::RunEpisode, srv::{Answer, Trial}},
+    gamma_ros::{
+        action::RunEpisode,
+        srv::{Answer, Trial},
+    },
     std_srvs::srv::Trigger,
 };
 use tokio::{
@@ -96,8 +100,11 @@ impl Options {
         if self.baton {
             self.change_trial(&baton, self.trial.as_ref().map(fs::read_to_string).transpose()?).await?;
         }
-        let goal =
-            RunEpisode::Goal { instruction: self.instruction.clone(), demonstration: self.demonstration, ..Default::default() };
+        let goal = RunEpisode::Goal {
+            instruction: self.instruction.clone(),
+            demonstration: self.demonstration,
+            ..Default::default()
+        };
         let accepted = timeout(2 * CONDUCTOR_TIMEOUT, client.send_goal_request(goal)?).await;
         let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
@@ -176,6 +183,8 @@ impl Console {
                 self.directive = directive;
             }
             Event::Gate(gate) if gate.episode == self.episode => println!("     {}", gate.verdict),
+            // Baton's primitives come one after another.
+            Event::Arm(status) if status.hold == NO_GOAL => {}
             // The conductor's own holds have been shown.
             Event::Arm(status)
                 if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>

@@ -14,12 +14,7 @@ use streams::{Heard, Stream};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
-    executor::{
-        self,
-        gripper::Gripper,
-        policy::Policy,
-        setup::{Setup},
-    },
+    executor::{self, gripper::Gripper, policy::Policy, setup::Setup},
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
     roles,
     ros::{Arguments, Delivery, Parameters, Start},

@@ -1,0 +1,135 @@
+"""Baton in the whole graph, on the simulated arm in real time."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from gamma_ros.action import ExecutePrimitive
+from gamma_ros.msg import Invocation, Pixel, Primitive
+from geometry_msgs.msg import Point, Pose, Quaternion
+from rclpy.action import ActionClient
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
+
+from conftest import UNHURRIED, UNHURRIED_ARM
+from kitchen.chains import CHAINS, DOOR, PICK
+from kitchen.stage import stage
+from rig.client import RELIABLE, result_of
+from rig.episodes import ROOT, gamma
+from rig.graph import wait_for
+from test_report import CHROMIUM, in_browser
+
+
+@pytest.fixture
+def memory(tmp_path):
+    return shutil.copy(ROOT / "test/data/baton_format_1.sqlite", tmp_path / "baton.sqlite")
+
+
+@pytest.fixture
+def start(tmp_path):
+    def start(memory, **parameters):
+        return stage(tmp_path, 0, baton_file=str(memory), **UNHURRIED | UNHURRIED_ARM | parameters)
+
+    return start
+
+
+def run(graph, instruction):
+    return gamma("baton", "run", instruction, "--namespace", graph.namespace)
+
+
+def explore(graph, memory, typed):
+    flags = ["--file", memory, "--pack", "kitchen", "--robot", "panda", "--namespace", graph.namespace]
+    return subprocess.run(["gamma", "baton", "explore", PICK, *flags], input=typed, capture_output=True, text=True)
+
+
+def test_a_chain_runs_through_the_graph_and_its_report_shows_the_gates(start, memory, tmp_path):
+    chain = CHAINS["door"]
+    with start(memory) as (kitchen, graph, client):
+        skills = client.listen(String, "gamma/view/skills")
+        done = run(graph, chain.instruction)
+        assert (done.returncode, chain.is_done(0, kitchen.scene.history)) == (0, True), done.stdout
+    assert f"To {PICK}: " in skills[-1].data
+
+    [bag] = graph.bag_folder.iterdir()
+    audited = gamma("audit", bag, "--json", "--report", tmp_path / "report.html")
+    assert audited.returncode == 0, audited.stdout
+    gates = [(it["verdict"], it["claim"].split(":")[0]) for it in json.loads(audited.stdout)["gates"]]
+    assert gates.count(("admit", "skill")) == 3
+    assert {("admit", "lookahead"), ("correct", "handoff"), ("admit", "invocation")} <= set(gates)
+    if CHROMIUM:
+        shown = in_browser(tmp_path / "report.html", 'all("#gates .correct")[0].click(); return texts("#verdicts")[0];')
+        assert "handoff: the hand is at least 26 cm high" in shown
+
+
+def test_the_operator_confirms_each_attempt_and_the_node_then_knows_the_skill(start, tmp_path):
+    memory = tmp_path / "new.sqlite"
+    with start(memory) as (kitchen, graph, client):
+        sent = client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
+        assert f'no skill for "{PICK}" is known' in run(graph, PICK).stdout
+        for typed in ("", "no\n"):
+            assert "the operator has not confirmed" in explore(graph, memory, typed).stderr
+        assert sent == []
+
+        explored = explore(graph, memory, "\n" * 3)
+        assert (explored.returncode, kitchen.scene.history) == (0, ["the can is lifted"]), explored
+        episode = gamma("baton", "show", "--file", memory).stdout.split("[attempt 1: ")[1].split("]")[0]
+        assert (graph.bag_folder / episode).is_dir()
+
+
+def test_missing_depth_is_refused_before_anything_moves(start, memory):
+    with start(memory, has_depth=False) as (_, graph, client):
+        sent = client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
+        done = run(graph, DOOR)
+    assert (done.returncode, sent) == (1, [])
+    assert "no depth image has come; check `depth_topic`" in done.stdout
+
+
+@pytest.mark.parametrize("learn", [False, True])
+def test_a_failure_is_written_back_only_with_leave(start, tmp_path, learn):
+    memory, skill = tmp_path / "own.sqlite", tmp_path / "skill.yaml"
+    staging = [{"to": {"slot": "can", "offset": [0, 0, -0.3]}}]
+    rival = {"subtask": PICK, "skill": {"staging": staging, "ready": {"slot": "can", "within": 0.01}}}
+    skill.write_text(json.dumps({"format": 1, "attempts": [{"lessons": [{"rival": rival}]}]}))
+    assert gamma("baton", "import", skill, "--file", memory).returncode == 0
+    with start(memory, learn=learn) as (_, graph, _):
+        assert "outside the workspace" in run(graph, PICK).stdout
+    assert ("It failed" in gamma("baton", "show", "--file", memory).stdout) == learn
+
+
+def test_the_executor_serves_primitives_to_any_client(start, memory):
+    with start(memory) as (kitchen, _, client):
+        action = ActionClient(client.node, ExecutePrimitive, "gamma/execute_primitive")
+        wait_for(action.server_is_ready, "the executor")
+
+        def perform(**fields):
+            goal = ExecutePrimitive.Goal(primitive=Primitive(**fields))
+            sent = result_of(client.executor.create_task(lambda: action.send_goal_async(goal)))
+            return result_of(result_of(sent).get_result_async()).result
+
+        wait_for(lambda: not perform(kind=Primitive.KIND_CHECK).reason, "depth and calibration")
+        camera, plate = (
+            kitchen.scene.data.camera("camera"),
+            kitchen.scene.data.body("plate").xpos + np.array([0, 0, 0.006]),
+        )
+        right, up, back = (plate - camera.xpos) @ camera.xmat.reshape(3, 3)
+        focal = 120 / np.tan(np.radians(kitchen.scene.model.camera("camera").fovy[0]) / 2)
+        pixel = Pixel(row=round(119.5 + focal * up / back), col=round(159.5 - focal * right / back))
+        found = perform(kind=Primitive.KIND_LOCATE, pixel=pixel).effect.point
+        assert [found.x, found.y, found.z] == pytest.approx(plate, abs=0.004)
+
+        pose = Pose(position=Point(x=0.5, y=0.1, z=0.3), orientation=Quaternion(x=1.0, w=0.0))
+        assert perform(kind=Primitive.KIND_MOVE, poses=[pose]).reason == ""
+        assert kitchen.scene.data.site("between_fingers").xpos == pytest.approx([0.5, 0.1, 0.3], abs=0.012)
+
+        for fields, cause in [
+            ({"kind": 99}, "99 is no kind of primitive"),
+            ({"kind": Primitive.KIND_MOVE}, "give one pose"),
+            ({"kind": Primitive.KIND_MOVE, "poses": [Pose(position=Point(x=float("nan")))]}, "finite numbers"),
+            ({"kind": Primitive.KIND_ORIENT, "poses": [Pose(orientation=Quaternion(w=0.0))]}, "with an orientation"),
+            ({"kind": Primitive.KIND_LOCATE, "pixel": Pixel(row=-5, col=9999)}, "outside the camera's picture"),
+            ({"kind": Primitive.KIND_VLA_ACT, "invocation": [Invocation(seconds=5.0)]}, "only within an episode"),
+        ]:
+            assert cause in perform(**fields).reason
+        action.destroy()
