@@ -11,18 +11,19 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 INPUTS = ["image_topic", "joint_topic", "gripper_topic", "robot", "urdf"]
 EYES = ["wrist_image_topic", "depth_topic", "camera_info_topic", "wrist_camera_info_topic"]
+SERVER = ["openai_url", "openai_model"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
     "grounding": ["pack", "detector", "sam3_model", "device", "pose_topic", *INPUTS],
-    "writer": ["pack", "qwen_model", "writer_adapter", "device"],
+    "writer": ["pack", "writer", "qwen_model", "writer_adapter", "device", *SERVER],
     "harness": ["pack"],
     "bank": ["bank_file"],
-    "reasoner": ["pack", "qwen_model", "reasoner_adapter", "device"],
+    "reasoner": ["pack", "reasoner", "qwen_model", "reasoner_adapter", "device", *SERVER],
     "conductor": ["pack", "baton"],
     "recorder": ["bag_folder"],
     "monitor": [],
     "executor": ["pack", "embodiment", "policy_url", "enable_motion", "speed_scale", *EYES, *INPUTS],
-    "baton": ["pack", "robot", "baton_file", "detector", "sam3_model", "device", "wrist_image_topic"],
+    "baton": ["pack", "robot", "baton_file", "detector", "sam3_model", "device", "wrist_image_topic", *SERVER],
 }
 AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names if name != "baton"))

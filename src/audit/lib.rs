@@ -4,6 +4,7 @@
 //! needs, so memory hardly grows with a run's length.
 
 pub mod agreement;
+pub mod corpus;
 pub mod defects;
 pub mod difference;
 pub mod notes;

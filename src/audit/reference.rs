@@ -1,6 +1,6 @@
 //! A reference stream of subgoals, and both streams as runs of equal sentences.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use gamma_memory::{
     geometry::Pixel,
@@ -32,14 +32,18 @@ pub struct Sentence {
 
 impl Sentence {
     pub fn new(text: &str) -> Self {
-        let point = |it: regex::Captures| Some(Pixel { row: it[1].parse().ok()?, col: it[2].parse().ok()? });
         let rest = POINT.replace_all(text, " ").to_lowercase();
         let words: Vec<&str> = rest.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         Self {
             text: text.into(),
             words: words.join(" "),
-            points: POINT.captures_iter(text).filter_map(point).collect(),
+            points: points_in(text),
         }
+    }
+
+    /// Whether it has the words of `theirs`, about the same objects.
+    pub fn says(&self, theirs: &Self) -> bool {
+        self.words == theirs.words && self.distance(theirs).is_none_or(|apart| apart <= SAME_OBJECT_PX)
     }
 
     /// That of the two points which are furthest apart. `None` if either has none.
@@ -48,15 +52,41 @@ impl Sentence {
     }
 }
 
+/// A text in pieces, each with the point that it is, if it is one.
+pub fn pieces(text: &str) -> Vec<(&str, Option<Pixel>)> {
+    let (mut pieces, mut done) = (vec![], 0);
+    for found in POINT.captures_iter(text) {
+        let (whole, [row, col]) = found.extract();
+        let end = found.get_match().end();
+        let start = end - whole.len() + whole.find('<').unwrap_or_default();
+        let point = row.parse().ok().zip(col.parse().ok()).map(|(row, col)| Pixel { row, col });
+        pieces.extend([(&text[done..start], None), (&text[start..end], point)]);
+        done = end;
+    }
+    pieces.push((&text[done..], None));
+    pieces
+}
+
+pub fn points_in(text: &str) -> Vec<Pixel> {
+    pieces(text).into_iter().filter_map(|(_, point)| point).collect()
+}
+
 /// Each sentence holds from its time until the next. `None` has no opinion.
 #[derive(Clone, Debug)]
-pub struct Reference(Vec<(f64, Option<Sentence>)>);
+pub struct Reference {
+    changes: Vec<(f64, Option<Sentence>)>,
+    /// For a bag that gamma did not record.
+    pub instruction: Option<String>,
+    pub execution_start: Option<f64>,
+}
 
 #[derive(Deserialize)]
 struct Line {
     time: f64,
     #[serde(deserialize_with = "Option::deserialize")]
     subgoal: Option<String>,
+    instruction: Option<String>,
+    execution_start: Option<f64>,
 }
 
 impl Reference {
@@ -64,10 +94,13 @@ impl Reference {
     pub fn parse(file: &TextFile) -> Result<Self, FileError> {
         let error = |line, message| FileError { file: file.name.clone(), line, message };
         let mut changes: Vec<(f64, Option<Sentence>)> = vec![];
+        let (mut instruction, mut execution_start) = (None, None);
         for (number, text) in (1..).zip(file.with_plain_spaces().lines()).filter(|(_, text)| !text.trim().is_empty()) {
             let advice = r#"give one object a line, such as {"time": 8.4, "subgoal": "put it down"}"#;
-            let Line { time, subgoal } =
+            let line: Line =
                 serde_json::from_str(text).map_err(|why| error(Some(number), format!("{why}; {advice}")))?;
+            let Line { time, subgoal, .. } = line;
+            (instruction, execution_start) = (instruction.or(line.instruction), execution_start.or(line.execution_start));
             if let Some((last, _)) = changes.last().filter(|(last, _)| time < *last) {
                 return Err(error(Some(number), format!("its time goes back from {last} to {time}")));
             }
@@ -76,12 +109,28 @@ impl Reference {
         if changes.iter().all(|(_, sentence)| sentence.is_none()) {
             return Err(error(None, "it holds no subgoal".into()));
         }
-        Ok(Self(changes))
+        Ok(Self { changes, instruction, execution_start })
     }
 
     pub fn at(&self, time: f64) -> Option<&Sentence> {
-        let begun = self.0.partition_point(|(from, _)| *from <= time + ROUNDING_SECONDS);
-        self.0.get(begun.checked_sub(1)?)?.1.as_ref()
+        let begun = self.changes.partition_point(|(from, _)| *from <= time + ROUNDING_SECONDS);
+        self.changes.get(begun.checked_sub(1)?)?.1.as_ref()
+    }
+
+    /// Those that are in force at any time from `from` to `to`.
+    pub fn between(&self, from: f64, to: f64) -> impl Iterator<Item = &Sentence> {
+        let begun = |time: f64| self.changes.partition_point(|(start, _)| *start <= time + ROUNDING_SECONDS);
+        self.changes[begun(from).saturating_sub(1)..begun(to)].iter().filter_map(|(_, sentence)| sentence.as_ref())
+    }
+
+    pub fn last(&self) -> Option<&Sentence> {
+        self.changes.iter().rev().find_map(|(_, sentence)| sentence.as_ref())
+    }
+
+    /// It has no opinion where it had these sentences. Gives each once.
+    pub fn withdraw(&mut self, is_unwanted: impl Fn(&Sentence) -> bool) -> BTreeSet<String> {
+        let withdrawn = self.changes.iter_mut().filter_map(|(_, sentence)| sentence.take_if(|it| is_unwanted(it)));
+        withdrawn.map(|sentence| sentence.text).collect()
     }
 
     /// Whether it says anything of this run's execution.
@@ -120,7 +169,7 @@ impl<'a> Streams<'a> {
         let mut ticks: Vec<_> = run.executed().iter().filter_map(tick).collect();
         // A reference need not say that the task is over. Its last sentence then ends where ours does.
         let is_finished = |moment: &Moment| moment.subgoal.as_ref().is_some_and(|subgoal| subgoal.step.is_none());
-        let last = reference.0.iter().rev().find_map(|(_, sentence)| sentence.as_ref()).map(|it| &it.words);
+        let last = reference.last().map(|it| &it.words);
         let end = ticks.windows(2).position(|pair| {
             is_finished(pair[1].0) && pair[0].1.as_ref().map(|it| &it.words) == last && !is_finished(pair[0].0)
         });

@@ -4,6 +4,7 @@ mod ablation;
 mod audit;
 mod bank;
 mod baton;
+mod corpus;
 mod detector;
 mod handover;
 mod liar;
@@ -79,6 +80,9 @@ enum Command {
     Baton(Box<baton::Arguments>),
     /// Serve the memory stage over HTTP, with no ROS
     Serve(Box<serve::Arguments>),
+    /// Make training records for the agents, audit them, and score a trained agent
+    #[command(subcommand)]
+    Corpus(Box<corpus::Command>),
     /// Make a pack, or check one
     #[command(subcommand)]
     Pack(pack::Command),
@@ -98,6 +102,7 @@ impl Command {
     fn may_need_torch(&self) -> bool {
         match self {
             Self::Replay(_) | Self::Serve(_) | Self::Pack(_) | Self::Detector(_) => true,
+            Self::Corpus(command) => command.may_need_torch(),
             Self::Audit(arguments) => arguments.is_a_what_if(),
             Self::Baton(arguments) => arguments.may_need_torch(),
             _ => false,
@@ -127,6 +132,7 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         Command::Bank(arguments) => bank::run(&arguments),
         Command::Baton(arguments) => baton::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
+        Command::Corpus(command) => command.run(),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),
     };

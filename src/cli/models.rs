@@ -1,5 +1,7 @@
 //! The flags that choose the large models.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
 use gamma_memory::{
@@ -9,6 +11,7 @@ use gamma_memory::{
 use gamma_pipeline::{
     back_ends::{self, Agent, Model},
     catalog::PackFolder,
+    chat,
     detector::Detector,
 };
 
@@ -34,12 +37,12 @@ pub struct Agents {
     #[arg(long, default_value = "plan", value_parser = back_ends::REASONERS)]
     reasoner: String,
     #[command(flatten)]
-    qwen: Qwen,
+    language: Language,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Agents")]
-pub struct Qwen {
+pub struct Language {
     /// The base of both qwen agents: a folder or a hub name
     #[arg(long, value_name = "MODEL", default_value = back_ends::QWEN_MODEL)]
     qwen_model: String,
@@ -49,15 +52,30 @@ pub struct Qwen {
     /// The qwen reasoner's
     #[arg(long, value_name = "ADAPTER")]
     reasoner_adapter: Option<String>,
+    /// Serve an adapter under another tick, detector or prompts than it was trained with
+    #[arg(long)]
+    force_adapter: bool,
     /// The most tokens of a prompt and its answer
     #[arg(long, value_name = "TOKENS", default_value = back_ends::CONTEXT, value_parser = clap::value_parser!(u32).range(64..=262_144))]
     context: u32,
-    /// Let qwen write what is none of the pack's sentences
+    /// Let a model write what is none of the pack's sentences
     #[arg(long)]
     unconstrained: bool,
     /// Decode token by token, with no draft from the rules or the plan
     #[arg(long)]
     no_drafts: bool,
+    /// The openai agents' server. A key for it is read from OPENAI_API_KEY
+    #[arg(long, value_name = "URL", default_value = chat::URL)]
+    openai_url: String,
+    /// The model's name there
+    #[arg(long, value_name = "NAME")]
+    openai_model: Option<String>,
+    /// Another name for the reasoner, as for a server that has an adapter for each agent
+    #[arg(long, value_name = "NAME")]
+    openai_reasoner_model: Option<String>,
+    /// For one answer, with its retries
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    openai_timeout: u64,
 }
 
 impl Models {
@@ -77,11 +95,11 @@ impl Models {
 
 impl Agents {
     pub fn memory(&self, pack: &PackFolder, models: &Models) -> Result<(Memory, Vec<Setup>)> {
-        self.qwen.memory(&self.writer, &self.reasoner, pack, models)
+        self.language.memory(&self.writer, &self.reasoner, pack, models)
     }
 }
 
-impl Qwen {
+impl Language {
     /// With the two agents' setups, for a record.
     pub fn memory(
         &self,
@@ -90,12 +108,20 @@ impl Qwen {
         pack: &PackFolder,
         models: &Models,
     ) -> Result<(Memory, Vec<Setup>)> {
-        let [writing, reasoning] = [&self.writer_adapter, &self.reasoner_adapter].map(|adapter| Agent {
+        let reasoners_model = self.openai_reasoner_model.as_ref().or(self.openai_model.as_ref());
+        let seats = [(&self.writer_adapter, self.openai_model.as_ref()), (&self.reasoner_adapter, reasoners_model)];
+        let [writing, reasoning] = seats.map(|(adapter, served)| Agent {
             model: models.model(&self.qwen_model),
             context: self.context as usize,
             adapter: adapter.clone().unwrap_or_default(),
             is_constrained: !self.unconstrained,
             checks_drafts: !self.no_drafts,
+            forces_adapter: self.force_adapter,
+            server: chat::Server {
+                url: self.openai_url.clone(),
+                model: served.cloned().unwrap_or_default(),
+                timeout: Duration::from_secs(self.openai_timeout),
+            },
         });
         let mut memory = Memory::new(pack.pack.clone());
         memory.writer = crate::back_ends().writer(writer, pack, &writing)?;
@@ -108,6 +134,7 @@ impl Qwen {
                 Setting::new("context", agent.context),
                 Setting::new("constrain", agent.is_constrained),
                 Setting::new("drafts", agent.checks_drafts),
+                Setting::new("force_adapter", agent.forces_adapter),
             ];
             Ok(Setup { models: crate::back_ends().agent_models(name, &agent)?, ..Setup::new(node, parameters) })
         };

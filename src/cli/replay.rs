@@ -65,10 +65,10 @@ pub struct Arguments {
 pub struct Reading {
     /// When the demonstration ends, from the first image [default: there is none]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    execution_start: Option<Duration>,
+    pub execution_start: Option<Duration>,
     /// compact, color or sam3 [default: the pack's]
     #[arg(long)]
-    detector: Option<String>,
+    pub detector: Option<String>,
     /// The camera, if the bag has several
     #[arg(long, value_name = "TOPIC")]
     image_topic: Option<String>,
@@ -85,7 +85,7 @@ pub struct Reading {
     #[arg(long, value_name = "FILE")]
     urdf: Option<PathBuf>,
     #[command(flatten)]
-    models: Models,
+    pub models: Models,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -101,12 +101,17 @@ impl Reading {
     /// With grounding's setup, for a record.
     pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<(Replay, Setup)> {
         pack.pack.task(instruction)?;
+        self.replay_of_any(pack, keeps_frames).map(|(replay, setup)| (Replay { instruction: instruction.into(), ..replay }, setup))
+    }
+
+    /// With no instruction yet.
+    pub fn replay_of_any(&self, pack: &PackFolder, keeps_frames: bool) -> Result<(Replay, Setup)> {
         let robots = catalog::robots(&self.robot)?;
         let urdf = self.urdf.as_ref().map(|path| files::read_text(path, 16 * MEGABYTE)).transpose()?;
         let (detector, setup) = self.detector(pack)?;
         let replay = Replay {
             pack: pack.clone(),
-            instruction: instruction.into(),
+            instruction: String::new(),
             execution_start: self.execution_start.unwrap_or_default(),
             topics: Choice {
                 image: self.image_topic.clone(),
@@ -131,7 +136,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let bag = Bag::open(&arguments.bag)?;
     let (memory, mut setups) = arguments.agents.memory(&pack, &arguments.reading.models)?;
     let mut memory = arguments.ablation.applied_to(memory, &pack, &mut setups);
-    let (replay, grounding) =
+    let (mut replay, grounding) =
         arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
     setups.push(grounding);
 

@@ -56,6 +56,11 @@ impl Learned for Torch {
         config.pop();
         Ok(config)
     }
+
+    fn file(&self, name: &str, file: &str) -> Result<Option<PathBuf>> {
+        // A robot with no network must start on a cached adapter that has no such file.
+        Ok(Checkpoint::open(&expand_home(name))?.find(&[file]).ok())
+    }
 }
 
 fn is_same_object(stronger: &Detection, weaker: &Detection) -> bool {

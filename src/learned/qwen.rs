@@ -47,7 +47,7 @@ struct Desk {
 }
 
 impl QwenAgent {
-    pub fn load(Seat { role, agent, pattern, frame }: Seat) -> Result<Self> {
+    pub fn load(Seat { role, agent, pattern, frame, .. }: Seat) -> Result<Self> {
         let Agent { model, adapter, .. } = agent;
         let base = shared_base(agent).with_context(|| format!("cannot use {} as Qwen3.5", model.name))?;
         let name = if adapter.is_empty() {

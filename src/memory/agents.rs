@@ -16,8 +16,13 @@ use crate::{
     window::{Phase, Tick, Window},
 };
 
-/// It ends the episode. An agent that cannot answer never passes for one with nothing to say.
+/// It ends the episode, unless it is [`Unanswered`].
 pub type AgentError = Box<dyn Error + Send + Sync>;
+
+/// Why a model that may answer the next tick has not answered this one.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unanswered(pub String);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
@@ -59,6 +64,11 @@ pub trait Writer: Send {
 
 /// Names the next subgoal, with no pixels.
 pub trait Reasoner: Send {
+    /// Refuses a window that was grounded otherwise than it was trained for.
+    fn accepts(&self, _window: &Window) -> Result<(), AgentError> {
+        Ok(())
+    }
+
     fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError>;
 }
 

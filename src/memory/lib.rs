@@ -17,6 +17,7 @@ pub mod evidence;
 pub mod geometry;
 pub mod harness;
 pub mod language;
+pub mod outage;
 pub mod pack;
 pub mod perception;
 pub mod plan;

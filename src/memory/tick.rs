@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     agents::{AgentError, Claims, PlanReasoner, Proposal, Reasoner, RulesWriter, Writer},
     bank::Bank,
-    harness::{Decision, Harness, Switches, Verdicts, WindowError},
+    harness::{Decision, Harness, HarnessState, Switches, Verdicts, WindowError},
+    outage::{Answer, Outage},
     pack::Pack,
-    window::Window,
+    window::{Tick, Window},
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -41,6 +42,8 @@ pub struct Memory {
     pub reasoner: Box<dyn Reasoner>,
     bank: Bank,
     decision: Decision,
+    /// The writer's and the reasoner's.
+    outages: [Outage; 2],
 }
 
 impl Memory {
@@ -53,21 +56,36 @@ impl Memory {
             pack,
             bank: Bank::default(),
             decision: Decision::default(),
+            outages: Default::default(),
         }
     }
 
-    pub fn tick(&mut self, window: &Window) -> Result<TickRecord, TickError> {
-        let mut bank = self.bank.before(&window.tick).ok_or(TickError::OutOfOrder(window.tick.seq))?.into_owned();
-        let mut state = self.decision.state_for(&window.tick);
-        let harness = Harness::new(&self.pack, self.switches, window)?;
+    /// The bank and the harness's state as this tick's writer finds them.
+    pub fn before(&self, tick: &Tick) -> Result<(Bank, HarnessState), TickError> {
+        let bank = self.bank.before(tick).ok_or(TickError::OutOfOrder(tick.seq))?;
+        Ok((bank.into_owned(), self.decision.state_for(tick)))
+    }
 
-        let claims = self.writer.write(window, &bank, &state).map_err(TickError::Writer)?;
+    pub fn tick(&mut self, window: &Window) -> Result<TickRecord, TickError> {
+        let (mut bank, mut state) = self.before(&window.tick)?;
+        let harness = Harness::new(&self.pack, self.switches, window)?;
+        self.reasoner.accepts(window).map_err(TickError::Reasoner)?;
+
+        let claims = self.writer.write(window, &bank, &state);
+        let claims = borne(&mut self.outages[0], &window.tick, claims).map_err(TickError::Writer)?;
         let verdicts = harness.rule(&bank, &claims, &mut state);
         bank.append(&verdicts);
-        let proposal = self.reasoner.propose(&window.instruction, &bank).map_err(TickError::Reasoner)?;
+        let proposal = self.reasoner.propose(&window.instruction, &bank);
+        let proposal = borne(&mut self.outages[1], &window.tick, proposal).map_err(TickError::Reasoner)?;
         let decision = harness.decide(&bank, &proposal, state);
 
         (self.bank, self.decision) = (bank.clone(), decision.clone());
         Ok(TickRecord { claims, verdicts, bank, proposal, decision })
     }
+}
+
+/// Only the live graph can hold an arm and wait, so here a lasting outage is a failure.
+fn borne<A: Answer>(outage: &mut Outage, tick: &Tick, answer: Result<A, AgentError>) -> Result<A, AgentError> {
+    let answer = outage.bear(tick, answer)?;
+    outage.lasting().map_or(Ok(answer), |why| Err(why.into()))
 }

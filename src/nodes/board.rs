@@ -155,6 +155,11 @@ impl Board {
         self.at(self.seq)
     }
 
+    /// Whether the next window is already waiting.
+    pub fn is_behind(&self) -> bool {
+        self.at::<Window>(self.seq.saturating_add(1)).is_some()
+    }
+
     pub fn previous<M: Posted>(&self) -> Option<&M> {
         self.at(self.seq.checked_sub(1)?)
     }

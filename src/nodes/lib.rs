@@ -1,5 +1,6 @@
 //! The ROS 2 nodes. [`ros`] is the one helper that they share, and each other module is a node.
 
+mod asking;
 mod bank;
 mod baton;
 mod board;

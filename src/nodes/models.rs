@@ -1,6 +1,9 @@
 //! The parameters that choose a large model.
 
-use gamma_pipeline::back_ends::{self, Agent, Model};
+use gamma_pipeline::{
+    back_ends::{self, Agent, Model},
+    chat::{self, Server},
+};
 
 use crate::{
     parameters::text,
@@ -38,13 +41,29 @@ pub const CONSTRAIN: Parameter = Parameter {
     name: "constrain",
     kind: Kind::Flag,
     default: "true",
-    description: "Whether `qwen` can write only the pack's sentences.",
+    description: "Whether a model can write only the pack's sentences. For `openai`, where its server takes a schema.",
 };
 pub const DRAFTS: Parameter = Parameter {
     name: "drafts",
     kind: Kind::Flag,
     default: "true",
     description: "Whether `qwen` checks the default back end's answer in one pass before it writes token by token.",
+};
+
+pub const FORCE_ADAPTER: Parameter = Parameter {
+    name: "force_adapter",
+    kind: Kind::Flag,
+    default: "false",
+    description: "Whether to serve an adapter under another tick, detector or prompts than it was trained with.",
+};
+pub const OPENAI_URL: Parameter =
+    text("openai_url", chat::URL, "The server of `openai`. A key for it is read from `OPENAI_API_KEY`.");
+pub const OPENAI_MODEL: Parameter = text("openai_model", "", "The model's name there.");
+pub const OPENAI_TIMEOUT: Parameter = Parameter {
+    name: "openai_timeout",
+    kind: Kind::Seconds(0.1, 3600.0),
+    default: "2",
+    description: "For one answer, with its retries. The tick then goes on without it.",
 };
 
 pub const fn adapter(name: &'static str) -> Parameter {
@@ -57,6 +76,11 @@ pub fn model(parameters: &Parameters, name: &Parameter) -> Model {
     Model { name, device, precision }
 }
 
+pub fn server(parameters: &Parameters, timeout: &Parameter) -> Server {
+    let [url, model] = [&OPENAI_URL, &OPENAI_MODEL].map(|it| parameters.text(it).into());
+    Server { url, model, timeout: parameters.duration(timeout) }
+}
+
 pub fn agent(parameters: &Parameters, adapter: &Parameter) -> Agent {
     Agent {
         model: model(parameters, &QWEN_MODEL),
@@ -64,5 +88,7 @@ pub fn agent(parameters: &Parameters, adapter: &Parameter) -> Agent {
         adapter: parameters.text(adapter).into(),
         is_constrained: parameters.flag(&CONSTRAIN),
         checks_drafts: parameters.flag(&DRAFTS),
+        forces_adapter: parameters.flag(&FORCE_ADAPTER),
+        server: server(parameters, &OPENAI_TIMEOUT),
     }
 }

@@ -1,7 +1,7 @@
 //! `reasoner`: names the next subgoal from the instruction and the bank, with no pixels.
 
-use anyhow::{Result, anyhow};
-use gamma_memory::bank::Bank;
+use anyhow::Result;
+use gamma_memory::{bank::Bank, window::Window};
 use gamma_pipeline::{
     back_ends::{self, BackEnds},
     catalog,
@@ -9,37 +9,46 @@ use gamma_pipeline::{
 use gamma_storage::topics;
 
 use crate::{
+    asking::Asking,
     board::{Board, Mail},
-    models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, PRECISION, QWEN_MODEL},
+    models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, FORCE_ADAPTER, OPENAI_MODEL, OPENAI_TIMEOUT, OPENAI_URL, PRECISION, QWEN_MODEL},
     parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
+    ros::{Delivery, Kind, Parameter, Start},
 };
 
 const REASONER: Parameter = Parameter {
     name: "reasoner",
     kind: Kind::OneOf(&back_ends::REASONERS),
     default: "plan",
-    description: "The back end. `plan` runs the pack's plan over the bank, and `qwen` asks a model.",
+    description: "The back end. `plan` runs the pack's plan over the bank, and `qwen` and `openai` ask a model.",
 };
 const ADAPTER: Parameter = models::adapter("reasoner_adapter");
 
 pub const PARAMETERS: &[&Parameter] =
-    &[&PACK, &REASONER, &QWEN_MODEL, &ADAPTER, &DEVICE, &PRECISION, &CONTEXT, &CONSTRAIN, &DRAFTS];
+    &[&PACK, &REASONER, &QWEN_MODEL, &ADAPTER, &FORCE_ADAPTER, &DEVICE, &PRECISION, &CONTEXT, &CONSTRAIN, &DRAFTS, &OPENAI_URL, &OPENAI_MODEL, &OPENAI_TIMEOUT];
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));
-    let mut reasoner = start.load(|| back_ends.reasoner(start.parameters.text(&REASONER), &pack, &agent))?;
+    let back_end = start.parameters.text(&REASONER).to_owned();
+    let mut reasoner = start.load(|| back_ends.reasoner(&back_end, &pack, &agent))?;
     let mut wiring = start.wire::<Mail>()?;
-    wiring.setup.models = back_ends.agent_models(wiring.parameters.text(&REASONER), &agent)?;
+    wiring.setup.models = back_ends.agent_models(&back_end, &agent)?;
     wiring.hear_episodes()?.hear::<Bank>()?;
-    let (proposals, stopwatch) = (wiring.advertise(&topics::PROPOSAL, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
+    // A model is shown no window. They tell which detector runs, and how far behind it is.
+    let needs_windows = back_ends::is_a_model(&back_end);
+    if needs_windows {
+        wiring.hear::<Window>()?;
+    }
+    let proposals = wiring.advertise(&topics::PROPOSAL, Delivery::Ticks)?;
+    let mut asking = Asking::new(&mut wiring, "reasoner", &back_end, &pack.pack)?;
 
     let (mut node, mut board) = (wiring.start()?, Board::default());
     while board.wait(&mut node).await? {
-        while let Some(bank) = board.get::<Bank>() {
-            let proposed =
-                stopwatch.time("reasoner", bank.tick(), || reasoner.propose(&board.episode.instruction, bank));
-            let proposed = proposed.map_err(|error| anyhow!(error));
+        while let Some(bank) = board.get::<Bank>().filter(|_| !needs_windows || board.get::<Window>().is_some()) {
+            let proposed = asking.ask(&node, bank.tick(), board.is_behind(), || {
+                board.get().map_or(Ok(()), |window| reasoner.accepts(window))?;
+                reasoner.propose(&board.episode.instruction, bank)
+            });
             if let Some(proposal) = board.survive(&node, proposed)? {
                 node.publish(&proposals, &proposal).await?;
                 board.advance();

@@ -2,10 +2,10 @@
 
 use std::{fs, path::PathBuf, sync::Arc};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use gamma_memory::{
     agents::{PlanReasoner, Reasoner, RulesWriter, Writer},
-    language::{self, LanguageModel, ModelReasoner, ModelWriter, Reader},
+    language::{self, LanguageModel, ModelReasoner, ModelWriter, NOTHING, Reader},
     pack::Pack,
     setup::Setting,
     yaml::suggestion,
@@ -14,6 +14,8 @@ use gamma_storage::files;
 
 use crate::{
     catalog::PackFolder,
+    chat::Server,
+    conditions::{self, Conditions},
     detector::{Color, Detector},
     labels::{
         Labelled,
@@ -22,14 +24,18 @@ use crate::{
 };
 
 pub const DETECTORS: [&str; 3] = ["compact", "color", "sam3"];
-pub const WRITERS: [&str; 2] = ["rules", QWEN];
-pub const REASONERS: [&str; 2] = ["plan", QWEN];
+pub const WRITERS: [&str; 3] = ["rules", QWEN, OPENAI];
+pub const REASONERS: [&str; 3] = ["plan", QWEN, OPENAI];
 pub const QWEN: &str = "qwen";
+pub const OPENAI: &str = "openai";
 pub const PRECISIONS: [&str; 3] = ["auto", "f32", "bf16"];
 
 pub const SAM3_MODEL: &str = "facebook/sam3";
 pub const QWEN_MODEL: &str = "Qwen/Qwen3.5-9B";
 pub const CONTEXT: &str = "8192";
+
+/// For a server's schema. The harness raises what does not fit.
+const MOST_LINES: usize = 8;
 
 /// A large model, and where it runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +53,11 @@ pub struct Agent {
     pub context: usize,
     /// Empty for none.
     pub adapter: String,
+    /// Whether the adapter is served under other conditions than it was trained for.
+    pub forces_adapter: bool,
     pub is_constrained: bool,
     pub checks_drafts: bool,
+    pub server: Server,
 }
 
 /// An agent's place at its model.
@@ -57,6 +66,9 @@ pub struct Seat<'a> {
     pub agent: &'a Agent,
     /// Every answer that it can give.
     pub pattern: String,
+    /// Every line of one.
+    pub line_pattern: String,
+    pub most_lines: usize,
     /// The height and width of the frames that it is shown, if any.
     pub frame: Option<[u32; 2]>,
 }
@@ -76,6 +88,8 @@ pub trait Learned: Sync {
     ) -> Result<Trained>;
     /// Where a loaded model's or adapter's files are.
     fn folder(&self, name: &str) -> Result<PathBuf>;
+    /// A file of a model or an adapter, if it has that.
+    fn file(&self, name: &str, file: &str) -> Result<Option<PathBuf>>;
 }
 
 /// A program links libtorch only if it fills this.
@@ -96,33 +110,57 @@ impl BackEnds {
     }
 
     /// `name` is one of [`WRITERS`].
-    pub fn writer(self, name: &str, PackFolder { pack, .. }: &PackFolder, agent: &Agent) -> Result<Box<dyn Writer>> {
-        if name != QWEN {
-            agent.warn_if_unused("writer", name);
+    pub fn writer(self, name: &str, folder: &PackFolder, agent: &Agent) -> Result<Box<dyn Writer>> {
+        let pack = &folder.pack;
+        agent.warn_if_unused("writer", name);
+        if !is_a_model(name) {
             return Ok(Box::new(RulesWriter(pack.clone())));
         }
-        language::prompts(pack).map_err(|why| anyhow!(why))?;
         let (reader, frame) = (Reader::new(pack)?, pack.spec().frame);
-        let seat =
-            Seat { role: "writer", agent, pattern: reader.writers_pattern(), frame: Some([frame.height, frame.width]) };
-        Ok(Box::new(ModelWriter::new(pack, reader, self.learned("the qwen writer")?.qwen(seat)?)))
+        let seat = Seat {
+            role: "writer",
+            agent,
+            pattern: reader.writers_pattern(),
+            line_pattern: format!("{NOTHING}|{}", reader.events_pattern()),
+            most_lines: MOST_LINES,
+            frame: Some([frame.height, frame.width]),
+        };
+        let (model, detector) = self.language_model(name, folder, seat)?;
+        let mut writer = ModelWriter::new(pack, reader, model);
+        writer.detector = detector;
+        Ok(Box::new(writer))
     }
 
     /// `name` is one of [`REASONERS`].
-    pub fn reasoner(
-        self,
-        name: &str,
-        PackFolder { pack, .. }: &PackFolder,
-        agent: &Agent,
-    ) -> Result<Box<dyn Reasoner>> {
-        if name != QWEN {
-            agent.warn_if_unused("reasoner", name);
+    pub fn reasoner(self, name: &str, folder: &PackFolder, agent: &Agent) -> Result<Box<dyn Reasoner>> {
+        let pack = &folder.pack;
+        agent.warn_if_unused("reasoner", name);
+        if !is_a_model(name) {
             return Ok(Box::new(PlanReasoner(pack.clone())));
         }
-        language::prompts(pack).map_err(|why| anyhow!(why))?;
         let reader = Reader::new(pack)?;
-        let seat = Seat { role: "reasoner", agent, pattern: reader.reasoners_pattern(), frame: None };
-        Ok(Box::new(ModelReasoner::new(pack, reader, self.learned("the qwen reasoner")?.qwen(seat)?)))
+        let pattern = reader.reasoners_pattern();
+        let seat = Seat { role: "reasoner", agent, line_pattern: pattern.clone(), pattern, most_lines: 1, frame: None };
+        let (model, detector) = self.language_model(name, folder, seat)?;
+        let mut reasoner = ModelReasoner::new(pack, reader, model);
+        reasoner.detector = detector;
+        Ok(Box::new(reasoner))
+    }
+
+    /// With the detector that it must have, which only a window can show.
+    fn language_model(
+        self,
+        name: &str,
+        pack: &PackFolder,
+        seat: Seat,
+    ) -> Result<(Box<dyn LanguageModel>, Option<String>)> {
+        language::prompts(&pack.pack).map_err(|why| anyhow!(why))?;
+        if name == OPENAI {
+            return Ok((seat.agent.server.for_agent(&seat)?, None));
+        }
+        let learned = self.learned(&format!("the qwen {}", seat.role))?;
+        let detector = seat.agent.check_adapter(seat.role, pack, learned)?;
+        Ok((learned.qwen(seat)?, detector))
     }
 
     /// What a record keeps of the weights of a detector that has been loaded.
@@ -138,6 +176,9 @@ impl BackEnds {
 
     /// The same for a writer or a reasoner.
     pub fn agent_models(self, name: &str, agent: &Agent) -> Result<Vec<Setting>> {
+        if name == OPENAI {
+            return Ok(vec![Setting::new(&agent.server.model, format!("served at {}", agent.server.url))]);
+        }
         let models = [&agent.model.name, &agent.adapter].into_iter().filter(|it| name == QWEN && !it.is_empty());
         models.map(|model| self.identity(model)).collect()
     }
@@ -156,9 +197,32 @@ impl BackEnds {
     }
 }
 
+pub fn is_a_model(back_end: &str) -> bool {
+    [QWEN, OPENAI].contains(&back_end)
+}
+
 impl Agent {
+    /// Gives the detector that it must have. Under others it does worse, and no open-loop figure shows that.
+    fn check_adapter(&self, role: &str, pack: &PackFolder, learned: &dyn Learned) -> Result<Option<String>> {
+        let adapter = &self.adapter;
+        if adapter.is_empty() {
+            return Ok(None);
+        }
+        let file = learned.file(adapter, conditions::FILE).with_context(|| format!("cannot use the adapter {adapter}"))?;
+        let Some(trained) = file.as_deref().map(Conditions::read).transpose()? else {
+            log::warn!("{adapter} has no {}, so its tick, detector and prompts are not checked", conditions::FILE);
+            return Ok(None);
+        };
+        if let Some(differences) = trained.differences_from(&Conditions::new(role, pack, &trained.detector)?) {
+            let mismatch = format!("the adapter {adapter} was trained with {differences}");
+            ensure!(self.forces_adapter, "{mismatch}. Train it again, or set `force_adapter` (--force-adapter)");
+            log::warn!("{mismatch}");
+        }
+        Ok((!self.forces_adapter).then_some(trained.detector))
+    }
+
     fn warn_if_unused(&self, role: &str, back_end: &str) {
-        if !self.adapter.is_empty() {
+        if back_end != QWEN && !self.adapter.is_empty() {
             log::warn!(
                 "the {role} is `{back_end}`, which takes no adapter, so {} is not used; choose `qwen`",
                 self.adapter

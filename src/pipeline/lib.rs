@@ -3,6 +3,7 @@
 pub mod back_ends;
 pub mod catalog;
 pub mod chat;
+pub mod conditions;
 pub mod detector;
 pub mod eyes;
 pub mod grounder;

@@ -40,7 +40,7 @@ pub struct Replay {
 
 impl Replay {
     /// Gives each window to `visit`, with its frames if they are kept.
-    pub fn run(mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
+    pub fn run(&mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
         let sources = Sources::find(bag, &self.topics)?;
         let mut feed = Feed {
             grounder: self.grounder(&sources),
@@ -59,7 +59,7 @@ impl Replay {
         let read = bag.read(&sources.topics(), |record| {
             let (topic, now) = (record.topic, Duration::from_nanos(record.log_time.0.max(0) as u64));
             let awaits_window = sources.windows.is_some_and(|windows| windows != topic);
-            feed.handle(record, &mut self).with_context(|| format!("on {topic}"))?;
+            feed.handle(record, self).with_context(|| format!("on {topic}"))?;
             // A recorded window comes after its frames, with the rest of its inputs.
             if awaits_window { Ok(()) } else { drain(&mut feed.grounder, now, STATE_TIMEOUT) }
         });

@@ -21,7 +21,7 @@ use what_if::WhatIf;
 use crate::terminal::print;
 
 /// In a bag's folder, it needs no flag.
-const REFERENCE_FILE: &str = "reference.jsonl";
+pub const REFERENCE_FILE: &str = "reference.jsonl";
 
 #[derive(Args)]
 #[command(after_help = "The exit code is 0 if the record is consistent, 1 if it diverges, and 2 for a refusal.")]

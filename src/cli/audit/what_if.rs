@@ -33,7 +33,7 @@ use gamma_storage::{bag::Bag, messages::Frames};
 
 use crate::{
     ablation::Ablation,
-    models::{Models, Qwen},
+    models::{Language, Models},
     replay,
 };
 
@@ -53,10 +53,10 @@ pub struct WhatIf {
     #[arg(long)]
     detector: Option<String>,
     /// [default: rules if the run had it, and else the recorded claims]
-    #[arg(long, value_parser = [back_ends::WRITERS[0], back_ends::QWEN, RECORDED])]
+    #[arg(long, value_parser = [back_ends::WRITERS[0], back_ends::QWEN, back_ends::OPENAI, RECORDED])]
     writer: Option<String>,
     /// [default: plan if the run had it, and else the recorded proposals]
-    #[arg(long, value_parser = [back_ends::REASONERS[0], back_ends::QWEN, RECORDED])]
+    #[arg(long, value_parser = [back_ends::REASONERS[0], back_ends::QWEN, back_ends::OPENAI, RECORDED])]
     reasoner: Option<String>,
     /// Keep the new judgement as a bag
     #[arg(long, value_name = "BAG")]
@@ -66,7 +66,7 @@ pub struct WhatIf {
     #[command(flatten)]
     models: Models,
     #[command(flatten)]
-    qwen: Qwen,
+    language: Language,
 }
 
 impl WhatIf {
@@ -89,7 +89,7 @@ impl WhatIf {
         );
         ensure!(writer != RECORDED || !self.ablation.lies(), "--lies needs a writer that runs; name a --writer");
 
-        let (mut memory, mut setups) = self.qwen.memory(writer, reasoner, &pack, &self.models)?;
+        let (mut memory, mut setups) = self.language.memory(writer, reasoner, &pack, &self.models)?;
         memory.switches = Switches::of(harness);
         let memory = self.ablation.applied_to(memory, &pack, &mut setups);
         let detector = self
@@ -105,7 +105,7 @@ impl WhatIf {
             Some((detector, _)) => {
                 let (instruction, execution_start) = (run.instruction.clone(), Duration::try_from_secs_f64(start)?);
                 let (topics, robots) = (Choice::default(), vec![]);
-                let replay = Replay {
+                let mut replay = Replay {
                     pack,
                     detector,
                     instruction,

@@ -64,7 +64,8 @@ impl Place {
     }
 
     pub fn model(&self) -> Result<Option<Box<dyn Model>>> {
-        chat::model(&self.agent, &self.openai_url, &self.openai_model, Duration::from_secs(self.openai_timeout))
+        let (url, model) = (self.openai_url.clone(), self.openai_model.clone());
+        chat::Server { url, model, timeout: Duration::from_secs(self.openai_timeout) }.for_baton(&self.agent)
     }
 
     pub fn pack(&self) -> Result<catalog::PackFolder> {
@@ -155,7 +156,7 @@ impl Run {
     pub fn run(&self, path: &Path, names_a_file: bool) -> Result<ExitCode> {
         let Self { place, without } = self;
         if place.simulator.is_empty() {
-            let is_plain = !names_a_file && !place.force && place.agent != chat::OPENAI;
+            let is_plain = !names_a_file && !place.force && place.agent != gamma_pipeline::back_ends::OPENAI;
             ensure!(
                 is_plain,
                 "a live graph goes by its baton node's parameters; set `baton_file`, `force` or `agent` there"

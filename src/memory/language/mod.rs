@@ -8,13 +8,15 @@ mod writer;
 
 use std::sync::Arc;
 
-pub use reader::Reader;
+pub use reader::{NOTHING, Reader};
 pub use reasoner::ModelReasoner;
-pub use writer::ModelWriter;
+pub use writer::{ModelWriter, Viewer};
 
 use crate::{
     agents::AgentError,
+    bank::Bank,
     pack::{FRAME_MARK, Pack, PromptSpec, PromptsSpec, Variables},
+    window::Window,
 };
 
 pub trait LanguageModel: Send {
@@ -49,7 +51,21 @@ pub fn prompts(pack: &Pack) -> Result<&PromptsSpec, &'static str> {
     pack.spec().prompts.as_ref().ok_or("a model needs `prompts` in the pack; `gamma pack new` writes a set to copy")
 }
 
+/// `detector` is the one that an agent was trained with, if it must have that.
+fn check_detector(detector: Option<&str>, window: &Window) -> Result<(), AgentError> {
+    let Some(theirs) = detector.filter(|it| *it != window.detector) else { return Ok(()) };
+    let remedy = "choose that one, or set `force_adapter` (--force-adapter)";
+    Err(format!("its adapter was trained with the `{theirs}` detector, not `{}`; {remedy}", window.detector).into())
+}
+
 impl Question {
+    /// The reasoner's, with no draft.
+    pub fn about(pack: &Pack, instruction: &str, bank: &Bank) -> Result<Self, AgentError> {
+        let variables = Variables::new(pack, instruction, bank.tick().phase, bank);
+        let question = Self::new(pack, &prompts(pack)?.reasoner, &variables, &[])?;
+        Ok(Self { episode: bank.tick().episode.clone(), ..question })
+    }
+
     fn new(pack: &Pack, spec: &PromptSpec, variables: &Variables, frames: &[Png]) -> Result<Self, AgentError> {
         let user = pack.prompt(&spec.user).render(variables)?;
         let part = |(at, piece): (usize, &str)| match piece.parse().ok().and_then(|number: usize| frames.get(number)) {

@@ -78,8 +78,19 @@ impl Reader {
 
     /// Every answer that a writer can give.
     pub fn writers_pattern(&self) -> String {
-        let line = self.lines.iter().map(|(_, pattern, _)| &**pattern).collect::<Vec<_>>().join("|");
+        let line = self.events_pattern();
         format!("{NOTHING}|(?:{line})(?:\n(?:{line}))*")
+    }
+
+    pub fn events_pattern(&self) -> String {
+        self.lines.iter().map(|(_, pattern, _)| &**pattern).collect::<Vec<_>>().join("|")
+    }
+
+    /// Matches the words of any subgoal, with no points and no punctuation.
+    pub fn subgoals_words(&self) -> Result<Regex, regex::Error> {
+        let point = format!("({POINT})");
+        let words = self.reasoners_pattern().replace(&format!(" at {point}"), " ").replace(&point, " ");
+        whole(&Regex::new(r"(?:\\.|[^\w|()])+")?.replace_all(&words, " ?"))
     }
 
     /// Every answer that a reasoner can give.

@@ -2,27 +2,29 @@
 
 use std::sync::Arc;
 
-use super::{LanguageModel, Question, Reader, prompts};
+use super::{LanguageModel, Question, Reader, check_detector};
 use crate::{
     agents::{AgentError, PlanReasoner, Proposal, Reasoner},
     bank::Bank,
     beliefs::Beliefs,
-    pack::{Pack, Variables},
+    pack::Pack,
     step::{Step, Subgoal},
-    window::Phase,
+    window::{Phase, Window},
 };
 
 pub struct ModelReasoner {
     pack: Arc<Pack>,
     model: Box<dyn LanguageModel>,
     reader: Reader,
+    /// The only detector whose windows it takes.
+    pub detector: Option<String>,
     /// Most ticks write nothing, and the same question would get the same answer.
     last: Option<(Question, String)>,
 }
 
 impl ModelReasoner {
     pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
-        Self { pack: Arc::clone(pack), model, reader, last: None }
+        Self { pack: Arc::clone(pack), model, reader, detector: None, last: None }
     }
 
     fn answer(&mut self, question: Question) -> Result<String, AgentError> {
@@ -46,16 +48,18 @@ impl ModelReasoner {
 }
 
 impl Reasoner for ModelReasoner {
+    fn accepts(&self, window: &Window) -> Result<(), AgentError> {
+        check_detector(self.detector.as_deref(), window)
+    }
+
     fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError> {
         let planned = PlanReasoner(Arc::clone(&self.pack)).propose(instruction, bank)?;
         let (tick, reasoner) = (bank.tick().clone(), self.model.name().into());
         if tick.phase == Phase::Demonstration {
             return Ok(Proposal { reasoner, ..planned });
         }
-        let variables = Variables::new(&self.pack, instruction, tick.phase, bank);
-        let question = Question::new(&self.pack, &prompts(&self.pack)?.reasoner, &variables, &[])?;
         let draft = planned.subgoal.as_ref().map_or(String::new(), |subgoal| subgoal.text.clone());
-        let raw_answer = self.answer(Question { episode: tick.episode.clone(), draft, ..question })?;
+        let raw_answer = self.answer(Question { draft, ..Question::about(&self.pack, instruction, bank)? })?;
         let subgoal = self.read(&raw_answer, bank, planned.subgoal.as_ref());
         Ok(Proposal { tick, reasoner, raw_answer, subgoal, reason: String::new() })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{LanguageModel, Png, Question, Reader, prompts, reader::NOTHING};
+use super::{LanguageModel, Png, Question, Reader, check_detector, prompts, reader::NOTHING};
 use crate::{
     agents::{AgentError, Claim, Claims, RulesWriter, Writer},
     bank::Bank,
@@ -19,16 +19,37 @@ pub struct ModelWriter {
     pack: Arc<Pack>,
     model: Box<dyn LanguageModel>,
     reader: Reader,
-    /// This window's, and the last of the one before.
-    frames: Vec<(Stamp, Png)>,
+    viewer: Viewer,
+    /// The only detector whose windows it takes.
+    pub detector: Option<String>,
 }
 
 impl ModelWriter {
     pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
-        Self { pack: Arc::clone(pack), model, reader, frames: vec![] }
+        Self { pack: Arc::clone(pack), model, reader, viewer: Viewer::default(), detector: None }
+    }
+}
+
+/// Makes the writer's questions, for a model and for its corpus alike.
+#[derive(Default)]
+pub struct Viewer {
+    /// This window's, and the last of the one before.
+    frames: Vec<(Stamp, Png)>,
+}
+
+impl Viewer {
+    pub fn see(&mut self, stamp: Stamp, png: &[u8]) {
+        self.frames.push((stamp, png.into()));
     }
 
-    fn question(&self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Question, AgentError> {
+    /// With no draft.
+    pub fn question(
+        &mut self,
+        pack: &Pack,
+        window: &Window,
+        bank: &Bank,
+        state: &HarnessState,
+    ) -> Result<Question, AgentError> {
         let detection = |it: &Detection| DetectionVariables {
             class: it.class.clone(),
             point: Pixel::from(it.centre()).to_string(),
@@ -39,13 +60,15 @@ impl ModelWriter {
             seconds: (100.0 * view.stamp.seconds_since(window.start)).round() / 100.0,
             detections: view.detections.iter().map(detection).collect(),
         };
-        let mut variables = Variables::new(&self.pack, &window.instruction, window.tick.phase, bank);
+        let mut variables = Variables::new(pack, &window.instruction, window.tick.phase, bank);
         variables.writers = Some(WritersVariables {
             subgoal: state.attempt.as_ref().map_or(String::new(), |attempt| attempt.subgoal.text.clone()),
             frames: window.views.iter().map(frame).collect(),
         });
         let frames: Vec<Png> = self.frames.iter().map(|(_, png)| Arc::clone(png)).collect();
-        Question::new(&self.pack, &prompts(&self.pack)?.writer, &variables, &frames)
+        self.frames.drain(..self.frames.len().saturating_sub(1));
+        let question = Question::new(pack, &prompts(pack)?.writer, &variables, &frames)?;
+        Ok(Question { episode: window.tick.episode.clone(), ..question })
     }
 }
 
@@ -55,16 +78,16 @@ impl Writer for ModelWriter {
     }
 
     fn see(&mut self, stamp: Stamp, png: &[u8]) {
-        self.frames.push((stamp, png.into()));
+        self.viewer.see(stamp, png);
     }
 
     fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError> {
+        let question = self.viewer.question(&self.pack, window, bank, state)?;
+        check_detector(self.detector.as_deref(), window)?;
         let by_rules = RulesWriter(Arc::clone(&self.pack)).write(window, bank, state)?.claims;
         let lines: Vec<&str> = by_rules.iter().map(|claim| &*claim.text).collect();
         let draft = if lines.is_empty() { NOTHING.into() } else { lines.join("\n") };
-        let question = self.question(window, bank, state);
-        self.frames.drain(..self.frames.len().saturating_sub(1));
-        let raw_answer = Question { episode: window.tick.episode.clone(), draft, ..question? }.ask(&mut *self.model)?;
+        let raw_answer = Question { draft, ..question }.ask(&mut *self.model)?;
 
         let known = known_objects(window, state, &by_rules);
         let lines =

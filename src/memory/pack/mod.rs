@@ -105,6 +105,17 @@ impl Pack {
         &self.digest
     }
 
+    /// Of an agent's prompt files, and of what they show of the pack. `None` if it has none.
+    pub fn prompts_digest(&self, role: &str) -> Option<String> {
+        let (_, spec) = self.spec.prompts.iter().flat_map(PromptsSpec::by_role).find(|(its, _)| *its == role)?;
+        let mut digest = Sha256::new();
+        for prompt in [self.prompt(&spec.system), self.prompt(&spec.user)] {
+            digest.update(prompt.source());
+            digest.update(prompt.render(&Variables::example(self, role == "writer")).ok()?);
+        }
+        Some(hex::encode(&digest.finalize()[..8]))
+    }
+
     /// A stage with another tick or other classes than the window's would go wrong with no sign of it.
     pub fn accepts(&self, window: &Window) -> Result<(), WindowError> {
         if window.pack_digest == self.digest {

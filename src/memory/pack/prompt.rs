@@ -88,6 +88,10 @@ impl Prompt {
         Ok(Self { file: source.name.clone(), templates })
     }
 
+    pub(super) fn source(&self) -> String {
+        self.templates.get_template("prompt").map(|template| template.source().trim_end().into()).unwrap_or_default()
+    }
+
     pub fn render(&self, variables: &Variables) -> Result<String, FileError> {
         let rendered = self.templates.get_template("prompt").and_then(|template| template.render(Serde(variables)));
         rendered.map_err(|error| mistake(&self.file, &error))

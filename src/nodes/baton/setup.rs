@@ -8,7 +8,7 @@ use gamma_pipeline::{catalog, chat};
 use gamma_storage::baton_store::BatonStore;
 
 use crate::{
-    models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
+    models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
     parameters::{PACK, ROBOT, WRIST_IMAGE_TOPIC, text},
     ros::{Kind, Parameter, Parameters},
 };
@@ -28,8 +28,6 @@ const AGENT: Parameter = Parameter {
     default: "search",
     description: "Who judges the wrist view: geometry, or a model on an OpenAI-style server.",
 };
-const OPENAI_URL: Parameter = text("openai_url", chat::URL, "That server. A key for it is read from `OPENAI_API_KEY`.");
-const OPENAI_MODEL: Parameter = text("openai_model", "", "The model's name there.");
 const OPENAI_TIMEOUT: Parameter = Parameter {
     name: "openai_timeout",
     kind: Kind::Seconds(1.0, 3600.0),
@@ -52,8 +50,8 @@ pub const PARAMETERS: &[&Parameter] = &[
     &DEVICE,
     &PRECISION,
     &AGENT,
-    &OPENAI_URL,
-    &OPENAI_MODEL,
+    &models::OPENAI_URL,
+    &models::OPENAI_MODEL,
     &OPENAI_TIMEOUT,
     &INVOCATION,
     &HANDOFF,
@@ -66,8 +64,7 @@ pub fn transitions(parameters: &Parameters) -> Transitions {
 }
 
 pub fn model(parameters: &Parameters) -> Result<Option<Box<dyn Model>>> {
-    let [agent, url, name] = [&AGENT, &OPENAI_URL, &OPENAI_MODEL].map(|it| parameters.text(it));
-    chat::model(agent, url, name, parameters.duration(&OPENAI_TIMEOUT))
+    models::server(parameters, &OPENAI_TIMEOUT).for_baton(parameters.text(&AGENT))
 }
 
 pub struct Library {

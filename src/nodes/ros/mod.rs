@@ -2,6 +2,7 @@
 
 mod action_server;
 mod arguments;
+mod diagnostics;
 mod logging;
 mod node;
 mod parameter;
@@ -15,6 +16,7 @@ use std::{panic, time::SystemTime};
 pub use action_server::{ActionRequest, ActionServer, Ending, GoalRequest};
 use anyhow::{Result, anyhow};
 pub use arguments::{Arguments, Scope};
+pub use diagnostics::{Level, Reporter};
 use gamma_memory::stamp::Stamp;
 use gamma_storage::cdr::Message;
 pub use logging::start_logging;

@@ -119,7 +119,12 @@ impl<E> Node<E> {
 
     /// Holds the arm for a full disk, until this is called with `None`.
     pub fn await_room(&self, cause: Option<&anyhow::Error>) -> Result<()> {
-        let why = cause.map_or(String::new(), |error| format!("the disk is full; make room. {error}"));
+        self.hold(cause.map(|error| format!("the disk is full; make room. {error}")))
+    }
+
+    /// Holds the arm, until this is called with `None`.
+    pub fn hold(&self, why: Option<String>) -> Result<()> {
+        let why = why.unwrap_or_default();
         if !why.is_empty() && self.health.borrow().hold.is_empty() {
             log::error!("{why}");
         }

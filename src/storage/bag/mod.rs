@@ -76,6 +76,11 @@ impl Bag {
         Ok(Self { files, topics })
     }
 
+    /// The same for a copy, and after a mark has added a file.
+    pub fn fingerprint(&self) -> Result<String> {
+        crate::files::fingerprint(self.files.get(..1).unwrap_or_default())
+    }
+
     pub fn topics(&self) -> &BTreeMap<String, String> {
         &self.topics
     }

@@ -1,0 +1,77 @@
+//! Asking an agent once a tick, so that a model server's trouble costs that tick's answer and no more.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use gamma_memory::{
+    agents::AgentError,
+    outage::{Answer, Outage},
+    pack::Pack,
+    window::Tick,
+};
+use gamma_pipeline::back_ends::{self, OPENAI};
+
+use crate::{
+    board::Mail,
+    ros::{Level, Node, Reporter, Stopwatch, Wiring},
+};
+
+const SKIPPED: &str = "the model server is slower than a tick, so this one was not put to it";
+
+pub struct Asking {
+    role: &'static str,
+    stopwatch: Stopwatch,
+    /// Only for a model.
+    reporter: Option<Reporter>,
+    outage: Outage,
+    /// An agent's share of a tick. Only a server is ever passed over.
+    allowance: Duration,
+    last_took: Duration,
+}
+
+impl Asking {
+    pub fn new(wiring: &mut Wiring<Mail>, role: &'static str, back_end: &str, pack: &Pack) -> Result<Self> {
+        let half_a_tick = Duration::from_secs_f64(pack.spec().tick.seconds / 2.0);
+        Ok(Self {
+            role,
+            stopwatch: Stopwatch::new(wiring)?,
+            reporter: back_ends::is_a_model(back_end).then(|| Reporter::new(&mut wiring.node)).transpose()?,
+            outage: Outage::default(),
+            allowance: if back_end == OPENAI { half_a_tick } else { Duration::MAX },
+            last_took: Duration::ZERO,
+        })
+    }
+
+    /// A slow server is not asked while windows wait, as their backlog would end the episode.
+    pub fn ask<A: Answer>(
+        &mut self,
+        node: &Node<Mail>,
+        tick: &Tick,
+        is_behind: bool,
+        ask: impl FnOnce() -> Result<A, AgentError>,
+    ) -> Result<A> {
+        if is_behind && self.last_took > self.allowance {
+            self.report(node, Some(SKIPPED))?;
+            return Ok(A::missing(tick, SKIPPED));
+        }
+        let (began, answer) = (Instant::now(), self.stopwatch.time(self.role, tick, ask));
+        self.last_took = began.elapsed();
+        let answer = self.outage.bear(tick, answer).map_err(|error| anyhow!(error))?;
+        let unreadable = answer.unreadable().map(|said| format!("\"{said:.200}\" is none of the pack's sentences"));
+        self.outage.cause().inspect(|why| log::warn!("{why}"));
+        self.report(node, self.outage.cause().or(unreadable.as_deref()))?;
+        Ok(answer)
+    }
+
+    fn report(&self, node: &Node<Mail>, trouble: Option<&str>) -> Result<()> {
+        let Some(reporter) = &self.reporter else { return Ok(()) };
+        let lasting = self.outage.lasting();
+        let (level, message) = match (&lasting, trouble) {
+            (Some(why), _) => (Level::Error, &**why),
+            (None, Some(why)) => (Level::Warn, why),
+            (None, None) => (Level::Ok, "it answers"),
+        };
+        reporter.publish(vec![reporter.status(&format!("{}'s model", self.role), level, message)])?;
+        node.hold(lasting)
+    }
+}
