@@ -112,10 +112,13 @@ impl Command {
 
 pub fn run(back_ends: BackEnds) -> ExitCode {
     BACK_ENDS.get_or_init(|| back_ends);
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("error,gamma=info"))
+    let command = Cli::parse().command;
+    // With many bags at once, `gamma corpus` names each one's gaps itself.
+    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_pipeline::grounder=error" } else { "" };
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or(format!("error,gamma=info{quiet}")))
         .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
         .init();
-    let outcome = match Cli::parse().command {
+    let outcome = match command {
         command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),
         Command::Demo(_) => handover::demo(),
         Command::Node(_) => handover::node(),

@@ -66,12 +66,18 @@ impl Episode {
 
     pub fn replay(&self, replay: &mut Replay, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
         (replay.instruction, replay.execution_start) = (self.instruction.clone(), self.execution_start);
-        let mut span = None;
+        let (mut span, mut gaps) = (None, vec![]);
         replay.run(&self.bag, |mut window, frames| {
             span = Some((span.map_or(window.tick.end, |(first, _)| first), window.tick.end));
+            gaps.push(window.gaps.first().map(ToString::to_string));
             window.tick.episode.clone_from(&self.id);
             visit(window, frames)
         })?;
+        // The last window is short of whatever came after the bag's end.
+        gaps.pop();
+        if let Some(first) = gaps.iter().flatten().next() {
+            log::warn!("{}: {} windows have gaps, such as {first}", self.name, gaps.iter().flatten().count());
+        }
         let seconds = span.map_or(0.0, |(first, last)| last.seconds_since(first));
         ensure!(
             self.reference.between(0.0, seconds).next().is_some(),
