@@ -60,7 +60,9 @@ class Collator:
         urls = [url for record in records for url in record.get("images", [])]
         images = [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in urls]
         texts = [prompt + answer for prompt, answer in zip(prompts, answers, strict=True)]
-        batch = self.processor(text=texts, images=images or None, padding=True, padding_side="right", return_tensors="pt")
+        batch = self.processor(
+            text=texts, images=images or None, padding=True, padding_side="right", return_tensors="pt"
+        )
         batch["labels"] = torch.full_like(batch["input_ids"], IGNORED)
         for row, answer in enumerate(self.processor.tokenizer(answers)["input_ids"]):
             end = int(batch["attention_mask"][row].sum())
@@ -115,7 +117,9 @@ def main() -> None:
         seed=args.seed,
     )
     hf.set_seed(args.seed)
-    base = hf.AutoModelForImageTextToText.from_pretrained(args.model, dtype=torch.bfloat16 if has_gpu else torch.float32)
+    base = hf.AutoModelForImageTextToText.from_pretrained(
+        args.model, dtype=torch.bfloat16 if has_gpu else torch.float32
+    )
     model = peft.get_peft_model(base, peft.LoraConfig(r=args.rank, lora_alpha=args.alpha, target_modules=LAYERS))
     collator = Collator(hf.AutoProcessor.from_pretrained(args.model))
     trainer = hf.Trainer(model, settings, collator, Records(args.corpus / "train"))

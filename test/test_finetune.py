@@ -64,7 +64,9 @@ def test_a_writer_is_trained_with_its_pictures_on_the_papers_recipe(bag, small, 
     config = json.loads((tmp_path / "writer/adapter_config.json").read_text())
     trained = json.loads((tmp_path / "writer/gamma.json").read_text())
     assert (config["r"], config["lora_alpha"]) == (16, 32)
-    assert trained.items() >= {"role": "writer", "tick_seconds": 0.8, "frame_stride": 0.2, "detector": "compact"}.items()
+    assert (
+        trained.items() >= {"role": "writer", "tick_seconds": 0.8, "frame_stride": 0.2, "detector": "compact"}.items()
+    )
     assert "holds an adapter" in finetune(*flags).stderr
 
 

@@ -141,7 +141,10 @@ def test_live_trouble_shows_in_diagnostics_and_an_outage_holds_the_arm_until_it_
         chat_server(replies) as (url, heard),
         start_graph(writer="openai", openai_url=url, openai_model="scripted", openai_timeout=60) as (_, client),
     ):
-        reports, told = client.listen(DiagnosticArray, "/diagnostics", RELIABLE), client.listen(Directive, "gamma/subgoal")
+        reports, told = (
+            client.listen(DiagnosticArray, "/diagnostics", RELIABLE),
+            client.listen(Directive, "gamma/subgoal"),
+        )
         goal = client.begin(demo)
         client.play(demo.records, rate=2)
         wait_for(lambda: len(heard) > first + 9, "the ticks")

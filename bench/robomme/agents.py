@@ -30,7 +30,9 @@ def write_with_reference(folder: Path, bag: Path) -> None:
     recording = Recording.read(folder)
     episode, start = as_episode(recording, raw), recording.description["execution_start"]
     head = {"time": 0, "subgoal": None, "instruction": episode.instruction, "execution_start": episode.execution_start}
-    changes = [{"time": max(start, it["step"]) / RATE, "subgoal": it["text"]} for it in recording.description["subgoals"]]
+    changes = [
+        {"time": max(start, it["step"]) / RATE, "subgoal": it["text"]} for it in recording.description["subgoals"]
+    ]
     changes = list({it["time"]: it for it in changes}.values())
     write_bag(bag, episode.records)
     (bag / "reference.jsonl").write_text("".join(json.dumps(it) + "\n" for it in [head, *changes]))
@@ -49,7 +51,9 @@ class Chain:
                 shutil.rmtree(bag, ignore_errors=True)
                 write_with_reference(episode, bag)
             self.episodes[bag] = described
-        self.val = [bag for bag, it in self.episodes.items() if it["episode"] == held_out and it["task"] not in FREE_CHOICE]
+        self.val = [
+            bag for bag, it in self.episodes.items() if it["episode"] == held_out and it["task"] not in FREE_CHOICE
+        ]
         self.train = [bag for bag in self.episodes if bag not in self.val]
         # A model that has only ever had one system prompt learns nothing from its 500 tokens.
         shutil.copytree(ROOT / "config/packs/robomme", self.pack, dirs_exist_ok=True)
@@ -100,6 +104,7 @@ class Chain:
             "known_points": run("gamma", "corpus", "check", writers)[0]["known_points"],
             "reasoner_accuracy": scores["reasoner_accuracy"]["share"],
             "corpus": {key: built[key] + held[key] for key in built},
+            "rules_and_plan": self.stage("embedded", lambda: self.corpus("score", *self.val)),
             "with_harness": scores,
             "without_harness": self.stage("alone", lambda: self.corpus("score", *self.val, *both, *alone)),
             "follow_the_oracle": {
@@ -120,7 +125,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        print(json.dumps(Chain(args.keep or Path(scratch), args.episodes, args.held_out).measure(args.steps, args.seed)))
+        print(
+            json.dumps(Chain(args.keep or Path(scratch), args.episodes, args.held_out).measure(args.steps, args.seed))
+        )
 
 
 if __name__ == "__main__":
