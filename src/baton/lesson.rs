@@ -89,6 +89,9 @@ fn kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> 
 
 impl Lesson {
     pub fn check(&self) -> Result<(), String> {
+        if self.subtasks().iter().any(|name| name.trim().is_empty()) {
+            return Err("a subtask has no name".into());
+        }
         match self {
             Self::Rival(Rival { skill, began, .. }) => skill.check().and(began.iter().try_for_each(|it| {
                 Entry { attitude: Some(it.attitude), height: Some(it.height), width: Some(it.width) }.check()

@@ -34,6 +34,7 @@ fn a_mistake_in_a_skill_is_named_with_its_line() {
     for (from, to, cause) in [
         ("0.12]", "12]", "line 4: attempts.0.lessons.0: lengths are in metres, and 12 is over"),
         ("pointing: down", "pointing: downward", "unknown variant `downward`"),
+        (PICK, "", "a subtask has no name"),
         ("staging:", "stageing:", "unknown field `stageing`"),
         ("format: 1", "format: 2", "line 1: format: this gamma reads format 1, not 2"),
     ] {
