@@ -71,7 +71,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, metavar="SVG", help="for the growth of exploration")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="an existing folder for the memories")
     args = parser.parse_args()
-    figures = {}
+    figures: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
         if "success" in args.parts:
             figures |= success(pool, args.keep or Path(scratch), range(args.seed, args.seed + args.episodes))

@@ -86,6 +86,14 @@ class Chain:
 
         return sum(follows(self.episodes[bag], ticks(bag)) for bag in self.val)
 
+    def accuracy_by_task(self, *agents: object) -> dict[str, Any]:
+        tasks = [self.episodes[bag]["task"] for bag in self.train]
+        return {
+            task: {"training_episodes": tasks.count(task), **self.corpus("score", bag, *agents)["reasoner_accuracy"]}
+            for bag in self.val
+            for task in [self.episodes[bag]["task"]]
+        }
+
     def measure(self, steps: int, seed: int) -> dict[str, Any]:
         writers, by_rules, reasoners = (self.folder / f"{it}_corpus" for it in ("writer", "rules", "reasoner"))
         built = self.stage("built", lambda: self.corpus("build", *self.train, "--out", writers, "--val", 0))
@@ -106,6 +114,7 @@ class Chain:
             "corpus": {key: built[key] + held[key] for key in built},
             "rules_and_plan": self.stage("embedded", lambda: self.corpus("score", *self.val)),
             "with_harness": scores,
+            "reasoner_by_task": self.stage("by_task", lambda: self.accuracy_by_task(*both)),
             "without_harness": self.stage("alone", lambda: self.corpus("score", *self.val, *both, *alone)),
             "follow_the_oracle": {
                 "of": len(self.val),

@@ -34,11 +34,7 @@ impl Sentence {
     pub fn new(text: &str) -> Self {
         let rest = POINT.replace_all(text, " ").to_lowercase();
         let words: Vec<&str> = rest.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        Self {
-            text: text.into(),
-            words: words.join(" "),
-            points: points_in(text),
-        }
+        Self { text: text.into(), words: words.join(" "), points: points_in(text) }
     }
 
     /// Whether it has the words of `theirs`, about the same objects.
@@ -100,7 +96,8 @@ impl Reference {
             let line: Line =
                 serde_json::from_str(text).map_err(|why| error(Some(number), format!("{why}; {advice}")))?;
             let Line { time, subgoal, .. } = line;
-            (instruction, execution_start) = (instruction.or(line.instruction), execution_start.or(line.execution_start));
+            (instruction, execution_start) =
+                (instruction.or(line.instruction), execution_start.or(line.execution_start));
             if let Some((last, _)) = changes.last().filter(|(last, _)| time < *last) {
                 return Err(error(Some(number), format!("its time goes back from {last} to {time}")));
             }

@@ -101,7 +101,8 @@ impl Reading {
     /// With grounding's setup, for a record.
     pub fn replay(&self, pack: &PackFolder, instruction: &str, keeps_frames: bool) -> Result<(Replay, Setup)> {
         pack.pack.task(instruction)?;
-        self.replay_of_any(pack, keeps_frames).map(|(replay, setup)| (Replay { instruction: instruction.into(), ..replay }, setup))
+        self.replay_of_any(pack, keeps_frames)
+            .map(|(replay, setup)| (Replay { instruction: instruction.into(), ..replay }, setup))
     }
 
     /// With no instruction yet.

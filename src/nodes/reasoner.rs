@@ -11,7 +11,10 @@ use gamma_storage::topics;
 use crate::{
     asking::Asking,
     board::{Board, Mail},
-    models::{self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, FORCE_ADAPTER, OPENAI_MODEL, OPENAI_TIMEOUT, OPENAI_URL, PRECISION, QWEN_MODEL},
+    models::{
+        self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, FORCE_ADAPTER, OPENAI_MODEL, OPENAI_TIMEOUT, OPENAI_URL, PRECISION,
+        QWEN_MODEL,
+    },
     parameters::PACK,
     ros::{Delivery, Kind, Parameter, Start},
 };
@@ -24,8 +27,21 @@ const REASONER: Parameter = Parameter {
 };
 const ADAPTER: Parameter = models::adapter("reasoner_adapter");
 
-pub const PARAMETERS: &[&Parameter] =
-    &[&PACK, &REASONER, &QWEN_MODEL, &ADAPTER, &FORCE_ADAPTER, &DEVICE, &PRECISION, &CONTEXT, &CONSTRAIN, &DRAFTS, &OPENAI_URL, &OPENAI_MODEL, &OPENAI_TIMEOUT];
+pub const PARAMETERS: &[&Parameter] = &[
+    &PACK,
+    &REASONER,
+    &QWEN_MODEL,
+    &ADAPTER,
+    &FORCE_ADAPTER,
+    &DEVICE,
+    &PRECISION,
+    &CONTEXT,
+    &CONSTRAIN,
+    &DRAFTS,
+    &OPENAI_URL,
+    &OPENAI_MODEL,
+    &OPENAI_TIMEOUT,
+];
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));

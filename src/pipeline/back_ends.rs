@@ -208,7 +208,8 @@ impl Agent {
         if adapter.is_empty() {
             return Ok(None);
         }
-        let file = learned.file(adapter, conditions::FILE).with_context(|| format!("cannot use the adapter {adapter}"))?;
+        let file =
+            learned.file(adapter, conditions::FILE).with_context(|| format!("cannot use the adapter {adapter}"))?;
         let Some(trained) = file.as_deref().map(Conditions::read).transpose()? else {
             log::warn!("{adapter} has no {}, so its tick, detector and prompts are not checked", conditions::FILE);
             return Ok(None);

@@ -49,7 +49,12 @@ impl Conditions {
         let file = files::read_text(path, MEGABYTE)?;
         let fields: serde_json::Value =
             serde_json::from_str(&file.text).with_context(|| format!("{} is not JSON", file.name))?;
-        ensure!(fields["format"] == FORMAT, "{} has format {}, and this gamma reads {FORMAT}", file.name, fields["format"]);
+        ensure!(
+            fields["format"] == FORMAT,
+            "{} has format {}, and this gamma reads {FORMAT}",
+            file.name,
+            fields["format"]
+        );
         serde_json::from_value(fields).with_context(|| format!("{} is damaged", file.name))
     }
 

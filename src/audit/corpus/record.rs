@@ -58,7 +58,7 @@ impl Record {
                 }
             });
         }
-        let system = (!question.system.is_empty()).then(|| ("system", Content::Text(question.system)));
+        let system = (!question.system.is_empty()).then_some(("system", Content::Text(question.system)));
         let turns = system.into_iter().chain([("user", Content::Items(user)), ("assistant", Content::Text(answer))]);
         Self { messages: turns.map(|(role, content)| Message { role: role.into(), content }).collect(), images, tick }
     }

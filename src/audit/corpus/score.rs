@@ -118,7 +118,8 @@ impl<'a> Scorer<'a> {
             return Ok(());
         };
         let said = record.proposal.subgoal.as_ref();
-        let is_over = target.decision.subgoal.as_ref().is_some_and(|it| it.step.is_none() && self.teacher.allows_planned(it));
+        let is_over =
+            target.decision.subgoal.as_ref().is_some_and(|it| it.step.is_none() && self.teacher.allows_planned(it));
         let ends_with_it = is_over && said.is_some_and(|it| it.step.is_none());
         self.scores.reasoner_accuracy.count(ends_with_it || said.is_some_and(|it| self.teacher.allows(it)));
         let is_on_the_tick = said.is_some_and(|it| Sentence::new(&it.text).says(theirs));
@@ -127,7 +128,9 @@ impl<'a> Scorer<'a> {
         if window.tick.number == 0 || !record.bank.new_lines().is_empty() {
             let draft = PlanReasoner(Arc::clone(self.pack)).propose(&window.instruction, &record.bank);
             let draft = draft.map_err(|error| anyhow!(error))?.subgoal;
-            self.scores.reasoner_drafts_accepted.count(draft.is_some_and(|it| Some(&it.text) == said.map(|it| &it.text)));
+            self.scores
+                .reasoner_drafts_accepted
+                .count(draft.is_some_and(|it| Some(&it.text) == said.map(|it| &it.text)));
         }
         Ok(())
     }

@@ -65,7 +65,13 @@ impl<'a> Targets<'a> {
     }
 
     /// Runs the tick. For the writer's targets, `memory` must have the `rules` writer.
-    pub fn tick(&mut self, role: Role, memory: &mut Memory, window: &Window, frames: &Frames) -> Result<Option<Record>> {
+    pub fn tick(
+        &mut self,
+        role: Role,
+        memory: &mut Memory,
+        window: &Window,
+        frames: &Frames,
+    ) -> Result<Option<Record>> {
         if self.has_ended {
             return Ok(None);
         }
@@ -80,7 +86,12 @@ impl<'a> Targets<'a> {
     }
 
     /// The window's facts. A tick that completes a step is left out unless the reference bears that out.
-    fn for_writer(&mut self, memory: &mut Memory, window: &Window, frames: &Frames) -> Result<Option<(Question, String)>> {
+    fn for_writer(
+        &mut self,
+        memory: &mut Memory,
+        window: &Window,
+        frames: &Frames,
+    ) -> Result<Option<(Question, String)>> {
         frames.images.iter().for_each(|image| self.viewer.see(image.header.stamp, &image.data));
         let (bank, state) = memory.before(&window.tick)?;
         let question = self.viewer.question(self.pack, window, &bank, &state).map_err(|error| anyhow!(error))?;
@@ -119,7 +130,8 @@ impl<'a> Targets<'a> {
             return Ok(None);
         }
         let (question, wanted) = pair;
-        let is_whole = self.reader.step(&wanted, &[]).is_some() || self.reader.says(&wanted, &self.pack.spec().finished);
+        let is_whole =
+            self.reader.step(&wanted, &[]).is_some() || self.reader.says(&wanted, &self.pack.spec().finished);
         let known = Known::in_bank(bank).shown_by(&question);
         self.tally.unknowable += usize::from(!is_whole);
         let answer = is_whole.then(|| self.demoted(&wanted, &known, |_| false)).flatten();

@@ -36,7 +36,8 @@ impl<'a> Teacher<'a> {
 
     /// A reference need not say that the task is over. It then is once the bank shows its last step completed.
     pub fn allows_planned(&self, planned: &Subgoal) -> bool {
-        let is_at_its_end = self.reference.at(self.now + self.slack).is_some_and(|it| Some(it) == self.reference.last());
+        let is_at_its_end =
+            self.reference.at(self.now + self.slack).is_some_and(|it| Some(it) == self.reference.last());
         self.allows(planned) || planned.step.is_none() && is_at_its_end
     }
 

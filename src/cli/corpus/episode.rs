@@ -38,7 +38,8 @@ impl Episode {
     /// `sentences` matches the words of the pack's subgoals.
     pub fn open(path: &Path, bags: &Bags, pack: &Pack, sentences: &Regex) -> Result<Self> {
         let bag = Bag::open(path)?;
-        let reference_file = if path.is_dir() { path.join(REFERENCE_FILE) } else { path.with_extension(REFERENCE_FILE) };
+        let reference_file =
+            if path.is_dir() { path.join(REFERENCE_FILE) } else { path.with_extension(REFERENCE_FILE) };
         ensure!(reference_file.exists(), "it has no reference; write {}", reference_file.display());
         let mut reference = Reference::parse(&files::read_text(&reference_file, 64 * MEGABYTE)?)?;
         let unparsed = reference.withdraw(|sentence| !sentences.is_match(&sentence.words));

@@ -90,7 +90,8 @@ impl Folder {
 
     pub fn begin(&self, episode: &Episode, conditions: &Conditions) -> Result<Unfinished> {
         let unfinished = self.0.join(".unfinished");
-        let (name, earlier) = (format!("{}-{}.jsonl", episode.name.trim_start_matches('.'), episode.id), self.file_of(episode));
+        let (name, earlier) =
+            (format!("{}-{}.jsonl", episode.name.trim_start_matches('.'), episode.id), self.file_of(episode));
         let begin = || {
             fs::create_dir_all(&unfinished)?;
             // A killed job's is written over by the next.
@@ -100,7 +101,13 @@ impl Folder {
                 fs::rename(&path, self.0.join(conditions::FILE))?;
             }
             let file = BufWriter::new(File::create(&path)?);
-            io::Result::Ok(Unfinished { file, path: TempPath::try_from_path(path)?, folder: self.0.clone(), name, earlier })
+            io::Result::Ok(Unfinished {
+                file,
+                path: TempPath::try_from_path(path)?,
+                folder: self.0.clone(),
+                name,
+                earlier,
+            })
         };
         begin().context(CannotWrite(self.0.clone()))
     }
@@ -126,7 +133,8 @@ impl Unfinished {
     }
 
     pub fn finish(mut self, split: &str) -> Result<()> {
-        let synced = self.file.flush().and_then(|()| self.file.get_ref().sync_all()).and_then(|()| self.path.metadata());
+        let synced =
+            self.file.flush().and_then(|()| self.file.get_ref().sync_all()).and_then(|()| self.path.metadata());
         ensure!(synced.context(CannotWrite(self.folder.clone()))?.len() > 0, "it gives no record");
         let file = self.earlier.unwrap_or(self.folder.join(split).join(self.name));
         let moved = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| Ok(self.path.persist(&file)?));

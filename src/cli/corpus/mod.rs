@@ -105,15 +105,19 @@ impl Making {
         let folder = Folder::at(&self.out);
         folder.check(&conditions)?;
         let is_new = |episode: &_| !folder.is_up_to_date(episode);
-        let summary = sweep.run(|| memory(&pack), is_new, |episode, replay, memory| {
-            let mut targets = Targets::new(&pack.pack, &reader, &episode.reference);
-            let mut file = folder.begin(episode, &conditions)?;
-            episode.replay(replay, |window, frames| {
-                targets.tick(role, memory, &window, &frames)?.iter().try_for_each(|record| file.write(record))
-            })?;
-            file.finish(self.splitting.of(episode))?;
-            Ok::<Tally, _>(targets.tally)
-        });
+        let summary = sweep.run(
+            || memory(&pack),
+            is_new,
+            |episode, replay, memory| {
+                let mut targets = Targets::new(&pack.pack, &reader, &episode.reference);
+                let mut file = folder.begin(episode, &conditions)?;
+                episode.replay(replay, |window, frames| {
+                    targets.tick(role, memory, &window, &frames)?.iter().try_for_each(|record| file.write(record))
+                })?;
+                file.finish(self.splitting.of(episode))?;
+                Ok::<Tally, _>(targets.tally)
+            },
+        );
         finish(&summary?)
     }
 }
@@ -122,11 +126,15 @@ fn score(bags: &Bags, held_out: Option<&PathBuf>, served: &Served) -> Result<Exi
     let pack = catalog::pack(&bags.pack)?;
     let held_out = held_out.map(|corpus| Folder::at(corpus).held_out()).transpose()?;
     let is_wanted = |episode: &episode::Episode| held_out.as_ref().is_none_or(|ids| ids.contains(&episode.id));
-    let summary = Sweep::new(bags, &pack)?.run(|| served.memory(&pack, bags), is_wanted, |episode, replay, memory| {
-        let mut scorer = Scorer::new(&pack.pack, &episode.reference);
-        episode.replay(replay, |window, frames| scorer.tick(memory, &window, &frames))?;
-        Ok::<Scores, _>(scorer.finish())
-    });
+    let summary = Sweep::new(bags, &pack)?.run(
+        || served.memory(&pack, bags),
+        is_wanted,
+        |episode, replay, memory| {
+            let mut scorer = Scorer::new(&pack.pack, &episode.reference);
+            episode.replay(replay, |window, frames| scorer.tick(memory, &window, &frames))?;
+            Ok::<Scores, _>(scorer.finish())
+        },
+    );
     finish(&summary?)
 }
 

@@ -10,7 +10,10 @@ use gamma_memory::{
 use r2r::diagnostic_msgs::msg::{DiagnosticStatus, KeyValue};
 
 use super::View;
-use crate::{roles::REQUIRED, ros::{Level, Reporter}};
+use crate::{
+    roles::REQUIRED,
+    ros::{Level, Reporter},
+};
 
 /// Three heartbeats.
 const SILENT_AFTER: Duration = Duration::from_secs(3);

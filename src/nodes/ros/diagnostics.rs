@@ -24,7 +24,10 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(node: &mut r2r::Node) -> Result<Self> {
-        Ok(Self { publisher: node.create_publisher("/diagnostics", QosProfile::default())?, namespace: node.namespace()? })
+        Ok(Self {
+            publisher: node.create_publisher("/diagnostics", QosProfile::default())?,
+            namespace: node.namespace()?,
+        })
     }
 
     pub fn status(&self, name: &str, level: Level, message: &str) -> DiagnosticStatus {
