@@ -14,9 +14,8 @@ def plot(series: dict[str, dict[int, Explored]], most: int) -> str:
 
     parts = [f'<text x="{x(it)}" y="318" text-anchor="middle">{it}</text>' for it in range(1, 9)]
     for count in range(0, most + 1, 10):
-        parts.append(
-            f'<path d="M60 {y(count)}H560" stroke="#ddd"/><text x="52" y="{y(count) + 4}" text-anchor="end">{count}</text>'
-        )
+        parts.append(f'<path d="M60 {y(count)}H560" stroke="#ddd"/>')
+        parts.append(f'<text x="52" y="{y(count) + 4}" text-anchor="end">{count}</text>')
     for row, ((name, points), colour) in enumerate(zip(series.items(), COLOURS, strict=True)):
         line = " ".join(f"{x(length)},{y(it.episodes)}" for length, it in points.items())
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
