@@ -1,6 +1,7 @@
 """scripts/finetune.py on a small random Qwen3.5, and serving what it has trained."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,8 @@ EPISODE = "button_unmask"
 
 def finetune(*flags):
     command = [sys.executable, ROOT / "scripts/finetune.py", *map(str, flags)]
-    return subprocess.run(command, capture_output=True, text=True)
+    # One core, as live tests run beside it.
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
 
 
 @pytest.fixture(scope="module")
@@ -29,9 +31,9 @@ def adapter(bag, small, tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
     pack = shutil.copytree(ROOT / "config/packs/robomme", folder / "pack")
     (pack / "prompts/reasoner_system.jinja").write_text("Name the next step.")
-    (pack / "prompts/reasoner_user.jinja").write_text("{{ bank[-1] }}")
+    (pack / "prompts/reasoner_user.jinja").write_text("{{ bank | join }}")
     corpus("rollout", bag, "--out", folder / "corpus", "--val", 0, pack=pack)
-    recipe = ["--rate", 1e-2, "--epochs", 120, "--batch", 8, "--device-batch", 8]
+    recipe = ["--rate", 1e-2, "--epochs", 60, "--batch", 8, "--device-batch", 8]
     done = finetune(folder / "corpus", folder / "adapter", "--model", small.qwen, *recipe)
     assert done.returncode == 0, done.stderr
     return folder / "adapter"
@@ -75,7 +77,7 @@ def test_a_writer_is_trained_with_its_pictures_on_the_papers_recipe(bag, small, 
     [
         ("pack.yaml", "seconds: 0.8", "seconds: 0.4", "a tick of 0.8 s, not 0.4 s"),
         ("pack.yaml", "frame_stride: 0.2", "frame_stride: 0.4", "a frame stride of 0.2 s, not 0.4 s"),
-        ("prompts/reasoner_user.jinja", "-1", "0", "trained with the prompts"),
+        ("prompts/reasoner_user.jinja", "join", "last", "trained with the prompts"),
     ],
 )
 def test_an_adapter_is_refused_under_other_conditions_unless_forced(bag, small, adapter, pack, file, old, new, cause):
