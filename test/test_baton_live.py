@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from gamma_ros.action import ExecutePrimitive
-from gamma_ros.msg import Invocation, Pixel, Primitive
+from gamma_ros.msg import Episode, Invocation, Pixel, Primitive
 from geometry_msgs.msg import Point, Pose, Quaternion
 from rclpy.action import ActionClient
 from std_msgs.msg import String
@@ -61,6 +61,18 @@ def test_a_chain_runs_through_the_graph_and_its_report_shows_the_gates(start, me
     if CHROMIUM:
         shown = in_browser(tmp_path / "report.html", 'all("#gates .correct")[0].click(); return texts("#verdicts")[0];')
         assert "handoff: the hand is at least 26 cm high" in shown
+
+
+def test_a_respawned_baton_node_takes_up_the_running_step(start, memory):
+    with start(memory) as (kitchen, graph, client):
+        sent = client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
+        goal = client.send_goal(PICK)
+        wait_for(lambda: len(sent) > 20, "the staging")
+        graph.kill("baton")
+        assert kitchen.scene.history == []
+        graph.start("baton")
+        assert result_of(goal.get_result_async()).result.episode.outcome == Episode.OUTCOME_COMPLETED
+        assert kitchen.scene.history == ["the can is lifted"]
 
 
 def test_the_operator_confirms_each_attempt_and_the_node_then_knows_the_skill(start, tmp_path):

@@ -144,3 +144,21 @@ fn ray(CameraInfo { k, d, .. }: &CameraInfo, seen: Point) -> Vector {
         Vector::new((u - shift.0) * radial, (v - shift.1) * radial, 1.0)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ray_leads_back_to_the_point_that_opencv_projects_through_a_distorting_lens() {
+        let k = [600.0, 0.0, 320.0, 0.0, 610.0, 240.0, 0.0, 0.0, 1.0];
+        // The pixels are those of `cv2.projectPoints`, in OpenCV 4.10.
+        for (d, col, row) in [
+            (vec![-0.28, 0.07, 0.002, -0.001, 0.01], 568.829, 71.587),
+            (vec![0.5, -2.6, 0.0007, -0.0003, 1.5, 0.38, -2.4, 1.43], 595.422, 53.415),
+        ] {
+            let found = ray(&CameraInfo { d, k, ..CameraInfo::default() }, Point { row, col });
+            assert!((found - Vector::new(0.45, -0.3, 1.0)).norm() < 1e-5, "{found}");
+        }
+    }
+}
