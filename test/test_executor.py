@@ -93,16 +93,18 @@ def test_an_executor_that_ends_in_a_motion_leaves_the_arm_at_rest_and_fails_the_
 
 def test_a_reflex_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(start_arm):
     # Fast only while it is blocked: on a busy machine the rig's own lag would else pass for a second reflex.
-    fast, slow, arm = swing(speed=0.6), swing(speed=0.2), None
-    with start_arm(lambda request: (fast if arm and arm.blocked else slow)(request)) as (graph, arm, _):
+    fast, slow, hurry = swing(speed=0.6), swing(speed=0.2), threading.Event()
+    with start_arm(lambda request: (fast if hurry.is_set() else slow)(request)) as (graph, arm, _):
         arm.begin()
         arm.await_motion()
         arm.blocked = True
+        hurry.set()
         held = arm.await_hold("panda_joint7 stays")
         assert arm.statuses[-1][1].is_latched
         assert_held(arm, held)
         assert_refused(gamma("home", "--namespace", graph.namespace), "the arm has a goal")
 
+        hurry.clear()
         arm.blocked = False
         assert gamma("resume", "--namespace", graph.namespace).returncode == 0
         arm.await_motion()
