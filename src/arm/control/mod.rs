@@ -311,7 +311,7 @@ impl Controller {
         };
         commands.gripper = closes.filter(|closes| self.is_closed.replace(*closes) != Some(*closes));
         commands.trajectory = motion.extend(envelope, &target);
-        if commands.trajectory.is_none() && motion.is_at_rest() && !is_starting {
+        if motion.is_due() && motion.is_at_rest() && !is_starting {
             return Err(Halt::End(
                 Err("the straight way to the target leaves the workspace or a joint's range".into()),
             ));

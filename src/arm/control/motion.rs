@@ -37,7 +37,7 @@ impl Motion {
     /// Goes on to this cycle as the arm does: along the last trajectory, and so into its braking.
     pub fn catch_up(&mut self, envelope: &Envelope, cycle: u64) {
         while self.cycle < cycle {
-            if self.promised.len() == LEAD as usize {
+            if self.is_due() {
                 self.promised.push_back(envelope.braked(self.newest(), self.braking));
                 self.braking = self.braking.saturating_sub(envelope.cycle);
             }
@@ -46,9 +46,14 @@ impl Motion {
         }
     }
 
-    /// `None` if this cycle has had its trajectory, or if the limits leave nothing but the braking already sent.
+    /// False once this cycle has had its trajectory, as it has after a poll that came late in the last one.
+    pub fn is_due(&self) -> bool {
+        self.promised.len() == LEAD as usize
+    }
+
+    /// `None` if no trajectory is due, or if the limits leave nothing but the braking already sent.
     pub fn extend(&mut self, envelope: &Envelope, target: &Joints) -> Option<Trajectory> {
-        let next = envelope.toward(self.newest(), target).filter(|_| self.promised.len() == LEAD as usize)?;
+        let next = envelope.toward(self.newest(), target).filter(|_| self.is_due())?;
         let (braking, rest) = envelope.stopped(&next);
         self.promised.push_back(next);
         self.braking = braking;

@@ -4,7 +4,7 @@ use gamma_arm::{
     space::{self, Isometry, Rotation, Vector},
 };
 
-use crate::rig::{Rig, turn};
+use crate::rig::{Rig, START, ms, turn};
 
 /// Its policy always says to stand still with the fingers open.
 fn idle() -> Rig {
@@ -109,6 +109,27 @@ fn a_move_holds_with_the_conductor_and_then_goes_on() {
     assert!(rig.sent.is_empty() && rig.endings.is_empty());
     rig.faults.clear();
     assert_eq!(finish(&mut rig, |_| {}), Ok(()));
+}
+
+#[test]
+fn two_polls_in_one_cycle_do_not_fail_an_arm_that_stands() {
+    let mut rig = idle();
+    rig.jitter = ms(8);
+    rig.thing = 0.02;
+    for primitive in [Primitive::Open, Primitive::Close, act(Until::Released)] {
+        assert_eq!(perform(&mut rig, primitive), Ok(()));
+    }
+    assert_eq!(rig.gripper, [false, true, false]);
+}
+
+#[test]
+fn a_way_that_a_limit_blocks_fails_once_the_arm_stands() {
+    let mut rig = idle();
+    let [_, highest] = rig.robot.arm_to_drive().unwrap().joints["panda_joint7"].position;
+    (rig.arm.positions[6], rig.measured[6]) = (highest - 0.002, highest - 0.002);
+    rig.run(100);
+    rig.policy = Box::new(move |_| Ok(vec![[&START[..6], &[highest, 1.0]].concat(); 20]));
+    assert!(perform(&mut rig, act(Until::Completed)).unwrap_err().starts_with("the straight way to the target leaves"));
 }
 
 #[test]

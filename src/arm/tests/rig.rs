@@ -63,6 +63,8 @@ pub struct Rig {
     pub latency: Duration,
     /// Which of "joints", "stamps", "camera", "conductor" and "executor" have stalled, and whether the arm is "blocked".
     pub faults: Vec<&'static str>,
+    /// By how much every second poll is late.
+    pub jitter: Duration,
     pub sent: Vec<(Duration, Trajectory)>,
     pub gripper: Vec<bool>,
     /// Of one finger. It stops at `thing` as it closes.
@@ -102,6 +104,7 @@ impl Rig {
             policy,
             latency: ms(300),
             faults: vec![],
+            jitter: Duration::ZERO,
             sent: vec![],
             gripper: vec![],
             finger: 0.04,
@@ -132,7 +135,9 @@ impl Rig {
             if let Some((_, reply)) = self.reply.take_if(|(due, _)| *due <= self.now) {
                 self.controller.handle_reply(reply, self.now);
             }
-            if self.is_due(10, "executor") {
+            if [self.jitter.as_millis(), 10].contains(&(self.now.as_millis() % 20))
+                && !self.faults.contains(&"executor")
+            {
                 self.poll();
             }
         }
