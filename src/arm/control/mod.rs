@@ -311,6 +311,7 @@ impl Controller {
         };
         commands.gripper = closes.filter(|closes| self.is_closed.replace(*closes) != Some(*closes));
         commands.trajectory = motion.extend(envelope, &target);
+        // A trajectory that is still due has been refused by the limits.
         if motion.is_due() && motion.is_at_rest() && !is_starting {
             return Err(Halt::End(
                 Err("the straight way to the target leaves the workspace or a joint's range".into()),
