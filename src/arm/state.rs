@@ -7,6 +7,12 @@ use gamma_memory::geometry::Pose;
 
 use crate::{Joints, Kinematics, Robot, space};
 
+/// One message's positions, without those that are not finite.
+pub fn by_name<'a>(names: &'a [String], positions: &[f64]) -> HashMap<&'a str, f64> {
+    let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
+    pairs.filter(|(_, position)| position.is_finite()).collect()
+}
+
 /// What one message has told.
 #[derive(Debug, Default, PartialEq)]
 pub struct Reading {
@@ -43,8 +49,7 @@ impl JointReader {
 
     /// Fails once if the description does not fit the robot, and then goes on without it.
     pub fn read(&mut self, names: &[String], positions: &[f64]) -> Result<Reading> {
-        let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
-        let reported: HashMap<&str, f64> = pairs.filter(|(_, position)| position.is_finite()).collect();
+        let reported = by_name(names, positions);
         self.positions.extend(reported.iter().map(|(name, position)| ((*name).to_owned(), *position)));
 
         let heard = self.robots.iter().enumerate().find_map(|(at, robot)| Some((at, robot.gripper.width(&reported)?)));

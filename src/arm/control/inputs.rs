@@ -1,16 +1,18 @@
 //! What has been heard from the robot, and whether it is still fresh. A message is news only if its stamp is.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    time::Duration,
-};
+use std::{collections::VecDeque, time::Duration};
 
 use gamma_memory::stamp::Stamp;
 
-use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper};
+use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper, state::by_name};
 
 /// How many of the last joint states the robot's clock is read from.
 const CLOCK_SAMPLES: usize = 50;
+
+/// Grippers report far less often than arms do.
+pub fn gripper_timeout(state_timeout: Duration) -> Duration {
+    4 * state_timeout
+}
 
 /// When an input last had news.
 #[derive(Clone, Copy, Default)]
@@ -54,8 +56,7 @@ impl RobotState {
 
     /// The joints may come in any order, and in several messages.
     pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
-        let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
-        let reported: HashMap<&str, f64> = pairs.filter(|(_, position)| position.is_finite()).collect();
+        let reported = by_name(names, positions);
         let note = |(value, freshness): &mut (f64, Freshness), position: f64| {
             *value = position;
             freshness.hear(stamp, now)
@@ -73,8 +74,11 @@ impl RobotState {
         for (name, (_, freshness)) in self.names.iter().zip(&self.joints) {
             freshness.check(&format!("the joint {name}"), timeout, now)?;
         }
-        // Grippers report far less often than arms do.
-        self.width.1.check(&format!("the gripper's joint {}", self.gripper.joints[0]), 4 * timeout, now)?;
+        self.width.1.check(
+            &format!("the gripper's joint {}", self.gripper.joints[0]),
+            gripper_timeout(timeout),
+            now,
+        )?;
         let joints = Joints::from_iterator(self.joints.len(), self.joints.iter().map(|(position, _)| *position));
         Ok(Measured {
             hand: kinematics.hand(&joints),

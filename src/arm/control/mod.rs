@@ -2,11 +2,14 @@
 //!
 //! `now` is on any steady clock. Whatever is wrong, the arm holds in one way: no further trajectory is sent.
 
+mod drive;
 mod envelope;
 mod grip;
+mod home;
 mod inputs;
 mod motion;
 mod path;
+mod permission;
 mod pilot;
 mod playback;
 mod run;
@@ -14,20 +17,21 @@ mod run;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use drive::Halt;
 pub use envelope::{Envelope, REST_WITHIN, State};
 use gamma_memory::{bank::Bank, beliefs::Beliefs, episode::Directive, stamp::Stamp};
 use grip::Grip;
-pub use inputs::Freshness;
 use inputs::RobotState;
+pub use inputs::{Freshness, gripper_timeout};
 use motion::Motion;
 pub use motion::Trajectory;
+use permission::Permission;
 use pilot::Pilot;
-use playback::Situation;
 pub use playback::check_numbers;
-use run::{Progress, Run, Step};
+use run::Run;
 
 use crate::{
-    Joints, Kinematics, Robot,
+    Kinematics, Robot,
     embodiment::{Camera, Embodiment, Measured},
     limits::TrackingLimit,
     policy::{Chunk, PolicyError},
@@ -35,12 +39,6 @@ use crate::{
     robot::Arm,
 };
 
-/// In radians: a commanded position this close to home is there.
-const AT_HOME: f64 = 1e-3;
-/// An arm sags by less. After a rest, a motion goes on from the last command, and else from where the arm is.
-const SAG: f64 = 0.02;
-/// Seconds by which the robot's clock may stray from ours within one motion.
-const CLOCK_DRIFT: f64 = 0.1;
 /// A measurement that comes late, or a servo's overshoot, lasts less.
 const LATCH_AFTER: Duration = Duration::from_millis(300);
 pub const NO_GOAL: &str = "there is no goal";
@@ -94,8 +92,7 @@ pub struct Controller {
     /// Or why there is none.
     envelope: Result<Envelope, String>,
     state: RobotState,
-    cameras: Vec<(Camera, Freshness)>,
-    directive: (Directive, Duration),
+    permission: Permission,
     task: Option<Task>,
     run: Option<Run>,
     grip: Grip,
@@ -113,18 +110,6 @@ pub struct Controller {
     hold: String,
 }
 
-/// Why a cycle sends nothing.
-enum Halt {
-    Hold(String),
-    End(Result<(), String>),
-}
-
-impl From<String> for Halt {
-    fn from(why: String) -> Self {
-        Self::Hold(why)
-    }
-}
-
 impl Controller {
     pub fn new(robot: Robot, embodiment: Embodiment, settings: Settings) -> Result<Self> {
         let arm = robot.arm_to_drive()?.clone();
@@ -136,13 +121,12 @@ impl Controller {
         Ok(Self {
             envelope: Err("no robot description has come; publish `robot_description`, or set `urdf`".into()),
             state: RobotState::new(arm.names(), robot.gripper.clone()),
-            cameras: settings.cameras.iter().map(|camera| (*camera, Freshness::default())).collect(),
+            permission: Permission::new(&settings),
             tracking: TrackingLimit::new(arm.tracking_error, LATCH_AFTER),
             robot,
             arm,
             embodiment,
             settings,
-            directive: Default::default(),
             task: None,
             run: None,
             grip: Grip::default(),
@@ -172,13 +156,11 @@ impl Controller {
     }
 
     pub fn handle_frame(&mut self, camera: Camera, stamp: Stamp, now: Duration) {
-        for (_, freshness) in self.cameras.iter_mut().filter(|(known, _)| *known == camera) {
-            freshness.hear(stamp, now);
-        }
+        self.permission.handle_frame(camera, stamp, now);
     }
 
     pub fn handle_directive(&mut self, directive: Directive, now: Duration) {
-        self.directive = (directive, now);
+        self.permission.handle_directive(directive, now);
     }
 
     pub fn handle_bank(&mut self, bank: &Bank) {
@@ -258,136 +240,5 @@ impl Controller {
             self.tracking.forget();
         }
         commands
-    }
-
-    fn drive(&mut self, cycle: u64, now: Duration, commands: &mut Commands) -> Result<(), Halt> {
-        self.failure.take().map_or(Ok(()), |why| Err(Halt::End(Err(why))))?;
-        let measured = self.cleared(now).map_err(|why| {
-            self.pilot.drop_all();
-            if self.task == Some(Task::Home) { Halt::End(Err(why)) } else { Halt::Hold(why) }
-        })?;
-        let envelope = self.envelope.as_ref().map_err(Clone::clone)?;
-        let is_starting = !self.hold.is_empty() && self.motion.as_ref().is_none_or(Motion::is_at_rest);
-        let motion = match self.motion.take() {
-            Some(running) if !is_starting => self.motion.insert(running),
-            last => {
-                self.motion = last;
-                let rest = self.resting_place(&measured, now)?;
-                self.motion.insert(Motion::from_rest(rest, cycle, self.state.clock_origin()))
-            }
-        };
-
-        let commanded = motion.newest().positions.clone();
-        let at = Situation { envelope, measured: &measured, now };
-        let step = match (&mut self.run, &self.task) {
-            (Some(run), Some(Task::Primitive { episode, .. })) => {
-                let so_far = Progress {
-                    present: &motion.present().positions,
-                    newest: &commanded,
-                    grip: &self.grip,
-                    plan_step: (self.progress.0 == *episode).then_some(self.progress.1),
-                    is_starting,
-                    is_dry_run: self.settings.is_dry_run,
-                    heard_at: self.state.heard_at(),
-                };
-                run.step(&at, &so_far)
-            }
-            (_, Some(Task::Home)) => {
-                let home = self.arm.home.as_ref().or(self.embodiment.home.as_ref());
-                homeward(home, &commanded, self.settings.is_dry_run, &at)
-            }
-            _ => Step::Policy { keeps_grasp: false },
-        };
-        let (target, closes) = match step {
-            Step::End(ending) => return Err(Halt::End(ending)),
-            Step::Toward(target) => (target, None),
-            Step::Fingers { closes } => (commanded, Some(closes)),
-            Step::Policy { keeps_grasp } => {
-                let step = self.pilot.step(&self.embodiment, &commanded, self.settings.policy_timeout, &at);
-                let step = step.map_err(|why| Halt::End(Err(why)))?.map(|it| (it.aim(now), it.closes()));
-                commands.ask = self.pilot.asks(now).then(|| measured.clone());
-                step.map(|(target, closes)| (target, Some(closes || keeps_grasp)))?
-            }
-        };
-        commands.gripper = closes.filter(|closes| self.is_closed.replace(*closes) != Some(*closes));
-        commands.trajectory = motion.extend(envelope, &target);
-        // A trajectory that is still due has been refused by the limits.
-        if motion.is_due() && motion.is_at_rest() && !is_starting {
-            return Err(Halt::End(
-                Err("the straight way to the target leaves the workspace or a joint's range".into()),
-            ));
-        }
-        Ok(())
-    }
-
-    /// Where a new motion starts.
-    fn resting_place(&self, measured: &Measured, now: Duration) -> Result<Joints, String> {
-        match self.motion.as_ref().map(|last| &last.newest().positions) {
-            Some(rest) if (rest - &measured.joints).amax() < SAG => Ok(rest.clone()),
-            // The measurement may be from before the rest, and to start there would be a jump.
-            Some(_) if now < self.last_sent + REST_WITHIN + self.settings.state_timeout => {
-                Err("the arm is settling".into())
-            }
-            _ => Ok(measured.joints.clone()),
-        }
-    }
-
-    /// The robot's state, if nothing forbids the task.
-    fn cleared(&mut self, now: Duration) -> Result<Measured, String> {
-        self.latch.clone().map_or(Ok(()), Err)?;
-        let kinematics = &self.envelope.as_ref().map_err(Clone::clone)?.kinematics;
-        let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
-        self.grip.watch(&measured, now);
-        self.watch_motion(&measured)?;
-        let episode = match self.task.as_ref().ok_or(NO_GOAL)? {
-            Task::Home => return Ok(measured),
-            Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {
-                return self.obstacle.clone().map_or(Ok(measured), Err);
-            }
-            Task::Subgoal { episode } | Task::Primitive { episode, .. } => episode,
-        };
-
-        let ((directive, heard), Settings { subgoal_timeout, camera_timeout, .. }) = (&self.directive, &self.settings);
-        if directive.tick.episode != *episode || now > *heard + *subgoal_timeout {
-            return Err(format!("the conductor has not renewed the subgoal for over {subgoal_timeout:?}"));
-        }
-        directive.subgoal.as_ref().ok_or_else(|| format!("the conductor holds: {}", directive.hold))?;
-        for (camera, freshness) in &self.cameras {
-            freshness.check(
-                if *camera == Camera::Front { "the camera" } else { "the wrist camera" },
-                *camera_timeout,
-                now,
-            )?;
-        }
-        self.obstacle.clone().map_or(Ok(measured), Err)
-    }
-
-    fn watch_motion(&mut self, measured: &Measured) -> Result<(), String> {
-        let Some(motion) = self.motion.as_ref().filter(|motion| !motion.is_at_rest() || self.hold.is_empty()) else {
-            return Ok(());
-        };
-        if motion.clock_origin.seconds_since(self.state.clock_origin()).abs() > CLOCK_DRIFT {
-            return Err("the robot's clock has jumped, or runs at another rate than this machine's".into());
-        }
-        let error = &motion.present().positions - &measured.joints;
-        // By the measurements' time, or a state that has stalled would pass for a blocked arm.
-        let lasting = self.tracking.watch(&error, self.state.heard_at());
-        let Some((joint, error)) = lasting.filter(|_| !self.settings.is_dry_run) else { return Ok(()) };
-        let name = &self.arm.names()[joint];
-        self.latch(&format!(
-            "{name} stays {error:.2} from its command: the arm is blocked, or its controller has stopped"
-        ));
-        self.latch.clone().map_or(Ok(()), Err)
-    }
-}
-
-fn homeward(home: Option<&Vec<f64>>, commanded: &Joints, is_dry_run: bool, at: &Situation) -> Step {
-    let Some(home) = home.map(|home| Joints::from_column_slice(home)) else {
-        return Step::End(Err("neither the robot file nor the embodiment has a `home`".into()));
-    };
-    let is_there = is_dry_run || (&home - &at.measured.joints).amax() < 2.0 * SAG;
-    match at.envelope.check(&home) {
-        Ok(()) if (&home - commanded).amax() >= AT_HOME || !is_there => Step::Toward(home),
-        checked => Step::End(checked),
     }
 }
