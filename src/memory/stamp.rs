@@ -16,6 +16,17 @@ impl Stamp {
         Self((seconds * 1e9).round() as i64)
     }
 
+    /// From the fields of a `builtin_interfaces/Time`.
+    pub fn from_parts(sec: i32, nanosec: u32) -> Self {
+        Self(i64::from(sec) * NANOS_PER_SECOND + i64::from(nanosec))
+    }
+
+    /// Those fields. Seconds that do not fit become the nearest that do.
+    pub fn to_parts(self) -> (i32, u32) {
+        let sec = self.0.div_euclid(NANOS_PER_SECOND).clamp(i32::MIN.into(), i32::MAX.into());
+        (sec as i32, self.0.rem_euclid(NANOS_PER_SECOND) as u32)
+    }
+
     /// Negative when `earlier` is in fact later.
     pub fn seconds_since(self, earlier: Self) -> f64 {
         self.0.saturating_sub(earlier.0) as f64 / 1e9
@@ -57,13 +68,13 @@ struct Time {
 
 impl From<Time> for Stamp {
     fn from(time: Time) -> Self {
-        Self(i64::from(time.sec) * NANOS_PER_SECOND + i64::from(time.nanosec))
+        Self::from_parts(time.sec, time.nanosec)
     }
 }
 
 impl From<Stamp> for Time {
-    fn from(Stamp(nanos): Stamp) -> Self {
-        let sec = nanos.div_euclid(NANOS_PER_SECOND).clamp(i32::MIN.into(), i32::MAX.into());
-        Self { sec: sec as i32, nanosec: nanos.rem_euclid(NANOS_PER_SECOND) as u32 }
+    fn from(stamp: Stamp) -> Self {
+        let (sec, nanosec) = stamp.to_parts();
+        Self { sec, nanosec }
     }
 }

@@ -9,6 +9,7 @@ mod language;
 mod packs;
 mod properties;
 mod recovery;
+mod stamp;
 mod strokes;
 mod table;
 mod timing;

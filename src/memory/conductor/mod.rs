@@ -1,8 +1,13 @@
 //! Owning the episode: when it starts and ends, and when the arm must hold. `now` is on any steady clock.
 
-use std::{collections::VecDeque, fmt, time::Duration};
+mod backlog;
+mod heartbeats;
 
-use indexmap::IndexMap;
+use std::time::Duration;
+
+use backlog::Backlog;
+pub use backlog::Stage;
+use heartbeats::Heartbeats;
 
 use crate::{
     episode::{Directive, Episode, Execution, Health, Outcome},
@@ -10,9 +15,6 @@ use crate::{
     step::Subgoal,
     window::{Notice, NoticeKind, Tick},
 };
-
-/// A node that was heard this long before an episode was alive as it began.
-const TWO_HEARTBEATS: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
 pub struct Limits {
@@ -28,39 +30,14 @@ pub struct Limits {
     pub awaits_results: bool,
 }
 
-/// The stage that a tick waits for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    #[default]
-    Writer,
-    Ruling,
-    Bank,
-    Reasoner,
-    Deciding,
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Writer => "writer",
-            Self::Ruling | Self::Deciding => "harness",
-            Self::Bank => "bank",
-            Self::Reasoner => "reasoner",
-        })
-    }
-}
-
 pub struct Conductor {
     limits: Limits,
     episode: Episode,
     began: Duration,
     directive: Directive,
     remaining: Vec<Subgoal>,
-    /// Each node's last heartbeat, and when it came.
-    heard: IndexMap<String, (Health, Duration)>,
-    /// The windows that have no decision yet, and when each came.
-    undecided: VecDeque<(u32, Duration)>,
-    awaited: (u32, Stage),
+    heartbeats: Heartbeats,
+    backlog: Backlog,
     /// When the directive's window came.
     directive_from: Duration,
     /// The step whose result is awaited.
@@ -77,9 +54,8 @@ impl Conductor {
             began: Duration::ZERO,
             directive: Directive { hold: "no episode is running".into(), ..Directive::default() },
             remaining: vec![],
-            heard: IndexMap::new(),
-            undecided: VecDeque::new(),
-            awaited: Default::default(),
+            heartbeats: Heartbeats::default(),
+            backlog: Backlog::default(),
             directive_from: Duration::ZERO,
             unanswered: None,
             failure: None,
@@ -101,7 +77,7 @@ impl Conductor {
 
     /// Whether every required node has heard of the episode, so that no frame from now on is lost.
     pub fn is_acknowledged(&self) -> bool {
-        let knows = |node| self.heard.get(node).is_some_and(|(health, _)| health.episode == self.episode.id);
+        let knows = |node: &String| self.heartbeats.last(node).is_some_and(|health| health.episode == self.episode.id);
         self.limits.required_nodes.iter().all(knows)
     }
 
@@ -111,8 +87,7 @@ impl Conductor {
         }
         let tick = Tick { episode: episode.id.clone(), ..Tick::default() };
         self.directive = Directive { tick, hold: "waiting for the first frame".into(), ..Directive::default() };
-        (self.episode, self.began, self.awaited) = (episode, now, Default::default());
-        self.undecided.clear();
+        (self.episode, self.began, self.backlog) = (episode, now, Backlog::default());
         (self.unanswered, self.failure) = (None, None);
         Ok(())
     }
@@ -164,24 +139,23 @@ impl Conductor {
         if health.episode == self.episode.id && !health.fault.is_empty() {
             self.end(Outcome::Failed, format!("{}: {}", health.node, health.fault));
         }
-        let is_another = |(last, _): &(Health, _)| last.instance != health.instance && last.episode == self.episode.id;
-        if health.node == "grounding" && self.heard.get(&health.node).is_some_and(is_another) {
+        let is_another = |last: &Health| last.instance != health.instance && last.episode == self.episode.id;
+        if health.node == "grounding" && self.heartbeats.last(&health.node).is_some_and(is_another) {
             self.end(Outcome::Failed, "grounding was restarted or runs twice, so its tracks are lost".into());
         }
-        self.heard.insert(health.node.clone(), (health, now));
+        self.heartbeats.hear(health, now);
     }
 
     pub fn handle_window(&mut self, tick: &Tick, now: Duration) {
-        let is_new = self.undecided.back().map_or(self.episode.ticks, |(last, _)| last + 1) <= tick.seq;
-        if self.is_ours(tick) && is_new {
-            self.undecided.push_back((tick.seq, now));
+        if self.is_ours(tick) {
+            self.backlog.add(tick.seq, self.episode.ticks, now);
         }
     }
 
     /// A tick has reached `stage`.
     pub fn handle_progress(&mut self, tick: &Tick, stage: Stage) {
         if self.is_ours(tick) {
-            self.awaited = self.awaited.max((tick.seq, stage));
+            self.backlog.reach(tick.seq, stage);
         }
     }
 
@@ -190,10 +164,8 @@ impl Conductor {
         if !self.is_ours(tick) || tick.seq < self.episode.ticks {
             return;
         }
-        self.directive_from = self.undecided.iter().find(|(seq, _)| *seq == tick.seq).map_or(now, |(_, came)| *came);
-        self.undecided.retain(|(seq, _)| *seq > tick.seq);
+        self.directive_from = self.backlog.decide(tick.seq).unwrap_or(now);
         self.episode.ticks = tick.seq + 1;
-        self.awaited = self.awaited.max((tick.seq + 1, Stage::Writer));
 
         self.directive = decision.into();
         // Such a step cannot be tried again, and the hand may be stuck where the next would drag it.
@@ -226,29 +198,22 @@ impl Conductor {
         if !self.episode.is_running() {
             return;
         }
-        let Limits { required_nodes, node_timeout, stale_after, max_backlog, .. } = &self.limits;
-        let last_heard = |node| self.heard.get(node).map_or(self.began, |(_, at)| *at);
-        // An episode needs no executor, but cannot go on without one that it has had.
-        let executor = self.heard.get_key_value("executor");
-        let executor = executor.filter(|(_, (_, at))| *at + TWO_HEARTBEATS >= self.began).map(|(name, _)| name);
-        let mut fresh = self.heard.values().filter(|(_, at)| *at + TWO_HEARTBEATS >= now);
-        let hindrance = fresh.find(|(it, _)| !it.hold.is_empty()).map(|(it, _)| format!("{}: {}", it.node, it.hold));
-        if let Some(node) =
-            required_nodes.iter().chain(executor).find(|node| now.saturating_sub(last_heard(*node)) > *node_timeout)
-        {
+        let Limits { node_timeout, stale_after, max_backlog, .. } = &self.limits;
+        let (hindrance, awaited) = (self.heartbeats.hindrance(now), self.backlog.awaited());
+        if let Some(node) = self.heartbeats.silent(&self.limits, self.began, now) {
             self.end(
                 Outcome::Failed,
                 format!(
                     "the {node} node has been silent for {node_timeout:?}; is it running, and has it said `ready`?"
                 ),
             );
-        } else if self.undecided.len() > *max_backlog {
+        } else if self.backlog.windows() > *max_backlog {
             let cause = hindrance.map_or(String::new(), |why| format!(" ({why})"));
-            self.end(Outcome::Failed, format!("the {} is over {max_backlog} windows behind{cause}", self.awaited.1));
+            self.end(Outcome::Failed, format!("the {awaited} is over {max_backlog} windows behind{cause}"));
         } else if let Some(why) = hindrance {
             self.hold(why);
         } else if self.directive.subgoal.is_some() && now.saturating_sub(self.directive_from) > *stale_after {
-            let cause = if self.undecided.is_empty() { "camera".into() } else { self.awaited.1.to_string() };
+            let cause = if self.backlog.windows() == 0 { "camera".into() } else { awaited.to_string() };
             self.hold(format!("the subgoal is over {stale_after:?} old; waiting for the {cause}"));
         }
     }
