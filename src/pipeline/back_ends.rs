@@ -186,9 +186,8 @@ impl BackEnds {
     /// In the hub's cache, a folder's name is its commit.
     fn identity(self, name: &str) -> Result<Setting> {
         let folder = fs::canonicalize(self.learned(name)?.folder(name)?)?;
-        let mut weights = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let mut weights = files::list(&folder)?;
         weights.retain(|path| path.extension().is_some_and(|it| it == "safetensors"));
-        weights.sort();
         Ok(Setting::new(name, format!("{} in {}", files::fingerprint(&weights)?, folder.display())))
     }
 

@@ -1,7 +1,7 @@
 //! Finding packs, robot files and embodiments, by a bundled name or by a path.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -12,7 +12,7 @@ use gamma_memory::{
     pack::{MAX_FILE_BYTES, Pack},
     yaml::suggestion,
 };
-use gamma_storage::files;
+use gamma_storage::files::{self, MEGABYTE};
 
 /// For each of a pack's text files, and for a robot file.
 const MAX_TEXT_BYTES: u64 = MAX_FILE_BYTES as u64;
@@ -76,12 +76,12 @@ pub fn embodiment(name: &str) -> Result<Embodiment> {
     Ok(Embodiment::parse(&files::read_text(&find("embodiment", "config/embodiments", name)?, MAX_TEXT_BYTES)?)?)
 }
 
+pub fn urdf(path: &Path) -> Result<String> {
+    Ok(files::read_text(path, 16 * MEGABYTE)?.text)
+}
+
 fn bundled(shelf: &str) -> Result<Vec<PathBuf>> {
-    let shelf = share()?.join(shelf);
-    let entries = fs::read_dir(&shelf).with_context(|| format!("cannot list {}", shelf.display()))?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
-    Ok(paths)
+    files::list(&share()?.join(shelf))
 }
 
 /// A bundled name wins over a folder of that name in the working directory, which `./NAME` reaches.

@@ -11,10 +11,16 @@ use gamma_storage::{
 use crate::picture::Picture;
 
 /// Topics that the user has named. An empty name means none, and the rest are found by type.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Choice {
+    /// The camera, if the bag has several
+    #[arg(long = "image-topic", value_name = "TOPIC")]
     pub image: Option<String>,
+    /// The joint states to read; '' for none [default: all]
+    #[arg(long = "joint-topic", value_name = "TOPIC")]
     pub joints: Vec<String>,
+    /// The hand's pose, if the bag has several poses; '' for none
+    #[arg(long = "pose-topic", value_name = "TOPIC")]
     pub pose: Option<String>,
 }
 

@@ -27,6 +27,14 @@ pub fn read_text(path: &Path, limit: u64) -> Result<TextFile> {
     Ok(TextFile { name: path.display().to_string(), text: text.into_owned() })
 }
 
+/// What a folder holds, in the order of the names.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = paths.with_context(|| format!("cannot list {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}
+
 /// Tells weights apart without reading gigabytes: the SHA-256 of 64 evenly spread pieces of each file, of 64 kB each.
 /// A file of up to 4 MB is read whole, so `sha256sum` gives the same.
 pub fn fingerprint(paths: &[PathBuf]) -> Result<String> {

@@ -2,9 +2,7 @@
 
 use std::{
     collections::HashMap,
-    panic::resume_unwind,
     path::{Path, PathBuf},
-    thread,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -19,6 +17,7 @@ use gamma_vision::{
     decode,
     fit::{Placement, fit},
 };
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Labelled;
@@ -96,15 +95,9 @@ pub fn read(path: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
         });
         Ok(Labelled { name: image.file_name.clone(), boxes: placed.collect(), frame: fit(picture, pack.spec().frame)? })
     };
-    let share = coco.images.len().div_ceil(thread::available_parallelism()?.get()).max(1);
-    thread::scope(|scope| {
-        let readers: Vec<_> = coco
-            .images
-            .chunks(share)
-            .map(|images| scope.spawn(|| images.iter().map(load).collect::<Vec<_>>()))
-            .collect();
-        readers.into_iter().flat_map(|reader| reader.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
-    })
+    // All are read first, so that the error is always the first picture's that has one.
+    let loaded: Vec<Result<Labelled>> = coco.images.par_iter().map(load).collect();
+    loaded.into_iter().collect()
 }
 
 /// Beside the file or, where CVAT puts them, in a sibling folder.

@@ -19,7 +19,7 @@ use gamma_memory::stamp::Stamp;
 use tempfile::NamedTempFile;
 pub use writer::BagWriter;
 
-use crate::cdr::Message;
+use crate::{cdr::Message, files};
 
 /// Of the topics and messages in a bag of gamma's. An MCAP metadata record holds it.
 const FORMAT_VERSION: u32 = 1;
@@ -78,7 +78,7 @@ impl Bag {
 
     /// The same for a copy, and after a mark has added a file.
     pub fn fingerprint(&self) -> Result<String> {
-        crate::files::fingerprint(self.files.get(..1).unwrap_or_default())
+        files::fingerprint(self.files.get(..1).unwrap_or_default())
     }
 
     pub fn topics(&self) -> &BTreeMap<String, String> {
@@ -118,11 +118,7 @@ impl Bag {
         if !folder.is_dir() || files_in(folder).is_ok() {
             return Ok(vec![]);
         }
-        let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
-        let mut bags = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        bags.retain(|path| files_in(path).is_ok());
-        bags.sort();
-        Ok(bags)
+        Ok(files::list(folder)?.into_iter().filter(|path| files_in(path).is_ok()).collect())
     }
 }
 
@@ -139,8 +135,7 @@ fn inflated(record: Record) -> Result<Record> {
 /// In the order of their numbers, so that `_10` comes after `_9`.
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut numbered = BTreeMap::new();
-    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
-        let path = entry?.path();
+    for path in files::list(folder)? {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.strip_suffix(".zstd").unwrap_or(&name);
         let Some(stem) =

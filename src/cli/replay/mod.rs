@@ -1,0 +1,97 @@
+//! `gamma replay`.
+
+mod output;
+mod reading;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use gamma_memory::{
+    episode::{Episode, Execution, Outcome},
+    harness::Decision,
+    stamp::Stamp,
+};
+use gamma_pipeline::{catalog, run_record::RunWriter};
+use gamma_storage::{bag::Bag, files};
+use output::{as_json, as_text};
+pub use reading::{Reading, seconds};
+
+use crate::{ablation::Ablation, models::Agents};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A rosbag2 folder, or one MCAP or SQLite file
+    bag: PathBuf,
+    /// A bundled pack's name, or a pack's folder
+    #[arg(long)]
+    pack: String,
+    /// What the robot was told to do
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    instruction: String,
+    /// Print one JSON object a tick
+    #[arg(long)]
+    json: bool,
+    /// Write the run as a new bag
+    #[arg(long, value_name = "BAG")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    agents: Agents,
+    #[command(flatten)]
+    ablation: Ablation,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { instruction, out, .. } = arguments;
+    out.as_deref().map(files::ensure_absent).transpose()?;
+    let pack = catalog::pack(&arguments.pack)?;
+    // The quick refusals come before a model's long load.
+    pack.pack.task(instruction)?;
+    let bag = Bag::open(&arguments.bag)?;
+    let (memory, mut setups) = arguments.agents.memory(&pack, &arguments.reading.models)?;
+    let mut memory = arguments.ablation.applied_to(memory, &pack, &mut setups);
+    let (mut replay, grounding) =
+        arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
+    setups.push(grounding);
+
+    let (mut first_image, mut last, mut writer) =
+        (None, Decision::default(), out.as_ref().map(|out| RunWriter::new(out, setups)));
+    let replayed = replay.run(&bag, |window, frames| {
+        frames.show_to(&mut *memory.writer);
+        let record = memory.tick(&window)?;
+        let time = window.tick.end.seconds_since(*first_image.get_or_insert(window.tick.end));
+        if arguments.json {
+            writeln!(io::stdout(), "{}", as_json(time, &window, &record))?;
+        } else {
+            write!(io::stdout(), "{}", as_text(time, &record, &last))?;
+        }
+        writer.as_mut().map(|writer| writer.write_tick(&window, &frames, &record)).transpose()?;
+        last = record.decision;
+        Ok(())
+    });
+    if let Some(writer) = writer {
+        let execution_start = arguments.reading.execution_start.zip(first_image).map(|(after, first)| first + after);
+        writer.finish(&episode(instruction, execution_start, &last), None).context("cannot finish the new bag")?;
+    }
+    replayed.map(|()| ExitCode::SUCCESS)
+}
+
+pub fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {
+    let (outcome, reason) = last.ending().unwrap_or((Outcome::Canceled, "the bag ended".into()));
+    Episode {
+        id: last.tick.episode.clone(),
+        instruction: instruction.into(),
+        execution: if execution_start.is_some() { Execution::AtStamp } else { Execution::AtOnce },
+        execution_start: execution_start.unwrap_or_default(),
+        notices: vec![],
+        outcome,
+        reason,
+        ticks: last.tick.seq + 1,
+    }
+}
