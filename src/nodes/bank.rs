@@ -9,15 +9,14 @@ use gamma_storage::{bank_store::BankStore, files, topics};
 
 use crate::{
     board::{Board, Mail, Posted},
-    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
+    ros::{Delivery, Parameter, Start, Stopwatch},
 };
 
-const BANK_FILE: Parameter = Parameter {
-    name: "bank_file",
-    kind: Kind::Text,
-    default: "",
-    description: "The SQLite file that every episode is appended to. Empty means `~/.ros/gamma/bank.sqlite`.",
-};
+const BANK_FILE: Parameter = Parameter::text(
+    "bank_file",
+    "",
+    "The SQLite file that every episode is appended to. Empty means `~/.ros/gamma/bank.sqlite`.",
+);
 
 pub const PARAMETERS: &[&Parameter] = &[&BANK_FILE];
 

@@ -13,22 +13,22 @@ use gamma_storage::topics;
 use crate::{
     board::{Board, Mail, Posted},
     parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start, Stopwatch},
+    ros::{Delivery, Parameter, Start, Stopwatch},
 };
 
-const fn switch(name: &'static str, description: &'static str) -> Parameter {
-    Parameter { name, kind: Kind::Flag, default: "true", description }
-}
-
 const ADMIT: Parameter =
-    switch("admit", "For ablations. When false, the bank holds only what the harness raises itself.");
-const DEFER: Parameter = switch("defer", "For ablations. When false, a claim that comes too early passes unverified.");
+    Parameter::flag("admit", true, "For ablations. When false, the bank holds only what the harness raises itself.");
+const DEFER: Parameter =
+    Parameter::flag("defer", true, "For ablations. When false, a claim that comes too early passes unverified.");
 const CORRECT: Parameter =
-    switch("correct", "For ablations. When false, a claim with a wrong point passes as it came.");
-const REJECT: Parameter = switch("reject", "For ablations. When false, a claim with no evidence passes unverified.");
-const RAISE: Parameter = switch("raise", "For ablations. When false, what the writer misses is never written.");
-const ASK: Parameter = switch(
+    Parameter::flag("correct", true, "For ablations. When false, a claim with a wrong point passes as it came.");
+const REJECT: Parameter =
+    Parameter::flag("reject", true, "For ablations. When false, a claim with no evidence passes unverified.");
+const RAISE: Parameter =
+    Parameter::flag("raise", true, "For ablations. When false, what the writer misses is never written.");
+const ASK: Parameter = Parameter::flag(
     "ask",
+    true,
     "When an object's identity is lost, whether to hold and ask the operator. If false, the best guess is taken.",
 );
 

@@ -1,4 +1,4 @@
-//! The ROS 2 nodes. [`ros`] is the one helper that they share, and each other module is a node.
+//! The ROS 2 nodes. [`roles`] lists them, each is a module of its name, and [`ros`] is their one helper over r2r.
 
 mod asking;
 mod bank;
@@ -18,6 +18,7 @@ mod reasoner;
 mod recorder;
 mod roles;
 mod ros;
+mod sensors;
 mod writer;
 
 use std::{
@@ -31,6 +32,9 @@ use anyhow::{Context, Result};
 use gamma_pipeline::back_ends::BackEnds;
 use roles::{ROLES, Role};
 use ros::{Arguments, Stop};
+
+/// The exit code that a shell gives for Ctrl-C.
+const INTERRUPTED: u8 = 130;
 
 pub fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
     outcome.unwrap_or_else(|error| {

@@ -6,60 +6,52 @@ use gamma_pipeline::{
 };
 
 use crate::{
-    parameters::text,
+    parameters::PACK,
     ros::{Kind, Parameter, Parameters},
 };
 
-pub const DETECTOR: Parameter = text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
+pub const DETECTOR: Parameter =
+    Parameter::text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
 pub const SAM3_MODEL: Parameter =
-    text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
-pub const DEVICE: Parameter = Parameter {
-    name: "device",
-    kind: Kind::Text,
-    default: "auto",
-    description: "Where `sam3` or `qwen` runs: `auto`, `cpu` or `cuda:N`.",
-};
+    Parameter::text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
+pub const DEVICE: Parameter =
+    Parameter::text("device", "auto", "Where `sam3` or `qwen` runs: `auto`, `cpu` or `cuda:N`.");
 pub const PRECISION: Parameter = Parameter {
     name: "precision",
     kind: Kind::OneOf(&back_ends::PRECISIONS),
     default: "auto",
     description: "Of `sam3` or `qwen`. `auto` is bf16 on a GPU that has it, and else f32.",
 };
-pub const QWEN_MODEL: Parameter = Parameter {
-    name: "qwen_model",
-    kind: Kind::Text,
-    default: back_ends::QWEN_MODEL,
-    description: "A folder or a hub name. Agents in one process share it if their `device`, `precision` and `context` agree.",
-};
-pub const CONTEXT: Parameter = Parameter {
+const QWEN_MODEL: Parameter = Parameter::text(
+    "qwen_model",
+    back_ends::QWEN_MODEL,
+    "A folder or a hub name. Agents in one process share it if their `device`, `precision` and `context` agree.",
+);
+const CONTEXT: Parameter = Parameter {
     name: "context",
     kind: Kind::Count(64, 262_144),
     default: back_ends::CONTEXT,
     description: "The most tokens of a prompt and its answer. A longer prompt ends the episode.",
 };
-pub const CONSTRAIN: Parameter = Parameter {
-    name: "constrain",
-    kind: Kind::Flag,
-    default: "true",
-    description: "Whether a model can write only the pack's sentences. For `openai`, where its server takes a schema.",
-};
-pub const DRAFTS: Parameter = Parameter {
-    name: "drafts",
-    kind: Kind::Flag,
-    default: "true",
-    description: "Whether `qwen` checks the default back end's answer in one pass before it writes token by token.",
-};
-
-pub const FORCE_ADAPTER: Parameter = Parameter {
-    name: "force_adapter",
-    kind: Kind::Flag,
-    default: "false",
-    description: "Whether to serve an adapter under another tick, detector or prompts than it was trained with.",
-};
+const CONSTRAIN: Parameter = Parameter::flag(
+    "constrain",
+    true,
+    "Whether a model can write only the pack's sentences. For `openai`, where its server takes a schema.",
+);
+const DRAFTS: Parameter = Parameter::flag(
+    "drafts",
+    true,
+    "Whether `qwen` checks the default back end's answer in one pass before it writes token by token.",
+);
+const FORCE_ADAPTER: Parameter = Parameter::flag(
+    "force_adapter",
+    false,
+    "Whether to serve an adapter under another tick, detector or prompts than it was trained with.",
+);
 pub const OPENAI_URL: Parameter =
-    text("openai_url", chat::URL, "The server of `openai`. A key for it is read from `OPENAI_API_KEY`.");
-pub const OPENAI_MODEL: Parameter = text("openai_model", "", "The model's name there.");
-pub const OPENAI_TIMEOUT: Parameter = Parameter {
+    Parameter::text("openai_url", chat::URL, "The server of `openai`. A key for it is read from `OPENAI_API_KEY`.");
+pub const OPENAI_MODEL: Parameter = Parameter::text("openai_model", "", "The model's name there.");
+const OPENAI_TIMEOUT: Parameter = Parameter {
     name: "openai_timeout",
     kind: Kind::Seconds(0.1, 3600.0),
     default: "2",
@@ -67,8 +59,26 @@ pub const OPENAI_TIMEOUT: Parameter = Parameter {
 };
 
 pub const fn adapter(name: &'static str) -> Parameter {
-    let description = "A PEFT LoRA for `qwen`: a folder or a hub name. Empty means the base model.";
-    Parameter { name, kind: Kind::Text, default: "", description }
+    Parameter::text(name, "", "A PEFT LoRA for `qwen`: a folder or a hub name. Empty means the base model.")
+}
+
+/// All that the writer or the reasoner takes.
+pub const fn agent_parameters(back_end: &'static Parameter, adapter: &'static Parameter) -> [&'static Parameter; 13] {
+    [
+        &PACK,
+        back_end,
+        &QWEN_MODEL,
+        adapter,
+        &FORCE_ADAPTER,
+        &DEVICE,
+        &PRECISION,
+        &CONTEXT,
+        &CONSTRAIN,
+        &DRAFTS,
+        &OPENAI_URL,
+        &OPENAI_MODEL,
+        &OPENAI_TIMEOUT,
+    ]
 }
 
 pub fn model(parameters: &Parameters, name: &Parameter) -> Model {

@@ -2,49 +2,43 @@
 
 use anyhow::Result;
 use gamma_pipeline::catalog;
-use gamma_storage::files::{self, MEGABYTE};
 
-use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter, Parameters};
+use crate::ros::{JITTER, JITTER_SEED, Parameter, Parameters};
 
-pub const fn text(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
-    Parameter { name, kind: Kind::Text, default, description }
-}
+pub const PACK: Parameter =
+    Parameter::text("pack", "robomme", "A bundled pack's name, or a pack's folder. Every node must have the same.");
 
-pub const PACK: Parameter = Parameter {
-    name: "pack",
-    kind: Kind::Text,
-    default: "robomme",
-    description: "A bundled pack's name, or a pack's folder. Every node must have the same.",
-};
-
-pub const IMAGE_TOPIC: Parameter =
-    text("image_topic", "camera/image_raw", "The camera: `Image` or `CompressedImage`, reliable or best effort.");
-pub const WRIST_IMAGE_TOPIC: Parameter = text(
+pub const IMAGE_TOPIC: Parameter = Parameter::text(
+    "image_topic",
+    "camera/image_raw",
+    "The camera: `Image` or `CompressedImage`, reliable or best effort.",
+);
+pub const WRIST_IMAGE_TOPIC: Parameter = Parameter::text(
     "wrist_image_topic",
     "wrist_camera/image_raw",
     "The wrist camera. With none, the policy gets a black picture, and Baton cannot run.",
 );
-pub const JOINT_TOPIC: Parameter = text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
+pub const JOINT_TOPIC: Parameter =
+    Parameter::text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");
 pub const GRIPPER_TOPIC: Parameter =
-    text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
-pub const ROBOT: Parameter = text(
+    Parameter::text("gripper_topic", "", "The gripper's `JointState`, if it has a topic of its own.");
+pub const ROBOT: Parameter = Parameter::text(
     "robot",
     "auto",
     "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names, and drives no arm.",
 );
-pub const URDF: Parameter = text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
+pub const URDF: Parameter = Parameter::text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
 
-const USE_SIM_TIME: Parameter = Parameter {
-    name: "use_sim_time",
-    kind: Kind::Flag,
-    default: "false",
-    description: "Accepted, and changes nothing: windows go by the messages' stamps, and time-outs by a steady clock.",
-};
+const USE_SIM_TIME: Parameter = Parameter::flag(
+    "use_sim_time",
+    false,
+    "Accepted, and changes nothing: windows go by the messages' stamps, and time-outs by a steady clock.",
+);
 
 pub const COMMON: &[&Parameter] = &[&USE_SIM_TIME, &JITTER, &JITTER_SEED];
 
 /// The text of the file that [`URDF`] names.
 pub fn urdf(parameters: &Parameters) -> Result<Option<String>> {
     let path = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
-    Ok(path.map(|path| files::read_text(&path, 16 * MEGABYTE)).transpose()?.map(|file| file.text))
+    path.as_deref().map(catalog::urdf).transpose()
 }

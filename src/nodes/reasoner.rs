@@ -11,10 +11,7 @@ use gamma_storage::topics;
 use crate::{
     asking::Asking,
     board::{Board, Mail},
-    models::{
-        self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, FORCE_ADAPTER, OPENAI_MODEL, OPENAI_TIMEOUT, OPENAI_URL, PRECISION,
-        QWEN_MODEL,
-    },
+    models,
     parameters::PACK,
     ros::{Delivery, Kind, Parameter, Start},
 };
@@ -27,21 +24,7 @@ const REASONER: Parameter = Parameter {
 };
 const ADAPTER: Parameter = models::adapter("reasoner_adapter");
 
-pub const PARAMETERS: &[&Parameter] = &[
-    &PACK,
-    &REASONER,
-    &QWEN_MODEL,
-    &ADAPTER,
-    &FORCE_ADAPTER,
-    &DEVICE,
-    &PRECISION,
-    &CONTEXT,
-    &CONSTRAIN,
-    &DRAFTS,
-    &OPENAI_URL,
-    &OPENAI_MODEL,
-    &OPENAI_TIMEOUT,
-];
+pub const PARAMETERS: &[&Parameter] = &models::agent_parameters(&REASONER, &ADAPTER);
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));

@@ -11,10 +11,7 @@ use gamma_storage::{messages::Frames, topics};
 use crate::{
     asking::Asking,
     board::{Board, Mail},
-    models::{
-        self, CONSTRAIN, CONTEXT, DEVICE, DRAFTS, FORCE_ADAPTER, OPENAI_MODEL, OPENAI_TIMEOUT, OPENAI_URL, PRECISION,
-        QWEN_MODEL,
-    },
+    models,
     parameters::PACK,
     ros::{Delivery, Kind, Parameter, Start},
 };
@@ -27,21 +24,7 @@ const WRITER: Parameter = Parameter {
 };
 const ADAPTER: Parameter = models::adapter("writer_adapter");
 
-pub const PARAMETERS: &[&Parameter] = &[
-    &PACK,
-    &WRITER,
-    &QWEN_MODEL,
-    &ADAPTER,
-    &FORCE_ADAPTER,
-    &DEVICE,
-    &PRECISION,
-    &CONTEXT,
-    &CONSTRAIN,
-    &DRAFTS,
-    &OPENAI_URL,
-    &OPENAI_MODEL,
-    &OPENAI_TIMEOUT,
-];
+pub const PARAMETERS: &[&Parameter] = &models::agent_parameters(&WRITER, &ADAPTER);
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));

@@ -1,64 +1,49 @@
 //! `baton`: does each subgoal as a remembered skill, through the executor's primitives, and publishes its gates.
 
 mod goals;
+mod inputs;
 mod setup;
 mod trial;
+mod views;
 mod worker;
+mod wrist;
 
-use std::{collections::VecDeque, time::Duration};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use gamma_arm::primitive::Fault;
-use gamma_baton::{Baton, Goal, Report, Source, WristView};
+use gamma_baton::{Baton, Goal, Report, Source};
 use gamma_memory::{
     bank::Bank,
     beliefs::Beliefs,
-    episode::{Episode, Health},
+    episode::Health,
     harness::{Gate, Verdict},
-    pack::FrameSpec,
     window::Window,
 };
-use gamma_pipeline::{back_ends::BackEnds, catalog, detector::Detector, picture::Picture};
-use gamma_storage::{
-    messages::{ArmStatus, Text},
-    topics,
-};
-use goals::{ExecuteSubgoal, Goals, Job};
-use r2r::{ServiceRequest, gamma_ros::srv::Trial as TrialService};
+use gamma_pipeline::{back_ends::BackEnds, catalog};
+use gamma_storage::topics;
+use goals::{Goals, Job};
+use inputs::Event;
+use r2r::gamma_ros::srv::Trial as TrialService;
 use setup::Library;
 pub use setup::PARAMETERS;
 use tokio::{sync::mpsc::UnboundedSender, task::spawn_local};
 use trial::Trial;
+use views::Views;
 use worker::{Call, Reply};
+use wrist::Wrist;
 
 use crate::{
     executor::client::PrimitiveClient,
     models::{self, DETECTOR, SAM3_MODEL},
     parameters::{PACK, WRIST_IMAGE_TOPIC},
-    ros::{ActionRequest, ActionServer, Delivery, Node, Publisher, Start},
+    ros::{ActionServer, Delivery, Node, Publisher, Start},
 };
 
 pub const EXECUTE_SUBGOAL: &str = "gamma/baton/execute_subgoal";
 pub const TRIAL: &str = "gamma/baton/trial";
 
-/// The first picture after a call may have been taken while the hand still moved.
-const PICTURES_TO_WAIT: u32 = 2;
-const WRIST_TIMEOUT: Duration = Duration::from_secs(3);
-const GATES_SHOWN: usize = 20;
 /// For the last cancel request to go out.
 const PARTING: Duration = Duration::from_millis(200);
-
-enum Event {
-    Episode(Episode),
-    Window(Box<Window>),
-    Bank(Bank),
-    Wrist(Picture),
-    Arm(ArmStatus),
-    Health(Health),
-    Action(ActionRequest<ExecuteSubgoal::Action>),
-    Trial(ServiceRequest<TrialService::Service>),
-    Nothing,
-}
 
 struct Running {
     node: Node<Event>,
@@ -69,18 +54,13 @@ struct Running {
     is_dry_run: bool,
     library: Library,
     trial: Option<Trial>,
-    sight: (FrameSpec, Box<dyn Detector>),
+    wrist: Wrist,
     /// With when it came.
     window: (Window, Duration),
     bank: Bank,
-    wrist_heard: Option<Duration>,
     awaits_tick: Option<Reply<()>>,
-    /// With the pictures still to come.
-    awaits_wrist: Option<(Reply<WristView>, u32)>,
     gates: Publisher<Gate>,
-    /// For rqt: the last gates, and the memory.
-    views: [Publisher<Text>; 2],
-    shown: VecDeque<String>,
+    views: Views,
 }
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
@@ -93,39 +73,25 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         .load(|| back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(&parameters, &SAM3_MODEL)))?;
 
     let mut wiring = start.wire::<Event>()?;
-    wiring.follow(parameters.text(&WRIST_IMAGE_TOPIC), 1, |ros_type, _| {
-        (Event::Nothing, Picture::for_type(ros_type).map(|wrap| Box::new(move |bytes| Event::Wrist(wrap(bytes))) as _))
-    })?;
-    wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
-    wiring.subscribe(&topics::WINDOW, Delivery::Latched, |window| Event::Window(Box::new(window)))?;
-    wiring.subscribe(&topics::BANK, Delivery::Latched, Event::Bank)?;
-    wiring.subscribe(&topics::ARM, Delivery::Latched, Event::Arm)?;
-    wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
-    wiring.serve(TRIAL, |request| Some(Event::Trial(request)))?;
+    inputs::listen(&mut wiring)?;
     let (jobs, mut calls) = worker::start(baton);
     let mut running = Running {
         goals: Goals::new(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
         executor: PrimitiveClient::new(&mut wiring.node)?,
         gates: wiring.advertise(&topics::GATE, Delivery::Volatile)?,
-        views: [
-            wiring.advertise(&topics::VIEW_GATES, Delivery::Latched)?,
-            wiring.advertise(&topics::VIEW_SKILLS, Delivery::Latched)?,
-        ],
+        views: Views::new(&mut wiring)?,
         node: wiring.start()?,
         jobs,
         executors_instance: None,
         is_dry_run: false,
         library,
         trial: None,
-        sight: (pack.pack.spec().frame, detector),
+        wrist: Wrist::new(pack.pack.spec().frame, detector),
         window: Default::default(),
         bank: Bank::default(),
-        wrist_heard: None,
         awaits_tick: None,
-        awaits_wrist: None,
-        shown: VecDeque::new(),
     };
-    running.views[1].send(&Text { data: known.to_string().replace('\0', "") })?;
+    running.views.show_memory(&known)?;
     loop {
         tokio::select! {
             biased;
@@ -155,14 +121,8 @@ impl Running {
                 self.bank = bank;
                 self.awaits_tick.take().map(|reply| reply.send(Ok(())));
             }
-            Event::Wrist(picture) => {
-                self.wrist_heard = Some(now);
-                self.awaits_wrist.iter_mut().for_each(|(_, left)| *left -= 1);
-                if let Some((reply, _)) = self.awaits_wrist.take_if(|(_, left)| *left == 0) {
-                    let view = picture.wrist_view(self.sight.0, &mut *self.sight.1);
-                    let _ = reply.send(view.map_err(|error| Fault::Refused(format!("the wrist camera: {error:#}"))));
-                }
-            }
+            Event::Found(found) => found.unwrap_or_else(|why| log::error!("{why}")),
+            Event::Wrist(picture) => self.wrist.handle_picture(&picture, now),
             Event::Arm(status) => {
                 self.is_dry_run = status.is_dry_run;
                 self.goals.feed_back(&status.hold)?;
@@ -178,7 +138,7 @@ impl Running {
                 let (success, message) = (answer.is_ok(), answer.unwrap_or_else(|error| format!("{error:#}")));
                 let _ = request.respond(TrialService::Response { success, message });
             }
-            Event::Health(_) | Event::Nothing => {}
+            Event::Health(_) => {}
         }
         Ok(())
     }
@@ -196,18 +156,12 @@ impl Running {
         Ok(String::new())
     }
 
-    fn wrist_fault(&self) -> Option<String> {
-        let is_silent = self.wrist_heard.is_none_or(|heard| self.node.now() > heard + WRIST_TIMEOUT);
-        is_silent.then(|| "no picture comes from the wrist camera; check `wrist_image_topic`".into())
-    }
-
     /// Ends the waits that are in vain, and starts the next goal once the bank has caught up with it.
     fn advance(&mut self) -> Result<()> {
-        if let Some((why, (reply, _))) = self.wrist_fault().and_then(|why| Some((why, self.awaits_wrist.take()?))) {
-            let _ = reply.send(Err(Fault::Refused(why)));
-        }
+        self.wrist.handle_timeout(self.node.now());
         if self.goals.live().is_none() {
-            (self.awaits_tick, self.awaits_wrist) = (None, None);
+            self.awaits_tick = None;
+            self.wrist.forget_request();
         }
         let is_known = |job: &Job| {
             [&self.bank.tick().episode, &self.window.0.tick.episode] == [&job.episode; 2]
@@ -229,7 +183,7 @@ impl Running {
     }
 
     fn source(&mut self, episode: &str) -> Result<Source> {
-        let fault = self.wrist_fault();
+        let fault = self.wrist.fault(self.node.now());
         match self.trial.as_mut().filter(|trial| trial.played.episode == episode) {
             Some(trial) => {
                 trial.played.refusal = trial.played.refusal.take().or(fault);
@@ -238,7 +192,7 @@ impl Running {
             }
             None => {
                 let memory = self.library.read()?;
-                self.views[1].send(&Text { data: memory.to_string().replace('\0', "") })?;
+                self.views.show_memory(&memory)?;
                 fault.map_or(Ok(Source::Memory(memory)), |why| Err(anyhow::anyhow!(why)))
             }
         }
@@ -251,7 +205,7 @@ impl Running {
             (Call::Scene(reply), _) => drop(reply.send(Ok((self.window.0.clone(), Beliefs::of(&self.bank))))),
             (_, None) => {}
             (Call::Tick(reply), _) => self.awaits_tick = Some(reply),
-            (Call::Wrist(reply), _) => self.awaits_wrist = Some((reply, PICTURES_TO_WAIT)),
+            (Call::Wrist(reply), _) => self.wrist.ask(reply),
             (Call::Perform(primitive, reply), Some(job)) => {
                 let (executor, episode, mut is_cut) =
                     (self.executor.clone(), job.episode.clone(), job.is_cut.subscribe());
@@ -264,9 +218,7 @@ impl Running {
     fn publish(&mut self, verdict: Verdict) -> Result<()> {
         let Some(Job { episode, goal, .. }) = &self.goals.running else { return Ok(()) };
         log::info!("{verdict}");
-        self.shown.push_back(verdict.to_string());
-        self.shown.drain(..self.shown.len().saturating_sub(GATES_SHOWN));
-        self.views[0].send(&Text { data: self.shown.make_contiguous().join("\n") })?;
+        self.views.add_gate(&verdict)?;
         let (window, came) = &self.window;
         let stamp = window.tick.end + self.node.elapsed().saturating_sub(*came);
         self.gates.send(&Gate { episode: episode.clone(), stamp, plan_step: goal.subgoal.plan_step, verdict })

@@ -9,19 +9,15 @@ use gamma_storage::baton_store::BatonStore;
 
 use crate::{
     models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
-    parameters::{PACK, ROBOT, WRIST_IMAGE_TOPIC, text},
+    parameters::{PACK, ROBOT, WRIST_IMAGE_TOPIC},
     ros::{Kind, Parameter, Parameters},
 };
 
-const fn flag(name: &'static str, default: &'static str, description: &'static str) -> Parameter {
-    Parameter { name, kind: Kind::Flag, default, description }
-}
-
 const BATON_FILE: Parameter =
-    text("baton_file", "", "The memory, read as each step begins. Empty means `~/.ros/gamma/baton.sqlite`.");
-const FORCE: Parameter = flag("force", "false", "Whether to use a memory that was made for another robot.");
+    Parameter::text("baton_file", "", "The memory, read as each step begins. Empty means `~/.ros/gamma/baton.sqlite`.");
+const FORCE: Parameter = Parameter::flag("force", false, "Whether to use a memory that was made for another robot.");
 const LEARN: Parameter =
-    flag("learn", "false", "Whether a failure is written back, which may change the skill that is used next.");
+    Parameter::flag("learn", false, "Whether a failure is written back, which may change the skill that is used next.");
 const AGENT: Parameter = Parameter {
     name: "agent",
     kind: Kind::OneOf(&chat::AGENTS),
@@ -34,9 +30,11 @@ const OPENAI_TIMEOUT: Parameter = Parameter {
     default: "30",
     description: "For one answer. The arm waits meanwhile, and the step's budget runs.",
 };
-const INVOCATION: Parameter = flag("invocation", "true", "For an ablation: whether the wrist view gates the policy.");
-const HANDOFF: Parameter = flag("handoff", "true", "Whether entry conditions are checked and restored.");
-const LOOKAHEAD: Parameter = flag("lookahead", "true", "Whether the later steps choose among a subtask's rivals.");
+const INVOCATION: Parameter =
+    Parameter::flag("invocation", true, "For an ablation: whether the wrist view gates the policy.");
+const HANDOFF: Parameter = Parameter::flag("handoff", true, "Whether entry conditions are checked and restored.");
+const LOOKAHEAD: Parameter =
+    Parameter::flag("lookahead", true, "Whether the later steps choose among a subtask's rivals.");
 
 pub const PARAMETERS: &[&Parameter] = &[
     &PACK,

@@ -1,6 +1,6 @@
 //! The `ExecuteSubgoal` client. While nothing serves that action, no goal is sent and nothing moves.
 
-use std::{cell::Cell, rc::Rc, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
 use futures::{FutureExt, StreamExt};
@@ -18,7 +18,7 @@ use tokio::{
 
 use crate::{
     baton, executor,
-    ros::{to_r2r, to_time},
+    ros::{Served, to_r2r, to_time},
 };
 
 /// A cancel request is sent at once. This only bounds the wait for its answer.
@@ -33,7 +33,7 @@ struct Sent {
 
 pub struct Executor {
     client: ActionClient<ExecuteSubgoal::Action>,
-    is_served: Rc<Cell<bool>>,
+    served: Served,
     /// The node of gamma's own that would serve it, and its instance if it has been heard.
     server: &'static str,
     instance: Option<u64>,
@@ -47,12 +47,10 @@ impl Executor {
         let (server, action) =
             if has_baton { ("baton", baton::EXECUTE_SUBGOAL) } else { ("executor", executor::EXECUTE_SUBGOAL) };
         let client = node.create_action_client(action)?;
-        let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
-        let flag = Rc::clone(&is_served);
-        spawn_local(async move { flag.set(available.await.is_ok()) });
+        let served = Served::watch(r2r::Node::is_available(&client)?);
         Ok(Self {
             client,
-            is_served,
+            served,
             server,
             instance: None,
             sent: None,
@@ -75,7 +73,7 @@ impl Executor {
         if let Some(Sent { cancel, task, .. }) = self.sent.take_if(|_| !episode.is_running()) {
             self.canceling = cancel.send(()).ok().map(|()| task);
         }
-        if !episode.is_running() || !self.is_served.get() {
+        if !episode.is_running() || !self.served.is_found() {
             return Ok(());
         }
         if let Some(subgoal) = &directive.subgoal {

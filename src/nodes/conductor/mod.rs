@@ -47,12 +47,11 @@ const MAX_BACKLOG: Parameter = Parameter {
     default: "32",
     description: "The episode fails, and names the slow stage, once more windows than this wait for a decision.",
 };
-const BATON: Parameter = Parameter {
-    name: "baton",
-    kind: Kind::Flag,
-    default: "false",
-    description: "Whether subgoals go to the baton node. Each then stays in force until that has answered.",
-};
+const BATON: Parameter = Parameter::flag(
+    "baton",
+    false,
+    "Whether subgoals go to the baton node. Each then stays in force until that has answered.",
+);
 
 pub const PARAMETERS: &[&Parameter] = &[&PACK, &BATON, &STALE_AFTER, &NODE_TIMEOUT, &MAX_BACKLOG];
 pub const RUN_EPISODE: &str = "gamma/run_episode";

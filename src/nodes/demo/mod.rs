@@ -23,7 +23,7 @@ use graph::Graph;
 use serde::Deserialize;
 
 use crate::{
-    parameters,
+    INTERRUPTED, parameters,
     player::{Player, Tape},
     ros::{self, Arguments, Start, Stop},
 };
@@ -97,7 +97,7 @@ pub fn run() -> Result<ExitCode> {
             played
         })
     }])?;
-    played.into_iter().flatten().next().map_or(Ok(ExitCode::from(130)), |episode| report(&episode, &out))
+    played.into_iter().flatten().next().map_or(Ok(ExitCode::from(INTERRUPTED)), |episode| report(&episode, &out))
 }
 
 fn report(episode: &Episode, out: &std::path::Path) -> Result<ExitCode> {

@@ -11,7 +11,7 @@ use r2r::ActionClientUntyped;
 use serde_json::json;
 use tokio::{task::spawn_local, time::timeout};
 
-use crate::ros::wall_time;
+use crate::ros::{Served, wall_time};
 
 const ACCEPT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -20,7 +20,7 @@ pub struct Gripper {
     client: ActionClientUntyped,
     gripper: robot::Gripper,
     pub action: GripperAction,
-    is_served: Rc<Cell<bool>>,
+    served: Served,
     was_refused: Rc<Cell<bool>>,
 }
 
@@ -30,14 +30,12 @@ impl Gripper {
         let client = node.create_action_client_untyped(&action.name, &format!("control_msgs/action/{:?}", action.kind));
         let client = client
             .with_context(|| format!("cannot use `{}` as a {:?}; mend the robot file", action.name, action.kind))?;
-        let (available, is_served) = (r2r::Node::is_available(&client)?, Rc::new(Cell::new(false)));
-        let flag = Rc::clone(&is_served);
-        spawn_local(async move { flag.set(available.await.is_ok()) });
-        Ok(Self { client, gripper: robot.gripper.clone(), action, is_served, was_refused: Rc::default() })
+        let served = Served::watch(r2r::Node::is_available(&client)?);
+        Ok(Self { client, gripper: robot.gripper.clone(), action, served, was_refused: Rc::default() })
     }
 
     pub fn is_served(&self) -> bool {
-        self.is_served.get()
+        self.served.is_found()
     }
 
     /// Whether a goal has been rejected or left unanswered since the last call.

@@ -9,7 +9,6 @@ use gamma_memory::{
 };
 use gamma_pipeline::picture::Picture;
 use gamma_storage::{
-    cdr::Message,
     messages::{CameraInfo, Image, JointState},
     topics,
 };
@@ -23,7 +22,8 @@ use super::{
 };
 use crate::{
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
-    ros::{ActionRequest, Delivery, Parameter, Wiring},
+    ros::{ActionRequest, Delivery, Wiring},
+    sensors::Sensor,
 };
 
 pub type Request = ServiceRequest<Trigger::Service>;
@@ -33,8 +33,7 @@ pub enum Event {
     Joints(Vec<u8>),
     Depth(Vec<u8>),
     Lens(Camera, Vec<u8>),
-    /// A topic has been found, and is of the wrong type if this says so.
-    Found(Option<String>),
+    Found(Result<(), String>),
     Description(String),
     Episode(Episode),
     Directive(Directive),
@@ -47,44 +46,17 @@ pub enum Event {
     Home(Request),
 }
 
-fn wrong_type(parameter: &Parameter, found: &str) -> Event {
-    Event::Found(Some(format!("`{}` names a {found} topic", parameter.name)))
-}
-
-/// Unless the parameter is empty.
-fn follow<M: Message>(
-    wiring: &mut Wiring<Event>,
-    parameter: &'static Parameter,
-    depth: usize,
-    wrap: fn(Vec<u8>) -> Event,
-) -> Result<()> {
-    let topic = wiring.parameters.text(parameter).to_owned();
-    if topic.is_empty() {
-        return Ok(());
-    }
-    wiring.follow(&topic, depth, move |ros_type, _| {
-        if ros_type == M::TYPE {
-            (Event::Found(None), Some(Box::new(wrap)))
-        } else {
-            (wrong_type(parameter, ros_type), None)
-        }
-    })
-}
-
 pub fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
-    let parameters = wiring.parameters.clone();
+    let sensor = |topic, depth| Sensor { topic, depth, found: Event::Found };
     for &camera in cameras {
-        let parameter = if camera == Camera::Front { &IMAGE_TOPIC } else { &WRIST_IMAGE_TOPIC };
-        wiring.follow(parameters.text(parameter), 1, move |ros_type, _| match Picture::for_type(ros_type) {
-            Some(wrap) => (Event::Found(None), Some(Box::new(move |bytes| Event::Picture(camera, wrap(bytes))))),
-            None => (wrong_type(parameter, ros_type), None),
-        })?;
+        let topic = if camera == Camera::Front { &IMAGE_TOPIC } else { &WRIST_IMAGE_TOPIC };
+        sensor(topic, 1).follow_camera(wiring, move |picture| Event::Picture(camera, picture))?;
     }
-    follow::<JointState>(wiring, &JOINT_TOPIC, 8, Event::Joints)?;
-    follow::<JointState>(wiring, &GRIPPER_TOPIC, 8, Event::Joints)?;
-    follow::<Image>(wiring, &DEPTH_TOPIC, 1, Event::Depth)?;
-    follow::<CameraInfo>(wiring, &CAMERA_INFO_TOPIC, 1, |bytes| Event::Lens(Camera::Front, bytes))?;
-    follow::<CameraInfo>(wiring, &WRIST_CAMERA_INFO_TOPIC, 1, |bytes| Event::Lens(Camera::Wrist, bytes))?;
+    sensor(&JOINT_TOPIC, 8).follow::<JointState>(wiring, Event::Joints)?;
+    sensor(&GRIPPER_TOPIC, 8).follow::<JointState>(wiring, Event::Joints)?;
+    sensor(&DEPTH_TOPIC, 1).follow::<Image>(wiring, Event::Depth)?;
+    sensor(&CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Front, bytes))?;
+    sensor(&WRIST_CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Wrist, bytes))?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
     // Not latched: one from before this node started would pass for fresh.

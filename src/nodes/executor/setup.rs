@@ -13,7 +13,7 @@ use gamma_memory::pack::Pack;
 use gamma_pipeline::catalog;
 
 use crate::{
-    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, WRIST_IMAGE_TOPIC, text},
+    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, WRIST_IMAGE_TOPIC},
     ros::{Kind, Parameter, Parameters},
 };
 
@@ -21,27 +21,30 @@ const fn seconds(name: &'static str, most: f64, default: &'static str, descripti
     Parameter { name, kind: Kind::Seconds(0.01, most), default, description }
 }
 
-const EMBODIMENT: Parameter = text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
-pub const POLICY_URL: Parameter =
-    text("policy_url", "ws://127.0.0.1:8000", "The openpi server. A key for it is read from `OPENPI_API_KEY`.");
-pub const DEPTH_TOPIC: Parameter = text(
+const EMBODIMENT: Parameter =
+    Parameter::text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
+pub const POLICY_URL: Parameter = Parameter::text(
+    "policy_url",
+    "ws://127.0.0.1:8000",
+    "The openpi server. A key for it is read from `OPENPI_API_KEY`.",
+);
+pub const DEPTH_TOPIC: Parameter = Parameter::text(
     "depth_topic",
     "camera/aligned_depth/image_raw",
     "For Baton: depth that is aligned to `image_topic`, as `16UC1` millimetres or `32FC1` metres.",
 );
-pub const CAMERA_INFO_TOPIC: Parameter = text(
+pub const CAMERA_INFO_TOPIC: Parameter = Parameter::text(
     "camera_info_topic",
     "camera/camera_info",
     "For Baton: the `CameraInfo` of `image_topic`. Its frame must be a link of the URDF.",
 );
 pub const WRIST_CAMERA_INFO_TOPIC: Parameter =
-    text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
-const ENABLE_MOTION: Parameter = Parameter {
-    name: "enable_motion",
-    kind: Kind::Flag,
-    default: "false",
-    description: "Whether commands go to the arm. If not, they go to `gamma/dry_run/trajectory` and `gripper`.",
-};
+    Parameter::text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
+const ENABLE_MOTION: Parameter = Parameter::flag(
+    "enable_motion",
+    false,
+    "Whether commands go to the arm. If not, they go to `gamma/dry_run/trajectory` and `gripper`.",
+);
 const SPEED_SCALE: Parameter = Parameter {
     name: "speed_scale",
     kind: Kind::Number(0.01, 1.0),
@@ -113,11 +116,11 @@ pub struct Setup {
     pub embodiment: Arc<Embodiment>,
     pub settings: Settings,
     pub urdf: Option<String>,
-    pub client: Client,
 }
 
 impl Setup {
-    pub fn load(parameters: &Parameters) -> Result<Self> {
+    /// With the client of the policy, which has yet to connect.
+    pub fn load(parameters: &Parameters) -> Result<(Self, Client)> {
         let (pack, robot) = (catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
         ensure!(robot != "auto", "an arm is never driven on a guess; set `robot` to a bundled name or a robot file");
         let embodiment = catalog::embodiment(parameters.text(&EMBODIMENT))?;
@@ -136,14 +139,14 @@ impl Setup {
         };
         let patience =
             Patience { first: parameters.duration(&WARM_UP_TIMEOUT), later: parameters.duration(&POLICY_TIMEOUT) };
-        Ok(Self {
+        let setup = Self {
             pack,
             robot: catalog::robot(robot)?,
             embodiment: Arc::new(embodiment),
             settings,
             urdf: parameters::urdf(parameters)?,
-            client: Client::new(parameters.text(&POLICY_URL), patience)?,
-        })
+        };
+        Ok((setup, Client::new(parameters.text(&POLICY_URL), patience)?))
     }
 
     pub fn controller(&self) -> Result<Controller> {

@@ -1,34 +1,34 @@
 //! The operator's commands for a live graph. Each is a node of its own for as long as it runs.
 
+mod console;
 mod doctor;
 mod play;
 mod run;
+mod service;
 
 use std::{
     process::{self, ExitCode},
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use gamma_arm::primitive::Primitive;
 use r2r::{
-    Client, QosProfile, WrappedServiceTypeSupport,
     gamma_ros::{msg::Mark, srv::MarkEpisode},
     std_srvs::srv::Trigger,
 };
+use service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found};
 use tokio::time::timeout;
 
 use crate::{
+    INTERRUPTED,
     executor::{HOME, RESUME, STOP, client::PrimitiveClient},
     parameters,
     recorder::MARK,
     ros::{self, Arguments, Start, Stop},
 };
 
-/// For discovery, which can take seconds on a busy network.
-const FIND_TIMEOUT: Duration = Duration::from_secs(10);
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 /// The recorder reads the whole bag first.
 const MARK_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -139,31 +139,9 @@ async fn trigger(start: Start, name: &str, done: &str, interrupted: impl Future<
         () = interrupted => {
             stop.call(Trigger::Request {}, ANSWER_TIMEOUT).await?;
             println!("Interrupted. The arm holds until `gamma resume`.");
-            Ok(ExitCode::from(130))
+            Ok(ExitCode::from(INTERRUPTED))
         }
     }
-}
-
-/// A service, and the node that should serve it.
-struct Service<S: WrappedServiceTypeSupport> {
-    client: Client<S>,
-    node: &'static str,
-}
-
-impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
-    fn new(node: &mut r2r::Node, name: &str, server: &'static str) -> Result<Self> {
-        Ok(Self { client: node.create_client(name, QosProfile::services_default())?, node: server })
-    }
-
-    async fn call(&self, request: S::Request, patience: Duration) -> Result<S::Response> {
-        timeout(FIND_TIMEOUT, r2r::Node::is_available(&self.client)?).await.map_err(|_| not_found(self.node))??;
-        let response = timeout(patience, self.client.request(&request)?).await;
-        Ok(response.with_context(|| format!("the {} gave no answer in {patience:?}", self.node))??)
-    }
-}
-
-fn not_found(node: &str) -> anyhow::Error {
-    anyhow!("no {node} is found; launch the graph, and check --namespace and ROS_DOMAIN_ID")
 }
 
 /// A namespace that no graph uses.

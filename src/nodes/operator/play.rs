@@ -8,6 +8,7 @@ use gamma_memory::episode::Outcome;
 use gamma_pipeline::sources::Choice;
 
 use crate::{
+    INTERRUPTED,
     player::{Player, Tape},
     ros::Start,
 };
@@ -25,23 +26,13 @@ pub struct Options {
     /// How fast to play, where 1 is real time
     #[arg(long, default_value_t = 1.0)]
     rate: f64,
-    /// The camera, if the bag has several
-    #[arg(long, value_name = "TOPIC")]
-    image_topic: Option<String>,
-    /// The joint states to play; '' for none [default: all]
-    #[arg(long, value_name = "TOPIC")]
-    joint_topic: Vec<String>,
-    /// The hand's pose, if the bag has several poses; '' for none
-    #[arg(long, value_name = "TOPIC")]
-    pose_topic: Option<String>,
+    #[command(flatten)]
+    topics: Choice,
 }
 
 impl Options {
     pub(super) async fn run(self, start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
-        let tape = Tape::open(
-            &self.bag,
-            &Choice { image: self.image_topic, joints: self.joint_topic, pose: self.pose_topic },
-        )?;
+        let tape = Tape::open(&self.bag, &self.topics)?;
         let after = self.execution_start.map(Duration::try_from_secs_f64).transpose().context("--execution-start")?;
         let player = Player {
             instruction: self
@@ -60,7 +51,7 @@ impl Options {
             played = player.play(start) => played?,
             () = interrupted => None,
         };
-        let Some(episode) = played else { return Ok(ExitCode::from(130)) };
+        let Some(episode) = played else { return Ok(ExitCode::from(INTERRUPTED)) };
         if episode.outcome == Outcome::Refused {
             bail!("{}", episode.reason);
         }

@@ -1,43 +1,23 @@
 //! `gamma run`: one episode, from the demonstration to its end.
 
-use std::{
-    fs,
-    io::{self, BufRead},
-    path::PathBuf,
-    pin::pin,
-    process::ExitCode,
-    thread,
-    time::Duration,
-};
+use std::{fs, path::PathBuf, pin::pin, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use futures::{FutureExt, StreamExt};
-use gamma_arm::control::NO_GOAL;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Directive, Episode, Health, Outcome},
-    harness::Gate,
-    window::Phase,
-};
-use gamma_storage::{messages::ArmStatus, topics};
-use r2r::{
-    gamma_ros::{
-        action::RunEpisode,
-        srv::{Answer, Trial},
-    },
-    std_srvs::srv::Trigger,
-};
-use tokio::{
-    sync::mpsc::{UnboundedReceiver, unbounded_channel},
-    time::{Instant, sleep_until, timeout},
-};
+use gamma_storage::topics;
+use r2r::gamma_ros::{action::RunEpisode, srv::Trial};
+use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found};
+use super::{
+    console::{Console, Event, typed_lines},
+    service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found},
+};
 use crate::{
+    INTERRUPTED,
     baton::TRIAL,
-    conductor::{ANSWER, CONFIRM, RUN_EPISODE, START_EXECUTION},
-    ros::{Delivery, Start, from_r2r},
+    conductor::RUN_EPISODE,
+    ros::{Delivery, Start},
 };
 
 /// Ten heartbeats.
@@ -59,26 +39,6 @@ pub struct Options {
     trial: Option<PathBuf>,
 }
 
-enum Event {
-    Bank(Bank),
-    Directive(Directive),
-    Episode(Episode),
-    Arm(ArmStatus),
-    Health(Health),
-    Gate(Gate),
-}
-
-struct Console {
-    start_execution: Service<Trigger::Service>,
-    confirm: Service<Trigger::Service>,
-    answer: Service<Answer::Service>,
-    /// Empty until the goal has become an episode.
-    episode: String,
-    directive: Directive,
-    lines_shown: usize,
-    arm_shown: String,
-}
-
 impl Options {
     pub(super) async fn run(self, start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
         let mut wiring = start.wire::<Event>()?;
@@ -94,7 +54,7 @@ impl Options {
         let (mut node, mut interrupted) = (wiring.start()?, pin!(interrupted.fuse()));
         tokio::select! {
             found = timeout(FIND_TIMEOUT, r2r::Node::is_available(&client)?) => found.map_err(|_| not_found("conductor"))??,
-            () = &mut interrupted => return Ok(ExitCode::from(130)),
+            () = &mut interrupted => return Ok(ExitCode::from(INTERRUPTED)),
         }
 
         if self.baton {
@@ -132,7 +92,7 @@ impl Options {
             }
         };
         let code = console.report(&result)?;
-        let Some(file) = self.trial.as_ref().filter(|_| code != ExitCode::from(130)) else { return Ok(code) };
+        let Some(file) = self.trial.as_ref().filter(|_| code != ExitCode::from(INTERRUPTED)) else { return Ok(code) };
         fs::write(file, self.change_trial(&baton, None).await?)?;
         Ok(ExitCode::SUCCESS)
     }
@@ -142,95 +102,5 @@ impl Options {
         let Trial::Response { success, message } = baton.call(request, CONDUCTOR_TIMEOUT).await?;
         ensure!(success, "{message}");
         Ok(message)
-    }
-}
-
-fn typed_lines() -> UnboundedReceiver<String> {
-    let (sender, lines) = unbounded_channel();
-    thread::spawn(move || {
-        io::stdin()
-            .lock()
-            .split(b'\n')
-            .map_while(Result::ok)
-            .try_for_each(|it| sender.send(String::from_utf8_lossy(&it).into()))
-    });
-    lines
-}
-
-impl Console {
-    fn new(node: &mut r2r::Node) -> Result<Self> {
-        Ok(Self {
-            start_execution: Service::new(node, START_EXECUTION, "conductor")?,
-            confirm: Service::new(node, CONFIRM, "conductor")?,
-            answer: Service::new(node, ANSWER, "conductor")?,
-            episode: String::new(),
-            directive: Directive::default(),
-            lines_shown: 0,
-            arm_shown: String::new(),
-        })
-    }
-
-    fn show(&mut self, event: Event) {
-        match event {
-            Event::Episode(episode) if episode.is_running() => self.episode = episode.id,
-            Event::Bank(bank) if bank.tick().episode == self.episode => {
-                self.show_lines(bank.lines().iter().map(|it| &it.entry.text))
-            }
-            Event::Directive(directive) if directive.tick.episode == self.episode => {
-                if directive.to_string() != self.directive.to_string() && directive.tick.phase == Phase::Execution {
-                    println!("  => {directive}");
-                }
-                self.directive = directive;
-            }
-            Event::Gate(gate) if gate.episode == self.episode => println!("     {}", gate.verdict),
-            // Baton's primitives come one after another.
-            Event::Arm(status) if status.hold == NO_GOAL => {}
-            // The conductor's own holds have been shown.
-            Event::Arm(status)
-                if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>
-            {
-                self.arm_shown = status.to_string();
-                println!("     arm: {status}");
-            }
-            _ => {}
-        }
-    }
-
-    fn show_lines<'a>(&mut self, lines: impl Iterator<Item = &'a String>) {
-        for line in lines.skip(self.lines_shown) {
-            println!("{:>3}  {line}", self.lines_shown);
-            self.lines_shown += 1;
-        }
-    }
-
-    async fn obey(&self, line: &str, has_demonstration: bool) -> Result<()> {
-        let trigger = async |service: &Service<Trigger::Service>| {
-            anyhow::Ok(service.call(Trigger::Request {}, ANSWER_TIMEOUT).await?.message)
-        };
-        let refusal = match (line, line.parse()) {
-            ("", _) if has_demonstration && self.directive.tick.phase == Phase::Demonstration => {
-                trigger(&self.start_execution).await?
-            }
-            (_, Ok(candidate)) => self.answer.call(Answer::Request { candidate }, ANSWER_TIMEOUT).await?.message,
-            _ if line.eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
-            _ => "Type a number to answer a doubt, or `done` to confirm a step. Ctrl-C cancels the episode.".into(),
-        };
-        refusal.lines().for_each(|line| println!("{line}"));
-        Ok(())
-    }
-
-    fn report(&mut self, result: &RunEpisode::Result) -> Result<ExitCode> {
-        let episode: Episode = from_r2r(&result.episode)?;
-        self.show_lines(result.bank.iter().map(|line| &line.entry.text));
-        if episode.outcome == Outcome::Refused {
-            bail!("{}", episode.reason);
-        }
-        println!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason);
-        eprintln!("Say how it went with `gamma mark success` or `gamma mark failure`.");
-        Ok(ExitCode::from(match episode.outcome {
-            Outcome::Completed => 0,
-            Outcome::Canceled => 130,
-            _ => 1,
-        }))
     }
 }

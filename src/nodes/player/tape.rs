@@ -12,7 +12,7 @@ use gamma_storage::{bag::Bag, cdr::Message, messages::Header, topics};
 use tokio::sync::mpsc;
 
 use crate::{
-    grounding::POSE_TOPIC,
+    grounding::setup::POSE_TOPIC,
     parameters::{IMAGE_TOPIC, JOINT_TOPIC},
 };
 

@@ -26,15 +26,14 @@ use recording::{Aside, Recording};
 use crate::{
     board::{Board, Mail},
     roles,
-    ros::{Delivery, Kind, Parameter, Start, Wiring, from_r2r},
+    ros::{Delivery, Parameter, Start, Wiring, from_r2r},
 };
 
-const BAG_FOLDER: Parameter = Parameter {
-    name: "bag_folder",
-    kind: Kind::Text,
-    default: "",
-    description: "Each episode becomes a bag in this folder, named by its id. Empty means `~/.ros/gamma/bags`.",
-};
+const BAG_FOLDER: Parameter = Parameter::text(
+    "bag_folder",
+    "",
+    "Each episode becomes a bag in this folder, named by its id. Empty means `~/.ros/gamma/bags`.",
+);
 
 pub const PARAMETERS: &[&Parameter] = &[&BAG_FOLDER];
 pub const MARK: &str = "gamma/mark";

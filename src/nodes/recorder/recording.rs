@@ -52,6 +52,7 @@ pub fn progress(folder: &Path) -> Result<Progress> {
     Ok(progress)
 }
 
+#[derive(Default)]
 pub struct Recording {
     folder: PathBuf,
     episode: Episode,
@@ -73,22 +74,7 @@ pub struct Recording {
 
 impl Recording {
     pub fn new<'a>(folder: PathBuf, episode: Episode, setups: impl Iterator<Item = &'a Setup>, now: Duration) -> Self {
-        let (bag, written, mail, windows, asides, clock) = Default::default();
-        let (last_news, has_news, is_abandoned, has_its_end) = (now, false, false, false);
-        let mut recording = Self {
-            folder,
-            episode,
-            bag,
-            written,
-            mail,
-            windows,
-            asides,
-            clock,
-            last_news,
-            has_news,
-            is_abandoned,
-            has_its_end,
-        };
+        let mut recording = Self { folder, episode, last_news: now, ..Self::default() };
         setups.for_each(|setup| recording.add_setup(setup.clone()));
         recording
     }

@@ -2,11 +2,14 @@
 
 mod action_server;
 mod arguments;
+mod delivery;
 mod diagnostics;
+mod followed;
 mod logging;
 mod node;
 mod parameter;
 mod parameter_services;
+mod served;
 mod stop;
 mod stopwatch;
 mod wiring;
@@ -16,6 +19,7 @@ use std::{panic, time::SystemTime};
 pub use action_server::{ActionRequest, ActionServer, Ending, GoalRequest};
 use anyhow::{Result, anyhow};
 pub use arguments::{Arguments, Scope};
+pub use delivery::Delivery;
 pub use diagnostics::{Level, Reporter};
 use gamma_memory::stamp::Stamp;
 use gamma_storage::cdr::Message;
@@ -23,9 +27,10 @@ pub use logging::start_logging;
 pub use node::{JITTER, JITTER_SEED, Node, Publisher};
 pub use parameter::{Kind, Parameter, Parameters};
 use r2r::{WrappedTypesupport, builtin_interfaces::msg::Time, std_srvs::srv::Trigger};
+pub use served::Served;
 pub use stop::Stop;
 pub use stopwatch::Stopwatch;
-pub use wiring::{Delivery, Start, Wiring};
+pub use wiring::{Start, Wiring};
 
 /// r2r panics on arguments that rcl refuses. rcl has said why by then.
 pub fn context() -> Result<r2r::Context> {
@@ -57,12 +62,13 @@ pub fn trigger_response(outcome: Result<(), String>) -> Trigger::Response {
     Trigger::Response { success: outcome.is_ok(), message: outcome.err().unwrap_or_default() }
 }
 
-pub fn to_time(Stamp(nanos): Stamp) -> Time {
-    Time { sec: nanos.div_euclid(1_000_000_000) as i32, nanosec: nanos.rem_euclid(1_000_000_000) as u32 }
+pub fn to_time(stamp: Stamp) -> Time {
+    let (sec, nanosec) = stamp.to_parts();
+    Time { sec, nanosec }
 }
 
 pub fn to_stamp(time: &Time) -> Stamp {
-    Stamp(i64::from(time.sec) * 1_000_000_000 + i64::from(time.nanosec))
+    Stamp::from_parts(time.sec, time.nanosec)
 }
 
 pub fn wall_time() -> Time {

@@ -16,6 +16,16 @@ pub struct Parameter {
     pub description: &'static str,
 }
 
+impl Parameter {
+    pub const fn text(name: &'static str, default: &'static str, description: &'static str) -> Self {
+        Self { name, kind: Kind::Text, default, description }
+    }
+
+    pub const fn flag(name: &'static str, default: bool, description: &'static str) -> Self {
+        Self { name, kind: Kind::Flag, default: if default { "true" } else { "false" }, description }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Kind {
     Flag,

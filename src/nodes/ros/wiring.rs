@@ -4,40 +4,21 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use futures::{FutureExt, Stream, StreamExt, stream::BoxStream};
 use gamma_memory::setup::Setup;
 use gamma_storage::{cdr::Message, topics::Topic};
-use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, qos::ReliabilityPolicy};
+use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::mpsc;
 
-use super::{Arguments, Parameter, Parameters, Publisher, Stop, logging::Rosout};
+use super::{
+    Arguments, Delivery, Parameter, Parameters, Publisher, Stop,
+    followed::{self, Followed, Wrap},
+    logging::Rosout,
+};
 
 /// How long a new publisher on a followed topic may go unnoticed.
 const LOOK: Duration = Duration::from_millis(90);
-
-#[derive(Clone, Copy)]
-pub enum Delivery {
-    /// Every message, to those who join late too.
-    Ticks,
-    /// The last message, to those who join late too.
-    Latched,
-    /// Only to those who are listening.
-    Volatile,
-    /// The same, and one that is lost is not worth sending again once there is a newer.
-    Newest,
-}
-
-impl Delivery {
-    pub fn qos(self) -> QosProfile {
-        match self {
-            Self::Ticks => QosProfile::default().reliable().transient_local().keep_last(128),
-            Self::Latched => QosProfile::default().reliable().transient_local().keep_last(1),
-            Self::Volatile => QosProfile::default().reliable().volatile().keep_last(128),
-            Self::Newest => QosProfile::default().reliable().volatile().keep_last(1),
-        }
-    }
-}
 
 /// A node that has its name and its parameters, and no connection yet.
 pub struct Start {
@@ -80,27 +61,13 @@ impl Start {
     }
 }
 
-type Events<E> = BoxStream<'static, Option<E>>;
+pub(super) type Events<E> = BoxStream<'static, Option<E>>;
 
 struct Timer<E> {
     period: Duration,
     due: Instant,
     fire: Box<dyn FnMut() -> Option<E> + Send>,
 }
-
-/// A topic of someone else's, whose type and reliability are learnt from its publishers.
-struct Followed<E> {
-    topic: String,
-    full_name: String,
-    found: Found<E>,
-    depth: usize,
-    shape: Option<(String, bool)>,
-    events: Option<Events<E>>,
-}
-
-/// Given a topic's type and whether it is reliable, what announces it and what wraps its messages.
-type Found<E> = Box<dyn Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send>;
-pub type Wrap<E> = Box<dyn Fn(Vec<u8>) -> E + Send>;
 
 pub struct Wiring<E> {
     pub node: r2r::Node,
@@ -171,28 +138,8 @@ impl<E: Send + 'static> Wiring<E> {
         depth: usize,
         found: impl Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send + 'static,
     ) -> Result<()> {
-        let namespace = self.node.namespace()?;
-        let full = |name: &str| {
-            if name.starts_with('/') { name.into() } else { format!("{}/{name}", namespace.trim_end_matches('/')) }
-        };
-        let remapped = self.remaps.iter().find(|(from, _)| full(from) == full(topic));
-        let full_name = full(remapped.map_or(topic, |(_, to)| to));
-        let is_token = |part: &str| {
-            part.starts_with(|c: char| !c.is_ascii_digit())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        anyhow::ensure!(
-            full_name[1..].split('/').all(is_token),
-            "`{topic}` is no topic name; use letters, digits, `_` and `/`"
-        );
-        self.followed.push(Followed {
-            topic: topic.into(),
-            full_name,
-            found: Box::new(found),
-            depth,
-            shape: None,
-            events: None,
-        });
+        let full_name = followed::full_name(topic, &self.node.namespace()?, &self.remaps)?;
+        self.followed.push(Followed::new(topic, full_name, depth, Box::new(found)));
         Ok(())
     }
 
@@ -226,38 +173,5 @@ impl<E: Send + 'static> Wiring<E> {
             events.into_iter().for_each(|event| drop(inbox.blocking_send((now, event))));
         }
         self.node
-    }
-}
-
-impl<E: Send + 'static> Followed<E> {
-    fn look(&mut self, node: &mut r2r::Node) -> Result<Option<E>> {
-        let publishers = node.get_publishers_info_by_topic(&self.full_name, false)?;
-        let Some(first) = publishers.first() else { return Ok(None) };
-        let is_reliable = publishers.iter().all(|it| it.qos_profile.reliability == ReliabilityPolicy::Reliable);
-        // A best-effort subscription hears both kinds, so it is never traded for a reliable one.
-        if self
-            .shape
-            .as_ref()
-            .is_some_and(|(ros_type, was_reliable)| *ros_type == first.topic_type && (is_reliable || !was_reliable))
-        {
-            return Ok(None);
-        }
-        self.shape = Some((first.topic_type.clone(), is_reliable));
-        let (announcement, wrap) = (self.found)(&first.topic_type, is_reliable);
-        if let Some(wrap) = wrap {
-            let qos = QosProfile::default().keep_last(self.depth);
-            let qos = if is_reliable { qos.reliable() } else { qos.best_effort() };
-            let messages = node
-                .subscribe_raw(&self.topic, &first.topic_type, qos)
-                .with_context(|| format!("cannot subscribe to {}", self.full_name))?;
-            self.events = Some(messages.map(move |bytes| Some(wrap(bytes))).boxed());
-            log::info!(
-                "reading {} ({}, {})",
-                self.full_name,
-                first.topic_type,
-                if is_reliable { "reliable" } else { "best effort" }
-            );
-        }
-        Ok(Some(announcement))
     }
 }

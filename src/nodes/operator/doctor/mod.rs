@@ -7,15 +7,15 @@ use std::{collections::HashSet, process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
-use gamma_arm::{control::check_numbers, embodiment::Camera};
+use gamma_arm::control::check_numbers;
 use gamma_pipeline::observation::Observation;
 use gamma_storage::{messages::JointTrajectory, topics};
 use streams::{Heard, Stream};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
+    INTERRUPTED,
     executor::{self, gripper::Gripper, policy::Policy, setup::Setup},
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
     roles,
     ros::{Arguments, Delivery, Parameters, Start},
 };
@@ -57,7 +57,7 @@ impl Options {
         };
         tokio::select! {
             examined = self.examine(start, namespace, show) => examined?,
-            () = interrupted => return Ok(ExitCode::from(130)),
+            () = interrupted => return Ok(ExitCode::from(INTERRUPTED)),
         }
         Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -77,11 +77,11 @@ impl Options {
         roles::check_spelling(&arguments, &roles::ROLES.iter().collect::<Vec<_>>())?;
         let name = format!("{}/executor", namespace.trim_end_matches('/'));
         let parameters = Parameters::resolve(executor::PARAMETERS, &arguments, &name)?;
-        let setup = Setup::load(&parameters)?;
+        let (setup, client) = Setup::load(&parameters)?;
         let running = drivers(start, &parameters, &setup, &mut show).await?;
 
         let joints = setup.robot.arm_to_drive()?.names();
-        let mut policy = Policy { client: setup.client, embodiment: setup.embodiment, frame: setup.pack.spec().frame };
+        let mut policy = Policy { client, embodiment: setup.embodiment, frame: setup.pack.spec().frame };
         show(("policy".into(), try_policy(&mut policy, &joints).await));
         for node in ["grounding", "writer", "reasoner"] {
             let finding = if running.contains(node) {
@@ -103,10 +103,7 @@ async fn drivers(
     show: &mut impl FnMut(Finding),
 ) -> Result<HashSet<String>> {
     let (arm, mut wiring) = (setup.robot.arm_to_drive()?, start.wire::<Event>()?);
-    let has_wrist = setup.settings.cameras.contains(&Camera::Wrist);
-    let named = [Some(&IMAGE_TOPIC), has_wrist.then_some(&WRIST_IMAGE_TOPIC), Some(&JOINT_TOPIC), Some(&GRIPPER_TOPIC)];
-    let named = named.into_iter().flatten().filter(|it| !parameters.text(it).is_empty());
-    let mut streams: Vec<Stream> = named.map(|it| Stream::new(it.name, parameters.text(it), setup)).collect();
+    let mut streams = Stream::all(parameters, setup);
     for (index, stream) in streams.iter().enumerate() {
         stream.follow(&mut wiring, move |heard| Event::Stream(index, heard))?;
     }

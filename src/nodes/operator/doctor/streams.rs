@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
+use gamma_arm::{control::gripper_timeout, embodiment::Camera};
 use gamma_memory::stamp::Stamp;
 use gamma_pipeline::picture::Picture;
 use gamma_storage::{
@@ -13,7 +14,8 @@ use gamma_storage::{
 use super::Finding;
 use crate::{
     executor::setup::Setup,
-    ros::{Wiring, to_stamp, wall_time},
+    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
+    ros::{Parameters, Wiring, to_stamp, wall_time},
 };
 
 /// Seconds by which a stamp may differ from this machine's clock. A camera's own delay is up to 0.2.
@@ -24,9 +26,16 @@ pub enum Heard {
     Message(Vec<u8>),
 }
 
+#[derive(PartialEq)]
+enum Content {
+    Pictures,
+    Joints,
+}
+
 pub struct Stream {
     parameter: &'static str,
     topic: String,
+    wanted: Content,
     longest_gap: Duration,
     ros_type: Option<String>,
     is_reliable: bool,
@@ -37,16 +46,30 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(parameter: &'static str, topic: &str, Setup { settings, pack, .. }: &Setup) -> Self {
-        let longest_gap = match parameter {
-            "image_topic" => settings.camera_timeout.min(pack.spec().tick.stride().mul_f64(1.5)),
-            "wrist_image_topic" => settings.camera_timeout,
-            "joint_topic" => settings.state_timeout,
-            _ => 4 * settings.state_timeout,
-        };
+    /// Those that the executor would read.
+    pub fn all(parameters: &Parameters, Setup { settings, pack, .. }: &Setup) -> Vec<Self> {
+        let has_wrist = settings.cameras.contains(&Camera::Wrist);
+        let read = [
+            Some((
+                &IMAGE_TOPIC,
+                Content::Pictures,
+                settings.camera_timeout.min(pack.spec().tick.stride().mul_f64(1.5)),
+            )),
+            has_wrist.then_some((&WRIST_IMAGE_TOPIC, Content::Pictures, settings.camera_timeout)),
+            Some((&JOINT_TOPIC, Content::Joints, settings.state_timeout)),
+            Some((&GRIPPER_TOPIC, Content::Joints, gripper_timeout(settings.state_timeout))),
+        ];
+        let named = read.into_iter().flatten().filter(|(parameter, ..)| !parameters.text(parameter).is_empty());
+        named
+            .map(|(parameter, wanted, gap)| Self::new(parameter.name, parameters.text(parameter), wanted, gap))
+            .collect()
+    }
+
+    fn new(parameter: &'static str, topic: &str, wanted: Content, longest_gap: Duration) -> Self {
         Self {
             parameter,
             topic: topic.into(),
+            wanted,
             longest_gap,
             ros_type: None,
             is_reliable: false,
@@ -96,8 +119,8 @@ impl Stream {
             .ros_type
             .as_deref()
             .ok_or_else(|| format!("nothing publishes it; start its driver, or set `{}`", self.parameter))?;
-        let wrap = Picture::for_type(ros_type).filter(|_| self.parameter.ends_with("image_topic"));
-        if wrap.is_none() && (ros_type != JointState::TYPE || self.parameter.ends_with("image_topic")) {
+        let wrap = Picture::for_type(ros_type).filter(|_| self.wanted == Content::Pictures);
+        if wrap.is_none() && (ros_type != JointState::TYPE || self.wanted == Content::Pictures) {
             return Err(format!("it is a {ros_type}; set `{}` to the right topic", self.parameter));
         }
         if self.messages.len() < 2 {

@@ -1,6 +1,6 @@
-//! `grounding`: samples frames by their stamps, detects and tracks, and publishes one window a tick.
+//! Grounding one episode after another, with what is known of the inputs between them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use gamma_arm::{JointReader, Robot};
@@ -15,157 +15,34 @@ use gamma_pipeline::{
     catalog::{self, PackFolder},
     detector::Detector,
     grounder::Grounder,
-    picture::Picture,
 };
 use gamma_storage::{
     cdr::Message,
     messages::{Frames, JointState, PoseStamped},
-    topics,
 };
 
+use super::{
+    inputs::Event,
+    setup::{CAMERA_TIMEOUT, FRAME_TIMEOUT, STATE_TIMEOUT},
+};
 use crate::{
-    models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
-    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, text},
-    ros::{Delivery, Kind, Parameter, Parameters, Start, Stopwatch, Wiring},
+    models::{self, DETECTOR, SAM3_MODEL},
+    parameters::{self, IMAGE_TOPIC, PACK, ROBOT, URDF},
+    ros::Parameters,
 };
-
-pub const POSE_TOPIC: Parameter = text(
-    "pose_topic",
-    "hand_pose",
-    "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
-);
-const RECORDED_TOPIC: Parameter = text(
-    "recorded_topic",
-    "",
-    "For a replay: a recorded run's `Window`s, which hold the robot's state and the operator's answers.",
-);
-const STATE_TIMEOUT: Parameter = Parameter {
-    name: "state_timeout",
-    kind: Kind::Seconds(0.0, 60.0),
-    default: "0.5",
-    description: "How long a window waits for the robot's state before it records a gap.",
-};
-const FRAME_TIMEOUT: Parameter = Parameter {
-    name: "frame_timeout",
-    kind: Kind::Seconds(0.1, 600.0),
-    default: "2",
-    description: "How long a window waits for its next frame before it records a gap.",
-};
-const CAMERA_TIMEOUT: Parameter = Parameter {
-    name: "camera_timeout",
-    kind: Kind::Seconds(0.1, 3600.0),
-    default: "20",
-    description: "How long the camera may be silent before the episode fails.",
-};
-
-pub const PARAMETERS: &[&Parameter] = &[
-    &PACK,
-    &DETECTOR,
-    &SAM3_MODEL,
-    &DEVICE,
-    &PRECISION,
-    &IMAGE_TOPIC,
-    &JOINT_TOPIC,
-    &GRIPPER_TOPIC,
-    &POSE_TOPIC,
-    &RECORDED_TOPIC,
-    &ROBOT,
-    &URDF,
-    &STATE_TIMEOUT,
-    &FRAME_TIMEOUT,
-    &CAMERA_TIMEOUT,
-];
 
 /// Past this, a window would reach the conductor looking fresh when it is not.
 const MAX_LAG: Duration = Duration::from_secs(5);
 
-enum Event {
-    Episode(Episode),
-    /// An input has a publisher.
-    Found(Input),
-    WrongType(String),
-    Description(String),
-    Picture(Picture),
-    Joints(Vec<u8>),
-    Pose(Vec<u8>),
-    /// `None` as its publisher is found.
-    Recorded(Option<Vec<u8>>),
-    Timer,
-}
-
-pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
-    let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
-    let mut wiring = start.wire::<Event>()?;
-    let sam3 = models::model(&wiring.parameters, &SAM3_MODEL);
-    wiring.setup.models = back_ends.detector_models(&*grounding.detector, &grounding.pack, &sam3)?;
-    wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
-    wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
-    follow_inputs(&mut wiring)?;
-    wiring.every(Duration::from_millis(100), || Some(Event::Timer));
-    let (windows, frames_out) =
-        (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
-
-    let (stopwatch, mut worked) = (Stopwatch::new(&mut wiring)?, Duration::ZERO);
-    let mut node = wiring.start()?;
-    while let Some(event) = node.next().await {
-        let began = Instant::now();
-        let handled = grounding.handle(event, node.now(), node.lag());
-        worked = if grounding.grounder.is_some() { worked + began.elapsed() } else { Duration::ZERO };
-        node.acknowledge(&grounding.episode)?;
-        while let Some((window, frames)) = grounding.poll(node.now()) {
-            node.publish(&windows, &window).await?;
-            node.publish(&frames_out, &frames).await?;
-            stopwatch.report("grounding", &window.tick, std::mem::take(&mut worked));
-        }
-        if let Err(error) = handled {
-            grounding.grounder = None;
-            node.fault(&error)?;
-        }
-    }
-    Ok(())
-}
-
-fn follow_inputs(wiring: &mut Wiring<Event>) -> Result<()> {
-    let parameters = wiring.parameters.clone();
-    let wrong_type = |parameter: &Parameter, found: &str| {
-        (Event::WrongType(format!("`{}` names a {found} topic; see docs/parameters.md", parameter.name)), None)
-    };
-    wiring.follow(parameters.text(&IMAGE_TOPIC), 64, move |ros_type, _| match Picture::for_type(ros_type) {
-        Some(wrap) => (Event::Found(Input::Camera), Some(Box::new(move |bytes| Event::Picture(wrap(bytes))))),
-        None => wrong_type(&IMAGE_TOPIC, ros_type),
-    })?;
-    let joints = |parameter| (parameter, JointState::TYPE, Input::Gripper, Event::Joints as fn(Vec<u8>) -> Event);
-    for (parameter, wanted, input, wrap) in
-        [joints(&JOINT_TOPIC), joints(&GRIPPER_TOPIC), (&POSE_TOPIC, PoseStamped::TYPE, Input::Hand, Event::Pose)]
-    {
-        if !parameters.text(parameter).is_empty() {
-            wiring.follow(parameters.text(parameter), 1000, move |ros_type, _| {
-                if ros_type == wanted {
-                    (Event::Found(input), Some(Box::new(wrap)))
-                } else {
-                    wrong_type(parameter, ros_type)
-                }
-            })?;
-        }
-    }
-    if !parameters.text(&RECORDED_TOPIC).is_empty() {
-        wiring.follow(parameters.text(&RECORDED_TOPIC), 128, move |ros_type, _| match ros_type {
-            Window::TYPE => (Event::Recorded(None), Some(Box::new(|bytes| Event::Recorded(Some(bytes))))),
-            _ => wrong_type(&RECORDED_TOPIC, ros_type),
-        })?;
-    }
-    Ok(())
-}
-
-struct Grounding {
+pub struct Grounding {
     parameters: Parameters,
-    pack: PackFolder,
-    detector: Box<dyn Detector>,
+    pub pack: PackFolder,
+    pub detector: Box<dyn Detector>,
     robots: Vec<Robot>,
     urdf: Option<String>,
     found: Vec<Input>,
     wrong_type: Option<String>,
-    episode: Episode,
+    pub episode: Episode,
     /// `None` between episodes.
     grounder: Option<Grounder>,
     /// When the last frame came, and whether the open window has been closed since.
@@ -175,7 +52,7 @@ struct Grounding {
 }
 
 impl Grounding {
-    fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
+    pub fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
         let pack = catalog::pack(parameters.text(&PACK))?;
         Ok(Self {
             parameters: parameters.clone(),
@@ -192,7 +69,16 @@ impl Grounding {
         })
     }
 
-    fn poll(&mut self, now: Duration) -> Option<(Window, Frames)> {
+    pub fn is_at_work(&self) -> bool {
+        self.grounder.is_some()
+    }
+
+    /// Until the next episode.
+    pub fn give_up(&mut self) {
+        self.grounder = None;
+    }
+
+    pub fn poll(&mut self, now: Duration) -> Option<(Window, Frames)> {
         // A recorded window comes after its frames, with the rest of its inputs.
         let grounder =
             self.grounder.as_mut().filter(|_| self.replayed.is_none_or(|(recorded, ours)| recorded > ours))?;
@@ -201,7 +87,7 @@ impl Grounding {
         Some((window, frames))
     }
 
-    fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {
+    pub fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {
         match (event, &mut self.grounder) {
             (Event::Episode(episode), _) => {
                 let is_joined_late = episode.id != self.episode.id && episode.is_running() && episode.ticks > 0;

@@ -1,0 +1,40 @@
+//! All that the baton node hears.
+
+use anyhow::Result;
+use gamma_memory::{
+    bank::Bank,
+    episode::{Episode, Health},
+    window::Window,
+};
+use gamma_pipeline::picture::Picture;
+use gamma_storage::{messages::ArmStatus, topics};
+use r2r::{ServiceRequest, gamma_ros::srv::Trial};
+
+use super::{TRIAL, goals::ExecuteSubgoal};
+use crate::{
+    parameters::WRIST_IMAGE_TOPIC,
+    ros::{ActionRequest, Delivery, Wiring},
+    sensors::Sensor,
+};
+
+pub enum Event {
+    Episode(Episode),
+    Window(Box<Window>),
+    Bank(Bank),
+    Found(Result<(), String>),
+    Wrist(Picture),
+    Arm(ArmStatus),
+    Health(Health),
+    Action(ActionRequest<ExecuteSubgoal::Action>),
+    Trial(ServiceRequest<Trial::Service>),
+}
+
+pub fn listen(wiring: &mut Wiring<Event>) -> Result<()> {
+    Sensor { topic: &WRIST_IMAGE_TOPIC, depth: 1, found: Event::Found }.follow_camera(wiring, Event::Wrist)?;
+    wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
+    wiring.subscribe(&topics::WINDOW, Delivery::Latched, |window| Event::Window(Box::new(window)))?;
+    wiring.subscribe(&topics::BANK, Delivery::Latched, Event::Bank)?;
+    wiring.subscribe(&topics::ARM, Delivery::Latched, Event::Arm)?;
+    wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
+    wiring.serve(TRIAL, |request| Some(Event::Trial(request)))
+}

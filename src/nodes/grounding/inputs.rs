@@ -1,0 +1,56 @@
+//! All that the grounding node hears.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use gamma_memory::{
+    episode::Episode,
+    window::{Input, Window},
+};
+use gamma_pipeline::picture::Picture;
+use gamma_storage::{
+    messages::{JointState, PoseStamped},
+    topics,
+};
+
+use super::setup::{POSE_TOPIC, RECORDED_TOPIC};
+use crate::{
+    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
+    ros::{Delivery, Wiring},
+    sensors::Sensor,
+};
+
+pub enum Event {
+    Episode(Episode),
+    /// An input has a publisher.
+    Found(Input),
+    WrongType(String),
+    Description(String),
+    Picture(Picture),
+    Joints(Vec<u8>),
+    Pose(Vec<u8>),
+    /// `None` as its publisher is found.
+    Recorded(Option<Vec<u8>>),
+    Timer,
+}
+
+pub fn listen(wiring: &mut Wiring<Event>) -> Result<()> {
+    wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
+    wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
+    Sensor { topic: &IMAGE_TOPIC, depth: 64, found: |it| announced(it, Event::Found(Input::Camera)) }
+        .follow_camera(wiring, Event::Picture)?;
+    for topic in [&JOINT_TOPIC, &GRIPPER_TOPIC] {
+        Sensor { topic, depth: 1000, found: |it| announced(it, Event::Found(Input::Gripper)) }
+            .follow::<JointState>(wiring, Event::Joints)?;
+    }
+    Sensor { topic: &POSE_TOPIC, depth: 1000, found: |it| announced(it, Event::Found(Input::Hand)) }
+        .follow::<PoseStamped>(wiring, Event::Pose)?;
+    Sensor { topic: &RECORDED_TOPIC, depth: 128, found: |it| announced(it, Event::Recorded(None)) }
+        .follow::<Window>(wiring, |bytes| Event::Recorded(Some(bytes)))?;
+    wiring.every(Duration::from_millis(100), || Some(Event::Timer));
+    Ok(())
+}
+
+fn announced(found: Result<(), String>, event: Event) -> Event {
+    found.map_or_else(Event::WrongType, |()| event)
+}

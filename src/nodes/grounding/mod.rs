@@ -1,0 +1,48 @@
+//! `grounding`: samples frames by their stamps, detects and tracks, and publishes one window a tick.
+
+mod episodes;
+mod inputs;
+pub mod setup;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use episodes::Grounding;
+use gamma_pipeline::back_ends::BackEnds;
+use gamma_storage::topics;
+use inputs::Event;
+pub use setup::PARAMETERS;
+
+use crate::{
+    models::{self, SAM3_MODEL},
+    ros::{Delivery, Start, Stopwatch},
+};
+
+pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
+    let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
+    let mut wiring = start.wire::<Event>()?;
+    let sam3 = models::model(&wiring.parameters, &SAM3_MODEL);
+    wiring.setup.models = back_ends.detector_models(&*grounding.detector, &grounding.pack, &sam3)?;
+    inputs::listen(&mut wiring)?;
+    let (windows, frames_out) =
+        (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
+
+    let (stopwatch, mut worked) = (Stopwatch::new(&mut wiring)?, Duration::ZERO);
+    let mut node = wiring.start()?;
+    while let Some(event) = node.next().await {
+        let began = Instant::now();
+        let handled = grounding.handle(event, node.now(), node.lag());
+        worked = if grounding.is_at_work() { worked + began.elapsed() } else { Duration::ZERO };
+        node.acknowledge(&grounding.episode)?;
+        while let Some((window, frames)) = grounding.poll(node.now()) {
+            node.publish(&windows, &window).await?;
+            node.publish(&frames_out, &frames).await?;
+            stopwatch.report("grounding", &window.tick, std::mem::take(&mut worked));
+        }
+        if let Err(error) = handled {
+            grounding.give_up();
+            node.fault(&error)?;
+        }
+    }
+    Ok(())
+}

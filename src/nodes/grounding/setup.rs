@@ -1,0 +1,54 @@
+//! The grounding node's parameters.
+
+use crate::{
+    models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
+    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF},
+    ros::{Kind, Parameter},
+};
+
+pub const POSE_TOPIC: Parameter = Parameter::text(
+    "pose_topic",
+    "hand_pose",
+    "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
+);
+pub const RECORDED_TOPIC: Parameter = Parameter::text(
+    "recorded_topic",
+    "",
+    "For a replay: a recorded run's `Window`s, which hold the robot's state and the operator's answers.",
+);
+pub const STATE_TIMEOUT: Parameter = Parameter {
+    name: "state_timeout",
+    kind: Kind::Seconds(0.0, 60.0),
+    default: "0.5",
+    description: "How long a window waits for the robot's state before it records a gap.",
+};
+pub const FRAME_TIMEOUT: Parameter = Parameter {
+    name: "frame_timeout",
+    kind: Kind::Seconds(0.1, 600.0),
+    default: "2",
+    description: "How long a window waits for its next frame before it records a gap.",
+};
+pub const CAMERA_TIMEOUT: Parameter = Parameter {
+    name: "camera_timeout",
+    kind: Kind::Seconds(0.1, 3600.0),
+    default: "20",
+    description: "How long the camera may be silent before the episode fails.",
+};
+
+pub const PARAMETERS: &[&Parameter] = &[
+    &PACK,
+    &DETECTOR,
+    &SAM3_MODEL,
+    &DEVICE,
+    &PRECISION,
+    &IMAGE_TOPIC,
+    &JOINT_TOPIC,
+    &GRIPPER_TOPIC,
+    &POSE_TOPIC,
+    &RECORDED_TOPIC,
+    &ROBOT,
+    &URDF,
+    &STATE_TIMEOUT,
+    &FRAME_TIMEOUT,
+    &CAMERA_TIMEOUT,
+];

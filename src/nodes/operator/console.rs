@@ -1,0 +1,139 @@
+//! The operator's terminal during `gamma run`: what it shows of the episode, and what may be typed.
+
+use std::{
+    io::{self, BufRead},
+    process::ExitCode,
+    thread,
+};
+
+use anyhow::{Result, bail};
+use gamma_arm::control::NO_GOAL;
+use gamma_memory::{
+    bank::Bank,
+    episode::{Directive, Episode, Health, Outcome},
+    harness::Gate,
+    window::Phase,
+};
+use gamma_storage::messages::ArmStatus;
+use r2r::{
+    gamma_ros::{action::RunEpisode, srv::Answer},
+    std_srvs::srv::Trigger,
+};
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use super::service::{ANSWER_TIMEOUT, Service};
+use crate::{
+    INTERRUPTED,
+    conductor::{ANSWER, CONFIRM, START_EXECUTION},
+    ros::from_r2r,
+};
+
+pub enum Event {
+    Bank(Bank),
+    Directive(Directive),
+    Episode(Episode),
+    Arm(ArmStatus),
+    Health(Health),
+    Gate(Gate),
+}
+
+pub struct Console {
+    start_execution: Service<Trigger::Service>,
+    confirm: Service<Trigger::Service>,
+    answer: Service<Answer::Service>,
+    /// Empty until the goal has become an episode.
+    episode: String,
+    directive: Directive,
+    lines_shown: usize,
+    arm_shown: String,
+}
+
+pub fn typed_lines() -> UnboundedReceiver<String> {
+    let (sender, lines) = unbounded_channel();
+    thread::spawn(move || {
+        io::stdin()
+            .lock()
+            .split(b'\n')
+            .map_while(Result::ok)
+            .try_for_each(|it| sender.send(String::from_utf8_lossy(&it).into()))
+    });
+    lines
+}
+
+impl Console {
+    pub fn new(node: &mut r2r::Node) -> Result<Self> {
+        Ok(Self {
+            start_execution: Service::new(node, START_EXECUTION, "conductor")?,
+            confirm: Service::new(node, CONFIRM, "conductor")?,
+            answer: Service::new(node, ANSWER, "conductor")?,
+            episode: String::new(),
+            directive: Directive::default(),
+            lines_shown: 0,
+            arm_shown: String::new(),
+        })
+    }
+
+    pub fn show(&mut self, event: Event) {
+        match event {
+            Event::Episode(episode) if episode.is_running() => self.episode = episode.id,
+            Event::Bank(bank) if bank.tick().episode == self.episode => {
+                self.show_lines(bank.lines().iter().map(|it| &it.entry.text))
+            }
+            Event::Directive(directive) if directive.tick.episode == self.episode => {
+                if directive.to_string() != self.directive.to_string() && directive.tick.phase == Phase::Execution {
+                    println!("  => {directive}");
+                }
+                self.directive = directive;
+            }
+            Event::Gate(gate) if gate.episode == self.episode => println!("     {}", gate.verdict),
+            // Baton's primitives come one after another.
+            Event::Arm(status) if status.hold == NO_GOAL => {}
+            // The conductor's own holds have been shown.
+            Event::Arm(status)
+                if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>
+            {
+                self.arm_shown = status.to_string();
+                println!("     arm: {status}");
+            }
+            _ => {}
+        }
+    }
+
+    fn show_lines<'a>(&mut self, lines: impl Iterator<Item = &'a String>) {
+        for line in lines.skip(self.lines_shown) {
+            println!("{:>3}  {line}", self.lines_shown);
+            self.lines_shown += 1;
+        }
+    }
+
+    pub async fn obey(&self, line: &str, has_demonstration: bool) -> Result<()> {
+        let trigger = async |service: &Service<Trigger::Service>| {
+            anyhow::Ok(service.call(Trigger::Request {}, ANSWER_TIMEOUT).await?.message)
+        };
+        let refusal = match (line, line.parse()) {
+            ("", _) if has_demonstration && self.directive.tick.phase == Phase::Demonstration => {
+                trigger(&self.start_execution).await?
+            }
+            (_, Ok(candidate)) => self.answer.call(Answer::Request { candidate }, ANSWER_TIMEOUT).await?.message,
+            _ if line.eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
+            _ => "Type a number to answer a doubt, or `done` to confirm a step. Ctrl-C cancels the episode.".into(),
+        };
+        refusal.lines().for_each(|line| println!("{line}"));
+        Ok(())
+    }
+
+    pub fn report(&mut self, result: &RunEpisode::Result) -> Result<ExitCode> {
+        let episode: Episode = from_r2r(&result.episode)?;
+        self.show_lines(result.bank.iter().map(|line| &line.entry.text));
+        if episode.outcome == Outcome::Refused {
+            bail!("{}", episode.reason);
+        }
+        println!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason);
+        eprintln!("Say how it went with `gamma mark success` or `gamma mark failure`.");
+        Ok(ExitCode::from(match episode.outcome {
+            Outcome::Completed => 0,
+            Outcome::Canceled => INTERRUPTED,
+            _ => 1,
+        }))
+    }
+}
