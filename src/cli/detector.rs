@@ -16,7 +16,7 @@ use gamma_pipeline::{
 use gamma_storage::{bag::Bag, files};
 use gamma_vision::fit::fit;
 
-use crate::{back_ends, models::Models, replay::seconds};
+use crate::{back_ends, models::Models, replay::seconds, terminal::say};
 
 /// Enough for a contact sheet, however long the bag.
 const SAMPLES_KEPT: usize = 48;
@@ -89,7 +89,7 @@ impl Label {
         writer.map(LabelWriter::finish).transpose()?;
         let sheet = self.out.join("contact_sheet.png");
         labels::write_contact_sheet(&sheet, &samples)?;
-        println!("{boxes} boxes in {frames} frames. Look over {}", sheet.display());
+        say(format_args!("{boxes} boxes in {frames} frames. Look over {}", sheet.display()));
         Ok(())
     }
 
@@ -177,9 +177,14 @@ impl Train {
         files::create_file(&self.out, &trained.weights)?;
         if !trained.held_out.is_empty() {
             labels::write_contact_sheet(&sheet, &trained.held_out)?;
-            println!("On {} held-out frames, shown in {}:\n{}", trained.held_out.len(), sheet.display(), trained.score);
+            say(format_args!(
+                "On {} held-out frames, shown in {}:\n{}",
+                trained.held_out.len(),
+                sheet.display(),
+                trained.score
+            ));
         }
-        println!("The weights are in {}. Name them in the pack's `detector.weights`.", self.out.display());
+        say(format_args!("The weights are in {}. Name them in the pack's `detector.weights`.", self.out.display()));
         Ok(())
     }
 }

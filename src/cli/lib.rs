@@ -12,17 +12,14 @@ mod models;
 mod pack;
 mod replay;
 mod serve;
-mod terminal;
 
-use std::{
-    ffi::OsString,
-    io::{self, Write},
-    process::ExitCode,
-    sync::OnceLock,
-};
+use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
 use clap::{Args, Parser, Subcommand};
-use gamma_pipeline::back_ends::{BackEnds, WITHOUT_TORCH};
+use gamma_pipeline::{
+    back_ends::{BackEnds, WITHOUT_TORCH},
+    terminal,
+};
 
 static BACK_ENDS: OnceLock<BackEnds> = OnceLock::new();
 
@@ -116,7 +113,9 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
     // With many bags at once, `gamma corpus` names each one's gaps itself.
     let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_pipeline::grounder=error" } else { "" };
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or(format!("error,gamma=info{quiet}")))
-        .format(|out, record| writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), record.args()))
+        .format(|out, record| {
+            writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), terminal::printable(record.args()))
+        })
         .init();
     let outcome = match command {
         command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),
@@ -139,13 +138,5 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),
     };
-    match outcome {
-        Ok(code) => code,
-        // Whoever reads the output, such as `head`, has seen enough.
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
-        }
-    }
+    terminal::exit_code(outcome)
 }

@@ -1,4 +1,5 @@
 //! The ROS 2 nodes. [`roles`] lists them, each is a module of its name, and [`ros`] is their one helper over r2r.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
 
 mod asking;
 mod bank;
@@ -29,19 +30,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use gamma_pipeline::back_ends::BackEnds;
+pub use gamma_pipeline::terminal::exit_code;
+use gamma_pipeline::{back_ends::BackEnds, terminal::print};
 use roles::{ROLES, Role};
 use ros::{Arguments, Stop};
 
 /// The exit code that a shell gives for Ctrl-C.
 const INTERRUPTED: u8 = 130;
-
-pub fn exit_code(outcome: Result<ExitCode>) -> ExitCode {
-    outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(2)
-    })
-}
 
 /// The nodes that the command line names. `ros2 run` names one by the program's own name.
 fn named_roles(arguments: &Arguments) -> Result<Vec<&'static Role>> {
@@ -77,8 +72,8 @@ fn give_way() {
 pub fn run(back_ends: BackEnds) -> Result<ExitCode> {
     let arguments = Arguments::of_process()?;
     match arguments.own.iter().map(String::as_str).find(|argument| argument.starts_with('-')) {
-        Some("-h" | "--help") => print!("{}", roles::usage()),
-        Some("--parameters") => print!("{}", roles::reference()),
+        Some("-h" | "--help") => print(roles::usage())?,
+        Some("--parameters") => print(roles::reference())?,
         Some(flag) => {
             anyhow::bail!("`{flag}` is no flag of `gamma node`; parameters go after --ros-args, as -p NAME:=VALUE")
         }

@@ -13,3 +13,4 @@ pub mod picture;
 pub mod replay;
 pub mod run_record;
 pub mod sources;
+pub mod terminal;

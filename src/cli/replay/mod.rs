@@ -21,7 +21,7 @@ use gamma_storage::{bag::Bag, files};
 use output::{as_json, as_text};
 pub use reading::{Reading, seconds};
 
-use crate::{ablation::Ablation, models::Agents};
+use crate::{ablation::Ablation, models::Agents, terminal::print};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         if arguments.json {
             writeln!(io::stdout(), "{}", as_json(time, &window, &record))?;
         } else {
-            write!(io::stdout(), "{}", as_text(time, &record, &last))?;
+            print(as_text(time, &record, &last))?;
         }
         writer.as_mut().map(|writer| writer.write_tick(&window, &frames, &record)).transpose()?;
         last = record.decision;

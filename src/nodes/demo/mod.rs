@@ -4,8 +4,7 @@ mod graph;
 mod picture;
 
 use std::{
-    io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{self, ExitCode},
     time::Duration,
 };
@@ -13,7 +12,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Parser;
 use gamma_memory::episode::{Episode, Outcome};
-use gamma_pipeline::{catalog, sources::Choice};
+use gamma_pipeline::{catalog, sources::Choice, terminal::say};
 use gamma_storage::{
     bank_store::BankStore,
     files::{self, MEGABYTE},
@@ -79,10 +78,10 @@ pub fn run() -> Result<ExitCode> {
 
     // In a namespace of its own, so that it cannot reach a real arm's executor.
     let namespace = format!("/demo_{}", process::id());
-    println!(
+    say(format_args!(
         "Starting the graph in {namespace}, and playing a recorded RoboMME episode into it.\nInstruction: {}\n",
         script.instruction
-    );
+    ));
     let context = ros::context()?;
     let played = Stop::supervise([|stop| {
         ros::block_on(async {
@@ -100,22 +99,17 @@ pub fn run() -> Result<ExitCode> {
     played.into_iter().flatten().next().map_or(Ok(ExitCode::from(INTERRUPTED)), |episode| report(&episode, &out))
 }
 
-fn report(episode: &Episode, out: &std::path::Path) -> Result<ExitCode> {
-    let mut stdout = io::stdout().lock();
-    writeln!(stdout, "\nEpisode {}: {}\n\nThe bank:", episode.outcome, episode.reason)?;
+fn report(episode: &Episode, out: &Path) -> Result<ExitCode> {
+    say(format_args!("\nEpisode {}: {}\n\nThe bank:", episode.outcome, episode.reason));
     let store = BankStore::open_to_read(&out.join("bank.sqlite"))?;
     for stored in store.episodes()? {
-        store
-            .lines(&stored)?
-            .lines
-            .iter()
-            .try_for_each(|line| writeln!(stdout, "{:>3}  {}", line.index, line.entry.text))?;
+        store.lines(&stored)?.lines.iter().for_each(|line| say(format_args!("{:>3}  {}", line.index, line.entry.text)));
     }
     if episode.outcome != Outcome::Completed {
         return Ok(ExitCode::FAILURE);
     }
     let (bag, picture) = (out.join(&episode.id), out.join("run.png"));
     files::create_file(&picture, &decode::to_png(&picture::picture(&bag)?)?)?;
-    writeln!(stdout, "\nBag:     {}\nPicture: {}", bag.display(), picture.display())?;
+    say(format_args!("\nBag:     {}\nPicture: {}", bag.display(), picture.display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -14,6 +14,7 @@ use gamma_memory::{
     harness::Gate,
     window::Phase,
 };
+use gamma_pipeline::terminal::{remark, say};
 use gamma_storage::messages::ArmStatus;
 use r2r::{
     gamma_ros::{action::RunEpisode, srv::Answer},
@@ -81,11 +82,11 @@ impl Console {
             }
             Event::Directive(directive) if directive.tick.episode == self.episode => {
                 if directive.to_string() != self.directive.to_string() && directive.tick.phase == Phase::Execution {
-                    println!("  => {directive}");
+                    say(format_args!("  => {directive}"));
                 }
                 self.directive = directive;
             }
-            Event::Gate(gate) if gate.episode == self.episode => println!("     {}", gate.verdict),
+            Event::Gate(gate) if gate.episode == self.episode => say(format_args!("     {}", gate.verdict)),
             // Baton's primitives come one after another.
             Event::Arm(status) if status.hold == NO_GOAL => {}
             // The conductor's own holds have been shown.
@@ -93,7 +94,7 @@ impl Console {
                 if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>
             {
                 self.arm_shown = status.to_string();
-                println!("     arm: {status}");
+                say(format_args!("     arm: {status}"));
             }
             _ => {}
         }
@@ -101,7 +102,7 @@ impl Console {
 
     fn show_lines<'a>(&mut self, lines: impl Iterator<Item = &'a String>) {
         for line in lines.skip(self.lines_shown) {
-            println!("{:>3}  {line}", self.lines_shown);
+            say(format_args!("{:>3}  {line}", self.lines_shown));
             self.lines_shown += 1;
         }
     }
@@ -118,7 +119,7 @@ impl Console {
             _ if line.eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
             _ => "Type a number to answer a doubt, or `done` to confirm a step. Ctrl-C cancels the episode.".into(),
         };
-        refusal.lines().for_each(|line| println!("{line}"));
+        refusal.lines().for_each(say);
         Ok(())
     }
 
@@ -128,8 +129,8 @@ impl Console {
         if episode.outcome == Outcome::Refused {
             bail!("{}", episode.reason);
         }
-        println!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason);
-        eprintln!("Say how it went with `gamma mark success` or `gamma mark failure`.");
+        say(format_args!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason));
+        remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
         Ok(ExitCode::from(match episode.outcome {
             Outcome::Completed => 0,
             Outcome::Canceled => INTERRUPTED,

@@ -14,6 +14,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use gamma_arm::primitive::Primitive;
+use gamma_pipeline::terminal::say;
 use r2r::{
     gamma_ros::{msg::Mark, srv::MarkEpisode},
     std_srvs::srv::Trigger,
@@ -108,7 +109,7 @@ async fn mark(start: Start, mark: Mark) -> Result<ExitCode> {
     let _node = wiring.start()?;
     let MarkEpisode::Response { success, message } = service.call(MarkEpisode::Request { mark }, MARK_TIMEOUT).await?;
     ensure!(success, "{message}");
-    println!("Marked {message}");
+    say(format_args!("Marked {message}"));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -119,7 +120,7 @@ async fn release(start: Start, interrupted: impl Future<Output = ()>) -> Result<
     ensure!(executor.find().await?, not_found("executor"));
     let opened = executor.perform(String::new(), &Primitive::Open, timeout(FIND_TIMEOUT, interrupted)).await;
     opened.context("the fingers have not opened; if the arm is held, `gamma resume` first")?;
-    println!("The fingers are open.");
+    say("The fingers are open.");
     Ok(ExitCode::SUCCESS)
 }
 
@@ -133,12 +134,12 @@ async fn trigger(start: Start, name: &str, done: &str, interrupted: impl Future<
         response = service.call(Trigger::Request {}, patience) => {
             let Trigger::Response { success, message } = response?;
             ensure!(success, "{message}");
-            println!("{done}");
+            say(done);
             Ok(ExitCode::SUCCESS)
         }
         () = interrupted => {
             stop.call(Trigger::Request {}, ANSWER_TIMEOUT).await?;
-            println!("Interrupted. The arm holds until `gamma resume`.");
+            say("Interrupted. The arm holds until `gamma resume`.");
             Ok(ExitCode::from(INTERRUPTED))
         }
     }

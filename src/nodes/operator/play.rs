@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use gamma_memory::episode::Outcome;
-use gamma_pipeline::sources::Choice;
+use gamma_pipeline::{sources::Choice, terminal::say};
 
 use crate::{
     INTERRUPTED,
@@ -46,7 +46,7 @@ impl Options {
             patience: None,
             tape,
         };
-        println!("Waiting for every node of the graph.");
+        say("Waiting for every node of the graph.");
         let played = tokio::select! {
             played = player.play(start) => played?,
             () = interrupted => None,
@@ -56,7 +56,7 @@ impl Options {
             bail!("{}", episode.reason);
         }
         let reason = if episode.outcome == Outcome::Canceled { "the bag ended" } else { &episode.reason };
-        println!("Episode {} {}: {reason}", episode.id, episode.outcome);
+        say(format_args!("Episode {} {}: {reason}", episode.id, episode.outcome));
         Ok(if episode.outcome == Outcome::Failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }

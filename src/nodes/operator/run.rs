@@ -5,6 +5,7 @@ use std::{fs, path::PathBuf, pin::pin, process::ExitCode, time::Duration};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use futures::{FutureExt, StreamExt};
+use gamma_pipeline::terminal::say;
 use gamma_storage::topics;
 use r2r::gamma_ros::{action::RunEpisode, srv::Trial};
 use tokio::time::{Instant, sleep_until, timeout};
@@ -70,7 +71,7 @@ impl Options {
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
         let mut conductor = None;
         if self.demonstration {
-            println!("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
+            say("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
         }
         let result = loop {
             tokio::select! {

@@ -10,6 +10,7 @@ use gamma_memory::{
     harness::Verdicts,
     stamp::Stamp,
 };
+use gamma_pipeline::terminal::say;
 use gamma_storage::{cdr::Message, messages::Header, topics};
 use r2r::{
     PublisherUntyped, QosProfile,
@@ -146,12 +147,14 @@ async fn narrate(node: &mut Node<Event>, first: Stamp, decided: &Cell<Stamp>) {
     while let Some(event) = node.next().await {
         match event {
             Event::Verdicts(Verdicts { tick, verdicts, .. }) => {
-                verdicts.iter().for_each(|verdict| println!("{:5.1} s  {verdict}", tick.end.seconds_since(first)));
+                verdicts
+                    .iter()
+                    .for_each(|verdict| say(format_args!("{:5.1} s  {verdict}", tick.end.seconds_since(first))));
             }
             Event::Directive(directive) if directive.tick.end >= first => {
                 decided.set(directive.tick.end);
                 if directive.to_string() != std::mem::replace(&mut told, directive.to_string()) {
-                    println!("{:5.1} s  => {told}", directive.tick.end.seconds_since(first));
+                    say(format_args!("{:5.1} s  => {told}", directive.tick.end.seconds_since(first)));
                 }
             }
             Event::Directive(_) | Event::Health(_) => {}

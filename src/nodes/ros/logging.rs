@@ -3,6 +3,7 @@
 use std::{cell::RefCell, io::Write};
 
 use anyhow::Result;
+use gamma_pipeline::terminal::printable;
 use log::{Level, Metadata, Record};
 use r2r::{QosProfile, rcl_interfaces::msg::Log};
 
@@ -34,7 +35,7 @@ pub fn start_logging() {
     let logger = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("error,gamma=info"))
         .format(|out, record| {
             let name = NODE.with_borrow(|node| node.as_ref().map_or("gamma".into(), |node| node.logger_name.clone()));
-            writeln!(out, "[{}] [{name}]: {}", record.level(), record.args())
+            writeln!(out, "[{}] [{name}]: {}", record.level(), printable(record.args()))
         })
         .build();
     log::set_max_level(logger.filter());

@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
+use gamma_pipeline::terminal::remark;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::watch,
@@ -83,7 +84,7 @@ impl Stop {
                 is_abandoning =
                     asked.elapsed() > LOAD_GRACE && (1..=stop.loading.load(Ordering::SeqCst)).contains(&running());
                 if asked.elapsed() > STOP_GRACE {
-                    eprintln!("warning: it has not stopped in {STOP_GRACE:?}, and ends without finishing");
+                    remark(format_args!("warning: it has not stopped in {STOP_GRACE:?}, and ends without finishing"));
                     is_abandoning = true;
                 }
             }
@@ -101,7 +102,7 @@ impl Stop {
 /// Skips the exit handlers, which would take libtorch apart under a thread that is using it.
 #[expect(unsafe_code)]
 fn abandon(error: Option<&anyhow::Error>) -> ! {
-    error.iter().for_each(|error| eprintln!("error: {error:#}"));
+    error.iter().for_each(|error| remark(format_args!("error: {error:#}")));
     // SAFETY: it takes no pointer.
     unsafe { libc::_exit(if error.is_some() { 2 } else { 0 }) }
 }

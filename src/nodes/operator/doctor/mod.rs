@@ -8,7 +8,7 @@ use std::{collections::HashSet, process::ExitCode, time::Duration};
 use anyhow::Result;
 use clap::Args;
 use gamma_arm::control::check_numbers;
-use gamma_pipeline::observation::Observation;
+use gamma_pipeline::{observation::Observation, terminal::say};
 use gamma_storage::{messages::JointTrajectory, topics};
 use streams::{Heard, Stream};
 use tokio::time::{Instant, timeout_at};
@@ -53,7 +53,7 @@ impl Options {
         let show = |(subject, finding): Finding| {
             is_well &= finding.is_ok();
             let (mark, text) = finding.map_or_else(|why| ("FAIL", why), |what| ("ok", what));
-            println!("{mark:<5} {subject}: {}", text.replace('\n', "\n      "));
+            say(format_args!("{mark:<5} {subject}: {}", text.replace('\n', "\n      ")));
         };
         tokio::select! {
             examined = self.examine(start, namespace, show) => examined?,

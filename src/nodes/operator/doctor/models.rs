@@ -2,6 +2,7 @@
 
 use std::{env, process::Stdio};
 
+use gamma_pipeline::terminal::say;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::Command,
@@ -26,7 +27,7 @@ pub async fn try_start(node: &str, arguments: &Arguments, namespace: &str) -> Re
     while let Ok(Some(line)) = lines.next_line().await {
         match line.split_once("]: ").map_or(&*line, |(_, message)| message) {
             "ready" => return Ok(["it starts".into()].into_iter().chain(said).collect::<Vec<_>>().join("\n")),
-            progress if progress.starts_with("downloading") => println!("      {progress}"),
+            progress if progress.starts_with("downloading") => say(format_args!("      {progress}")),
             message => said.push(message.to_owned()),
         }
     }

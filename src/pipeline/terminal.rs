@@ -1,0 +1,40 @@
+//! Printing for a person. `println!` would pass control characters on, and panics once its reader has gone.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+/// A control character in an instruction or a model's answer would be a command to the terminal.
+pub fn printable(text: impl Display) -> String {
+    text.to_string().replace(|it: char| it.is_control() && it != '\n', "\u{fffd}")
+}
+
+/// For a command's result.
+pub fn print(text: impl Display) -> io::Result<()> {
+    io::stdout().write_all(printable(text).as_bytes())
+}
+
+/// A line about work that must go on, read or not, such as an episode that moves an arm.
+pub fn say(line: impl Display) {
+    let _ = print(format_args!("{line}\n"));
+}
+
+/// The same, on standard error.
+pub fn remark(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// An error is a refusal: one message, and the code 2.
+pub fn exit_code(outcome: anyhow::Result<ExitCode>) -> ExitCode {
+    match outcome {
+        Ok(code) => code,
+        // Whoever reads the output, such as `head`, has seen enough.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            remark(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,51 @@
+"""What the commands print is safe to show, and need not be read."""
+
+import os
+import subprocess
+
+import pytest
+
+from rig.arm import swing
+from rig.chat import chat_server
+from rig.corpus import served_by
+from rig.episodes import SECOND, gamma, write_bag
+from rig.graph import PATIENCE
+
+CLEAR_SCREEN = "\x1b[2J"
+
+
+def unread(*arguments):
+    """A command whose reader has gone, as `head` does, and `tee` at Ctrl-C."""
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        return subprocess.Popen(["gamma", *arguments], stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
+
+
+def test_a_models_answer_cannot_command_the_terminal(demo, tmp_path):
+    bag = write_bag(tmp_path / "bag", (it for it in demo.records if it.stamp < demo.records[0].stamp + SECOND))
+    with chat_server(lambda _: f"wiped {CLEAR_SCREEN}") as (url, _):
+        run = gamma("replay", bag, "--pack", demo.pack, *demo.flags(), "--writer", "openai", *served_by(url))
+    assert "reject  wiped \ufffd[2J" in run.stdout, run.stderr
+
+
+@pytest.mark.parametrize("command", ["node", "audit"])
+def test_a_refusal_cannot_command_the_terminal(command):
+    assert "\ufffd[2J" in gamma(command, CLEAR_SCREEN).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"), [(["node", "--parameters"], 0), (["node", "nobody"], 2), (["audit", "no_bag"], 2)]
+)
+def test_a_command_that_nobody_reads_keeps_its_exit_code(arguments, code):
+    assert unread(*arguments).wait(PATIENCE) == code
+
+
+def test_an_operator_whose_output_nobody_reads_can_still_cancel_the_episode(start_arm):
+    with start_arm(swing()) as (graph, arm, _):
+        operator = unread("run", arm.scene.instruction, "--namespace", graph.namespace)
+        try:
+            arm.await_motion()
+        finally:
+            operator.terminate()
+        assert operator.wait(PATIENCE) == 130
