@@ -12,9 +12,10 @@ from std_srvs.srv import Trigger
 
 from rig.client import Client, result_of
 from rig.graph import NODES, Graph
+from tabletop import tasks
 from tabletop.simulation import Simulation
 
-TASKS = ["repeat", "hidden", "touched"]
+TASKS = list(tasks.TASKS)
 PARAMETERS = {
     "pack": "tabletop",
     "robot": "panda",
