@@ -16,3 +16,6 @@ Pass[] passes
 RobotSample[] robot
 Gap[] gaps
 Notice[] notices
+# Those that are open or ended lately, oldest first. They need the hand's pose and the gripper's width.
+Haul[] hauls
+Tilt[] tilts

@@ -94,7 +94,7 @@ def test_a_cut_or_damaged_bag_is_audited_up_to_there_with_a_warning(recorded, tm
 def test_what_is_no_record_or_is_of_a_newer_format_is_refused(recorded, tmp_path):
     assert_refused(gamma("audit", ROOT / "test/data/repick.mcap"), "no record of gamma's", "gamma replay --out")
     data = next(recorded("demo").glob("*.mcap")).read_bytes()
-    (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0001", b"format_version\1\0\0\0009", 1))
+    (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0002", b"format_version\1\0\0\0009", 1))
     assert_refused(gamma("audit", tmp_path / "newer.mcap"), "it has format 9", "upgrade gamma")
     assert_refused(gamma("audit", recorded("demo"), "--report", tmp_path / "newer.mcap"), "exists")
 

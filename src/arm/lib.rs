@@ -9,9 +9,9 @@ pub mod limits;
 pub mod policy;
 pub mod primitive;
 pub mod robot;
-pub mod space;
 mod state;
 
+pub use gamma_memory::space;
 pub use kinematics::Kinematics;
 pub use robot::Robot;
 pub use state::{JointReader, Reading};

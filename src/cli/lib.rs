@@ -1,5 +1,7 @@
 //! The `gamma` command.
 
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod ablation;
 mod audit;
 mod bank;

@@ -13,6 +13,8 @@ use crate::{
 pub struct Belief {
     pub object: Object,
     pub place: Place,
+    /// The plan step that was due as the bank first named it. `None` for the initial scene.
+    pub appeared_in: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -156,7 +158,8 @@ impl Beliefs {
     /// Records where an object is, and returns its index.
     fn put(&mut self, object: &Object, last_place: Pixel, place: Place) -> usize {
         let Some(index) = self.index_of(object, last_place) else {
-            self.objects.push(Belief { object: object.clone(), place });
+            let appeared_in = self.progress_at.map(|_| self.plan_step());
+            self.objects.push(Belief { object: object.clone(), place, appeared_in });
             return self.objects.len() - 1;
         };
         self.objects[index].object.point = object.point;

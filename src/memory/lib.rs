@@ -22,6 +22,7 @@ pub mod pack;
 pub mod perception;
 pub mod plan;
 pub mod setup;
+pub mod space;
 pub mod stamp;
 pub mod step;
 pub mod tick;

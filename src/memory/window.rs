@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    geometry::{Bounds, Pixel, Point, Pose, nearest},
+    geometry::{Bounds, Pixel, Point, Pose, Position, nearest},
     pack::{Pack, Role},
     stamp::Stamp,
     step::Object,
@@ -27,6 +27,9 @@ pub struct Window {
     pub robot: Vec<RobotSample>,
     pub gaps: Vec<Gap>,
     pub notices: Vec<Notice>,
+    /// Oldest first.
+    pub hauls: Vec<Haul>,
+    pub tilts: Vec<Tilt>,
 }
 
 impl Window {
@@ -200,6 +203,28 @@ pub struct Grasp {
 pub enum Sense {
     Robot,
     Pixels,
+}
+
+/// Where the hand went while its fingers were closed, on something or on nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Haul {
+    pub track: Option<u32>,
+    pub began: Stamp,
+    pub origin: Pose,
+    pub end: Position,
+    pub ended: Option<Stamp>,
+}
+
+/// One stretch in which what the hand holds leans away from how it was taken.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tilt {
+    pub track: Option<u32>,
+    pub began: Stamp,
+    /// The greatest lean, and where the hand was then.
+    pub degrees: f32,
+    pub over: Option<Pixel>,
+    /// When it had come upright again.
+    pub ended: Option<Stamp>,
 }
 
 /// An object that moves by itself went over a fixture.

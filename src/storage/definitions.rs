@@ -10,8 +10,8 @@ macro_rules! own_messages {
 
 const OWN: &[(&str, &str)] = own_messages![
     Argument ArmStatus Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event
-    Evidence Gap Gate Grasp HarnessState Mark Notice Numbers Object Pass Pixel PolicyCall Proposal RobotSample Setting
-    Setup Step Subgoal Switch Tick Timing Track Verdict Verdicts View Window
+    Evidence Gap Gate Grasp HarnessState Haul Mark Notice Numbers Object Pass Pixel PolicyCall Proposal RobotSample
+    Setting Setup Step Subgoal Switch Tick Tilt Timing Track Verdict Verdicts View Window
 ];
 
 const STANDARD: &[(&str, &str)] = &[

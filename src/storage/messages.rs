@@ -195,5 +195,10 @@ ros_types! {
     TickRecord = "gamma_ros/msg/TickRecord",
     Timing = "gamma_ros/msg/Timing",
     Verdicts = "gamma_ros/msg/Verdicts",
-    Window = "gamma_ros/msg/Window",
+}
+
+impl Message for Window {
+    const TYPE: &'static str = "gamma_ros/msg/Window";
+    /// `hauls` and `tilts` came with bag format 2.
+    const ADDED_SEQUENCES: usize = 2;
 }

@@ -102,7 +102,7 @@ impl Explore {
         }?;
         let spelled = chain.iter().map(|it| &*it.words).collect::<Vec<_>>().join(", then ");
         pack.task(&spelled).context("its steps cannot be tried as one episode; explore it in parts")?;
-        print(format_args!("Its {} steps: {spelled}\n", chain.len()))?;
+        print(format_args!("Its steps: {spelled}\n"))?;
 
         let mut bench: Box<dyn Bench> = if place.simulator.is_empty() {
             Box::new(Live { namespace: place.namespace.clone(), robot: robot.clone() })

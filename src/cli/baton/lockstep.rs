@@ -197,8 +197,11 @@ impl<'a> Lockstep<'a> {
     }
 
     fn ask_the_policy(&mut self, measured: Measured, texts: &Texts) -> Result<()> {
-        let pictures = [(Camera::Front, self.frame.clone()), (Camera::Wrist, self.picture(Camera::Wrist)?)];
-        let pictures = pictures.map(|(camera, bytes)| (camera, Arc::new(Picture::Raw(bytes)))).into();
+        let mut pictures = vec![(Camera::Front, self.frame.clone())];
+        if self.world.embodiment.uses(Camera::Wrist) {
+            pictures.push((Camera::Wrist, self.picture(Camera::Wrist)?));
+        }
+        let pictures = pictures.into_iter().map(|(camera, bytes)| (camera, Arc::new(Picture::Raw(bytes)))).collect();
         let observation = Observation { pictures, measured, texts: texts.clone() };
         let request = observation.prepare(&self.world.embodiment, self.world.pack.pack.spec().frame)?.request();
         let (client, runtime) = &mut self.policy;

@@ -11,7 +11,10 @@ use std::{
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use gamma_memory::{pack::Task, plan, tick::Memory};
-use gamma_pipeline::catalog;
+use gamma_pipeline::{
+    catalog,
+    terminal::{print, say},
+};
 use gamma_storage::{bag::Bag, files};
 use trace::Trace;
 
@@ -70,10 +73,10 @@ impl Command {
 fn new(folder: &Path) -> Result<ExitCode> {
     files::create_folder(folder)?;
     STARTER.iter().try_for_each(|(name, text)| files::create_file(&folder.join(name), text.as_bytes()))?;
-    println!(
+    say(format_args!(
         "Edit {}, then try it with `gamma pack check`. docs/packs.md leads the way.",
         folder.join("pack.yaml").display()
-    );
+    ));
     Ok(ExitCode::SUCCESS)
 }
 
@@ -83,16 +86,18 @@ impl Check {
         let (pack, spec) = (&folder.pack, folder.pack.spec());
         plan::rehearse(pack)?;
         self.reading.detector(&folder)?;
-        println!(
+        say(format_args!(
             "The pack is well formed: {} classes, {} sentences, {} tasks.",
             spec.classes.len(),
             spec.sentences.len(),
             spec.tasks.len()
-        );
+        ));
         let Some(instruction) = &self.instruction else { return Ok(ExitCode::SUCCESS) };
         match pack.task(instruction)? {
-            Task::Listed { index, .. } => println!("The instruction asks for task {}.", index + 1),
-            Task::Spelled(steps) => println!("The instruction spells out {} of the pack's sentences.", steps.len()),
+            Task::Listed { index, .. } => say(format_args!("The instruction asks for task {}.", index + 1)),
+            Task::Spelled(steps) => {
+                say(format_args!("The instruction spells out {} of the pack's sentences.", steps.len()))
+            }
         }
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };
 
@@ -101,7 +106,7 @@ impl Check {
             trace.add(&window, &memory.tick(&window)?);
             Ok(())
         })?;
-        print!("{trace}");
+        print(&trace)?;
         Ok(if trace.is_completed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

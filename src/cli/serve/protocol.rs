@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gamma_memory::{
-    geometry::{Pose, Position},
+    geometry::{Pose, Position, Quaternion},
     stamp::Stamp,
 };
 use gamma_pipeline::picture::Picture;
@@ -37,6 +37,8 @@ pub struct Tick {
 pub struct State {
     /// x, y and z in metres. Angles may follow, and no evidence reads them.
     hand: Option<Vec<f64>>,
+    /// The hand's, as a quaternion: x, y, z and w.
+    orientation: Option<[f64; 4]>,
     /// Each finger's opening, in metres.
     fingers: Option<Vec<f64>>,
 }
@@ -74,9 +76,16 @@ impl State {
         let pose = |numbers: &Vec<f64>| {
             let &[x, y, z] = numbers.first_chunk().context("`hand` needs x, y and z")?;
             ensure!([x, y, z].iter().all(|metres| metres.abs() <= 100.0), "`hand` is in metres, and at most 100");
-            Ok(Pose { position: Position { x, y, z }, ..Pose::default() })
+            Ok(Pose { position: Position { x, y, z }, orientation: self.orientation()? })
         };
         self.hand.as_ref().map(pose).transpose()
+    }
+
+    fn orientation(&self) -> Result<Quaternion> {
+        let Some([x, y, z, w]) = self.orientation else { return Ok(Quaternion::default()) };
+        let length = (x * x + y * y + z * z + w * w).sqrt();
+        ensure!((0.9..=1.1).contains(&length), "`orientation` is a quaternion of length 1, as x, y, z and w");
+        Ok(Quaternion { x, y, z, w })
     }
 
     pub fn width(&self) -> Result<Option<f64>> {

@@ -1,6 +1,7 @@
 //! The fixed vocabulary of predicates that completes a sentence. `docs/packs.md` describes each.
 
 mod hand;
+mod handling;
 mod objects;
 mod strokes;
 mod timing;
@@ -11,6 +12,7 @@ pub use strokes::{Side, Turn};
 
 use crate::{
     pack::Pack,
+    perception::TILTED,
     stamp::Stamp,
     step::Step,
     window::{NoticeKind, Track, View, Window},
@@ -55,6 +57,9 @@ pub enum Predicate {
     Released { object: Option<String> },
     RestingOn { object: String, target: String, radius: Option<f32> },
     DippedIn { target: String, below: f64, radius: Option<f32> },
+    TiltedOver { object: String, target: String, degrees: Option<f32>, radius: Option<f32> },
+    Pulled { object: String, metres: Option<f64> },
+    Pushed { object: String, metres: Option<f64> },
     Reached { target: String, radius: Option<f32> },
     Beside { target: String, side: Side, radius: Option<f32> },
     Rounded { target: String, toward: Side, sense: Turn, radius: Option<f32> },
@@ -132,6 +137,9 @@ impl Predicate {
             Self::Released { .. } => "released",
             Self::RestingOn { .. } => "resting_on",
             Self::DippedIn { .. } => "dipped_in",
+            Self::TiltedOver { .. } => "tilted_over",
+            Self::Pulled { .. } => "pulled",
+            Self::Pushed { .. } => "pushed",
             Self::Reached { .. } => "reached",
             Self::Beside { .. } => "beside",
             Self::Rounded { .. } => "rounded",
@@ -152,6 +160,8 @@ impl Predicate {
         match self {
             Self::Grasped { object }
             | Self::Lifted { object, .. }
+            | Self::Pulled { object, .. }
+            | Self::Pushed { object, .. }
             | Self::Touched { object }
             | Self::Moved { object }
             | Self::Raised { object }
@@ -159,7 +169,9 @@ impl Predicate {
             | Self::Vanished { object }
             | Self::Occluded { object } => vec![object],
             Self::Released { object } => object.iter().collect(),
-            Self::RestingOn { object, target, .. } | Self::WillPass { object, target, .. } => vec![object, target],
+            Self::RestingOn { object, target, .. }
+            | Self::TiltedOver { object, target, .. }
+            | Self::WillPass { object, target, .. } => vec![object, target],
             Self::DippedIn { target, .. }
             | Self::Reached { target, .. }
             | Self::Beside { target, .. }
@@ -178,7 +190,16 @@ impl Predicate {
             Self::DippedIn { below, .. } if !(-3.0..=3.0).contains(&below) => {
                 Err(format!("a `below` of {below} is outside -3 to 3 metres"))
             }
+            Self::TiltedOver { degrees: Some(degrees), .. } if !(TILTED..=180.0).contains(&degrees) => {
+                Err(format!("`degrees` of {degrees} are outside {TILTED} to 180"))
+            }
+            Self::Pulled { metres: Some(metres), .. } | Self::Pushed { metres: Some(metres), .. }
+                if !(0.01..=1.0).contains(&metres) =>
+            {
+                Err(format!("`metres` of {metres} are outside 0.01 to 1"))
+            }
             Self::RestingOn { radius: Some(radius), .. }
+            | Self::TiltedOver { radius: Some(radius), .. }
             | Self::Lifted { radius: Some(radius), .. }
             | Self::DippedIn { radius: Some(radius), .. }
             | Self::Reached { radius: Some(radius), .. }
@@ -217,6 +238,11 @@ impl Predicate {
             Self::Released { object } => trial.released(object.as_deref()),
             Self::RestingOn { object, target, radius } => trial.resting_on(object, target, *radius),
             Self::DippedIn { target, below, radius } => trial.dipped_in(target, *below, *radius),
+            Self::TiltedOver { object, target, degrees, radius } => {
+                trial.tilted_over(object, target, *degrees, *radius)
+            }
+            Self::Pulled { object, metres } => trial.pulled(object, *metres),
+            Self::Pushed { object, metres } => trial.pushed(object, *metres),
             Self::Reached { target, radius } => trial.reached(target, *radius),
             Self::Beside { target, side, radius } => trial.beside(target, *side, *radius),
             Self::Rounded { target, toward, sense, radius } => trial.rounded(target, *toward, *sense, *radius),

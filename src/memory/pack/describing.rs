@@ -22,7 +22,7 @@ impl Pack {
             }
             _ => self.say_part(sentence, step, part).ok_or_else(misfit),
         };
-        sentence.words.as_ref().unwrap_or(&sentence.text).parts().iter().map(say).collect()
+        sentence.in_words().parts().iter().map(say).collect()
     }
 }
 

@@ -7,7 +7,6 @@ use super::{
     numbers::{self, MAX_COUNT},
     template::Part,
 };
-use crate::step::{Step, Value};
 
 pub const MAX_INSTRUCTION_CHARS: usize = 1000;
 
@@ -55,9 +54,11 @@ impl Pack {
         let mut last = Slots::new();
         let step = |clause: &[String]| {
             let clause = clause.strip_suffix(&["and".to_owned()]).unwrap_or(clause);
-            let (name, sentence, mut slots) = self.spec.sentences.iter().find_map(|(name, it)| {
-                Some((name, it, self.fill(&it.slots, it.words.as_ref().unwrap_or(&it.text).parts(), clause)?))
-            })?;
+            let (name, sentence, mut slots) = self
+                .spec
+                .sentences
+                .iter()
+                .find_map(|(name, it)| Some((name, it, self.fill(&it.slots, it.in_words().parts(), clause)?)))?;
             for (slot, kind) in &sentence.slots {
                 let SlotType::Class(group) = kind else { continue };
                 let is_one = |it: &&Filler| matches!(it, Filler::Name(class) if self.is_a(class, group));
@@ -68,28 +69,6 @@ impl Pack {
             (slots.len() == sentence.slots.len()).then(|| (name.clone(), slots))
         };
         said.split(|word| word == "then").map(step).collect::<Option<_>>().map(Task::Spelled)
-    }
-
-    /// A step as an instruction spells it. `None` if its sentence needs a point.
-    pub fn spell(&self, step: &Step) -> Option<String> {
-        let sentence = self.spec.sentences.get(&step.sentence)?;
-        let say = |part: &Part| self.say_part(sentence, step, part).filter(|_| !matches!(part, Part::Point(_)));
-        sentence.words.as_ref().unwrap_or(&sentence.text).parts().iter().map(say).collect()
-    }
-
-    /// The same with each class's group and with no counts, so that like steps read alike.
-    pub fn spell_kind(&self, step: &Step) -> Option<String> {
-        let sentence = self.spec.sentences.get(&step.sentence)?;
-        let say = |part: &Part| match part {
-            Part::Text(text) => Some(text.clone()),
-            Part::Point(_) => None,
-            Part::Slot(slot) | Part::Words(slot) => Some(match step.value(slot)? {
-                Value::Object(it) => self.spec.classes.get(&it.class)?.group.as_ref().unwrap_or(&it.class).clone(),
-                Value::Word(word) => word.clone(),
-                Value::Number(_) => slot.clone(),
-            }),
-        };
-        sentence.words.as_ref().unwrap_or(&sentence.text).parts().iter().map(say).collect()
     }
 
     /// One task for each instruction pattern, with each slot's first value.

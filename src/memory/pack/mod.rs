@@ -5,6 +5,7 @@ mod instruction;
 mod numbers;
 mod prompt;
 mod spec;
+mod spelling;
 mod template;
 mod validate;
 pub(crate) mod wording;

@@ -267,3 +267,10 @@ pub struct PromptSpec {
     /// Of the answer.
     pub max_tokens: usize,
 }
+
+impl Sentence {
+    /// Its `words`, or else its `text`.
+    pub fn in_words(&self) -> &Template {
+        self.words.as_ref().unwrap_or(&self.text)
+    }
+}

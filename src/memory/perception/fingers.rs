@@ -21,6 +21,10 @@ pub enum FingerEvent {
     Missed,
 }
 
+pub fn is_shut(width: f64) -> bool {
+    width < EMPTY + STROKE
+}
+
 #[derive(Default)]
 pub struct Fingers {
     /// The width that has lasted longest up to now, and since when.

@@ -4,6 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use super::{
     fingers::{FingerEvent, Fingers},
+    handling::Handling,
     tracklet::{FRAMES_TO_BELIEVE, Tracklet},
 };
 use crate::{
@@ -29,6 +30,7 @@ pub struct Grasps {
     /// Oldest first. Only the last can be open.
     all: VecDeque<Grasp>,
     fingers: Fingers,
+    pub handling: Handling,
     /// The last that was reported.
     height: Option<f64>,
     /// The hand's height as the open grasp began.
@@ -75,7 +77,8 @@ impl Grasps {
     pub fn handle_sample(&mut self, sample: &RobotSample, tracklets: &mut [Tracklet]) {
         let height = sample.hand.map(|hand| hand.position.z).or(self.height);
         self.height = height;
-        match sample.gripper_width.and_then(|width| self.fingers.handle(sample.stamp, width)) {
+        let event = sample.gripper_width.and_then(|width| self.fingers.handle(sample.stamp, width));
+        match event {
             Some(FingerEvent::Stalled(since)) => {
                 self.begin(Sense::Robot, None, since);
                 self.taken_at_height = height;
@@ -91,6 +94,13 @@ impl Grasps {
         let rise = height.zip(self.taken_at_height).map(|(now, then)| (now - then) as f32);
         if let Some((grasp, rise)) = self.open().zip(rise) {
             grasp.rise = Some(grasp.rise.unwrap_or(0.0).max(rise));
+        }
+        if let Some(width) = sample.gripper_width {
+            self.handling.handle_fingers(sample.stamp, event, width, sample.hand);
+        }
+        if let Some(pose) = sample.hand {
+            let held = self.open().and_then(|grasp| grasp.track);
+            self.handling.handle_hand(sample.stamp, pose, held, self.hand.map(|it| it.centre.into()));
         }
     }
 

@@ -3,6 +3,7 @@
 mod fingers;
 mod grasps;
 mod grid;
+mod handling;
 mod passes;
 mod series;
 mod sight;
@@ -13,6 +14,7 @@ use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 pub use fingers::{FingerEvent, Fingers};
 pub use grid::{ClockError, Grid, LONGEST_GAP, Sampled, WindowEnd};
+pub(crate) use handling::TILTED;
 use series::Series;
 use tracker::Tracker;
 
@@ -164,6 +166,8 @@ impl Perception {
             robot,
             gaps,
             notices: self.notices.extract_if(.., |(due, _)| *due <= end.stamp).map(|(_, notice)| notice).collect(),
+            hauls: self.tracker.handling().hauls.clone(),
+            tilts: self.tracker.handling().tilts.clone(),
         };
         // The tracks change after this window, as the bank does.
         for notice in &window.notices {

@@ -6,6 +6,7 @@ use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
 
 use super::{
     grasps::Grasps,
+    handling::Handling,
     passes::Passes,
     sight::Sight,
     tracklet::{FRAMES_TO_BELIEVE, Tracklet},
@@ -45,6 +46,10 @@ impl Tracker {
 
     pub fn grasps(&self) -> Vec<Grasp> {
         self.grasps.recent()
+    }
+
+    pub fn handling(&self) -> &Handling {
+        &self.grasps.handling
     }
 
     pub fn passes(&self) -> Vec<Pass> {

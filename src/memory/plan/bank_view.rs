@@ -36,6 +36,7 @@ pub(super) fn register(engine: &mut Engine) {
         .register_fn("find", |bank: BankView, name: &str| bank.0.find(name))
         .register_fn("all", |bank: BankView, name: &str| bank.0.all(name))
         .register_fn("ever", |bank: BankView, name: &str| bank.0.ever(name))
+        .register_fn("appeared_in", |bank: BankView, name: &str, plan_step: i64| bank.0.appeared_in(name, plan_step))
         .register_fn("cover_of", |bank: BankView, thing: Thing| bank.0.cover_of(thing))
         .register_fn("completed", |bank: BankView, sentence: &str| bank.0.completed(sentence))
         .register_fn("shown", |bank: BankView, sentence: &str| bank.0.shown(sentence))
@@ -115,6 +116,14 @@ impl Known {
     fn ever(&self, name: &str) -> Outcome<Array> {
         let (classes, objects) = (self.classes(name)?, self.beliefs.objects.iter().map(|belief| &belief.object));
         Ok(objects.filter(|it| classes.contains(&&*it.class)).map(|it| Dynamic::from(Thing(Ok(it.clone())))).collect())
+    }
+
+    /// Those that the bank first named while that step was due, where they last were.
+    fn appeared_in(&self, name: &str, plan_step: i64) -> Outcome<Array> {
+        let classes = self.classes(name)?;
+        let then = self.beliefs.objects.iter().filter(|it| it.appeared_in.map(i64::from) == Some(plan_step));
+        let objects = then.map(|belief| &belief.object).filter(|it| classes.contains(&&*it.class));
+        Ok(objects.map(|it| Dynamic::from(Thing(Ok(it.clone())))).collect())
     }
 
     fn cover_of(&self, Thing(hidden): Thing) -> Thing {

@@ -87,7 +87,11 @@ pub fn outline(pack: &Pack, task: &Task) -> Result<Vec<Step>, PlanError> {
 
 fn one_of_each(pack: &Pack) -> Beliefs {
     let object = |(track, class): (u32, &String)| Object { track, class: class.clone(), point: Pixel::default() };
-    let objects = (1..).zip(pack.spec().classes.keys()).map(|it| Belief { object: object(it), place: Place::Open });
+    let objects = (1..).zip(pack.spec().classes.keys()).map(|it| Belief {
+        object: object(it),
+        place: Place::Open,
+        appeared_in: None,
+    });
     Beliefs { objects: objects.collect(), ..Beliefs::default() }
 }
 

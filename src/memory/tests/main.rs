@@ -4,6 +4,7 @@
 
 mod conductor;
 mod grid;
+mod handling;
 mod known_mistakes;
 mod language;
 mod packs;

@@ -10,10 +10,11 @@ use gamma_memory::{
     agents::{AgentError, Claim, Claims, RulesWriter, Writer},
     bank::Bank,
     event::Event,
-    geometry::{Pixel, Point, Pose, Position},
+    geometry::{Pixel, Point},
     harness::{HarnessState, Verdict},
     pack::Pack,
     perception::{Grid, Heading, Perception, Sampled},
+    space::{self, Isometry, Rotation, Vector},
     stamp::Stamp,
     step::{Object, Step},
     tick::{Memory, TickRecord},
@@ -29,12 +30,20 @@ const OPEN: f64 = 0.08;
 const HOME: Point = Point { row: 20.0, col: 128.0 };
 
 pub fn pack_file(name: &str) -> TextFile {
-    let path = format!("{}/../../config/packs/robomme/{name}", env!("CARGO_MANIFEST_DIR"));
+    bundled_file("robomme", name)
+}
+
+fn bundled_file(pack: &str, name: &str) -> TextFile {
+    let path = format!("{}/../../config/packs/{pack}/{name}", env!("CARGO_MANIFEST_DIR"));
     TextFile { name: name.into(), text: fs::read_to_string(path).unwrap() }
 }
 
 pub fn pack() -> Arc<Pack> {
-    Arc::new(Pack::parse(&pack_file("pack.yaml"), |name| Ok(pack_file(name))).unwrap())
+    bundled("robomme")
+}
+
+pub fn bundled(pack: &str) -> Arc<Pack> {
+    Arc::new(Pack::parse(&bundled_file(pack, "pack.yaml"), |name| Ok(bundled_file(pack, name))).unwrap())
 }
 
 pub fn at(row: i32, col: i32) -> Point {
@@ -87,6 +96,9 @@ pub struct Table {
     /// With none, grasps are read from pixels.
     pub reports_state: bool,
     pub height: f64,
+    /// The rest of the hand's pose.
+    pub place: Vector,
+    pub attitude: Rotation,
     pub width: f64,
     held: Option<usize>,
     now: Stamp,
@@ -106,6 +118,8 @@ impl Table {
             hand_is_visible: true,
             reports_state: true,
             height: 0.2,
+            place: Vector::zeros(),
+            attitude: Rotation::identity(),
             width: OPEN,
             held: None,
             now: Stamp::from_seconds(100.0),
@@ -168,9 +182,9 @@ impl Table {
     fn frame(&mut self) {
         for _ in 0..4 {
             self.now = self.now + Duration::from_millis(50);
-            let position = Position { z: self.height, ..Position::default() };
+            let hand = Isometry::from_parts((self.place + Vector::z() * self.height).into(), self.attitude);
             if self.reports_state {
-                self.perception.handle_hand(self.now, Pose { position, ..Pose::default() });
+                self.perception.handle_hand(self.now, space::pose(&hand));
                 self.perception.handle_gripper(self.now, self.width);
             }
         }
@@ -235,9 +249,13 @@ impl Table {
 
     pub fn place(&mut self, point: Point) {
         self.move_hand(point, 0.02);
+        self.let_go();
+        self.move_hand(HOME, 0.2);
+    }
+
+    pub fn let_go(&mut self) {
         (self.width, self.held) = (OPEN, None);
         self.wait(2);
-        self.move_hand(HOME, 0.2);
     }
 
     /// The fingers close on nothing, whether or not they held something.

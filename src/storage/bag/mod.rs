@@ -22,7 +22,7 @@ pub use writer::BagWriter;
 use crate::{cdr::Message, files};
 
 /// Of the topics and messages in a bag of gamma's. An MCAP metadata record holds it.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const FORMAT_RECORD: &str = "gamma_ros";
 const FORMAT_KEY: &str = "format_version";
 

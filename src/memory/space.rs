@@ -1,7 +1,6 @@
 //! Between the poses of messages and those that can be calculated with.
 
-use gamma_memory::geometry::{Pose, Position, Quaternion};
-use k::nalgebra;
+use crate::geometry::{Pose, Position, Quaternion};
 
 pub type Vector = nalgebra::Vector3<f64>;
 pub type Rotation = nalgebra::UnitQuaternion<f64>;
