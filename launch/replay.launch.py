@@ -1,5 +1,6 @@
 """Plays a bag into a memory graph of its own, under simulated time. Recorded outputs come under `recorded/`."""
 
+import os
 from pathlib import Path
 
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
@@ -7,6 +8,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, Shutdown
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
+REPLAYS = f"{os.environ.get('ROS_HOME') or '~/.ros'}/gamma/replays"
 # Those of `gamma play`.
 FLAGS = {
     "instruction": "What the robot was told to do, if gamma did not record the bag",
@@ -45,8 +47,8 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument("bag", description="A rosbag2 folder or file"),
             *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in FLAGS.items()),
             DeclareLaunchArgument("namespace", default_value="/replay", description="One that no robot uses"),
-            DeclareLaunchArgument("bank_file", default_value="~/.ros/gamma/replays/bank.sqlite"),
-            DeclareLaunchArgument("bag_folder", default_value="~/.ros/gamma/replays"),
+            DeclareLaunchArgument("bank_file", default_value=f"{REPLAYS}/bank.sqlite"),
+            DeclareLaunchArgument("bag_folder", default_value=REPLAYS),
             OpaqueFunction(function=replay),
         ]
     )
