@@ -1,14 +1,11 @@
-"""The kitchen as a simulator for `gamma baton`: a JSON request on each line, and an answer. See docs/baton.md."""
+"""The kitchen as a simulator for `gamma baton`."""
 
 import argparse
 import base64
 import json
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from kitchen.cameras import SIZES, intrinsics
 from kitchen.model import build_model
@@ -16,9 +13,10 @@ from kitchen.scene import Scene
 from kitchen.stand_in import StandIn, Truth
 from tabletop.cameras import Camera, Snapshot
 from tabletop.embodiments import Request
+from tabletop.lockstep import answer_requests
 from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, FINGER_OPEN, HOME, TICK, Vector
 from tabletop.server import PolicyServer
-from tabletop.trajectory import Point, Trajectory
+from tabletop.trajectory import Trajectory
 from tabletop.urdf import robot_description
 
 
@@ -41,10 +39,8 @@ class Lockstep:
         return {"urdf": robot_description(build_model()), "policy_url": self.policy.url, "cameras": lenses}
 
     def step(self, seconds: float, trajectory: list[dict[str, Any]] | None, close: bool | None) -> dict[str, Any]:
-        scene, now = self.scene, self.scene.data.time
-        if trajectory:
-            points = [Point(now + it["time"], *np.array([it["positions"], it["velocities"]])) for it in trajectory]
-            self._trajectory = Trajectory(Point(now, *self._trajectory.sample(now)), points)
+        scene = self.scene
+        self._trajectory = self._trajectory.followed_by(scene.data.time, trajectory)
         if close is not None:
             scene.drive_fingers(0.0 if close else FINGER_OPEN)
         for _ in range(round(seconds / TICK)):
@@ -72,10 +68,7 @@ def main() -> None:
     parser.add_argument("--history", type=Path, metavar="FILE", help="gets what truly happened in the last episode")
     args = parser.parse_args()
     with closing(Lockstep(args.seed)) as kitchen:
-        verbs: dict[str, Any] = {"reset": kitchen.reset, "step": kitchen.step, "picture": kitchen.picture}
-        for line in sys.stdin:
-            [(verb, arguments)] = json.loads(line).items()
-            print(json.dumps(verbs[verb](**arguments)), flush=True)
+        answer_requests(kitchen)
         if args.history:
             args.history.write_text(json.dumps(kitchen.scene.history))
 

@@ -46,7 +46,8 @@ class CocoFolder:
     def add(self, picture: Pixels, boxes: Iterator[tuple[str, Box]]) -> None:
         image = len(self._images)
         PIL.Image.fromarray(picture).save(self._folder / f"{image:05}.png", compress_level=1)
-        self._images.append({"id": image, "file_name": f"{image:05}.png", "width": WIDTH, "height": HEIGHT})
+        height, width, _ = picture.shape
+        self._images.append({"id": image, "file_name": f"{image:05}.png", "width": width, "height": height})
         for label, box in boxes:
             category = self._categories.setdefault(label, len(self._categories) + 1)
             self._annotations.append(

@@ -1,7 +1,7 @@
 """The desired state of the arm over time, as ros2_control's joint trajectory controller works it out."""
 
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,13 @@ class Trajectory:
     @classmethod
     def holding(cls, positions: Vector) -> "Trajectory":
         return cls(Point(0.0, positions, None), [])
+
+    def followed_by(self, now: float, points: list[dict[str, Any]] | None) -> "Trajectory":
+        """With the points of a lockstep request, if it has any."""
+        if not points:
+            return self
+        timed = [Point(now + it["time"], *np.array([it["positions"], it["velocities"]])) for it in points]
+        return Trajectory(Point(now, *self.sample(now)), timed)
 
     def sample(self, time: float) -> tuple[Vector, Vector]:
         after = bisect_right(self._times, time)

@@ -1,0 +1,113 @@
+"""The benchmark as a simulator for `gamma baton`. Joint trajectories are followed with the benchmark's own actions."""
+
+import argparse
+import base64
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from robomemarena.checkout import Checkout
+from robomemarena.contacts import Aim
+from robomemarena.job import add_arguments, reporting, setting_of, write_result
+from robomemarena.scene import RATE, Scene
+from robomemarena.senses import FRONT, WRIST
+from robomemarena.stand_in import StandIn, difference, hand_step
+from tabletop.embodiments import Request
+from tabletop.kinematics import Kinematics
+from tabletop.lockstep import answer_requests
+from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, Vector, with_panda
+from tabletop.server import PolicyServer
+from tabletop.trajectory import Trajectory
+from tabletop.urdf import robot_description
+
+CAMERAS = {"camera": FRONT, "wrist_camera": WRIST}
+# The benchmark's hand is this far from the flange to the point between its fingers, as in panda.yaml.
+FINGERTIPS = 0.0965
+# The controller covers a goal's offset in this many steps, so the goal leads by as many.
+LAG = 3.3
+# Of the stand-in's chunks: their steps, and metres and radians a step.
+STEPS, STRIDE, TURN = 10, 0.01, 0.05
+
+
+class Lockstep:
+    def __init__(self, scene: Scene, policy_url: str | None) -> None:
+        self._scene, self._server = scene, PolicyServer(self._infer, latency=0.0)
+        self._policy_url = policy_url or self._server.url
+        self._model = with_panda("", "")
+        self._model.site("between_fingers").pos[2] = FINGERTIPS
+        self._kinematics = Kinematics(self._model)
+
+    def reset(self, done: list[str]) -> dict[str, Any]:
+        scene = self._scene
+        scene.reset(tuple(done))
+        self._stand_in, self._base = (
+            StandIn(scene, approaches=False),
+            scene.things.data.body("robot0_link0").xpos.copy(),
+        )
+        self._trajectory, self._now, self._is_closed = Trajectory.holding(scene.state["robot0_joint_pos"]), 0.0, False
+        self._last_aim = self._aim_at(scene.state["robot0_joint_pos"])
+        for name, theirs in CAMERAS.items():
+            ours, camera = self._model.camera(name), scene.things.model.camera(theirs)
+            ours.pos, ours.quat = camera.pos - self._base * (theirs == FRONT), camera.quat
+        rows, cols = scene.size
+        lenses = {
+            name: {"height": rows, "width": cols, "k": scene.intrinsics(it).ravel().tolist()}
+            for name, it in CAMERAS.items()
+        }
+        return {"urdf": robot_description(self._model), "policy_url": self._policy_url, "cameras": lenses}
+
+    def step(self, seconds: float, trajectory: list[dict[str, Any]] | None, close: bool | None) -> dict[str, Any]:
+        scene = self._scene
+        self._trajectory = self._trajectory.followed_by(self._now, trajectory)
+        self._now, self._is_closed = self._now + seconds, self._is_closed if close is None else close
+        while scene.steps + 0.999 < self._now * RATE:
+            self._follow(self._trajectory.sample(self._now)[0])
+        fingers = np.abs(scene.state["robot0_gripper_qpos"])
+        return {"name": ARM_JOINTS + FINGER_JOINTS, "position": [*scene.state["robot0_joint_pos"], *fingers]}
+
+    def picture(self, camera: str, depth: bool) -> dict[str, Any]:
+        pixels = (self._scene.depth if depth else self._scene.picture)(CAMERAS[camera])
+        return {"data": base64.b64encode(pixels.tobytes()).decode()}
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _aim_at(self, joints: Vector) -> Aim:
+        position, attitude = self._kinematics.frame(joints)
+        return Aim(position + self._base, attitude, self._is_closed)
+
+    def _follow(self, joints: Vector) -> None:
+        things, last, aim = self._scene.things, self._last_aim, self._aim_at(joints)
+        behind, ahead = difference(things.hand, things.attitude, last), difference(last.position, last.attitude, aim)
+        shift, turn = (1.5 * error + LAG * step for error, step in zip(behind, ahead, strict=True))
+        self._scene.lean_towards(joints)
+        self._scene.step(hand_step(shift, turn, self._is_closed))
+        self._last_aim = aim
+
+    def _infer(self, request: Request) -> Vector:
+        """Joint positions on the way to the stand-in's aim. They start a little ahead, as the arm lags."""
+        things, aim = self._scene.things, self._stand_in.aim(request["prompt"])
+        shift, turn = difference(things.hand, things.attitude, aim)
+        steps = max(1.0, float(np.linalg.norm(shift)) / STRIDE, float(np.linalg.norm(turn)) / TURN)
+        joints, rows = np.array(request["joints"], float), []
+        for share in np.minimum((np.arange(STEPS) + 3) / steps, 1.0):
+            attitude = Rotation.from_rotvec(turn * share).as_matrix() @ things.attitude
+            joints = self._kinematics.reach(things.hand - self._base + shift * share, attitude, joints, lean=0.0)
+            rows.append([*joints, float(aim.is_closed)])
+        return np.array(rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser)
+    args = parser.parse_args()
+    with reporting(), closing(Scene(Checkout(args.checkout), setting_of(args))) as scene:
+        with closing(Lockstep(scene, args.policy_url)) as simulator:
+            answer_requests(simulator)
+        write_result(args.result, scene.scores())
+
+
+if __name__ == "__main__":
+    main()

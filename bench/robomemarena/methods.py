@@ -1,0 +1,96 @@
+"""The rows of the table, and the command that runs one episode of each."""
+
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from robomemarena.job import SCENE_ERROR, Setting
+from robomemarena.tasks import SEARCHES, TOP, task_for
+
+HERE = Path(__file__).parent
+PACK = HERE.parents[1] / "config/packs/robomemarena"
+METHODS = {
+    "oracle": "the true subtask, with a scripted approach",
+    "gamma": "GAMMA's subgoals, with the same approach",
+    "immediate": "as `gamma`, with no hand-off delay",
+    "unstaged": "the true subtask, and nothing stages the hand",
+    "both": "GAMMA's subgoals, and Baton stages the hand",
+    "no_transitions": "as `both`, with Baton's three transitions off",
+    "baton": "as `both`, on the benchmark's fixed list of subtasks",
+}
+WITH_BATON = ("both", "no_transitions", "baton")
+EXPLORED_SEED = 50
+
+
+class NotScored(Exception):
+    pass
+
+
+class Commands(NamedTuple):
+    python: str
+    checkout: Path
+    folder: Path
+    policy_url: str | None
+
+    def check_python(self) -> None:
+        tried = subprocess.run(
+            [self.python, "-c", "import robomemarena.lockstep, robosuite"], capture_output=True, text=True
+        )
+        if tried.returncode:
+            raise NotScored(
+                f"{self.python} cannot run the benchmark; name its --python. {tried.stderr.splitlines()[-1]}"
+            )
+
+    def write_immediate_pack(self) -> None:
+        pack = Path(shutil.copytree(PACK, self.folder / "immediate_pack", dirs_exist_ok=True), "pack.yaml")
+        pack.write_text(pack.read_text().replace("handoff_ticks: 2", "handoff_ticks: 0"))
+
+    def explore(self, setting: Setting) -> None:
+        """It goes on from what the memory holds. A spent budget is the method's failure, which its runs will show."""
+        seen = setting._replace(seed=EXPLORED_SEED, occupied=TOP)
+        command = self._baton("explore", _fixed_list(setting.task), seen)
+        _run(command, self.folder / f"explore_{setting.task}.log", (0, 1))
+
+    def run(self, method: str, setting: Setting, result: Path) -> None:
+        if method in WITH_BATON:
+            is_fixed = method == "baton" and setting.task in SEARCHES
+            instruction = _fixed_list(setting.task) if is_fixed else task_for(setting.task).instruction
+            without = ["--without", "invocation,handoff,lookahead"] * (method == "no_transitions")
+            command = self._baton("run", instruction, setting, *without)
+        else:
+            flags = {
+                "oracle": [],
+                "unstaged": ["--unstaged"],
+                "gamma": ["--pack", "robomemarena"],
+                "immediate": ["--pack", str(self.folder / "immediate_pack")],
+            }
+            command = [*self._python("episode", setting), *flags[method]]
+        # The simulator writes its scores as it ends, whatever has ended it.
+        unfinished = result.with_suffix(".unfinished")
+        _run([*command, f"--result={unfinished}"], result.with_suffix(".log"), (0, 1) if method in WITH_BATON else (0,))
+        unfinished.replace(result)
+
+    def _python(self, module: str, setting: Setting) -> list[str]:
+        policy = [f"--policy-url={self.policy_url}"] if self.policy_url else []
+        return [self.python, "-m", f"robomemarena.{module}", str(self.checkout), *setting.flags(), *policy]
+
+    def _baton(self, verb: str, instruction: str, setting: Setting, *flags: str) -> list[str]:
+        embodiment = "robomemarena" if self.policy_url else str(HERE / "stand_in.yaml")
+        place = ["--pack", "robomemarena", "--robot", str(HERE / "panda.yaml"), "--embodiment", embodiment]
+        memory = ["--file", str(self.folder / f"baton_{setting.task}.sqlite")]
+        return ["gamma", "baton", *memory, verb, instruction, *place, *flags, "--", *self._python("lockstep", setting)]
+
+
+def _fixed_list(task: int) -> str:
+    return ", then ".join(task_for(task).steps)
+
+
+def _run(command: list[str], log: Path, endings: tuple[int, ...]) -> None:
+    with log.open("a") as file:
+        start = file.tell()
+        code = subprocess.run(command, stdout=file, stderr=subprocess.STDOUT, stdin=subprocess.DEVNULL).returncode
+    if code not in endings:
+        lines = log.read_bytes()[start:].decode().splitlines()
+        named = [it.removeprefix(SCENE_ERROR) for it in lines if it.startswith(SCENE_ERROR)]
+        raise NotScored(named[0] if named else f"it ended with code {code}; see {log}")
