@@ -83,6 +83,7 @@ def test_a_server_is_asked_in_the_dialect_that_it_takes(replay, unknown, keys):
         ([Raw(200, "<html>")], "gave no chat completion"),
         ([""], "answered nothing"),
         (["<think>Let me see"], "answered nothing"),
+        (['{"lines": [\n"observed: a red cu'], "cut short before its first line ends"),
         (["NONE\n" * 10_000], "far past `max_tokens`"),
     ],
 )
@@ -91,6 +92,14 @@ def test_a_bad_answer_costs_that_tick_alone_and_the_record_says_why(replay, tmp_
     assert run.returncode == 0, run.stderr
     assert [cause in it["raw_answer"] for it in ticks] == [at == 1 for at in range(len(ticks))]
     assert KEY not in str([it.message for it in Run.read(tmp_path / "out").records if "camera" not in it.topic])
+
+
+@pytest.mark.parametrize("end", ["", ",", ',\n  "observed: a gre', "\n ]"])
+def test_json_that_is_cut_short_gives_its_whole_lines_and_one_warning(replay, end):
+    lines = ["observed: a red cube appeared at <3, 3>", f"completed: {PRESS}"]
+    run, ticks, _ = replay(script("NONE", json.dumps({"lines": lines}, indent=1).removesuffix("\n ]\n}") + end))
+    assert ticks[1]["raw_answer"] == "\n".join(lines)
+    assert run.stderr.count("cut short after line 2") == 1
 
 
 def test_a_server_that_hangs_is_left_at_the_time_out(replay):

@@ -82,7 +82,11 @@ impl LanguageModel for Served {
             schema: self.schema.as_ref().map(|schema| (schema, PLEA)),
         };
         let answer = self.client.ask(&request).map_err(|error| Unanswered(format!("{error:#}")))?;
-        let answer = serde_json::from_str(&answer).map_or(answer, |Lines { lines }| lines.join("\n"));
+        let answer = match serde_json::from_str(&answer) {
+            Ok(Lines { lines }) => lines.join("\n"),
+            Err(error) if error.is_eof() && answer.starts_with('{') => before_the_cut(&answer)?,
+            Err(_) => answer,
+        };
         if answer.trim().is_empty() {
             let why = "the model answered nothing; if it thinks first, switch that off or raise `max_tokens`";
             return Err(Unanswered(why.into()).into());
@@ -92,6 +96,22 @@ impl LanguageModel for Served {
         }
         Ok(answer)
     }
+}
+
+/// The whole lines of JSON that ends early.
+fn before_the_cut(json: &str) -> Result<String, Unanswered> {
+    let (mut lines, mut rest) = (vec![], json.split_once('[').unwrap_or_default().1);
+    loop {
+        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        let Some(Ok(line)) = strings.next() else { break };
+        lines.push(line);
+        rest = rest[strings.byte_offset()..].trim_start().trim_start_matches(',');
+    }
+    if lines.is_empty() {
+        return Err(Unanswered("the answer is cut short before its first line ends; raise `max_tokens`".into()));
+    }
+    log::warn!("the answer is cut short after line {}, and any later one is lost; raise `max_tokens`", lines.len());
+    Ok(lines.join("\n"))
 }
 
 fn schema(line_pattern: &str, most_lines: usize) -> Value {
