@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from lessons import write_banks
 from rig.chat import chat_server
 from rig.corpus import corpus, records_in, served_by, with_reference
 from rig.episodes import ROOT, assert_refused, gamma, recording, write_bag
@@ -188,3 +189,33 @@ def test_records_of_other_conditions_are_not_mixed_in(bags, built, tmp_path):
     assert_refused(gamma("corpus", "rollout", bags, "--pack", "robomme", "--out", built), "writer, not reasoner")
     (tmp_path / "file").touch()
     assert_refused(gamma("corpus", "build", bags, "--pack", "robomme", "--out", tmp_path / "file"), "cannot write to")
+
+
+def test_the_plan_follows_a_swap_from_printed_lines_and_names_a_wrong_label(tmp_path):
+    instruction = "watch the video carefully, then pick up the same cube that was previously picked up again, finally "
+    instruction += "press the button to stop"
+    bank = [
+        "initial scene: red cube at <90, 80>, red cube at <90, 160>, red cube at <99, 160>",
+        "demo showed: pick up the cube at <90, 80>",
+        "observed: the red cube moved from <90, 80> to <90, 160>",
+        "observed: the red cube moved from <90, 160> to <90, 80>",
+    ]
+    subgoals = [f"pick up the correct cube at <90, {col}> for the first time" for col in (160, 80)]
+    file = tmp_path / "banks.jsonl"
+    file.write_text(
+        "\n\n".join(json.dumps({"instruction": instruction, "bank": bank, "subgoal": it}) for it in subgoals)
+    )
+    run = gamma("corpus", "plan", file, "--pack", "robomme")
+    assert json.loads(run.stdout) == {"banks": 2, "agreed": 1}
+    assert f'banks.jsonl:3: the plan says "{subgoals[0]}"' in run.stderr
+
+    prose = json.dumps({"instruction": instruction, "bank": ["Hello"], "subgoal": ""})
+    for text, cause in [("", "has no bank"), ("{}", ":1 is no labelled bank"), (prose, "none of a writer's lines")]:
+        file.write_text(text)
+        assert_refused(gamma("corpus", "plan", file, "--pack", "robomme"), cause)
+
+
+def test_the_benchmarks_generated_banks_have_the_plans_subgoals(tmp_path):
+    write_banks(tmp_path / "banks.jsonl", films=100, seed=0)
+    counts = corpus("plan", tmp_path / "banks.jsonl")
+    assert counts["agreed"] > 0.97 * counts["banks"]

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from lessons import write_banks
 from open_loop import ABLATIONS, RATE, as_episode
 from oracle import FREE_CHOICE, follows
 from recordings import Recording
@@ -18,12 +19,22 @@ from small_base import write_base
 
 # The paper's recipe is for 55,000 records, and these are about 1,000.
 RECIPE = ["--batch", "16", "--device-batch", "8"]
+CHECKED_FILMS = 1000
 
 
 def run(*command: object) -> list[Any]:
     """Its lines of JSON."""
     printed = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True).stdout
     return [json.loads(line) for line in printed.splitlines() if line.startswith('{"')]
+
+
+def summed(scores: list[dict[str, Any]]) -> dict[str, Any]:
+    shares = [name for name, it in scores[0].items() if isinstance(it, dict)]
+    sums = {name: [sum(it[name][key] for it in scores) for key in ("hits", "of")] for name in shares}
+    return {
+        name: {"share": round(hits / of, 4) if of else None, "hits": hits, "of": of}
+        for name, (hits, of) in sums.items()
+    }
 
 
 def write_with_reference(folder: Path, bag: Path) -> None:
@@ -86,35 +97,37 @@ class Chain:
 
         return sum(follows(self.episodes[bag], ticks(bag)) for bag in self.val)
 
-    def accuracy_by_task(self, *agents: object) -> dict[str, Any]:
-        tasks = [self.episodes[bag]["task"] for bag in self.train]
-        return {
-            task: {"training_episodes": tasks.count(task), **self.corpus("score", bag, *agents)["reasoner_accuracy"]}
-            for bag in self.val
-            for task in [self.episodes[bag]["task"]]
-        }
+    def scores_by_task(self, *agents: object) -> dict[str, Any]:
+        return {self.episodes[bag]["task"]: self.corpus("score", bag, *agents) for bag in self.val}
+
+    def generated_against_plan(self, seed: int) -> Any:
+        write_banks(self.folder / "generated.jsonl", CHECKED_FILMS, seed)
+        return self.corpus("plan", self.folder / "generated.jsonl")
 
     def measure(self, steps: int, seed: int) -> dict[str, Any]:
         writers, by_rules, reasoners = (self.folder / f"{it}_corpus" for it in ("writer", "rules", "reasoner"))
         built = self.stage("built", lambda: self.corpus("build", *self.train, "--out", writers, "--val", 0))
         held = self.stage("held", lambda: self.corpus("build", *self.val, "--out", writers, "--val", 100))
         self.stage("rules", lambda: self.corpus("rollout", *self.train, "--out", by_rules, "--val", 0))
-        self.stage("base", lambda: write_base(self.folder / "base", writers, by_rules, steps, seed))
+        corpora = {"writer": writers, "reasoner": by_rules}
+        self.stage("base", lambda: write_base(self.folder / "base", self.pack, corpora, steps, seed))
         self.stage("writer", lambda: self.finetune("writer"))
         rollout = [*self.train, "--out", reasoners, "--val", 0, *self.served("writer")]
         self.stage("rollout", lambda: self.corpus("rollout", *rollout))
         self.stage("reasoner", lambda: self.finetune("reasoner"))
 
         both = self.served("writer", "reasoner")
-        scores = self.stage("scores", lambda: self.corpus("score", *self.val, *both))
+        by_task = self.stage("by_task", lambda: self.scores_by_task(*both))
+        scores = summed(list(by_task.values()))
         alone = ["--without", ABLATIONS["no harness"]]
         return {
             "known_points": run("gamma", "corpus", "check", writers)[0]["known_points"],
             "reasoner_accuracy": scores["reasoner_accuracy"]["share"],
             "corpus": {key: built[key] + held[key] for key in built},
+            "generated_against_plan": self.stage("generated", lambda: self.generated_against_plan(seed)),
             "rules_and_plan": self.stage("embedded", lambda: self.corpus("score", *self.val)),
             "with_harness": scores,
-            "reasoner_by_task": self.stage("by_task", lambda: self.accuracy_by_task(*both)),
+            "reasoner_by_task": {task: it["reasoner_accuracy"] for task, it in by_task.items()},
             "without_harness": self.stage("alone", lambda: self.corpus("score", *self.val, *both, *alone)),
             "follow_the_oracle": {
                 "of": len(self.val),
@@ -129,7 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench agents", description=__doc__)
     parser.add_argument("episodes", type=Path, nargs="+", help="folders from `bench/robomme/run.py record`")
     parser.add_argument("--held-out", type=int, default=2, metavar="N", help="each task's episode of this number")
-    parser.add_argument("--steps", type=int, default=6000, help="of the base's training")
+    parser.add_argument("--steps", type=int, default=22_000, help="of the base's training, which wants a GPU")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for the bags, corpora and weights")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

@@ -3,6 +3,7 @@
 mod check;
 mod episode;
 mod folder;
+mod plan;
 mod sweep;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
@@ -37,6 +38,14 @@ pub enum Command {
     Check {
         /// Its folder
         corpus: PathBuf,
+    },
+    /// Count the banks, such as generated ones, whose subgoal the pack's plan finds from their lines alone
+    Plan {
+        /// JSON Lines, each with an `instruction`, a `bank` of lines and a `subgoal`
+        banks: PathBuf,
+        /// A bundled pack's name, or a pack's folder
+        #[arg(long)]
+        pack: String,
     },
     /// Score a writer and a reasoner on bags that have a reference
     Score {
@@ -79,7 +88,7 @@ impl Served {
 
 impl Command {
     pub fn may_need_torch(&self) -> bool {
-        !matches!(self, Self::Check { .. })
+        !matches!(self, Self::Check { .. } | Self::Plan { .. })
     }
 
     pub fn run(&self) -> Result<ExitCode> {
@@ -91,6 +100,7 @@ impl Command {
             }),
             Self::Rollout { making, served } => making.run(Role::Reasoner, |pack| served.memory(pack, &making.bags)),
             Self::Check { corpus } => check::run(corpus),
+            Self::Plan { banks, pack } => plan::run(banks, pack),
             Self::Score { bags, held_out, served } => score(bags, held_out.as_ref(), served),
         }
     }

@@ -4,12 +4,14 @@
 
 mod reader;
 mod reasoner;
+mod transcript;
 mod writer;
 
 use std::sync::Arc;
 
 pub use reader::{NOTHING, Reader};
 pub use reasoner::ModelReasoner;
+pub use transcript::bank_of;
 pub use writer::{ModelWriter, Viewer};
 
 use crate::{
