@@ -105,6 +105,12 @@ def test_a_bag_of_format_1_opens_whole():
     assert (found["ticks"], len(found["bank"]), found["bank"][-1]) == (34, 15, "completed: lift the cup at <96, 168>")
 
 
+def test_a_bag_of_format_2_opens_whole():
+    found = audit(ROOT / "test/data/bag_format_2")
+    assert (found["warning"], found["outcome"]) == (None, "completed")
+    assert "completed: lift the cup at <96, 168>" in found["bank"][-2:]
+
+
 def test_a_reference_as_people_type_it_gives_the_same_or_names_its_line(recorded, tmp_path):
     bag, file = recorded("repick"), write_reference(tmp_path / "reference", "repick")
     text, clean = file.read_text(), audit(bag, "--reference", file)

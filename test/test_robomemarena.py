@@ -4,11 +4,12 @@ import json
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from itertools import groupby
 
 import numpy as np
 import pytest
 
-from rig.episodes import gamma
+from rig.episodes import ROOT, gamma
 from robomemarena.executor import Executor, openpi_policy
 from robomemarena.judge import Judge
 from robomemarena.senses import FRONT, Senses
@@ -39,6 +40,15 @@ def test_each_plan_has_the_subtasks_that_truly_do_its_task(number, tmp_path):
     place = ["--pack", "robomemarena", "--robot", "panda", "--file", tmp_path / "baton.sqlite"]
     run = gamma("baton", "explore", task.instruction, *place, "--", "true")
     assert run.stdout.splitlines()[0] == f"Its steps: {', then '.join(task.steps)}"
+
+
+@pytest.mark.parametrize(("number", "ending"), [(4, task_for(4, "middle drawer").steps[6:]), (5, ["open top drawer"])])
+def test_the_drawer_is_chosen_by_what_the_camera_saw_in_it(number, ending, tmp_path):
+    flags = ["--pack", "robomemarena", "--instruction", TASKS[number].instruction, "--json", "--out", tmp_path / "bag"]
+    run = gamma("replay", ROOT / "test/data/search_drawers.mcap", *flags)
+    subgoals = [it for it, _ in groupby(json.loads(line)["subgoal"] for line in run.stdout.splitlines())]
+    assert subgoals == TASKS[number].steps[:6] + ending + ["all tasks completed"] * (number == 4)
+    assert gamma("audit", tmp_path / "bag").returncode == 0
 
 
 @pytest.fixture

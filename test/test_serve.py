@@ -89,6 +89,7 @@ def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
         ("/tick", good | {"step": 16}, 400, "`step` went back from 32 to 16"),
         ("/tick", good | {"step": 10**9}, 400, "`step` jumped"),
         ("/tick", good | {"states": [{"fingers": [40, 40]}]}, 400, "`fingers` are in metres"),
+        ("/tick", good | {"states": [{"hand": [0, 0, 0], "orientation": [0, 0, 0, 9]}]}, 400, "of length 1"),
         ("/reset", reset | {"instruction": "make tea"}, 400, "make tea"),
         ("/reset", reset | {"demo_frames": [""] * 1501}, 400, "the limit is 1500"),
         ("/episode_end", {"success": True}, 400, "not this route's JSON"),

@@ -1,19 +1,19 @@
-"""The benchmark as a simulator for `gamma baton`. Joint trajectories are followed with the benchmark's own actions."""
+"""The benchmark as a simulator for `gamma baton`."""
 
 import argparse
 import base64
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from robomemarena.checkout import Checkout
-from robomemarena.contacts import Aim
 from robomemarena.job import add_arguments, reporting, setting_of, write_result
 from robomemarena.scene import RATE, Scene
 from robomemarena.senses import FRONT, WRIST
-from robomemarena.stand_in import StandIn, difference, hand_step
+from robomemarena.stand_in import StandIn, difference
 from tabletop.embodiments import Request
 from tabletop.kinematics import Kinematics
 from tabletop.lockstep import answer_requests
@@ -25,8 +25,10 @@ from tabletop.urdf import robot_description
 CAMERAS = {"camera": FRONT, "wrist_camera": WRIST}
 # The benchmark's hand is this far from the flange to the point between its fingers, as in panda.yaml.
 FINGERTIPS = 0.0965
-# The controller covers a goal's offset in this many steps, so the goal leads by as many.
-LAG = 3.3
+# Baton sends joint trajectories, and the benchmark's controller for the hand locks the elbow at the edge of its reach.
+CONTROLLER = Path(__file__).with_name("joint_controller.json")
+# In seconds: that controller trails its goal by so much.
+LAG = 0.07
 # Of the stand-in's chunks: their steps, and metres and radians a step.
 STEPS, STRIDE, TURN = 10, 0.01, 0.05
 
@@ -47,7 +49,6 @@ class Lockstep:
             scene.things.data.body("robot0_link0").xpos.copy(),
         )
         self._trajectory, self._now, self._is_closed = Trajectory.holding(scene.state["robot0_joint_pos"]), 0.0, False
-        self._last_aim = self._aim_at(scene.state["robot0_joint_pos"])
         for name, theirs in CAMERAS.items():
             ours, camera = self._model.camera(name), scene.things.model.camera(theirs)
             ours.pos, ours.quat = camera.pos - self._base * (theirs == FRONT), camera.quat
@@ -63,7 +64,9 @@ class Lockstep:
         self._trajectory = self._trajectory.followed_by(self._now, trajectory)
         self._now, self._is_closed = self._now + seconds, self._is_closed if close is None else close
         while scene.steps + 0.999 < self._now * RATE:
-            self._follow(self._trajectory.sample(self._now)[0])
+            positions, velocities = self._trajectory.sample(self._now)
+            turns = positions + LAG * velocities - scene.state["robot0_joint_pos"]
+            scene.step(np.array([*turns, 1.0 if self._is_closed else -1.0]))
         fingers = np.abs(scene.state["robot0_gripper_qpos"])
         return {"name": ARM_JOINTS + FINGER_JOINTS, "position": [*scene.state["robot0_joint_pos"], *fingers]}
 
@@ -73,18 +76,6 @@ class Lockstep:
 
     def close(self) -> None:
         self._server.close()
-
-    def _aim_at(self, joints: Vector) -> Aim:
-        position, attitude = self._kinematics.frame(joints)
-        return Aim(position + self._base, attitude, self._is_closed)
-
-    def _follow(self, joints: Vector) -> None:
-        things, last, aim = self._scene.things, self._last_aim, self._aim_at(joints)
-        behind, ahead = difference(things.hand, things.attitude, last), difference(last.position, last.attitude, aim)
-        shift, turn = (1.5 * error + LAG * step for error, step in zip(behind, ahead, strict=True))
-        self._scene.lean_towards(joints)
-        self._scene.step(hand_step(shift, turn, self._is_closed))
-        self._last_aim = aim
 
     def _infer(self, request: Request) -> Vector:
         """Joint positions on the way to the stand-in's aim. They start a little ahead, as the arm lags."""
@@ -103,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_arguments(parser)
     args = parser.parse_args()
-    with reporting(), closing(Scene(Checkout(args.checkout), setting_of(args))) as scene:
+    with reporting(), closing(Scene(Checkout(args.checkout), setting_of(args), CONTROLLER)) as scene:
         with closing(Lockstep(scene, args.policy_url)) as simulator:
             answer_requests(simulator)
         write_result(args.result, scene.scores())

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from robomemarena.job import SCENE_ERROR, Setting
-from robomemarena.tasks import SEARCHES, TOP, task_for
+from robomemarena.tasks import DRAWERS, SEARCHES, TOP, stow, task_for
 
 HERE = Path(__file__).parent
 PACK = HERE.parents[1] / "config/packs/robomemarena"
@@ -21,6 +21,8 @@ METHODS = {
 }
 WITH_BATON = ("both", "no_transitions", "baton")
 EXPLORED_SEED = 50
+# Attempts for each subtask. The second is every way that the search has for a full hand.
+BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 5
 
 
 class NotScored(Exception):
@@ -49,13 +51,20 @@ class Commands(NamedTuple):
     def explore(self, setting: Setting) -> None:
         """It goes on from what the memory holds. A spent budget is the method's failure, which its runs will show."""
         seen = setting._replace(seed=EXPLORED_SEED, occupied=TOP)
-        command = self._baton("explore", _fixed_list(setting.task), seen)
-        _run(command, self.folder / f"explore_{setting.task}.log", (0, 1))
+        chains = [(task_for(setting.task).steps, BUDGET)]
+        if setting.task in SEARCHES:
+            # It may end in any drawer. Once its ending is known, the whole of it need not be run.
+            first, *others = (stow(it, "butter") for it in DRAWERS)
+            chains = [(first, BUDGET), *chains, *((it, BUDGET_WITH_THE_SAME_GRASP) for it in others)]
+        for steps, budget in chains:
+            flags = ["--level-standoffs-cm", "22,15,9", "--budget", str(budget)]
+            command = self._baton("explore", ", then ".join(steps), seen, *flags)
+            _run(command, self.folder / f"explore_{memory_of(setting.task)}.log", (0, 1))
 
     def run(self, method: str, setting: Setting, result: Path) -> None:
         if method in WITH_BATON:
-            is_fixed = method == "baton" and setting.task in SEARCHES
-            instruction = _fixed_list(setting.task) if is_fixed else task_for(setting.task).instruction
+            task, is_fixed = task_for(setting.task), method == "baton" and setting.task in SEARCHES
+            instruction = ", then ".join(task.steps) if is_fixed else task.instruction
             without = ["--without", "invocation,handoff,lookahead"] * (method == "no_transitions")
             command = self._baton("run", instruction, setting, *without)
         else:
@@ -78,12 +87,13 @@ class Commands(NamedTuple):
     def _baton(self, verb: str, instruction: str, setting: Setting, *flags: str) -> list[str]:
         embodiment = "robomemarena" if self.policy_url else str(HERE / "stand_in.yaml")
         place = ["--pack", "robomemarena", "--robot", str(HERE / "panda.yaml"), "--embodiment", embodiment]
-        memory = ["--file", str(self.folder / f"baton_{setting.task}.sqlite")]
+        memory = ["--file", str(self.folder / f"baton_{memory_of(setting.task)}.sqlite")]
         return ["gamma", "baton", *memory, verb, instruction, *place, *flags, "--", *self._python("lockstep", setting)]
 
 
-def _fixed_list(task: int) -> str:
-    return ", then ".join(task_for(task).steps)
+def memory_of(task: int) -> int:
+    """Each task has its own, but the two searches share one scene."""
+    return SEARCHES[0] if task in SEARCHES else task
 
 
 def _run(command: list[str], log: Path, endings: tuple[int, ...]) -> None:

@@ -1,4 +1,4 @@
-# The benchmark's Panda. Its controller follows the hand's pose and lets the elbow drift, so the joints may stray far.
+# The benchmark's Panda, whose fingers are shorter and whose table is wider than those of config/robots/panda.yaml.
 gripper:
   joints: [panda_finger_joint1, panda_finger_joint2]
   closed: {position: 0.0, width: 0.0}
@@ -14,6 +14,6 @@ arm:
     panda_joint6: {position: [-0.0175, 3.7525], velocity: 2.61, acceleration: 20.0}
     panda_joint7: {position: [-2.8973, 2.8973], velocity: 2.61, acceleration: 20.0}
   workspace: {x: [0.1, 0.9], y: [-0.7, 0.7], z: [0.0, 0.8]}
-  tracking_error: 1.0
+  tracking_error: 0.15
   trajectory_topic: joint_trajectory_controller/joint_trajectory
   gripper_action: {name: gripper_controller/gripper_cmd, type: GripperCommand, effort: 20.0}

@@ -11,12 +11,12 @@ from typing import Any
 
 from robomemarena.checkout import Checkout, SceneError
 from robomemarena.job import Setting
-from robomemarena.methods import METHODS, WITH_BATON, Commands, NotScored
+from robomemarena.methods import METHODS, WITH_BATON, Commands, NotScored, memory_of
 from robomemarena.table import Results, as_text, summary
 from robomemarena.tasks import DRAWERS, SEARCHES, TASKS
 
 FIRST_SEED = 51
-TWO_OF_EACH = [1, 3, 4, 5, 6, 9, 25, 26]
+TWO_OF_EACH = [1, 3, 4, 5, 7, 9, 25, 26]
 
 
 def settings_of(args: argparse.Namespace) -> list[Setting]:
@@ -37,8 +37,8 @@ class Runner:
         wanted = list(product(sorted(methods, key=lambda it: it in WITH_BATON), settings))
         for method, setting in wanted:
             is_due = method in WITH_BATON and not self._file(method, setting).exists()
-            if is_due and setting.task not in self._explorations:
-                self._explorations[setting.task] = self._pool.submit(self._commands.explore, setting)
+            if is_due and memory_of(setting.task) not in self._explorations:
+                self._explorations[memory_of(setting.task)] = self._pool.submit(self._commands.explore, setting)
         results: dict[str, Results] = {it: {} for it in methods}
         for (method, setting), result in zip(
             wanted, self._pool.map(self._episode, *zip(*wanted, strict=True)), strict=True
@@ -55,7 +55,7 @@ class Runner:
         try:
             if not file.exists():
                 if method in WITH_BATON:
-                    self._explorations[setting.task].result()
+                    self._explorations[memory_of(setting.task)].result()
                 self._commands.run(method, setting, file)
         except NotScored as why:
             self.not_scored.append(f"{file.stem}: {why}")

@@ -1,15 +1,14 @@
-"""One episode of the benchmark's simulator. It is driven by the benchmark's own actions, and judged at every step."""
+"""One episode of the benchmark's simulator. It is judged at every step."""
 
 import math
-from contextlib import redirect_stdout
-from io import StringIO
+from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robomemarena.checkout import Checkout, SceneError
+from robomemarena.checkout import Checkout, SceneError, laid_out
 from robomemarena.job import Setting
 from robomemarena.judge import Judge
 from robomemarena.own_scoring import OwnScoring
@@ -17,31 +16,31 @@ from robomemarena.tasks import TOP, Subtask, task_for
 from robomemarena.things import TABLE_HEIGHT, UP, Things
 from tabletop.panda import Pixels, Vector
 
-RATE, IDLE, SETTLING_STEPS, MAX_STEPS = 20, np.array([0.0] * 6 + [-1.0]), 10, 3000
+RATE, SETTLING_STEPS, MAX_STEPS = 20, 10, 3000
 # What an action of 1 adds to the controller's goal.
 METRES, RADIANS = 0.05, 0.5
 
 
 class Scene:
-    def __init__(self, checkout: Checkout, setting: Setting) -> None:
+    def __init__(self, checkout: Checkout, setting: Setting, controller: Path | None = None) -> None:
+        """With a robosuite `controller` file, the actions are that controller's and not the benchmark's."""
         self.setting, self.task = setting, task_for(setting.task, setting.occupied)
         self.size = (setting.rows, setting.rows * 4 // 3)
-        self._checkout, self._env = checkout, checkout.environment(setting.task)
+        self._checkout, self._env = checkout, checkout.environment(setting.task, controller)
         self._renderer: mujoco.Renderer | None = None
 
     def reset(self, done: tuple[str, ...] = ()) -> None:
         """As those subtasks leave it, with the arm at home."""
         self.close()
         np.random.seed(self.setting.seed)
-        with redirect_stdout(StringIO()):
-            self._env.reset()
+        laid_out(self._env.reset)
         self.things = things = Things(self._env.sim.model._model, self._env.sim.data._data)
         if self.setting.occupied != TOP:
             things.shift("cream", things.room(self.setting.occupied).centre - things.room(TOP).centre)
         for subtask in map(Subtask.of, done):
             self._arrange(subtask)
         for _ in range(SETTLING_STEPS):
-            self.state = self._env.step(IDLE)[0]
+            self.state = self._env.step([0.0] * (self._env.action_dim - 1) + [-1.0])[0]
         if not done:
             self._check()
         self.steps, self.judge = 0, Judge(things, self.task.steps[len(done) :])
@@ -52,10 +51,6 @@ class Scene:
         self.steps += 1
         self.judge.watch()
         self.own_scoring.watch(self.state)
-
-    def lean_towards(self, joints: Vector) -> None:
-        """The posture that the controller keeps where the hand's pose leaves the elbow free."""
-        self._env.robots[0].controller.initial_joint = joints
 
     def picture(self, camera: str) -> Pixels:
         """Top row first."""

@@ -34,7 +34,7 @@ def _move(item: str, where: str) -> list[str]:
     return [f"pick {item}", f"place {item} {where}"]
 
 
-def _stow(place: str, *items: str) -> list[str]:
+def stow(place: str, *items: str) -> list[str]:
     return [f"open {place}", *(step for it in items for step in _move(it, f"into {place}")), f"close {place}"]
 
 
@@ -44,7 +44,7 @@ def _pour(item: str, where: str, ends: str = "into bowl drainer") -> list[str]:
 
 
 def _search(drawer: str) -> list[str]:
-    return [step for it in DRAWERS for step in _stow(it)] + _stow(drawer, "butter")
+    return [step for it in DRAWERS for step in stow(it)] + stow(drawer, "butter")
 
 
 def _basket(first: str, second: str, called: str = "") -> Task:
@@ -55,18 +55,18 @@ def _basket(first: str, second: str, called: str = "") -> Task:
 
 def _same_drawer(first: str, second: str, ending: str = "") -> Task:
     said = f"Put {first} into the middle drawer and then put {second} into the same drawer{ending}."
-    return Task(OCCLUSION, said, _stow(MIDDLE, first, second))
+    return Task(OCCLUSION, said, stow(MIDDLE, first, second))
 
 
 def _two_drawers(ending: str = "") -> Task:
     said = f"Put cookies into the top drawer and put chocolate into another drawer{ending}."
-    return Task(OCCLUSION, said, _stow(TOP, "cookies") + _stow(MIDDLE, "chocolate"))
+    return Task(OCCLUSION, said, stow(TOP, "cookies") + stow(MIDDLE, "chocolate"))
 
 
 def _heat(first: str, second: str) -> Task:
     placed = f"{first} {'were' if first == 'cookies' else 'was'} placed"
     said = f"Put {first} into the microwave and then put {second} into the location where the {placed}."
-    return Task(OCCLUSION, said, _stow("microwave", first, second))
+    return Task(OCCLUSION, said, stow("microwave", first, second))
 
 
 def _fry(verb: str, food: str) -> Task:
@@ -120,7 +120,7 @@ TASKS = {
     22: Task(
         SEQUENCE,
         "Pour tomato sauce over cookies twice, then put the cookies into the microwave.",
-        _pour("tomato sauce", "over cookies", "on table") + _stow("microwave", "cookies"),
+        _pour("tomato sauce", "over cookies", "on table") + stow("microwave", "cookies"),
     ),
     23: _heat("cream", "popcorn"),
     24: _heat("cookies", "popcorn"),

@@ -121,7 +121,7 @@ class Things:
             door = self.data.body(DOOR)
             axes = door.xmat.reshape(3, 3).copy()
             return Box(door.xpos + axes @ [0.2375, -0.054, 0.0], np.array([0.012, 0.012, 0.075]), axes)
-        return Box(self._site(name).xpos + np.array([-0.006, -0.112, 0.003]), np.array([0.045, 0.012, 0.01]))
+        return Box(self._site(name).xpos + np.array([-0.006, -0.112, -0.005]), np.array([0.045, 0.012, 0.01]))
 
     def floor(self, drawer: str) -> Box:
         """The part that has come out of the cabinet, and that the drawer's own side does not hide from the camera."""

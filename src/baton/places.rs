@@ -23,13 +23,15 @@ const HAND: (f64, f64) = (0.11, 0.3);
 pub struct Places {
     episode: String,
     known: HashMap<u32, (Pixel, Vector)>,
+    /// Where the fixed camera is.
+    eye: Vector,
 }
 
 impl Places {
     /// Before the arm gets in the way.
     pub fn survey(&mut self, rig: &mut dyn Rig, window: &Window) -> Result<(), Fault> {
         if self.episode != window.tick.episode {
-            *self = Self { episode: window.tick.episode.clone(), known: HashMap::new() };
+            *self = Self { episode: window.tick.episode.clone(), ..Self::default() };
         }
         for track in window.tracks.iter().filter(|it| it.presence == Presence::Seen && !window.is_held(it)) {
             if let Err(refusal @ Fault::Refused(_)) = self.of_track(rig, track) {
@@ -44,6 +46,12 @@ impl Places {
         self.of_track(rig, track)
     }
 
+    /// Depth finds an object's near side, so its middle lies this way from `place`, across the hand's `axis`.
+    pub fn beyond(&self, place: Vector, axis: Vector) -> Option<Vector> {
+        let ray = place - self.eye;
+        (ray - axis * ray.dot(&axis)).try_normalize(1e-6)
+    }
+
     fn of_track(&mut self, rig: &mut dyn Rig, track: &Track) -> Result<Vector, Fault> {
         if let Some((_, place)) = self.known.get(&track.id).filter(|(at, _)| at.distance(track.rest) <= SAME_PLACE_PX) {
             return Ok(*place);
@@ -56,6 +64,7 @@ impl Places {
                 track.at_rest()
             )));
         }
+        self.eye = space::vector(found.eye);
         self.known.insert(track.id, (track.rest, place));
         Ok(place)
     }

@@ -30,6 +30,8 @@ use crate::{
 
 /// How often the hand is staged again, and how far in all, in metres, before the gate stays shut.
 const RESTAGINGS: (u32, f64) = (4, 0.15);
+/// In metres: how far a full hand goes on, to look for a place that its own load hides.
+const LOOK_FURTHER: f64 = 0.06;
 /// The policy's share of the step's budget of time.
 const POLICYS_SHARE: f64 = 0.25;
 /// For the bank's line, beyond the pack's own hand-off delay.
@@ -141,7 +143,9 @@ impl Runner<'_> {
     fn gate(&mut self, ready: &Readiness, place: Vector) -> Result<(), Fault> {
         let (class, (window, _)) = (self.object(&ready.slot)?.class.clone(), self.rig.scene());
         let alike = window.tracks.iter().filter(|it| it.class == class && it.presence != Presence::Gone);
-        let sought = Sought { class: &class, place, is_unique: alike.count() <= 1 };
+        let group = self.pack.spec().classes.get(&class).and_then(|it| it.group.as_ref());
+        let kin = group.into_iter().flat_map(|group| self.pack.members(group)).filter(|it| *it != class).collect();
+        let sought = Sought { class: &class, kin, place, is_unique: alike.count() <= 1 };
         let ((mut times, mut metres), mut last) = (RESTAGINGS, Vector::zeros());
         loop {
             let finding = verifier::judge(self.rig, self.model, ready, &sought)?;
@@ -149,7 +153,10 @@ impl Runner<'_> {
                 self.say(Admit, Subject::Invocation, ready, &finding.reason);
                 return Ok(());
             }
-            let Some(shift) = finding.shift.filter(|shift| times > 0 && shift.norm() <= metres) else {
+            let axis = space::isometry(self.effect.hand).rotation * Vector::z();
+            let may_look = self.is_carrying && times == RESTAGINGS.0;
+            let further = self.places.beyond(place, axis).filter(|_| may_look).map(|way| way * LOOK_FURTHER);
+            let Some(shift) = finding.shift.or(further).filter(|shift| times > 0 && shift.norm() <= metres) else {
                 self.say(Reject, Subject::Invocation, ready, &finding.reason);
                 return Err(Fault::Failed(format!("the hand could not be made ready: {}", finding.reason)));
             };

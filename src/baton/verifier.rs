@@ -15,6 +15,8 @@ use crate::{Model, Rig, agent::coder::unfenced, posture::cm, skill::Readiness};
 const SYSTEM: &str = "You verify a robot's readiness from its wrist camera. \
     Answer with JSON alone: {\"ready\": true or false, \"reason\": \"what you see, in a few words\"}.";
 const MAX_CANDIDATES: usize = 8;
+/// In metres. From close up a detector mixes up a group's classes, and the fixed camera has said what stands this near.
+const KIN_WITHIN: f64 = 0.03;
 const MAX_REASON_CHARS: usize = 300;
 
 pub struct Finding {
@@ -27,6 +29,8 @@ pub struct Finding {
 /// The object that a condition is about.
 pub struct Sought<'a> {
     pub class: &'a str,
+    /// The other classes of its group.
+    pub kin: Vec<&'a str>,
     /// By the fixed camera. It gives the distance ahead, which the wrist camera cannot.
     pub place: Vector,
     /// Then all boxes of its class are parts of it, cut apart by the fingers.
@@ -47,8 +51,13 @@ pub fn judge(
     } else {
         boxes.iter().map(|it| it.centre()).collect()
     };
-    let shifts = centres.into_iter().map(|centre| aside(rig, centre, sought.place)).collect::<Result<Vec<_>, _>>()?;
-    let shift = nearest(shifts.into_iter().flatten(), |shift| shift.norm() as f32);
+    let kin = view.detections.iter().filter(|it| sought.kin.contains(&&*it.class)).take(MAX_CANDIDATES);
+    let candidates = centres.into_iter().map(|it| (it, f64::INFINITY)).chain(kin.map(|it| (it.centre(), KIN_WITHIN)));
+    let mut shifts = vec![];
+    for (centre, within) in candidates {
+        shifts.extend(aside(rig, centre, sought.place)?.filter(|shift| shift.norm() <= within));
+    }
+    let shift = nearest(shifts, |shift| shift.norm() as f32);
 
     let (is_ready, reason) = match (model, shift.map(|shift| shift.norm())) {
         (Some(model), _) => {

@@ -44,7 +44,8 @@ sentences:
       - resting_on: {object: item, target: place, radius: 30}
   place_into_drawer:
     text: place {item} into {drawer}
-    slots: {item: item, drawer: drawer, place: drawer floor}
+    # As words, so that Baton learns each by itself: the top one is nearly out of reach, and the others are overhung.
+    slots: {item: item, drawer: [top drawer, middle drawer, bottom drawer], place: drawer floor}
     evidence: *let_go_there
   place_into_microwave:
     text: place {item} into microwave

@@ -29,9 +29,15 @@ const FULL_STANDOFFS: [(f64, f64); 2] = [(0.16, 0.0), (0.16, 0.06)];
 const CLEARANCE: f64 = 0.18;
 const OVER: f64 = 0.1;
 const WITHDRAWAL: f64 = 0.1;
+/// To spare the arm's reach, a level approach stays this much nearer to the base, and withdraws by no more.
+const LEVEL_SPARING: f64 = 0.04;
 const WITHIN: (f64, f64) = (0.008, 0.02);
 
-pub struct Search;
+#[derive(Default)]
+pub struct Search {
+    /// For places at the edge of the arm's reach: a full hand also tries to come in level, at each of these metres short.
+    pub level_standoffs: Vec<f64>,
+}
 
 impl Agent for Search {
     fn draft(&mut self, Request { subtask, is_carrying, constraints, failures, .. }: &Request) -> Result<Draft> {
@@ -39,7 +45,9 @@ impl Agent for Search {
         let may_fit = |skill: &Skill| {
             constraints.iter().all(|it| *is_carrying || skill.turns_to().is_some_and(|form| it.allows(Some(form))))
         };
-        let least_tried = candidates(subtask, *is_carrying).into_iter().filter(may_fit).min_by_key(tries);
+        let level =
+            self.level_standoffs.iter().filter(|_| *is_carrying).map(|metres| coming_in_level(subtask, *metres));
+        let least_tried = candidates(subtask, *is_carrying).into_iter().chain(level).filter(may_fit).min_by_key(tries);
         let skill =
             least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
         Ok(if *is_carrying && tries(&skill) > 0 { Draft::OtherGrasp } else { Draft::Skill(skill) })
@@ -62,12 +70,23 @@ pub(crate) fn candidates(subtask: &Subtask, is_carrying: bool) -> Vec<Skill> {
             to(up + OVER),
             to(up),
         ];
-        let ends_empty = subtask.lets_go() || !(is_carrying || subtask.takes());
         Skill {
             staging: staging.into_iter().flatten().collect(),
             ready: Readiness { slot: slot(), within, says: String::new() },
-            after: if ends_empty { vec![Move::Open, Move::Withdraw(WITHDRAWAL)] } else { vec![] },
+            after: leaving(subtask, is_carrying, WITHDRAWAL),
         }
     };
     standoffs.iter().flat_map(|standoff| attitudes.iter().map(|attitude| skill(*attitude, *standoff))).collect()
+}
+
+fn coming_in_level(subtask: &Subtask, metres: f64) -> Skill {
+    let (slot, offset) = (|| subtask.target.clone(), [-LEVEL_SPARING, 0.0, 0.0]);
+    let staging = vec![Move::Clear { slot: slot(), by: metres }, Move::To { slot: slot(), offset, back: metres }];
+    let ready = Readiness { slot: slot(), within: LEVEL_SPARING + WITHIN.1, says: String::new() };
+    Skill { staging, ready, after: leaving(subtask, true, LEVEL_SPARING) }
+}
+
+fn leaving(subtask: &Subtask, is_carrying: bool, metres: f64) -> Vec<Move> {
+    let ends_empty = subtask.lets_go() || !(is_carrying || subtask.takes());
+    if ends_empty { vec![Move::Open, Move::Withdraw(metres)] } else { vec![] }
 }

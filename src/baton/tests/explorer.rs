@@ -117,3 +117,16 @@ fn exploring_the_whole_task_costs_more_than_its_parts_do() {
     assert_eq!(whole_task::explore(&chain(&instruction), &mut World::default(), by_parts).unwrap(), None);
     assert!(whole_task::explore(&chain(&instruction), &mut World::default(), 1000).unwrap().is_some());
 }
+
+#[test]
+fn a_place_that_cannot_be_reached_from_high_up_is_come_to_level_before_the_grasp_is_given_up() {
+    let (mut memory, too_high) = (Memory::default(), Move::Clear { slot: "plate".into(), by: 0.18 });
+    let mut world = World { broken: Some(too_high), level_standoffs: vec![0.09], ..World::default() };
+    let ending = world.explore(&mut memory, "pick up the can, then put the can on the plate", 20).unwrap();
+    assert_eq!((ending, world.tried.len()), (Ending::Solved, 4));
+    let learnt = memory.rivals("put the can on the plate")[0].skill.to_string();
+    assert!(
+        learnt.starts_with("rise to 9 cm above the plate; go to the plate (4 cm back, 9 cm short); once"),
+        "{learnt}"
+    );
+}

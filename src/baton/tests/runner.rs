@@ -27,6 +27,8 @@ struct Notes {
     hand: Isometry,
     /// Where the wrist camera sees the object, if it does.
     truly: Option<Vector>,
+    /// The class that it is taken for there, if not its own.
+    mistaken_for: Option<&'static str>,
     is_admitted: bool,
     scene: (Window, Beliefs),
     steps: Vec<Step>,
@@ -62,6 +64,7 @@ impl Notes {
         Self {
             hand,
             truly: Some(LOCATED.into()),
+            mistaken_for: None,
             is_admitted: true,
             scene: (window, beliefs),
             steps,
@@ -121,8 +124,14 @@ impl Rig for Notes {
     }
 
     fn wrist_view(&mut self) -> Result<WristView, Fault> {
-        let seen =
-            |it: &Track| Detection { class: it.class.clone(), score: 1.0, row: 0.0, col: 0.0, height: 9.0, width: 9.0 };
+        let seen = |it: &Track| Detection {
+            class: self.mistaken_for.unwrap_or(&it.class).into(),
+            score: 1.0,
+            row: 0.0,
+            col: 0.0,
+            height: 9.0,
+            width: 9.0,
+        };
         Ok(WristView {
             png: vec![],
             detections: self.scene.0.tracks.iter().filter(|_| self.truly.is_some()).map(seen).collect(),
@@ -216,4 +225,26 @@ fn a_subtask_with_no_skill_goes_back_to_the_explorer() {
     let mut rig = Notes::new(PICK);
     assert!(rig.execute(&Source::Memory(Memory::default())).unwrap_err().ends_with("run `gamma baton explore`"));
     assert_eq!(rig.moves, []);
+}
+
+#[test]
+fn a_full_hand_that_sees_no_place_looks_once_beyond_where_the_camera_put_it() {
+    let mut rig = Notes { truly: None, ..Notes::new("pick up the can, then put the can on the plate") };
+    assert!(rig.run(Entry::default(), "plate", vec![above("plate", 0.1)]).is_err());
+    assert_eq!(rig.verdicts(Subject::Invocation), ["defer", "reject"]);
+    // The camera stands at 0.4 m, and has put the plate at 0.5.
+    assert!((rig.hand.translation.vector - Vector::new(0.56, 0.0, 0.15)).norm() < 1e-9, "{}", rig.hand);
+    assert!(!rig.has_called_the_policy());
+}
+
+#[test]
+fn another_class_of_its_group_passes_the_gate_only_just_where_the_object_was_located() {
+    for (class, forward, verdict) in
+        [("blue handle", 0.5, "admit"), ("blue handle", 0.57, "reject"), ("can", 0.5, "reject")]
+    {
+        let (truly, mistaken_for) = (Some(Vector::new(forward, 0.0, 0.05)), Some(class));
+        let mut rig = Notes { truly, mistaken_for, ..Notes::new("open the drawer with the green handle") };
+        let outcome = rig.run(Entry::default(), "handle", vec![above("handle", 0.1)]);
+        assert_eq!((rig.verdicts(Subject::Invocation), outcome.is_ok()), (vec![verdict.into()], verdict == "admit"));
+    }
 }

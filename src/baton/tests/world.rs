@@ -38,12 +38,14 @@ pub struct World {
     pub interrupted_after: Option<usize>,
     /// A skill that does this no longer works.
     pub broken: Option<Move>,
+    pub level_standoffs: Vec<f64>,
 }
 
 impl World {
     pub fn explore(&mut self, memory: &mut Memory, instruction: &str, budget: u32) -> Result<Ending> {
         let (chain, journal) = (&chain(instruction), &mut |_: &_| Ok(()));
-        Explorer { chain, memory, agent: &mut Search, bench: self, journal, budget }.explore()
+        let agent = &mut Search { level_standoffs: self.level_standoffs.clone() };
+        Explorer { chain, memory, agent, bench: self, journal, budget }.explore()
     }
 }
 

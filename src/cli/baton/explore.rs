@@ -84,6 +84,10 @@ pub struct Explore {
     /// The attempts for each subtask, and for each boundary
     #[arg(long, default_value = "20", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     budget: u32,
+    /// For places at the edge of the arm's reach: `search` also tries to bring a full hand in level, each of these short
+    #[arg(long, value_name = "CM", value_parser = clap::value_parser!(u8).range(2..=60))]
+    #[arg(value_delimiter = ',', conflicts_with = "whole_task")]
+    level_standoffs_cm: Vec<u8>,
     /// For comparison: try the whole chain each time, with --budget attempts in all, and store nothing
     #[arg(long, requires = "simulator", conflicts_with = "agent")]
     whole_task: bool,
@@ -91,7 +95,8 @@ pub struct Explore {
 
 impl Explore {
     pub fn run(&self, path: &Path) -> Result<ExitCode> {
-        let Self { place, budget, whole_task } = self;
+        let Self { place, budget, whole_task, .. } = self;
+        let level_standoffs = self.level_standoffs_cm.iter().map(|it| f64::from(*it) / 100.0).collect();
         let (pack, robot, coder) = (place.pack()?.pack, place.robot()?.identity()?, place.model()?.map(Coder));
         let mut store = BatonStore::open(path)?;
         check_robot(&store, &robot, place.force)?;
@@ -123,7 +128,7 @@ impl Explore {
             let outcome = attempt.failure.as_ref().map_or("succeeded".into(), |why| format!("failed: {why}"));
             Ok(print(format_args!("Attempt {number}, at {}, {outcome}\n", attempt.stage))?)
         };
-        let mut agent: Box<dyn Agent> = coder.map_or(Box::new(Search), |coder| Box::new(coder));
+        let mut agent: Box<dyn Agent> = coder.map_or(Box::new(Search { level_standoffs }), |coder| Box::new(coder));
         let (memory, agent, bench, journal) = (&mut memory, &mut *agent, &mut *bench, &mut journal);
         let ending = Explorer { chain: &chain, memory, agent, bench, journal, budget: *budget }.explore();
         end(

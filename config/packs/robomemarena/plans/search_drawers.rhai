@@ -6,12 +6,15 @@ for name in ["top drawer", "middle drawer", "bottom drawer"] {
     // What a drawer holds is first seen as it opens or closes. What the arm uncovers meanwhile lies elsewhere.
     let found = bank.appeared_in("item", steps.len()) + bank.appeared_in("item", steps.len() + 1);
     let holds = handle.known && found.some(|it| abs(it.col - handle.col) < 40 && abs(it.row - handle.row) < 30);
-    if holds { full.push(handle) } else { empty.push(handle) }
+    if holds { full.push(name) } else { empty.push(name) }
     steps += [step("open_drawer", #{ handle: handle }), step("close_drawer", #{ handle: handle })];
 }
 
 let fitting = if wanted == "empty" { empty } else { full };
-let drawer = if fitting.is_empty() { unknown(`the bank shows no ${wanted} drawer`) } else { fitting[0] };
+if fitting.is_empty() {
+    return steps + [step("open_drawer", #{ handle: unknown(`the bank shows no ${wanted} drawer`) })];
+}
+let drawer = fitting[0];
 steps + [
     step("open_drawer", #{ handle: drawer }),
     step("pick", #{ item: item }),
