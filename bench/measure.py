@@ -33,7 +33,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="`arm`, `baton`, `arena`, `parity`, `gpu`, `robustness`, `ablation`, `agents` and `served` each have a --help.",
+        epilog="`arm`, `baton`, `arena`, `parity`, `gpu`, `robustness`, `ablation`, `agents` and `served` "
+        "each have a --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings, and places the faults")

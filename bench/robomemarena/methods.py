@@ -22,7 +22,7 @@ METHODS = {
 WITH_BATON = ("both", "no_transitions", "baton")
 EXPLORED_SEED = 50
 # Attempts for each subtask. The second is every way that the search has for a full hand.
-BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 5
+BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 6
 
 
 class NotScored(Exception):
@@ -50,6 +50,9 @@ class Commands(NamedTuple):
 
     def explore(self, setting: Setting) -> None:
         """It goes on from what the memory holds. A spent budget is the method's failure, which its runs will show."""
+        # Once it has ended, the memory must stay the same for all of them.
+        if (ended := self.folder / f"explore_{memory_of(setting.task)}.ended").exists():
+            return
         seen = setting._replace(seed=EXPLORED_SEED, occupied=TOP)
         chains = [(task_for(setting.task).steps, BUDGET)]
         if setting.task in SEARCHES:
@@ -57,9 +60,10 @@ class Commands(NamedTuple):
             first, *others = (stow(it, "butter") for it in DRAWERS)
             chains = [(first, BUDGET), *chains, *((it, BUDGET_WITH_THE_SAME_GRASP) for it in others)]
         for steps, budget in chains:
-            flags = ["--level-standoffs-cm", "22,15,9", "--budget", str(budget)]
+            flags = ["--level-standoffs-cm", "15,9", "--budget", str(budget)]
             command = self._baton("explore", ", then ".join(steps), seen, *flags)
             _run(command, self.folder / f"explore_{memory_of(setting.task)}.log", (0, 1))
+        ended.touch()
 
     def run(self, method: str, setting: Setting, result: Path) -> None:
         if method in WITH_BATON:

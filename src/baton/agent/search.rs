@@ -29,8 +29,10 @@ const FULL_STANDOFFS: [(f64, f64); 2] = [(0.16, 0.0), (0.16, 0.06)];
 const CLEARANCE: f64 = 0.18;
 const OVER: f64 = 0.1;
 const WITHDRAWAL: f64 = 0.1;
-/// To spare the arm's reach, a level approach stays this much nearer to the base, and withdraws by no more.
+/// To spare the arm's reach, a level approach first stays this much nearer to the base, and withdraws as little.
 const LEVEL_SPARING: f64 = 0.04;
+/// It then comes this far back, to where the next skill can turn the hand.
+const LEVEL_RETREAT: f64 = 0.18;
 const WITHIN: (f64, f64) = (0.008, 0.02);
 
 #[derive(Default)]
@@ -45,8 +47,9 @@ impl Agent for Search {
         let may_fit = |skill: &Skill| {
             constraints.iter().all(|it| *is_carrying || skill.turns_to().is_some_and(|form| it.allows(Some(form))))
         };
+        let level = self.level_standoffs.iter().filter(|_| *is_carrying);
         let level =
-            self.level_standoffs.iter().filter(|_| *is_carrying).map(|metres| coming_in_level(subtask, *metres));
+            level.flat_map(|metres| [LEVEL_SPARING, 0.0].map(|spared| coming_in_level(subtask, *metres, spared)));
         let least_tried = candidates(subtask, *is_carrying).into_iter().chain(level).filter(may_fit).min_by_key(tries);
         let skill =
             least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
@@ -79,11 +82,17 @@ pub(crate) fn candidates(subtask: &Subtask, is_carrying: bool) -> Vec<Skill> {
     standoffs.iter().flat_map(|standoff| attitudes.iter().map(|attitude| skill(*attitude, *standoff))).collect()
 }
 
-fn coming_in_level(subtask: &Subtask, metres: f64) -> Skill {
-    let (slot, offset) = (|| subtask.target.clone(), [-LEVEL_SPARING, 0.0, 0.0]);
+fn coming_in_level(subtask: &Subtask, metres: f64, spared: f64) -> Skill {
+    let (slot, offset) = (|| subtask.target.clone(), [0.0 - spared, 0.0, 0.0]);
     let staging = vec![Move::Clear { slot: slot(), by: metres }, Move::To { slot: slot(), offset, back: metres }];
     let ready = Readiness { slot: slot(), within: LEVEL_SPARING + WITHIN.1, says: String::new() };
-    Skill { staging, ready, after: leaving(subtask, true, LEVEL_SPARING) }
+    let mut after = leaving(subtask, true, LEVEL_SPARING);
+    after.extend(subtask.lets_go().then(|| Move::To {
+        slot: slot(),
+        offset: [-LEVEL_RETREAT, 0.0, 0.0],
+        back: metres,
+    }));
+    Skill { staging, ready, after }
 }
 
 fn leaving(subtask: &Subtask, is_carrying: bool, metres: f64) -> Vec<Move> {
