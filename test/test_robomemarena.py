@@ -23,7 +23,8 @@ PYTHON = """#!/bin/sh
 for it; do case $it in --result=*) result=${it#--result=} ;; --seed=*) seed=${it#--seed=} ;; esac; done
 echo "$seed" >> "$0.calls"
 [ -e "$0.broken.$seed" ] && echo "not scored: there is no basket.png" && exit 2
-echo '{"strict": {"task": 1, "stage": 1}, "own": {"task": 0, "stage": 1}}' > "$result"
+echo '{"steps": 9, "strict": {"task": 1, "stage": 1}, "own": {"task": 0, "stage": 1}}' > "$result"
+[ ! -e "$0.refuses" ] || exit 2
 """
 
 
@@ -90,6 +91,12 @@ def test_a_broken_scene_is_no_failure_and_a_second_run_does_only_what_is_left(ar
     assert (second.returncode, json.loads(second.stdout.splitlines()[-1])["gamma"]["all"]["episodes"]) == (0, 3)
     assert sorted((tmp_path / "python.calls").read_text().split()) == ["51", "52", "52", "53"]
     assert "name another --out" in arena("--rows", "240").stderr
+
+
+def test_an_episode_that_the_method_gives_up_midway_is_scored(arena, tmp_path):
+    (tmp_path / "python.refuses").touch()
+    figures = json.loads(arena().stdout.splitlines()[-1])
+    assert (figures["not_scored"], figures["gamma"]["all"]["episodes"]) == ([], 3)
 
 
 def test_an_openpi_server_is_sent_what_the_benchmarks_policy_expects_and_no_objects_pose():

@@ -1,5 +1,6 @@
 """The rows of the table, and the command that runs one episode of each."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -81,7 +82,17 @@ class Commands(NamedTuple):
             command = [*self._python("episode", setting), *flags[method]]
         # The simulator writes its scores as it ends, whatever has ended it.
         unfinished = result.with_suffix(".unfinished")
-        _run([*command, f"--result={unfinished}"], result.with_suffix(".log"), (0, 1) if method in WITH_BATON else (0,))
+        unfinished.unlink(missing_ok=True)
+        try:
+            _run(
+                [*command, f"--result={unfinished}"],
+                result.with_suffix(".log"),
+                (0, 1) if method in WITH_BATON else (0,),
+            )
+        except NotScored:
+            # Baton also refuses a step that it has no skill for. Once the episode has begun, that is its own failure.
+            if not (unfinished.exists() and json.loads(unfinished.read_text())["steps"]):
+                raise
         unfinished.replace(result)
 
     def _python(self, module: str, setting: Setting) -> list[str]:
