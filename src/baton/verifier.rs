@@ -51,13 +51,12 @@ pub fn judge(
     } else {
         boxes.iter().map(|it| it.centre()).collect()
     };
-    let kin = view.detections.iter().filter(|it| sought.kin.contains(&&*it.class)).take(MAX_CANDIDATES);
-    let candidates = centres.into_iter().map(|it| (it, f64::INFINITY)).chain(kin.map(|it| (it.centre(), KIN_WITHIN)));
-    let mut shifts = vec![];
-    for (centre, within) in candidates {
-        shifts.extend(aside(rig, centre, sought.place)?.filter(|shift| shift.norm() <= within));
+    let mut shift = least_shift(rig, centres, sought.place)?;
+    if shift.is_none_or(|it| it.norm() > 1.5 * KIN_WITHIN) {
+        let kin = view.detections.iter().filter(|it| sought.kin.contains(&&*it.class)).take(MAX_CANDIDATES);
+        let to_kin = least_shift(rig, kin.map(Detection::centre).collect(), sought.place)?;
+        shift = to_kin.filter(|it| it.norm() <= KIN_WITHIN).or(shift);
     }
-    let shift = nearest(shifts, |shift| shift.norm() as f32);
 
     let (is_ready, reason) = match (model, shift.map(|shift| shift.norm())) {
         (Some(model), _) => {
@@ -71,6 +70,11 @@ pub fn judge(
         (None, None) => (false, format!("the wrist view shows no {class} ahead")),
     };
     Ok(Finding { is_ready, reason, shift })
+}
+
+fn least_shift(rig: &mut dyn Rig, centres: Vec<Point>, place: Vector) -> Result<Option<Vector>, Fault> {
+    let shifts = centres.into_iter().map(|centre| aside(rig, centre, place)).collect::<Result<Vec<_>, _>>()?;
+    Ok(nearest(shifts.into_iter().flatten(), |shift| shift.norm() as f32))
 }
 
 fn read(answer: &str) -> (bool, String) {
