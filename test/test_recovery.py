@@ -1,6 +1,7 @@
 """Killed nodes, a full disk, two robots, and the record that the live graph leaves."""
 
 import hashlib
+import signal
 import subprocess
 import threading
 import time
@@ -64,6 +65,19 @@ def test_a_respawned_executor_holds_until_the_operator_resumes(start_arm):
         assert arm.sent_after(killed) == []
         assert arm.client.call(Trigger, "gamma/resume").success
         arm.await_motion()
+
+
+def test_an_executor_that_was_stalled_as_the_episode_began_is_no_respawn(start_arm):
+    with start_arm(swing()) as (graph, arm, _):
+        episodes = arm.client.listen(Episode, "gamma/episode")
+        graph.processes["executor"].send_signal(signal.SIGSTOP)
+        try:
+            arm.begin()
+            wait_for(lambda: episodes and episodes[-1].ticks > 2, "the first ticks")
+        finally:
+            graph.processes["executor"].send_signal(signal.SIGCONT)
+        arm.await_motion()
+        assert not any(status.is_latched for _, status in arm.statuses)
 
 
 def test_the_record_holds_the_policys_requests_the_commands_the_setup_and_the_mark(start_arm):

@@ -102,6 +102,8 @@ impl Arbiter {
                     controller.latch("the executor was started in the middle of an episode");
                 }
             }
+            // It may overtake the episode, which says whether to hold. The next tick brings another.
+            Event::Directive(_) if !self.has_heard_an_episode => {}
             Event::Directive(directive) => controller.handle_directive(directive, now),
             Event::Window(window) => self.goals.window = *window,
             Event::Bank(bank) => controller.handle_bank(&bank),
