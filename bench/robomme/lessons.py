@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import jinja2
 
 from film import MISTAKEN_CLASSES, SIDE, UNKNOWN, Fact, Film, Form, Frame, Point, Thing, printed
-from stories import COLOURS, STORIES
+from stories import STORIES
+from stories.parts import COLOURS
 
 PICTURE, FINISHED, NOTHING = "<|vision_start|><|image_pad|><|vision_end|>", "all tasks completed", "NONE"
 POINT, COLOUR = re.compile(r"<(\d+), (\d+)>"), re.compile(rf"\b({'|'.join(COLOURS)})\b")
