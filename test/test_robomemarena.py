@@ -24,7 +24,7 @@ for it; do case $it in --result=*) result=${it#--result=} ;; --seed=*) seed=${it
 echo "$seed" >> "$0.calls"
 [ -e "$0.broken.$seed" ] && echo "not scored: there is no basket.png" && exit 2
 echo '{"steps": 9, "strict": {"task": 1, "stage": 1}, "own": {"task": 0, "stage": 1}}' > "$result"
-[ ! -e "$0.refuses" ] || exit 2
+[ ! -e "$0.refuses" ] || { cat "$0.refuses"; exit 2; }
 """
 
 
@@ -97,6 +97,12 @@ def test_an_episode_that_the_method_gives_up_midway_is_scored(arena, tmp_path):
     (tmp_path / "python.refuses").touch()
     figures = json.loads(arena().stdout.splitlines()[-1])
     assert (figures["not_scored"], figures["gamma"]["all"]["episodes"]) == ([], 3)
+
+
+def test_an_episode_whose_policy_server_dies_midway_is_not_scored(arena, tmp_path):
+    (tmp_path / "python.refuses").write_text("error: the policy could not be asked: the connection is lost\n")
+    not_scored = json.loads(arena().stdout.splitlines()[-1])["not_scored"]
+    assert [it.split(": ", 1)[1] for it in not_scored] == ["the policy could not be asked: the connection is lost"] * 3
 
 
 def test_an_openpi_server_is_sent_what_the_benchmarks_policy_expects_and_no_objects_pose():

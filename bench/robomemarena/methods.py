@@ -24,9 +24,15 @@ WITH_BATON = ("both", "no_transitions", "baton")
 EXPLORED_SEED = 50
 # Attempts for each subtask. The second is every way that the search has for a full hand.
 BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 6
+# How `gamma baton` begins an error that is the policy server's.
+POLICY_ERROR = "error: the policy could not be asked"
 
 
 class NotScored(Exception):
+    pass
+
+
+class NoPolicy(NotScored):
     pass
 
 
@@ -89,6 +95,8 @@ class Commands(NamedTuple):
                 result.with_suffix(".log"),
                 (0, 1) if method in WITH_BATON else (0,),
             )
+        except NoPolicy:
+            raise
         except NotScored:
             # Baton also refuses a step that it has no skill for. Once the episode has begun, that is its own failure.
             if not (unfinished.exists() and json.loads(unfinished.read_text())["steps"]):
@@ -117,5 +125,7 @@ def _run(command: list[str], log: Path, endings: tuple[int, ...]) -> None:
         code = subprocess.run(command, stdout=file, stderr=subprocess.STDOUT, stdin=subprocess.DEVNULL).returncode
     if code not in endings:
         lines = log.read_bytes()[start:].decode().splitlines()
+        if lost := [it for it in lines if it.startswith(POLICY_ERROR)]:
+            raise NoPolicy(lost[0].removeprefix("error: "))
         named = [it.removeprefix(SCENE_ERROR) for it in lines if it.startswith(SCENE_ERROR)]
         raise NotScored(named[0] if named else f"it ended with code {code}; see {log}")

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use gamma_arm::{
     JointReader,
     control::{Commands, Controller, Settings, Task},
@@ -205,7 +205,8 @@ impl<'a> Lockstep<'a> {
         let observation = Observation { pictures, measured, texts: texts.clone() };
         let request = observation.prepare(&self.world.embodiment, self.world.pack.pack.spec().frame)?.request();
         let (client, runtime) = &mut self.policy;
-        self.reply = Some((self.now + LATENCY, Ok(runtime.block_on(client.ask(request))?)));
+        let chunk = runtime.block_on(client.ask(request)).context("the policy could not be asked")?;
+        self.reply = Some((self.now + LATENCY, Ok(chunk)));
         Ok(())
     }
 
