@@ -36,7 +36,7 @@ def baton(
 def explore(memory: Path, chain: Chain, *flags: str) -> Explored:
     """On seed 0."""
     done = baton(memory, "explore", chain.instruction, list(flags), [])
-    if not (count := re.search(r"(\d+) episodes", done.stdout)):
+    if not (count := re.search(r"(\d+) episode", done.stdout)):
         raise RuntimeError(done.stderr)
     return Explored(done.returncode == 0, int(count[1]))
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+pub use gamma_memory::geometry::SAME_OBJECT_PX;
 use gamma_memory::yaml::{FileError, TextFile};
 use serde::Deserialize;
 
 use crate::Run;
 pub use crate::{
-    sentence::{SAME_OBJECT_PX, Sentence, pieces, points_in},
+    sentence::{Sentence, pieces, points_in},
     streams::{SAME_TIME_TICKS, Span, Streams},
 };
 

@@ -2,11 +2,8 @@
 
 use std::sync::LazyLock;
 
-use gamma_memory::geometry::Pixel;
+use gamma_memory::geometry::{Pixel, SAME_OBJECT_PX};
 use regex::Regex;
-
-/// GAMMA's hit radius.
-pub const SAME_OBJECT_PX: f32 = 14.0;
 
 static POINT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:\bat\s*)?<\s*(-?[0-9]{1,6})\s*,\s*(-?[0-9]{1,6})\s*>").expect("it is a pattern")

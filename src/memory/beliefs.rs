@@ -4,7 +4,7 @@ use crate::{
     bank::Bank,
     doubt::Doubt,
     event::Event,
-    geometry::{Pixel, nearest},
+    geometry::{Pixel, SAME_OBJECT_PX, nearest},
     stamp::Stamp,
     step::{Object, Step, Value},
 };
@@ -169,13 +169,11 @@ impl Beliefs {
 
     /// Lines with no track reach the bank only with a verdict switched off. They go by their points, as a reader would.
     fn index_of(&self, object: &Object, last_place: Pixel) -> Option<usize> {
-        /// GAMMA's hit radius.
-        const SAME_PLACE_PX: f32 = 14.0;
         let mut alike = (0..self.objects.len()).filter(|&index| self.objects[index].object.class == object.class);
         if object.track != Object::UNBOUND {
             return alike.find(|&index| self.objects[index].object.track == object.track);
         }
         let distance = |index: &usize| self.objects[*index].object.point.distance(last_place);
-        nearest(alike, distance).filter(|index| distance(index) <= SAME_PLACE_PX)
+        nearest(alike, distance).filter(|index| distance(index) <= SAME_OBJECT_PX)
     }
 }

@@ -4,6 +4,9 @@ use std::{fmt, ops};
 
 use serde::{Deserialize, Serialize};
 
+/// GAMMA's hit radius: two cited points that are this near mean the same object.
+pub const SAME_OBJECT_PX: f32 = 14.0;
+
 /// A point as lines and subgoals cite it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pixel {

@@ -1,6 +1,6 @@
 //! A run as a bag. The recorder, a replay and `gamma serve` all write it this way.
 
-use std::path::Path;
+use std::{fmt::Display, path::Path};
 
 use anyhow::Result;
 use gamma_memory::{
@@ -11,6 +11,11 @@ use gamma_memory::{
     window::Window,
 };
 use gamma_storage::{bag::BagWriter, messages::Frames, topics};
+
+/// A new run's name, which sorts by time. The `tail` tells apart those of one second.
+pub fn dated_name(tail: impl Display) -> String {
+    format!("{}_{tail}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"))
+}
 
 /// A window comes after its frames, so that a reader has both at once.
 pub fn write_window(bag: &mut BagWriter, window: &Window, frames: &Frames) -> Result<()> {

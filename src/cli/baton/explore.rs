@@ -139,11 +139,10 @@ impl Explore {
 }
 
 fn end(ending: Ending, episodes: u32) -> Result<ExitCode> {
+    let episodes = if episodes == 1 { "1 episode".into() } else { format!("{episodes} episodes") };
     match &ending {
-        Ending::Solved => print(format_args!("Solved, in {episodes} episodes.\n")),
-        Ending::Exhausted(stage) => {
-            print(format_args!("The budget for {stage} is spent, after {episodes} episodes in all.\n"))
-        }
+        Ending::Solved => print(format_args!("Solved, in {episodes}.\n")),
+        Ending::Exhausted(stage) => print(format_args!("The budget for {stage} is spent, after {episodes} in all.\n")),
     }?;
     Ok(if ending == Ending::Solved { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -12,6 +12,7 @@ use gamma_memory::episode::Episode;
 use gamma_pipeline::{
     catalog::{self, PackFolder},
     detector::Detector,
+    run_record::dated_name,
 };
 
 use super::{explore::Place, lockstep::Lockstep, simulator::Simulator};
@@ -42,7 +43,7 @@ impl Simulated {
     /// A trial ends at its first failure. Any other episode shows its bank and its gates as they come.
     pub fn play(&mut self, after: &[String], instruction: &str, source: &Source) -> Result<(Episode, Played)> {
         self.episodes += 1;
-        let id = format!("{}_{}_{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), process::id(), self.episodes);
+        let id = dated_name(format_args!("{}_{}", process::id(), self.episodes));
         let (mut played, is_trial) =
             (Played { episode: id.clone(), ..Played::default() }, matches!(source, Source::Trial(_)));
         let episode = Episode { id, instruction: instruction.into(), ..Episode::default() };

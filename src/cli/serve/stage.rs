@@ -17,7 +17,11 @@ use gamma_memory::{
     setup::Setup,
     tick::{Memory, TickError},
 };
-use gamma_pipeline::{catalog::PackFolder, detector::Detector, run_record::RunWriter};
+use gamma_pipeline::{
+    catalog::PackFolder,
+    detector::Detector,
+    run_record::{RunWriter, dated_name},
+};
 use serde_json::{Value, json};
 
 use super::{
@@ -69,9 +73,8 @@ impl Stage {
     pub fn reset(&mut self, body: &[u8]) -> Reply {
         let (began, reset) = (Instant::now(), protocol::parse::<Reset>(body).map_err(refused)?);
         let shown = reset.demo_frames.as_ref().map_or(0, Vec::len);
-        let now = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
         let heading = Heading {
-            episode: format!("{now}_{}_{}", process::id(), self.episodes),
+            episode: dated_name(format_args!("{}_{}", process::id(), self.episodes)),
             instruction: reset.instruction.clone(),
             detector: self.detector.name().into(),
         };

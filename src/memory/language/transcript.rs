@@ -4,14 +4,11 @@ use super::Reader;
 use crate::{
     bank::{Bank, Entry, Source},
     event::Event,
-    geometry::{Pixel, nearest},
+    geometry::{Pixel, SAME_OBJECT_PX, nearest},
     harness::Verdicts,
     stamp::Stamp,
     step::{Object, Value},
 };
-
-/// GAMMA's hit radius.
-const SAME_PLACE_PX: f32 = 14.0;
 
 /// Or else the first line that no writer could have written.
 pub fn bank_of<'a>(reader: &Reader, lines: &'a [String]) -> Result<Bank, &'a str> {
@@ -36,12 +33,12 @@ impl Cast {
         match event {
             Event::InitialScene(objects) => objects.iter_mut().for_each(|it| self.place(it, it.point, 0.0)),
             Event::ExecutionBegins(objects) => {
-                objects.iter_mut().for_each(|it| self.place(it, it.point, SAME_PLACE_PX));
+                objects.iter_mut().for_each(|it| self.place(it, it.point, SAME_OBJECT_PX));
             }
-            Event::Appeared(it) | Event::Vanished(it) => self.place(it, it.point, SAME_PLACE_PX),
-            Event::Moved { object, origin, .. } => self.place(object, *origin, SAME_PLACE_PX),
+            Event::Appeared(it) | Event::Vanished(it) => self.place(it, it.point, SAME_OBJECT_PX),
+            Event::Moved { object, origin, .. } => self.place(object, *origin, SAME_OBJECT_PX),
             Event::Covered { cover, hidden } => {
-                self.place(cover, cover.point, SAME_PLACE_PX);
+                self.place(cover, cover.point, SAME_OBJECT_PX);
                 self.place(hidden, hidden.point, f32::INFINITY);
             }
             Event::Completed { step, .. } | Event::Demonstrated(step) => {

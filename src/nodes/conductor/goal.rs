@@ -10,6 +10,7 @@ use gamma_memory::{
     pack::{MAX_INSTRUCTION_CHARS, Pack},
     stamp::Stamp,
 };
+use gamma_pipeline::run_record::dated_name;
 pub use r2r::gamma_ros::action::RunEpisode;
 use r2r::unique_identifier_msgs::msg::UUID;
 
@@ -98,7 +99,7 @@ fn episode(goal_id: &UUID, goal: &RunEpisode::Goal) -> Episode {
     let execution_start = to_stamp(&goal.execution_start);
     let tail: String = goal_id.uuid.iter().take(3).map(|byte| format!("{byte:02x}")).collect();
     Episode {
-        id: format!("{}_{tail}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ")),
+        id: dated_name(tail),
         instruction: goal.instruction.chars().take(MAX_INSTRUCTION_CHARS).collect(),
         execution: match (execution_start != Stamp(0), goal.demonstration) {
             (true, _) => Execution::AtStamp,

@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Parser;
 use gamma_memory::episode::{Episode, Outcome};
-use gamma_pipeline::{catalog, sources::Choice, terminal::say};
+use gamma_pipeline::{catalog, run_record::dated_name, sources::Choice, terminal::say};
 use gamma_storage::{
     bank_store::BankStore,
     files::{self, MEGABYTE},
@@ -72,7 +72,7 @@ pub fn run() -> Result<ExitCode> {
         patience: params_file.is_none().then_some(START_TIMEOUT),
         tape,
     };
-    let name = format!("demos/{}_{}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"), process::id());
+    let name = format!("demos/{}", dated_name(process::id()));
     let out = std::path::absolute(out.map_or_else(|| catalog::data_path("", &name), Ok)?)?;
     files::create_folder(&out)?;
 
