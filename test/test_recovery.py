@@ -69,11 +69,11 @@ def test_a_respawned_executor_holds_until_the_operator_resumes(start_arm):
 
 def test_an_executor_that_was_stalled_as_the_episode_began_is_no_respawn(start_arm):
     with start_arm(swing()) as (graph, arm, _):
-        episodes = arm.client.listen(Episode, "gamma/episode")
+        windows = arm.client.listen(Window, "gamma/window")
         graph.processes["executor"].send_signal(signal.SIGSTOP)
         try:
             arm.begin()
-            wait_for(lambda: episodes and episodes[-1].ticks > 2, "the first ticks")
+            wait_for(lambda: len(windows) > 3, "the first windows")
         finally:
             graph.processes["executor"].send_signal(signal.SIGCONT)
         arm.await_motion()

@@ -23,11 +23,15 @@ impl Heartbeats {
         self.0.get(node).map(|(health, _)| health)
     }
 
+    /// The executor's last, if it was alive at some time in the episode that `began` then.
+    pub fn executor(&self, began: Duration) -> Option<&Health> {
+        self.0.get("executor").filter(|(_, at)| *at + TWO_HEARTBEATS >= began).map(|(health, _)| health)
+    }
+
     /// A node without which the episode that `began` then cannot go on.
     pub fn silent<'a>(&'a self, limits: &'a Limits, began: Duration, now: Duration) -> Option<&'a String> {
         // An episode needs no executor, but cannot go on without one that it has had.
-        let executor = self.0.get_key_value("executor");
-        let executor = executor.filter(|(_, (_, at))| *at + TWO_HEARTBEATS >= began).map(|(name, _)| name);
+        let executor = self.executor(began).map(|health| &health.node);
         let silence = |node: &String| now.saturating_sub(self.0.get(node).map_or(began, |(_, at)| *at));
         limits.required_nodes.iter().chain(executor).find(|node| silence(node) > limits.node_timeout)
     }

@@ -81,6 +81,12 @@ impl Conductor {
         self.limits.required_nodes.iter().all(knows)
     }
 
+    /// Whether the first tick must wait. An executor that first hears of an episode after it takes itself for a respawn.
+    pub fn awaits_the_executor(&self) -> bool {
+        let is_unaware = self.heartbeats.executor(self.began).is_some_and(|health| health.episode != self.episode.id);
+        is_unaware && self.episode.is_running() && self.episode.ticks == 0
+    }
+
     pub fn begin(&mut self, episode: Episode, now: Duration) -> Result<(), String> {
         if self.episode.is_running() {
             return Err(format!("episode {} is still running; cancel it first", self.episode.id));

@@ -183,3 +183,24 @@ fn with_baton_a_completed_step_whose_skill_failed_ends_the_episode() {
     conductor.handle_decision(&finished(2), seconds(2));
     assert_eq!(ending(&conductor), (Outcome::Failed, "the bank shows step 0 completed, but its skill failed: stuck"));
 }
+
+#[test]
+fn the_first_tick_waits_for_a_living_executor_to_hear_of_the_episode() {
+    let executor = |episode: &str| Health { node: "executor".into(), episode: episode.into(), ..Health::default() };
+    let begun_at = |began| {
+        let mut conductor = idle();
+        conductor.handle_health(executor("the last"), seconds(0));
+        conductor.begin(Episode { id: "one".into(), ..Episode::default() }, seconds(began)).unwrap();
+        conductor
+    };
+    assert!(!begun_at(5).awaits_the_executor(), "that executor is gone");
+
+    let mut conductor = begun_at(1);
+    assert!(conductor.awaits_the_executor());
+    conductor.handle_health(executor("one"), seconds(2));
+    assert!(!conductor.awaits_the_executor());
+
+    conductor.handle_decision(&decision(tick(0)), seconds(2));
+    conductor.handle_health(executor(""), seconds(3));
+    assert!(!conductor.awaits_the_executor(), "a respawn must find the episode under way");
+}

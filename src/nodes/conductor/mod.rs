@@ -190,7 +190,8 @@ impl Running {
                 self.node.acknowledge(&episode)?;
                 self.board.post(Mail::Episode(episode));
             }
-            let Some(record) = self.board.record() else { return self.goals.follow(&self.conductor, &self.bank) };
+            let record = self.board.record().filter(|_| !self.conductor.awaits_the_executor());
+            let Some(record) = record else { return self.goals.follow(&self.conductor, &self.bank) };
             self.node.publish(&self.records, &record).await?;
             self.conductor.handle_decision(&record.decision, self.node.now());
             self.bank = record.bank;

@@ -101,6 +101,7 @@ impl Arbiter {
                 {
                     controller.latch("the executor was started in the middle of an episode");
                 }
+                self.node.acknowledge(&episode)?;
             }
             // It may overtake the episode, which says whether to hold. The next tick brings another.
             Event::Directive(_) if !self.has_heard_an_episode => {}

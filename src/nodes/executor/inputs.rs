@@ -58,7 +58,7 @@ pub fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
     sensor(&CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Front, bytes))?;
     sensor(&WRIST_CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Wrist, bytes))?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
-    // Every message: one that misses an episode's opening takes itself for a respawn.
+    // Every message, as only an episode's first tells this node that it is no respawn.
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
     // Not latched: one from before this node started would pass for fresh.
     wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
