@@ -159,13 +159,7 @@ tasks:
   - instructions:
       - put {first} into the microwave and then put {second} into the location where the {first} {verb} placed
     slots: {first: item, second: item, verb: [was, were]}
-    steps:
-      - open_microwave: {handle: door}
-      - pick: {item: first}
-      - place_into_microwave: {item: first, place: microwave}
-      - pick: {item: second}
-      - place_into_microwave: {item: second, place: microwave}
-      - close_microwave: {handle: door}
+    script: plans/heat_two.rhai
   # 22
   - instructions:
       - pour {bottle} over {food} {pours}, then put the {food} into the microwave

@@ -167,3 +167,18 @@ fn the_bank_says_which_drawer_is_full_and_which_is_empty() {
 fn with_nothing_seen_in_any_drawer_the_arm_holds() {
     assert_eq!(after_a_search(FULL, None).last().decision.hold, "the bank shows no non-empty drawer");
 }
+
+#[test]
+fn the_microwave_is_still_to_be_closed_once_its_handle_is_out_of_sight() {
+    let two = "put butter into the microwave and then put cookies into the location where the butter was placed";
+    for instruction in [two, "pour butter over cookies twice, then put the cookies into the microwave"] {
+        let things =
+            [("door", at(140, 180)), ("microwave", at(130, 210)), ("butter", at(150, 80)), ("cookies", at(100, 80))];
+        let mut table = Table::new(bundled("robomemarena"), instruction, &things);
+        table.execute();
+        table.things.remove(0);
+        table.wait_ticks(10);
+        assert_eq!(table.lines("observed: the door"), ["observed: the door at <140, 180> is gone"]);
+        assert_eq!(table.last().decision.remaining.last().map(|it| &*it.text), Some("close microwave"));
+    }
+}
