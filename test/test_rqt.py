@@ -1,12 +1,15 @@
 """What rqt sees. Its Topic Monitor subscribes reliable and volatile, and shows only the last message."""
 
+import json
+from ast import literal_eval
+
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from gamma_ros.msg import Directive, Summary
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from rig.client import LATCHED, RELIABLE, Client
-from rig.episodes import pixels_of
+from rig.episodes import ROOT, pixels_of
 from rig.graph import Graph, wait_for
 
 
@@ -41,3 +44,11 @@ def test_a_subscriber_that_starts_first_gets_the_latched_message(tmp_path):
         directives = client.listen(Directive, "gamma/subgoal", LATCHED)
         graph.start("conductor")
         assert wait_for(lambda: directives, "the directive")[0].hold == "no episode is running"
+
+
+def test_the_perspective_gives_each_of_its_plugins_a_place():
+    groups = json.loads((ROOT / "config/rqt/gamma.perspective").read_text())["groups"]
+    plugins = literal_eval(groups["pluginmanager"]["keys"]["running-plugins"]["repr"])
+    layout = bytes.fromhex(literal_eval(groups["mainwindow"]["keys"]["state"]["repr(QByteArray.hex)"]).decode())
+    for plugin in plugins:
+        assert plugin.replace("/", "__").encode("utf-16-be") in layout, plugin
