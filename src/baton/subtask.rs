@@ -34,10 +34,9 @@ impl Subtask {
         let target =
             named.or(slots.last()).with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
         let stop = |predicate: &Predicate| match predicate {
-            Predicate::Released { .. } | Predicate::RestingOn { .. } => Some((Until::Released, 0.0)),
             Predicate::Lifted { rise, .. } => Some((Until::Lifted, rise.unwrap_or(DEFAULT_RISE).into())),
-            Predicate::Grasped { .. } => Some((Until::Grasped, 0.0)),
-            _ => None,
+            _ if predicate.lets_go() => Some((Until::Released, 0.0)),
+            _ => predicate.taken().map(|_| (Until::Grasped, 0.0)),
         };
         let (until, rise) =
             evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));

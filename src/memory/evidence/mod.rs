@@ -156,6 +156,15 @@ impl Predicate {
         }
     }
 
+    /// The slot of the object that is in the hand once this holds.
+    pub fn taken(&self) -> Option<&String> {
+        if let Self::Grasped { object } | Self::Lifted { object, .. } = self { Some(object) } else { None }
+    }
+
+    pub fn lets_go(&self) -> bool {
+        matches!(self, Self::Released { .. } | Self::RestingOn { .. })
+    }
+
     pub fn slots(&self) -> Vec<&String> {
         match self {
             Self::Grasped { object }

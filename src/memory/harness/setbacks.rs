@@ -51,13 +51,10 @@ impl Witness<'_> {
 
     /// The object that the step leaves in the hand.
     fn taken_by<'s>(&self, step: &'s Step) -> Option<&'s Object> {
-        self.predicates(step).find_map(|predicate| match predicate {
-            Predicate::Grasped { object } | Predicate::Lifted { object, .. } => step.object(object),
-            _ => None,
-        })
+        self.predicates(step).find_map(|predicate| step.object(predicate.taken()?))
     }
 
     fn lets_go(&self, step: &Step) -> bool {
-        self.predicates(step).any(|it| matches!(it, Predicate::Released { .. } | Predicate::RestingOn { .. }))
+        self.predicates(step).any(Predicate::lets_go)
     }
 }
