@@ -66,10 +66,12 @@ impl Notes {
         let decision = &stages.decision;
         let mut seen: Vec<(NoteKind, String)> = vec![];
         for verdict in stages.verdicts.verdicts.iter().chain(&decision.verdict) {
-            match (verdict.kind, &verdict.correction) {
-                (VerdictKind::Defer, _) => seen.push((NoteKind::Deferral, verdict.claim.clone())),
-                (_, Some(correction)) => {
-                    seen.push((NoteKind::Correction, format!("{}  ->  {correction}", verdict.claim)))
+            let claim = &verdict.claim;
+            match (verdict.kind, verdict.rewording()) {
+                (VerdictKind::Defer, _) => seen.push((NoteKind::Deferral, claim.clone())),
+                (_, Some(correction)) => seen.push((NoteKind::Correction, format!("{claim}  ->  {correction}"))),
+                (VerdictKind::Correct, None) => {
+                    seen.push((NoteKind::Correction, format!("{claim}: its point is moved")))
                 }
                 _ => {}
             }

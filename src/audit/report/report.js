@@ -31,7 +31,7 @@ function verdictView({ kind, claim, correction, reason, evidence }) {
     "div",
     { className: "verdict" },
     make("b", { className: `tag ${kind}` }, kind),
-    correction ? `${claim} → ${correction}` : claim,
+    correction && correction !== claim ? `${claim} → ${correction}` : claim,
     ...[...(isRetold ? [] : [reason]), ...details].map((text) => make("small", {}, text)),
   );
 }

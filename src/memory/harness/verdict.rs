@@ -60,12 +60,17 @@ impl Verdict {
     pub fn new(kind: VerdictKind, subject: Subject, claim: &str, reason: impl Into<String>) -> Self {
         Self { kind, subject, claim: claim.into(), correction: None, reason: reason.into(), evidence: vec![] }
     }
+
+    /// The correction, unless it only moves a point that the sentence does not spell out.
+    pub fn rewording(&self) -> Option<&String> {
+        self.correction.as_ref().filter(|it| **it != self.claim)
+    }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}  {}", self.kind, self.claim)?;
-        if let Some(correction) = &self.correction {
+        if let Some(correction) = self.rewording() {
             write!(f, "  ->  {correction}")?;
         }
         write!(f, "  ({})", self.reason)

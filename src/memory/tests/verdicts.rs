@@ -10,7 +10,7 @@ use gamma_memory::{
     step::{Subgoal, Value},
 };
 
-use crate::table::{PLACE_THRICE, Table, Thing, at, cited, pack_file};
+use crate::table::{PLACE_THRICE, Table, Thing, at, bundled, cited, pack_file};
 
 /// A reasoner with one answer.
 pub struct Stubborn(pub Subgoal);
@@ -99,6 +99,19 @@ fn each_switch_takes_away_its_own_verdict() {
     assert_eq!(table.claim(Event::Appeared(cited("blue cube", at(200, 40)))).kind, Reject);
     table.wait_ticks(4);
     assert_eq!(table.lines("observed"), [""; 0]);
+}
+
+#[test]
+fn a_point_that_the_sentence_leaves_out_is_corrected_with_no_rewording() {
+    let things = [("wine", at(120, 60)), ("mug", at(140, 180))];
+    let mut table = Table::new(bundled("robomemarena"), "pour wine into the mug twice", &things);
+    table.execute();
+    let mut step = table.step();
+    step.arguments[0].value = Value::Object(cited("wine", at(120, 69)));
+    table.memory.reasoner = Box::new(Stubborn(table.pack.subgoal(0, Some(step)).unwrap()));
+    table.wait_ticks(1);
+    let said = table.last().decision.verdict.as_ref().unwrap().to_string();
+    assert_eq!(said, "correct  pick wine  (the object that step 0 needs is 9 px from there)");
 }
 
 #[test]
