@@ -7,6 +7,8 @@ from dataclasses import replace
 import PIL.Image
 import pytest
 
+from rig.chat import chat_server
+from rig.corpus import served_by
 from rig.episodes import gamma, pixels_of, subgoal_changes, write_bag
 from rig.scene import cups
 
@@ -21,6 +23,12 @@ def test_the_tutorials_task_counts_and_finds_the_hidden_block(cups_pack, tmp_pat
     assert len(texts) == 2 * repeats + 2
     assert texts[2] == "pick up the red block at <180, 184> for the second time"
     assert texts[-2:] == ["lift the cup at <96, 168>", "all tasks completed"]
+
+
+def test_the_tutorials_pack_can_prompt_a_model(cups_pack, tmp_path):
+    with chat_server(lambda _: "NONE") as (url, heard):
+        cups(str(cups_pack), 1).replay(tmp_path / "bag", "--writer", "openai", *served_by(url))
+    assert "lift the cup that hides the green block" in json.dumps(heard[0].body)
 
 
 def test_the_starter_pack_works_as_it_comes(tmp_path):
