@@ -12,6 +12,7 @@ import pytest
 from rig.episodes import ROOT, gamma
 from robomemarena.executor import Executor, openpi_policy
 from robomemarena.judge import Judge
+from robomemarena.labels import count_on
 from robomemarena.senses import FRONT, Senses
 from robomemarena.tasks import TASKS, task_for
 from robomemarena.things import Box
@@ -193,3 +194,8 @@ def test_strict_scoring_counts_real_pours(moments, task, stages):
 def test_strict_scoring_reads_the_door_and_the_inside(moments, stages):
     steps = ["open microwave", "pick wine", "place wine into microwave", "close microwave"]
     assert strict(steps, *moments) == {"task": stages == 3, "stage": stages / 3}
+
+
+def test_an_empty_drawers_floor_is_labelled_but_not_the_table_under_a_hidden_item():
+    box, low_points = Box(np.zeros(3), np.array([0.06, 0.07, 0.01])), np.tile([0.0, 0.0, -0.008], (4, 5, 1))
+    assert (count_on("drawer floor", box, low_points), count_on("butter", box, low_points)) == (20, 0)

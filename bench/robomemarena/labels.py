@@ -14,6 +14,7 @@ SIDE = 256
 MIN_PIXELS, MIN_SHARE, HAND_BOX = 5, 0.08, 8
 # In metres. Nothing is drawn that is nearer to a camera.
 NEAR = 0.02
+SURFACES = ("cabinet top", "drawer floor")
 
 
 def _labelled(things: Things) -> Iterator[tuple[str, Box]]:
@@ -23,6 +24,12 @@ def _labelled(things: Things) -> Iterator[tuple[str, Box]]:
     yield from (("drawer floor", things.floor(it)) for it in things.drawers if things.opening(it) > 0.09)
     if "microwave" in things.places:
         yield "door", things.handle("microwave")
+
+
+def count_on(label: str, box: Box, points: Vector) -> int:
+    """What a thing stands on is within its box too, and is no part of it. A surface is nothing else."""
+    is_its_own = (points @ UP > box.bottom + 0.003) | (label in SURFACES)
+    return int(np.count_nonzero(box.holds(points, 0.004) & is_its_own))
 
 
 def boxes_of(scene: Scene, camera: str) -> Iterator[tuple[str, tuple[float, float, float, float]]]:
@@ -47,10 +54,7 @@ def boxes_of(scene: Scene, camera: str) -> Iterator[tuple[str, tuple[float, floa
 
     for label, box in _labelled(things):
         left, top, width, height = extent(box.corners)
-        points = seen[int(top) : int(top + height) + 1, int(left) : int(left + width) + 1]
-        # What it stands on is within its box too.
-        is_above = points @ UP > box.bottom + 0.003 if box.halves[2] > 0.005 else True
-        count = np.count_nonzero(box.holds(points, 0.004) & is_above)
+        count = count_on(label, box, seen[int(top) : int(top + height) + 1, int(left) : int(left + width) + 1])
         if count >= max(MIN_PIXELS, MIN_SHARE * width * height) and min(width, height) >= 2:
             yield label, (left, top, width, height)
     if camera == FRONT:

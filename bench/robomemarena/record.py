@@ -20,9 +20,11 @@ from tabletop.labels import CocoFolder
 from tabletop.panda import Vector
 
 # In steps. An episode that has gone wrong teaches little more after the last.
-EVERY, MOST = {FRONT: 6, WRIST: 9}, 1000
+EVERY, MOST = {FRONT: 7, WRIST: 5}, 1000
 # Of an action, while the hand is on its way. It shows the wrist camera each thing from aside too.
 WANDER = 0.5
+# In metres, along the table's axes. The arm is drawn up to so far from where it is, as Baton stages it elsewhere.
+ASIDE = ([-0.09, -0.06, -0.02], [0.09, 0.04, 0.15])
 
 
 def main() -> None:
@@ -33,7 +35,8 @@ def main() -> None:
     with reporting(), closing(Scene(Checkout(args.checkout), setting_of(args))) as scene:
         scene.reset()
         labels, policy = CocoFolder(args.out), stand_in_policy(scene)
-        phases = np.random.default_rng([args.task, args.seed]).uniform(0, 2 * np.pi, 3)
+        random = np.random.default_rng([args.task, args.seed])
+        phases = random.uniform(0, 2 * np.pi, 3)
 
         def wandering(senses: Senses, words: str) -> Vector:
             chunk = policy(senses, words)
@@ -42,8 +45,10 @@ def main() -> None:
 
         for step, _ in zip(range(MOST), play(scene, oracle(scene), wandering), strict=False):
             for camera in (it for it, every in EVERY.items() if step % every == 0):
-                picture = PIL.Image.fromarray(scene.picture(camera)).resize((SIDE, SIDE), PIL.Image.Resampling.BOX)
-                labels.add(np.asarray(picture), boxes_of(scene, camera))
+                share = random.choice([0.3, 1.0] if camera == WRIST else [0.0, 0.0, 1.0])
+                with scene.things.arm_shifted(share * random.uniform(*ASIDE)):
+                    picture = PIL.Image.fromarray(scene.picture(camera)).resize((SIDE, SIDE), PIL.Image.Resampling.BOX)
+                    labels.add(np.asarray(picture), boxes_of(scene, camera))
         print(labels.finish(), scene.scores())
 
 

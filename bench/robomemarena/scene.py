@@ -104,4 +104,6 @@ class Scene:
         """Some seeds start with items inside each other, which then fly apart."""
         for item in self.things.items:
             if self.things.box(item).top < TABLE_HEIGHT or self.things.speed(item) > 0.5:
-                raise SceneError(f"in task {self.setting.task} on seed {self.setting.seed}, the {item} falls by itself")
+                raise SceneError(
+                    f"in task {self.setting.task} on seed {self.setting.seed}, an item falls by itself: the {item}"
+                )

@@ -1,5 +1,7 @@
 """The simulator's truth about a scene, under the pack's names. Only the stand-in, the judge and the labels read it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -143,6 +145,21 @@ class Things:
     def shift(self, item: str, by: Vector) -> None:
         self._free_joint(item).qpos[:3] += by
         mujoco.mj_forward(self.model, self.data)
+
+    @contextmanager
+    def arm_shifted(self, by: Vector) -> Iterator[None]:
+        """With what it holds, and only to be drawn: no contact is worked out."""
+        held = [self._free_joint(it).qpos[:3] for it in self.items if self.is_touched(it)]
+
+        def shift(way: Vector) -> None:
+            for position in (self.model.body("robot0_base").pos, *held):
+                position += way
+            mujoco.mj_kinematics(self.model, self.data)
+            mujoco.mj_camlight(self.model, self.data)
+
+        shift(by)
+        yield
+        shift(-by)
 
     def _free_joint(self, item: str) -> Any:
         return self.data.joint(f"{ITEMS[item]}_joint0")
