@@ -4,12 +4,15 @@ import os
 import subprocess
 
 import pytest
+from gamma_ros.action import RunEpisode
+from rclpy.action import ActionServer
 
 from rig.arm import swing
 from rig.chat import chat_server
+from rig.client import Client
 from rig.corpus import served_by
 from rig.episodes import SECOND, gamma, write_bag
-from rig.graph import PATIENCE
+from rig.graph import PATIENCE, Graph
 
 CLEAR_SCREEN = "\x1b[2J"
 
@@ -49,3 +52,16 @@ def test_an_operator_whose_output_nobody_reads_can_still_cancel_the_episode(star
         finally:
             operator.terminate()
         assert operator.wait(PATIENCE) == 130
+
+
+def test_an_answer_from_a_conductor_that_does_not_know_the_episode_is_explained():
+    def forget(goal):
+        goal.abort()
+        return RunEpisode.Result()
+
+    namespace = Graph.new_namespace()
+    with Client(namespace) as client:
+        server = ActionServer(client.node, RunEpisode, "gamma/run_episode", forget)
+        run = gamma("run", "press the button", "--namespace", namespace)
+        server.destroy()
+    assert (run.returncode, "only one graph is up" in run.stderr) == (2, True), run.stderr

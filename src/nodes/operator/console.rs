@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use gamma_arm::control::NO_GOAL;
 use gamma_memory::{
     bank::Bank,
@@ -129,6 +129,12 @@ impl Console {
         if episode.outcome == Outcome::Refused {
             bail!("{}", episode.reason);
         }
+        // An action server that does not know a goal answers with an empty result.
+        ensure!(
+            !episode.id.is_empty(),
+            "a conductor answered that does not know this episode, which may still be running. \
+             Run `gamma stop`, and see that only one graph is up in this namespace"
+        );
         say(format_args!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason));
         remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
         Ok(ExitCode::from(match episode.outcome {
