@@ -23,7 +23,7 @@ METHODS = {
 WITH_BATON = ("both", "no_transitions", "baton")
 EXPLORED_SEED = 50
 # Attempts for each subtask. The second is every way that the search has for a full hand.
-BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 6
+BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 8
 # How `gamma baton` begins an error that is the policy server's.
 POLICY_ERROR = "error: the policy could not be asked"
 
@@ -67,7 +67,7 @@ class Commands(NamedTuple):
             first, *others = (stow(it, "butter") for it in DRAWERS)
             chains = [(first, BUDGET), *chains, *((it, BUDGET_WITH_THE_SAME_GRASP) for it in others)]
         for steps, budget in chains:
-            flags = ["--level-standoffs-cm", "15,9", "--budget", str(budget)]
+            flags = ["--level-standoffs-cm", "15,9,22", "--budget", str(budget)]
             command = self._baton("explore", ", then ".join(steps), seen, *flags)
             _run(command, self.folder / f"explore_{memory_of(setting.task)}.log", (0, 1))
         ended.touch()
