@@ -43,7 +43,7 @@ use_interfaces() {
   prepend LD_LIBRARY_PATH "$1/lib"
   unset CMAKE_PREFIX_PATH
   # r2r makes its bindings anew only when this variable changes, hence the digest.
-  IDL_PACKAGE_FILTER="gamma_ros;control_msgs;diagnostic_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;trajectory_msgs;$(interface_digest)"
+  IDL_PACKAGE_FILTER="gamma_ros;control_msgs;diagnostic_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;trajectory_msgs;vision_msgs;$(interface_digest)"
   export IDL_PACKAGE_FILTER
 }
 

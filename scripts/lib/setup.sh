@@ -3,12 +3,12 @@
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
-# shellcheck source=scripts/lib/control_msgs.sh
-. "$ROOT/scripts/lib/control_msgs.sh"
+# shellcheck source=scripts/lib/declared_msgs.sh
+. "$ROOT/scripts/lib/declared_msgs.sh"
 # shellcheck source=scripts/lib/ros_wheels.sh
 . "$ROOT/scripts/lib/ros_wheels.sh"
 
-SYSTEM_PACKAGES=(ca-certificates clang cmake curl g++ libclang-dev libopencv-imgproc-dev make patchelf python3-dev python3-venv)
+SYSTEM_PACKAGES=(ca-certificates clang cmake curl ffmpeg g++ libclang-dev libopencv-imgproc-dev make patchelf python3-dev python3-venv)
 
 install_system_packages() {
   command -v dpkg-query >/dev/null || return 0
@@ -81,7 +81,8 @@ use_ros() {
   else
     use_ros_wheels
   fi
-  use_control_msgs
+  use_declared_package control_msgs
+  use_declared_package vision_msgs
   local prefix
   prefix=$CACHE/interfaces-$ROS_FLAVOUR-$(interface_digest)
   once "$prefix" build_interfaces
