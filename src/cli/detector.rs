@@ -12,8 +12,9 @@ use gamma_pipeline::{
         training::{MAX_WEIGHT_BYTES, Training},
     },
     sources::Camera,
+    speed::Speed,
 };
-use gamma_storage::{bag::Bag, files};
+use gamma_storage::files;
 use gamma_vision::fit::fit;
 
 use crate::{back_ends, models::Models, replay::seconds, terminal::say};
@@ -41,7 +42,7 @@ impl Command {
 
 #[derive(Args)]
 pub struct Label {
-    /// The bag to label
+    /// The bag or the video to label
     #[arg(required_unless_present = "coco", conflicts_with = "coco")]
     bag: Option<PathBuf>,
     /// A bundled pack's name, or a pack's folder
@@ -62,6 +63,8 @@ pub struct Label {
     /// The camera, if the bag has several
     #[arg(long, value_name = "TOPIC")]
     image_topic: Option<String>,
+    #[command(flatten)]
+    speed: Speed,
     #[command(flatten)]
     models: Models,
 }
@@ -97,7 +100,7 @@ impl Label {
         if let Some(coco) = &self.coco {
             return labels::read(coco, &pack.pack)?.into_iter().try_for_each(visit);
         }
-        let bag = Bag::open(&self.bag.clone().unwrap_or_default())?;
+        let bag = self.speed.open(&self.bag.clone().unwrap_or_default())?;
         let (camera, name) = (Camera::find(&bag, self.image_topic.as_deref())?, self.teacher.as_deref());
         let mut teacher =
             (name != Some("none")).then(|| self.models.detector(name, pack)).transpose()?.map(|(it, _)| it);

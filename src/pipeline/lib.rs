@@ -13,4 +13,5 @@ pub mod picture;
 pub mod replay;
 pub mod run_record;
 pub mod sources;
+pub mod speed;
 pub mod terminal;

@@ -1,4 +1,4 @@
-//! Reading what people wrote, and never writing over anything.
+//! Reading what people wrote, and never writing over anything of theirs.
 
 use std::{
     fs::{self, File},
@@ -79,6 +79,20 @@ pub fn create_folder(path: &Path) -> Result<()> {
 
 pub fn create_file(path: &Path, bytes: &[u8]) -> Result<()> {
     create(path, |path| File::create_new(path)?.write_all(bytes))
+}
+
+/// For a file of gamma's own that changes. A reader, or a run that is cut off, finds the old or the new one whole.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(".partial");
+    let replace = || {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut file = File::create(&partial)?;
+        file.write_all(bytes)?;
+        file.sync_data()?;
+        fs::rename(&partial, path)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// For a file that is written piece by piece.

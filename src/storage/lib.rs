@@ -1,4 +1,4 @@
-//! What outlives a run: the bank on disk and rosbag2 files, and the messages as bytes.
+//! What outlives a run: the bank on disk and rosbag2 files, videos, and the messages as bytes.
 
 pub mod bag;
 pub mod bank_store;
@@ -9,3 +9,4 @@ pub mod files;
 pub mod messages;
 mod sqlite;
 pub mod topics;
+pub mod video;

@@ -37,7 +37,7 @@ pub struct Episode {
 impl Episode {
     /// `sentences` matches the words of the pack's subgoals.
     pub fn open(path: &Path, bags: &Bags, pack: &Pack, sentences: &Regex) -> Result<Self> {
-        let bag = Bag::open(path)?;
+        let bag = bags.reading.speed.open(path)?;
         let reference_file =
             if path.is_dir() { path.join(REFERENCE_FILE) } else { path.with_extension(REFERENCE_FILE) };
         ensure!(reference_file.exists(), "it has no reference; write {}", reference_file.display());

@@ -17,7 +17,7 @@ use gamma_memory::{
     stamp::Stamp,
 };
 use gamma_pipeline::{catalog, run_record::RunWriter};
-use gamma_storage::{bag::Bag, files};
+use gamma_storage::files;
 use output::{as_json, as_text};
 pub use reading::{Reading, seconds};
 
@@ -25,7 +25,7 @@ use crate::{ablation::Ablation, models::Agents, terminal::print};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A rosbag2 folder, or one MCAP or SQLite file
+    /// A rosbag2 folder, one MCAP or SQLite file, or a video
     bag: PathBuf,
     /// A bundled pack's name, or a pack's folder
     #[arg(long)]
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let pack = catalog::pack(&arguments.pack)?;
     // The quick refusals come before a model's long load.
     pack.pack.task(instruction)?;
-    let bag = Bag::open(&arguments.bag)?;
+    let bag = arguments.reading.speed.open(&arguments.bag)?;
     let (memory, mut setups) = arguments.agents.memory(&pack, &arguments.reading.models)?;
     let mut memory = arguments.ablation.applied_to(memory, &pack, &mut setups);
     let (mut replay, grounding) =

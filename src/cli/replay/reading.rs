@@ -10,6 +10,7 @@ use gamma_pipeline::{
     detector::Detector,
     replay::Replay,
     sources::Choice,
+    speed::Speed,
 };
 
 use crate::models::Models;
@@ -23,6 +24,8 @@ pub struct Reading {
     /// compact, color or sam3 [default: the pack's]
     #[arg(long)]
     pub detector: Option<String>,
+    #[command(flatten)]
+    pub speed: Speed,
     #[command(flatten)]
     topics: Choice,
     /// A bundled robot's name, or a robot file. auto goes by the gripper's joint names

@@ -14,6 +14,7 @@ use clap::Parser;
 use gamma_memory::episode::{Episode, Outcome};
 use gamma_pipeline::{catalog, run_record::dated_name, sources::Choice, terminal::say};
 use gamma_storage::{
+    bag::Bag,
     bank_store::BankStore,
     files::{self, MEGABYTE},
 };
@@ -63,7 +64,7 @@ pub fn run() -> Result<ExitCode> {
     ensure!(!arm, "the simulated arm is not installed with gamma; in its source folder, run `scripts/run demo --arm`");
     let bundled = catalog::share()?.join("config/demo");
     let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;
-    let tape = Tape::open(&bundled.join(&script.bag), &Choice::default())?;
+    let tape = Tape::new(Bag::open(&bundled.join(&script.bag))?, &Choice::default())?;
     let player = Player {
         instruction: script.instruction.clone(),
         execution_start: tape.first_image + Duration::try_from_secs_f64(script.execution_start)?,

@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use gamma_memory::episode::Outcome;
-use gamma_pipeline::{sources::Choice, terminal::say};
+use gamma_pipeline::{sources::Choice, speed::Speed, terminal::say};
 
 use crate::{
     INTERRUPTED,
@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Options {
-    /// A rosbag2 folder, or one MCAP or SQLite file
+    /// A rosbag2 folder, one MCAP or SQLite file, or a video
     bag: PathBuf,
     /// What the robot was told to do [default: as gamma recorded it]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -27,12 +27,14 @@ pub struct Options {
     #[arg(long, default_value_t = 1.0)]
     rate: f64,
     #[command(flatten)]
+    speed: Speed,
+    #[command(flatten)]
     topics: Choice,
 }
 
 impl Options {
     pub(super) async fn run(self, start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
-        let tape = Tape::open(&self.bag, &self.topics)?;
+        let tape = Tape::new(self.speed.open(&self.bag)?, &self.topics)?;
         let after = self.execution_start.map(Duration::try_from_secs_f64).transpose().context("--execution-start")?;
         let player = Player {
             instruction: self

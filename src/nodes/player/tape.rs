@@ -1,6 +1,6 @@
 //! Which of a bag's messages are played, and on what topics. A command for an arm never is.
 
-use std::{path::Path, thread};
+use std::thread;
 
 use anyhow::{Context, Result};
 use gamma_memory::{
@@ -41,8 +41,7 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub fn open(path: &Path, choice: &Choice) -> Result<Self> {
-        let bag = Bag::open(path)?;
+    pub fn new(bag: Bag, choice: &Choice) -> Result<Self> {
         let Sources { camera, joints, pose, description, windows } = Sources::find(&bag, choice)?;
         let track = |in_bag: &str, topic: &str, is_input| Track {
             in_bag: in_bag.into(),

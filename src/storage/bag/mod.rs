@@ -1,4 +1,4 @@
-//! rosbag2 files: MCAP or SQLite, plain or compressed, split or single, whole or cut.
+//! rosbag2 files: MCAP or SQLite, plain or compressed, split or single, whole or cut. A video is a bag of one camera.
 
 mod mcap_file;
 mod metadata;
@@ -19,7 +19,7 @@ use gamma_memory::stamp::Stamp;
 use tempfile::NamedTempFile;
 pub use writer::BagWriter;
 
-use crate::{cdr::Message, files};
+use crate::{cdr::Message, files, messages::Image, video::Video};
 
 /// Of the topics and messages in a bag of gamma's. An MCAP metadata record holds it.
 const FORMAT_VERSION: u32 = 2;
@@ -28,6 +28,7 @@ const FORMAT_KEY: &str = "format_version";
 
 /// An 8192x8192 RGBA image, and a little more.
 const MAX_MESSAGE_BYTES: usize = 300 << 20;
+const VIDEO_TOPIC: &str = "/video";
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
 
 pub struct Record<'a> {
@@ -56,12 +57,23 @@ trait BagFile {
 pub struct Bag {
     files: Vec<PathBuf>,
     topics: Topics,
+    video: Option<Video>,
 }
 
 impl Bag {
     /// `path` is a bag's folder or one of its files. `metadata.yaml` is not needed, as a power loss leaves none.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_at_speed(path, 1.0)
+    }
+
+    /// `speed` says how many times faster than real time a video plays.
+    pub fn open_at_speed(path: &Path, speed: f64) -> Result<Self> {
+        if Video::is_named_like_one(path) {
+            let topics = Topics::from([(VIDEO_TOPIC.into(), Image::TYPE.into())]);
+            return Ok(Self { files: vec![path.into()], topics, video: Some(Video::open(path, speed)?) });
+        }
         let kind = fs::metadata(path).with_context(|| format!("cannot open the bag {}", path.display()))?;
+        ensure!(speed == 1.0, "--speed is for a video; {} is a bag, whose stamps say the time", path.display());
         let files = match path.parent() {
             _ if kind.is_dir() => files_in(path)?,
             Some(folder) if path.ends_with(metadata::FILE_NAME) => files_in(&folder.join("."))?,
@@ -73,7 +85,7 @@ impl Bag {
                 with_file(file, |file| file.topics()).with_context(|| format!("cannot read {}", file.display()))?,
             );
         }
-        Ok(Self { files, topics })
+        Ok(Self { files, topics, video: None })
     }
 
     /// The same for a copy, and after a mark has added a file.
@@ -91,6 +103,14 @@ impl Bag {
 
     /// Streams these topics' messages, in the order in which they were logged.
     pub fn read(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        if let Some(video) = &self.video {
+            if !topics.contains(&VIDEO_TOPIC) {
+                return Ok(());
+            }
+            return video.read(None, |picture| {
+                visit(Record { topic: VIDEO_TOPIC, log_time: picture.header.stamp, data: picture.to_cdr().into() })
+            });
+        }
         for path in &self.files {
             if let Some(why) = with_file(path, |file| file.read(topics, &mut |record| visit(inflated(record)?)))? {
                 log::warn!(
@@ -104,6 +124,7 @@ impl Bag {
 
     /// Streams them as they were written, with every checksum checked, up to the first cut or damage. Says what that is.
     pub fn read_checked(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<Option<String>> {
+        ensure!(self.video.is_none(), "it is a video, and no record of a run; make one with `gamma replay --out`");
         for path in &self.files {
             let cut = with_file(path, |file| file.read_checked(topics, &mut |record| visit(inflated(record)?)))?;
             if let Some(why) = cut {
@@ -179,6 +200,9 @@ fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -
     } else if magic.starts_with(b"#ROSBAG") {
         bail!("it is a ROS 1 bag; convert it with rosbags-convert")
     } else {
-        bail!("it is neither an MCAP nor an SQLite file; name a rosbag2 folder or file")
+        bail!(
+            "it is neither an MCAP nor an SQLite file, and no video; name a rosbag2 folder or file, \
+             or a video that ends in .mp4, .mov, .mkv, .webm or .gif"
+        )
     }
 }
