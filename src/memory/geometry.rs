@@ -121,6 +121,29 @@ impl Bounds {
     }
 }
 
+/// An outline, as the row and the column of each corner in turn.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Polygon(pub Vec<[f32; 2]>);
+
+impl Polygon {
+    /// A line from a point inside to the right crosses the outline an odd number of times.
+    pub fn contains(&self, point: Point) -> bool {
+        let crosses = |&(&[row, col], &[next_row, next_col]): &(&[f32; 2], &[f32; 2])| {
+            let spans_its_row = (row > point.row) != (next_row > point.row);
+            spans_its_row && point.col < col + (next_col - col) * (point.row - row) / (next_row - row)
+        };
+        self.0.iter().zip(self.0.iter().cycle().skip(1)).filter(crosses).count() % 2 == 1
+    }
+
+    /// Whether it has an inside, as corners on one line do not.
+    pub fn has_area(&self) -> bool {
+        let Some(&[row, col]) = self.0.first() else { return false };
+        let turn =
+            |pair: &[[f32; 2]]| (pair[0][0] - row) * (pair[1][1] - col) - (pair[0][1] - col) * (pair[1][0] - row);
+        self.0.as_flattened().iter().all(|it| it.is_finite()) && self.0.windows(2).any(|pair| turn(pair).abs() > 1.0)
+    }
+}
+
 /// `geometry_msgs/Pose`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {

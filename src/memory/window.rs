@@ -105,7 +105,9 @@ impl View {
 
     pub(crate) fn likeliest_hand(&self, pack: &Pack) -> Option<&Detection> {
         let hands = self.detections.iter().filter(|found| pack.role(&found.class) == Some(Role::Hand));
-        nearest(hands, |hand| -hand.score)
+        // An arm reaches in from outside the work area, but a passer-by's hand must not stand in for one that is in it.
+        let inside = hands.clone().filter(|hand| pack.is_in_work_area(hand.centre()));
+        nearest(inside, |hand| -hand.score).or_else(|| nearest(hands, |hand| -hand.score))
     }
 }
 

@@ -15,26 +15,13 @@ use gamma_pipeline::{
     catalog,
     terminal::{print, say},
 };
-use gamma_storage::{bag::Bag, files};
+use gamma_storage::files;
 use trace::Trace;
 
 use crate::replay::Reading;
 
-/// The bundled prompts name nothing of their own scene.
-macro_rules! prompt {
-    ($name:literal) => {
-        (concat!("prompts/", $name), include_str!(concat!("../../../config/packs/robomme/prompts/", $name)))
-    };
-}
-
-const STARTER: [(&str, &str); 6] = [
-    ("pack.yaml", include_str!("starter/pack.yaml")),
-    ("plans/repeat.rhai", include_str!("starter/repeat.rhai")),
-    prompt!("writer_system.jinja"),
-    prompt!("writer_user.jinja"),
-    prompt!("reasoner_system.jinja"),
-    prompt!("reasoner_user.jinja"),
-];
+const STARTER: [(&str, &str); 2] =
+    [("pack.yaml", include_str!("starter/pack.yaml")), ("plans/repeat.rhai", include_str!("starter/repeat.rhai"))];
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -51,7 +38,7 @@ pub enum Command {
 pub struct Check {
     /// A bundled pack's name, or a pack's folder
     pack: String,
-    /// A bag of the task being done. The exit code is 1 unless it completes the plan
+    /// A bag or a video of the task being done. The exit code is 1 unless it completes the plan, with no more things than a class's count
     #[arg(requires = "instruction")]
     bag: Option<PathBuf>,
     /// What the robot was told to do
@@ -72,7 +59,9 @@ impl Command {
 
 fn new(folder: &Path) -> Result<ExitCode> {
     files::create_folder(folder)?;
-    STARTER.iter().try_for_each(|(name, text)| files::create_file(&folder.join(name), text.as_bytes()))?;
+    for (name, text) in STARTER.into_iter().chain(catalog::PROMPTS) {
+        files::create_file(&folder.join(name), text.as_bytes())?;
+    }
     say(format_args!(
         "Edit {}, then try it with `gamma pack check`. docs/packs.md leads the way.",
         folder.join("pack.yaml").display()
@@ -95,6 +84,7 @@ impl Check {
         let Some(instruction) = &self.instruction else { return Ok(ExitCode::SUCCESS) };
         match pack.task(instruction)? {
             Task::Listed { index, .. } => say(format_args!("The instruction asks for task {}.", index + 1)),
+            Task::Joined(tasks) => say(format_args!("The instruction joins {} of the pack's tasks.", tasks.len())),
             Task::Spelled(steps) => {
                 say(format_args!("The instruction spells out {} of the pack's sentences.", steps.len()))
             }
@@ -102,11 +92,11 @@ impl Check {
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };
 
         let (mut memory, mut trace) = (Memory::new(Arc::clone(pack)), Trace::new(pack));
-        self.reading.replay(&folder, instruction, false)?.0.run(&Bag::open(bag)?, |window, _| {
+        self.reading.replay(&folder, instruction, false)?.0.run(&self.reading.speed.open(bag)?, |window, _| {
             trace.add(&window, &memory.tick(&window)?);
             Ok(())
         })?;
         print(&trace)?;
-        Ok(if trace.is_completed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if trace.has_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

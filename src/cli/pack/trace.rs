@@ -16,11 +16,16 @@ use gamma_memory::{
 /// Of one predicate's changing reasons, the latest are shown.
 const FINDINGS_SHOWN: usize = 4;
 
+#[derive(Default)]
 struct Sightings {
     class: String,
     frames: u32,
     most_at_once: usize,
     tracks: usize,
+    /// How many the last frame showed in the work area.
+    last_inside: usize,
+    /// When two frames in a row first showed more there than the class's count, and how many.
+    surplus: Option<(f64, usize)>,
 }
 
 struct StepTrace {
@@ -46,7 +51,7 @@ pub struct Trace<'a> {
 
 impl<'a> Trace<'a> {
     pub fn new(pack: &'a Pack) -> Self {
-        let unseen = |class: &String| Sightings { class: class.clone(), frames: 0, most_at_once: 0, tracks: 0 };
+        let unseen = |class: &String| Sightings { class: class.clone(), ..Sightings::default() };
         let sightings = pack.spec().classes.keys().map(unseen).collect();
         Self {
             pack,
@@ -60,14 +65,18 @@ impl<'a> Trace<'a> {
         }
     }
 
-    pub fn is_completed(&self) -> bool {
+    pub fn has_passed(&self) -> bool {
+        self.is_completed() && self.sightings.iter().all(|class| class.surplus.is_none())
+    }
+
+    fn is_completed(&self) -> bool {
         matches!(self.last.ending(), Some((Outcome::Completed, _)))
     }
 
     pub fn add(&mut self, window: &Window, record: &TickRecord) {
         let origin = *self.origin.get_or_insert(window.tick.end);
         let time = window.tick.end.seconds_since(origin);
-        self.count_sightings(window);
+        self.count_sightings(window, origin);
         self.has_demonstration |= window.tick.ends_a_demonstration();
         for entry in &record.verdicts.admitted {
             match (&entry.event, self.steps.last_mut()) {
@@ -96,11 +105,18 @@ impl<'a> Trace<'a> {
         self.last = record.decision.clone();
     }
 
-    fn count_sightings(&mut self, window: &Window) {
+    fn count_sightings(&mut self, window: &Window, origin: Stamp) {
         for view in window.views.iter().skip(usize::from(window.tick.number > 0)) {
             self.frames += 1;
             for class in &mut self.sightings {
-                let count = view.detections.iter().filter(|found| found.class == class.class).count();
+                let found = view.detections.iter().filter(|found| found.class == class.class);
+                let inside = found.clone().filter(|found| self.pack.is_in_work_area(found.centre())).count();
+                let lasting = inside.min(class.last_inside);
+                if self.pack.spec().classes[&class.class].count.is_some_and(|count| lasting > count) {
+                    class.surplus.get_or_insert((view.stamp.seconds_since(origin), lasting));
+                }
+                class.last_inside = inside;
+                let count = found.count();
                 class.frames += u32::from(count > 0);
                 class.most_at_once = class.most_at_once.max(count);
                 class.tracks = window.tracks.iter().filter(|track| track.class == class.class).count();
@@ -149,10 +165,13 @@ impl fmt::Display for StepTrace {
 impl fmt::Display for Trace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nClasses, over {} frames", self.frames)?;
-        for Sightings { class, frames, most_at_once, tracks } in &self.sightings {
+        for Sightings { class, frames, most_at_once, tracks, surplus, .. } in &self.sightings {
             match frames {
                 0 => writeln!(f, "  {class}: never seen")?,
                 _ => writeln!(f, "  {class}: seen in {frames}, up to {most_at_once} at once, {tracks} tracked")?,
+            }
+            if let Some(((time, seen), count)) = surplus.zip(self.pack.spec().classes[class].count) {
+                writeln!(f, "    FAILED: {seen} would be tracked at {time:.1} s, and the pack's count is {count}")?;
             }
         }
         if self.has_demonstration {

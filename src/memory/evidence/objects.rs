@@ -13,6 +13,9 @@ impl Trial<'_> {
     pub(super) fn resting_on(&self, slot: &str, target: &str, radius: Option<f32>) -> Finding {
         let (object, target) = (self.track(slot)?, self.track(target)?);
         let name = &object.class;
+        if object.id == target.id {
+            return Err(format!("the {name} cannot rest on itself"));
+        }
         if self.window.is_held(object) {
             return Err(format!("the {name} is still in the hand"));
         }

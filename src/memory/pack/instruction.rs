@@ -17,6 +17,8 @@ pub enum Task {
     Listed { index: usize, slots: Slots },
     /// The pack's sentences in words, joined by "then".
     Spelled(Vec<(String, Slots)>),
+    /// Several of the pack's tasks, joined by "then".
+    Joined(Vec<Task>),
 }
 
 pub type Slots = IndexMap<String, Filler>;
@@ -39,21 +41,27 @@ impl Pack {
             return Err(InstructionError::TooLong(length));
         }
         let said = words(instruction);
-        let mut tasks = self.spec.tasks.iter().enumerate();
-        let matched = tasks.find_map(|(index, task)| {
-            let slots = task.instructions.iter().find_map(|pattern| self.fill(&task.slots, pattern.parts(), &said))?;
-            Some(Task::Listed { index, slots })
-        });
-        matched
+        self.listed(&said, |_| true)
+            .or_else(|| self.joined(&said))
             .or_else(|| self.spelled(&said))
             .ok_or_else(|| InstructionError::NoMatch { instruction: instruction.into(), nearest: self.nearest(&said) })
+    }
+
+    fn listed(&self, said: &[String], may_be: fn(&TaskSpec) -> bool) -> Option<Task> {
+        self.spec.tasks.iter().enumerate().filter(|(_, task)| may_be(task)).find_map(|(index, task)| {
+            let slots = task.instructions.iter().find_map(|pattern| self.fill(&task.slots, pattern.parts(), said))?;
+            Some(Task::Listed { index, slots })
+        })
+    }
+
+    fn joined(&self, said: &[String]) -> Option<Task> {
+        clauses(said).map(|clause| self.listed(clause, |task| task.joinable)).collect::<Option<_>>().map(Task::Joined)
     }
 
     /// A slot that a sentence's words leave out is as it last was, or else the first of its class.
     fn spelled(&self, said: &[String]) -> Option<Task> {
         let mut last = Slots::new();
         let step = |clause: &[String]| {
-            let clause = clause.strip_suffix(&["and".to_owned()]).unwrap_or(clause);
             let (name, sentence, mut slots) = self
                 .spec
                 .sentences
@@ -68,19 +76,21 @@ impl Pack {
             last.extend(slots.clone());
             (slots.len() == sentence.slots.len()).then(|| (name.clone(), slots))
         };
-        said.split(|word| word == "then").map(step).collect::<Option<_>>().map(Task::Spelled)
+        clauses(said).map(step).collect::<Option<_>>().map(Task::Spelled)
     }
 
-    /// One task for each instruction pattern, with each slot's first value.
+    /// One task for each instruction pattern, with each slot's first value. None for one that names an empty set.
     pub fn example_tasks(&self) -> impl Iterator<Item = Task> {
         let patterns =
             self.spec.tasks.iter().enumerate().flat_map(|task| task.1.instructions.iter().map(move |it| (task, it)));
-        patterns.map(|((index, task), pattern)| {
-            let example = |part: &Part| match part {
-                Part::Slot(slot) => Some((slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1)),
-                _ => None,
-            };
-            Task::Listed { index, slots: pattern.parts().iter().filter_map(example).collect() }
+        patterns.filter_map(|((index, task), pattern)| {
+            let mut slots = Slots::new();
+            for part in pattern.parts() {
+                if let Part::Slot(slot) = part {
+                    slots.insert(slot.clone(), self.spellings(&task.slots[slot]).into_iter().next()?.1);
+                }
+            }
+            Some(Task::Listed { index, slots })
         })
     }
 
@@ -151,8 +161,13 @@ impl Pack {
     }
 }
 
+/// What stands between "then" or "and then".
+fn clauses(said: &[String]) -> impl Iterator<Item = &[String]> {
+    said.split(|word| word == "then").map(|clause| clause.strip_suffix(&["and".to_owned()]).unwrap_or(clause))
+}
+
 /// Lower-case words, with numbers in digits. A minus sign stays, so that "-2" is not read as 2.
-fn words(text: &str) -> Vec<String> {
+pub fn words(text: &str) -> Vec<String> {
     let is_negative = |chunk: &str| chunk.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_numeric));
     let in_digits = |word: &str| match (1..=20).find(|&n| numbers::cardinal(n) == word) {
         Some(number) => number.to_string(),

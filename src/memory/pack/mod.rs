@@ -13,14 +13,16 @@ pub(crate) mod wording;
 use std::cell::RefCell;
 
 use indexmap::IndexMap;
-pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Slots, Task};
+pub use instruction::{InstructionError, MAX_INSTRUCTION_CHARS, Slots, Task, words};
 pub(crate) use prompt::{DetectionVariables, FRAME_MARK, FrameVariables, Prompt, Variables, WritersVariables};
 use sha2::{Digest, Sha256};
 pub use spec::*;
 use template::Part;
 pub use template::Template;
+pub use validate::{FRAME_SIDE, MAX_CLASS_COUNT};
 
 use crate::{
+    geometry::Point,
     harness::WindowError,
     plan::Script,
     setup::Setting,
@@ -137,12 +139,17 @@ impl Pack {
         self.spec.classes.get(class).map(|class| class.role)
     }
 
-    /// The classes that a class's or a group's name stands for.
+    /// The classes that the name of a class, a group or a set stands for.
     pub fn members<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        let classes = self.spec.classes.iter();
+        let (classes, set) = (self.spec.classes.iter(), self.spec.sets.get(name).map_or(&[][..], Vec::as_slice));
         classes
-            .filter(move |(class, spec)| *class == name || spec.group.as_deref() == Some(name))
+            .filter(move |(class, spec)| *class == name || spec.group.as_deref() == Some(name) || set.contains(class))
             .map(|(class, _)| &**class)
+    }
+
+    /// All of the frame is, in a pack that outlines none.
+    pub fn is_in_work_area(&self, point: Point) -> bool {
+        self.spec.work_area.as_ref().is_none_or(|area| area.contains(point))
     }
 
     pub fn is_a(&self, class: &str, name: &str) -> bool {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::template::Template;
-use crate::evidence::Predicate;
+use crate::{evidence::Predicate, geometry::Polygon};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,7 +15,12 @@ pub struct PackSpec {
     pub tick: TickSpec,
     pub frame: FrameSpec,
     pub detector: DetectorSpec,
+    /// Nothing that is first seen outside it is tracked.
+    pub work_area: Option<Polygon>,
     pub classes: IndexMap<String, Class>,
+    /// Names that slots can use for several classes. Unlike groups, they may overlap and say nothing of looks.
+    #[serde(default)]
+    pub sets: IndexMap<String, Vec<String>>,
     pub sentences: IndexMap<String, Sentence>,
     pub tasks: Vec<TaskSpec>,
     /// The subgoal once the plan is completed.
@@ -29,6 +34,7 @@ impl PackSpec {
     pub fn grounds_as(&self, other: &Self) -> bool {
         TickSpec { handoff_ticks: other.tick.handoff_ticks, ..self.tick } == other.tick
             && (self.frame, &self.detector, &self.classes) == (other.frame, &other.detector, &other.classes)
+            && self.work_area == other.work_area
     }
 }
 
@@ -64,7 +70,7 @@ impl TickSpec {
 }
 
 /// The policy's image frame, in which every point is given.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FrameSpec {
     pub height: u32,
@@ -73,7 +79,7 @@ pub struct FrameSpec {
 }
 
 /// How a picture of another shape is brought into the frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
     /// All of it, centred on black.
@@ -104,6 +110,8 @@ pub struct Class {
     pub role: Role,
     /// A name that slots can use for this class and others like it.
     pub group: Option<String>,
+    /// How many of it there are. No more are tracked.
+    pub count: Option<usize>,
     /// What to ask an open-vocabulary detector for.
     pub phrase: Option<String>,
     /// Whether that detector takes its point and size from its mask, not from its box.
@@ -111,7 +119,7 @@ pub struct Class {
     pub color: Option<ColorRange>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// It can be picked up and hidden.
@@ -234,6 +242,9 @@ pub struct TaskSpec {
     pub steps: Option<Vec<IndexMap<String, IndexMap<String, Filler>>>>,
     /// The file of a Rhai plan.
     pub script: Option<String>,
+    /// Whether "then" may join it to others that say so. Its number of steps must not depend on the bank.
+    #[serde(default)]
+    pub joinable: bool,
 }
 
 /// A slot's value before it is looked up in the bank.

@@ -10,8 +10,10 @@ use crate::{
     yaml::{FileError, TextFile, suggestion},
 };
 
-const FRAME_SIDE: RangeInclusive<u32> = 32..=2048;
+pub const MAX_CLASS_COUNT: usize = 100;
+pub const FRAME_SIDE: RangeInclusive<u32> = 32..=2048;
 const MAX_ANSWER_TOKENS: usize = 1024;
+const MAX_CORNERS: usize = 100;
 const MAX_CLASSES: usize = 64;
 /// Every choice of objects for a demonstrated sentence is tried on every tick.
 const MAX_DEMONSTRATED_SLOTS: usize = 2;
@@ -25,6 +27,9 @@ pub fn check(pack: &Pack, file: &TextFile) -> Checked {
     root.key("classes").within(spec.classes.len(), 1..=MAX_CLASSES, "classes")?;
     for (name, class) in &spec.classes {
         root.key("classes").key(name).class(class)?;
+    }
+    for (name, members) in &spec.sets {
+        root.key("sets").key(name).set(name, members)?;
     }
     for (name, sentence) in &spec.sentences {
         root.key("sentences").key(name).sentence(sentence)?;
@@ -75,10 +80,18 @@ impl At<'_> {
         at.require(whole, "`seconds` must be a whole multiple of `frame_stride`")?;
         self.key("frame").key("height").within(spec.frame.height, FRAME_SIDE, "pixels")?;
         self.key("frame").key("width").within(spec.frame.width, FRAME_SIDE, "pixels")?;
+        if let Some(area) = &spec.work_area {
+            self.key("work_area").within(area.0.len(), 3..=MAX_CORNERS, "corners")?;
+            self.key("work_area").require(area.has_area(), "its corners enclose nothing; give each as [row, col]")?;
+        }
         self.key("detector").key("min_score").within(spec.detector.min_score, 0.01..=1.0, "as a score")
     }
 
     fn class(&self, class: &Class) -> Checked {
+        if let Some(count) = class.count {
+            self.key("count").within(count, 1..=MAX_CLASS_COUNT, "things")?;
+            self.key("count").require(class.role.is_tracked(), "only an object, a cover or a fixture is counted")?;
+        }
         let has_phrase = class.phrase.as_ref().map(|phrase| !phrase.trim().is_empty());
         self.key("phrase")
             .require(has_phrase != Some(false), "it is empty; describe the thing, or leave the key out")?;
@@ -94,10 +107,22 @@ impl At<'_> {
         Ok(())
     }
 
+    fn set(&self, name: &str, members: &[String]) -> Checked {
+        let classes = &self.pack.spec.classes;
+        let is_taken = classes.iter().any(|(class, spec)| class == name || spec.group.as_deref() == Some(name));
+        self.require(!is_taken, format!("`{name}` is a class or a group already; rename the set"))?;
+        for member in members {
+            let is_tracked = self.lookup("class", member, classes)?.role.is_tracked();
+            self.require(is_tracked, format!("`{member}` is not tracked, so no slot can hold it"))?;
+        }
+        Ok(())
+    }
+
     fn class_name(&self, name: &str) -> Checked {
         let tracked = self.pack.spec.classes.iter().filter(|(_, class)| class.role.is_tracked());
-        let known: IndexSet<&str> =
+        let mut known: IndexSet<&str> =
             tracked.flat_map(|(name, class)| [Some(name.as_str()), class.group.as_deref()]).flatten().collect();
+        known.extend(self.pack.spec.sets.keys().map(String::as_str));
         let hint = suggestion(name, known.iter().copied());
         self.require(known.contains(name), format!("`{name}` is no tracked class or group; {hint}"))
     }

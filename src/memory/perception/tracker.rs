@@ -86,7 +86,12 @@ impl Tracker {
         let mut matches: Vec<Option<Bounds>> = vec![None; self.tracklets.len()];
         let mut strangers = vec![];
         for (class, spec) in &self.pack.spec().classes {
-            let found: Vec<&Detection> = sight.objects.iter().copied().filter(|found| found.class == *class).collect();
+            let mut found: Vec<&Detection> =
+                sight.objects.iter().copied().filter(|found| found.class == *class).collect();
+            if spec.count.is_some() {
+                // Of more newcomers than there are things, the first get the tracks.
+                found.sort_by(|a, b| b.score.total_cmp(&a.score));
+            }
             let known: Vec<usize> =
                 (0..self.tracklets.len()).filter(|&at| self.tracklets[at].class == *class).collect();
             let surprise = |found_at: usize, known_at: usize| {
@@ -110,7 +115,7 @@ impl Tracker {
             let is_twice_boxed = alike.any(|(_, matched)| matched.is_some_and(|it| it.contains(found.centre())));
             match self.mistaken_for(found, &matches) {
                 Some(at) => matches[at] = Some(found.bounds()),
-                None if is_twice_boxed => {}
+                None if is_twice_boxed || !self.pack.is_in_work_area(found.centre()) => {}
                 None => newcomers.push(Tracklet::new(found, role, sight.is_sure_of(found), stamp)),
             }
         }
@@ -162,7 +167,7 @@ impl Tracker {
                 let bounds = Bounds { centre: newcomer.point, ..newcomer.rest };
                 self.tracklets[old].find_again(bounds, stamp);
                 self.tracklets.remove(at);
-            } else if newcomer.is_sure {
+            } else if newcomer.is_sure && !self.are_all_tracked(&newcomer.class) {
                 self.last_id += 1;
                 self.tracklets[at].id = Some(self.last_id);
             } else {
@@ -171,9 +176,17 @@ impl Tracker {
         }
     }
 
+    /// Whether there are as many tracks of the class as the pack says that there are things.
+    fn are_all_tracked(&self, class: &str) -> bool {
+        let tracked = self.tracklets.iter().filter(|it| it.id.is_some() && it.class == class).count();
+        self.pack.spec().classes[class].count.is_some_and(|count| tracked >= count)
+    }
+
     fn may_be(&self, old: &Tracklet, newcomer: &Tracklet, stamp: Stamp) -> bool {
         let may_have_left = match old.presence {
-            Presence::Gone => stamp < old.presence_since + RECALL || old.touched_at.is_some(),
+            Presence::Gone => {
+                stamp < old.presence_since + RECALL || old.touched_at.is_some() || self.are_all_tracked(&old.class)
+            }
             Presence::Seen | Presence::Covered => true,
             // Behind the arm, it most likely stands where it stood.
             Presence::Occluded => old.moving || old.touched_at.is_some_and(|touched| touched + RECALL > old.last_seen),

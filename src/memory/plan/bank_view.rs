@@ -87,6 +87,7 @@ impl Known {
     fn new(pack: &Pack, beliefs: &Beliefs) -> Self {
         let spec = pack.spec();
         let names = spec.classes.iter().flat_map(|(name, class)| [Some(name), class.group.as_ref()]).flatten();
+        let names = names.chain(spec.sets.keys());
         let demonstrated = spec.sentences.iter().filter(|(_, sentence)| sentence.demonstrated);
         Self {
             beliefs: beliefs.clone(),

@@ -32,13 +32,13 @@ pub struct Agenda {
 }
 
 /// A step as a plan gives it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Draft {
     sentence: String,
     fillers: IndexMap<String, Given>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Given {
     Filler(Filler),
     Object(Lookup),
@@ -47,8 +47,18 @@ enum Given {
 /// An object in the bank, or why there is none.
 type Lookup = Result<Object, String>;
 
-pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, PlanError> {
-    let drafts = match task {
+fn drafts(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Vec<Draft>, PlanError> {
+    Ok(match task {
+        Task::Joined(tasks) => {
+            let mut joined: Vec<Draft> = vec![];
+            for task in tasks {
+                let next = drafts(pack, task, beliefs)?;
+                // "Pick up the cup, then put the cup on the plate" picks it up once.
+                let is_begun = next.len() > 1 && joined.last() == next.first();
+                joined.extend(next.into_iter().skip(usize::from(is_begun)));
+            }
+            joined
+        }
         Task::Spelled(steps) => {
             steps.iter().map(|(sentence, fillers)| fixed(&Slots::new(), sentence, fillers)).collect()
         }
@@ -58,9 +68,12 @@ pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, Pla
                 steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(slots, sentence, fillers)).collect()
             }
         },
-    };
+    })
+}
+
+pub fn agenda(pack: &Pack, task: &Task, beliefs: &Beliefs) -> Result<Agenda, PlanError> {
     let mut open = vec![];
-    for (plan_step, draft) in (0..).zip(drafts).skip(beliefs.completed.len()) {
+    for (plan_step, draft) in (0..).zip(drafts(pack, task, beliefs)?).skip(beliefs.completed.len()) {
         open.push(ground(pack, beliefs, plan_step, draft)?);
     }
     let finished = Subgoal { plan_step: beliefs.plan_step(), step: None, text: pack.spec().finished.clone() };
