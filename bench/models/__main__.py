@@ -1,4 +1,4 @@
-"""`parity` compares SAM 3 and Qwen3.5 with transformers, and `gpu` times a tick beside it."""
+"""`parity` compares our three large models with transformers, and `gpu` times them beside it."""
 
 import argparse
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from . import checkpoints, parity, timing
+from . import checkpoints, parity, sam2, timing
 from .probe import Probe
 
 
@@ -21,6 +21,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--size", choices=checkpoints.QWEN_SHAPES, help="of those weights [parity: small; gpu: 9B]")
     parser.add_argument("--sam3", metavar="MODEL", help="a folder or a hub name, in place of random weights")
     parser.add_argument("--qwen", metavar="MODEL", help="likewise")
+    parser.add_argument("--sam2", metavar="MODEL", default=sam2.MODEL, help="its published weights are always used")
+    parser.add_argument("--only-sam2", action="store_true", help="leave SAM 3 and Qwen3.5 out")
     parser.add_argument("--adapter", help="a PEFT folder [a random one for random weights, and else none]")
     parser.add_argument("--device", help="cpu or cuda:N [cpu for parity at the small size, and else cuda:0]")
     parser.add_argument("--precision", choices=["f32", "bf16"], help="[f32 on the CPU, and bf16 on a GPU]")
@@ -36,20 +38,30 @@ def parse() -> argparse.Namespace:
     return args
 
 
+def tick_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[str, float]:
+    # In a process of its own, so that this one holds none of the GPU's memory while ours is measured.
+    with ProcessPoolExecutor(1, get_context("spawn")) as writer:
+        given = (args.sam3, args.qwen, args.adapter)
+        models = writer.submit(checkpoints.write_missing, *given, scratch, args.size, args.seed).result()
+    if args.name == "parity":
+        return parity.measure(probe, *models, scratch)
+    return timing.ours(probe, *models, args.seed) | timing.baseline(*models[:2], args.device)
+
+
+def sam2_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[str, float]:
+    clip = sam2.Clip.of(sam2.write_pictures(scratch), sam2.SMALL_SIDE if args.device == "cpu" else sam2.FULL_SIDE)
+    if args.name == "parity":
+        return sam2.parity(args.device, args.sam2, clip)
+    return sam2.timing(probe, args.sam2, clip.stretched(scratch))
+
+
 def main() -> None:
     args = parse()
     transformers.logging.disable_progress_bar()
+    probe = Probe(args.device, args.precision)
     with tempfile.TemporaryDirectory() as scratch:
-        # In a process of its own, so that this one holds none of the GPU's memory while ours is measured.
-        with ProcessPoolExecutor(1, get_context("spawn")) as writer:
-            given = (args.sam3, args.qwen, args.adapter)
-            models = writer.submit(checkpoints.write_missing, *given, Path(scratch), args.size, args.seed).result()
-        probe = Probe(args.device, args.precision)
-        if args.name == "parity":
-            figures = parity.measure(probe, *models, Path(scratch))
-        else:
-            figures = timing.ours(probe, *models, args.seed)
-            figures |= timing.baseline(*models[:2], args.device)
+        figures = {} if args.only_sam2 else tick_figures(args, probe, Path(scratch))
+        figures |= sam2_figures(args, probe, Path(scratch))
     print(json.dumps({name: float(f"{value:.4g}") for name, value in figures.items()}))
 
 

@@ -20,15 +20,22 @@ HAND_BOX = 20
 Box = tuple[float, float, float, float]
 
 
+def box_of(pixels: NDArray[np.bool_]) -> Box | None:
+    """Left, top, width and height."""
+    rows, cols = np.nonzero(pixels)
+    if len(rows) < MIN_PIXELS:
+        return None
+    return float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1)
+
+
 def boxes_of(scene: Scene, frame: Frame, mask: NDArray[np.int32]) -> Iterator[tuple[str, Box]]:
     model = scene.model
     parts = [(thing.label, mask == model.body(body).id) for body, thing in scene.things().items()]
     parts.append(("arm", model.body_rootid[mask] == model.body("panda_link0").id))
     parts.append(("forearm", mask == model.body("person").id))
     for label, pixels in parts:
-        rows, cols = np.nonzero(pixels)
-        if len(rows) >= MIN_PIXELS:
-            yield label, (float(cols.min()), float(rows.min()), float(np.ptp(cols) + 1), float(np.ptp(rows) + 1))
+        if box := box_of(pixels):
+            yield label, box
     for label, tip in [("gripper", scene.data.site("between_fingers")), ("hand", scene.data.body("person"))]:
         row, col = frame.in_picture(tip.xpos) - HAND_BOX / 2
         if 0 <= row <= HEIGHT - HAND_BOX and 0 <= col <= WIDTH - HAND_BOX:

@@ -33,13 +33,17 @@ fn load_cuda() -> Result<()> {
 }
 
 /// Sets the process up to run a small model on the CPU, frame after frame.
-#[expect(unsafe_code)]
 pub fn prepare_cpu() {
     // With one core, a result does not depend on how many the machine has.
     tch::set_num_threads(1);
-    // glibc would hand each frame's tensors back to the kernel, and fault them in again for the next.
-    for limit in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+    keep_freed_memory();
+}
+
+/// glibc would hand each frame's tensors back to the kernel, and fault them in again for the next.
+#[expect(unsafe_code)]
+pub fn keep_freed_memory() {
+    for (limit, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 256 << 20)] {
         // SAFETY: it takes no pointer, and locks the allocator itself.
-        unsafe { libc::mallopt(limit, 32 << 20) };
+        unsafe { libc::mallopt(limit, bytes) };
     }
 }

@@ -1,4 +1,4 @@
-//! The layers that both models are built of.
+//! The layers that the large models are built of.
 
 use std::rc::Rc;
 

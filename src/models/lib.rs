@@ -11,11 +11,12 @@ mod layers;
 mod ops;
 mod pixels;
 pub mod qwen;
+pub mod sam2;
 pub mod sam3;
 mod worker;
 
 pub use checkpoint::Checkpoint;
 pub use compute::Compute;
-pub use device::{device, prepare_cpu};
+pub use device::{device, keep_freed_memory, prepare_cpu};
 pub use tch::Device;
 pub use worker::Worker;

@@ -33,7 +33,17 @@ impl Preprocessor {
         compute: &Compute,
         is_bicubic: bool,
     ) -> Result<(Self, Own)> {
-        let file: serde_json::Value = checkpoint.json(&["processor_config.json", "preprocessor_config.json"])?;
+        Self::load_from(checkpoint, &["processor_config.json", "preprocessor_config.json"], compute, is_bicubic)
+    }
+
+    /// From the first of these files that there is.
+    pub fn load_from<Own: DeserializeOwned>(
+        checkpoint: &Checkpoint,
+        files: &[&str],
+        compute: &Compute,
+        is_bicubic: bool,
+    ) -> Result<(Self, Own)> {
+        let file: serde_json::Value = checkpoint.json(files)?;
         let settings = Settings::<Own>::deserialize(file.get("image_processor").unwrap_or(&file))
             .with_context(|| format!("cannot read the image processor's settings of `{checkpoint}`"))?;
         let resample = settings.resample.unwrap_or(if is_bicubic { BICUBIC } else { BILINEAR });

@@ -1,8 +1,8 @@
-// `qkv` is [rows, 3 * WIDTH], and `turns` is [period, HEAD]: a cosine and a sine for each pair.
-extern "C" __global__ void rotate(Number* qkv, const float* turns, i64 period) {
+// `rows` is [rows, WIDTH], and `turns` is [period, HEAD]: a cosine and a sine for each pair.
+extern "C" __global__ void rotate(Number* rows, const float* turns, i64 period) {
   const int row = blockIdx.x, column = (blockIdx.y * blockDim.x + threadIdx.x) * 8;
-  if (column >= 2 * WIDTH) return;
-  Number* at = qkv + (i64)row * 3 * WIDTH + column;
+  if (column >= TURNED) return;
+  Number* at = rows + (i64)row * WIDTH + column;
   float x[8], turn[8], turned[8];
   load(x, at);
   load(turn, turns + row % (int)period * HEAD + column % HEAD);

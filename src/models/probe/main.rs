@@ -1,6 +1,7 @@
 //! The models with nothing around them, for `scripts/bench parity` and `gpu`. It runs on a bare GPU host.
 
 mod qwen;
+mod sam2;
 mod sam3;
 mod timing;
 
@@ -26,6 +27,7 @@ struct Request {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Job {
+    Sam2(sam2::Job),
     Sam3(sam3::Job),
     Qwen(qwen::Job),
     Timing(timing::Job),
@@ -37,6 +39,7 @@ fn run() -> Result<Value> {
     let Request { device, precision, out, job } = serde_json::from_reader(io::stdin())?;
     let (compute, mut tensors) = (Compute::new(&device, &precision)?, Tensors::new());
     let reply = match job {
+        Job::Sam2(job) => job.run(&compute, &mut tensors),
         Job::Sam3(job) => job.run(&compute, &mut tensors),
         Job::Qwen(job) => job.run(&compute, &mut tensors),
         Job::Timing(job) => job.run(&compute),
