@@ -19,11 +19,11 @@ fi
 programs=(gamma gamma-demo gamma-node gamma-operator)
 features=()
 if [ -n "${LIBTORCH:-}" ]; then
-  programs+=(gamma-torch gamma-node-torch)
+  programs+=(gamma-teach gamma-torch gamma-node-torch)
 else
-  say "there is no libtorch, so this build lacks the compact detector and cannot run the demo."
+  say "there is no libtorch, so this build lacks the compact detector, and can neither teach nor run the demo."
   say "To have them, run $ROOT/scripts/libtorch and build again."
-  features=(--no-default-features --exclude gamma-learned --exclude gamma-models)
+  features=(--no-default-features --exclude gamma-learned --exclude gamma-models --exclude gamma-teach)
 fi
 
 # colcon shows standard error as a warning, and cargo reports its progress there.
@@ -31,7 +31,7 @@ cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked "$
   refuse "cargo failed; its messages are in colcon's log/latest_build/gamma_ros/stdout.log"
 
 mkdir -p "$installed" "$prefix/bin"
-rm -f "$installed"/gamma{,-node}-torch
+rm -f "$installed"/gamma{,-node}-torch "$installed/gamma-teach"
 for program in "${programs[@]}"; do
   install "$CARGO_TARGET_DIR/release/$program" "$installed/$program"
   [ -z "${LIBTORCH:-}" ] || patchelf --force-rpath --set-rpath "$LIBTORCH/lib" "$installed/$program"

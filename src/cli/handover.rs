@@ -14,6 +14,11 @@ pub fn demo() -> Result<ExitCode> {
     exec("gamma-demo", 2, loopback()?)
 }
 
+pub fn teach() -> Result<ExitCode> {
+    ensure!(has_torch(), "teaching needs libtorch, and this gamma was built without it; see docs/install.md");
+    exec("gamma-teach", 2, vec![])
+}
+
 pub fn node() -> Result<ExitCode> {
     exec("gamma-node", 2, vec![])
 }

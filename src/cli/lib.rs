@@ -42,6 +42,9 @@ enum Command {
     /// Run the live graph on a bundled episode
     #[command(disable_help_flag = true)]
     Demo(Rest),
+    /// Make a pack from videos or bags, by drawing a box round each thing
+    #[command(disable_help_flag = true)]
+    Teach(Rest),
     /// Run these nodes in one process
     #[command(disable_help_flag = true)]
     Node(Rest),
@@ -69,7 +72,7 @@ enum Command {
     /// Check a live set-up, and give a remedy for each finding
     #[command(disable_help_flag = true)]
     Doctor(Rest),
-    /// Run the memory stage over a bag, as fast as it can
+    /// Run the memory stage over a bag or a video, as fast as it can
     Replay(Box<replay::Arguments>),
     /// Verify and diagnose a recorded run, or a folder of them
     Audit(Box<audit::Arguments>),
@@ -109,19 +112,25 @@ impl Command {
     }
 }
 
-pub fn run(back_ends: BackEnds) -> ExitCode {
-    BACK_ENDS.get_or_init(|| back_ends);
-    let command = Cli::parse().command;
-    // With many bags at once, `gamma corpus` names each one's gaps itself.
-    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_pipeline::grounder=error" } else { "" };
+/// `quiet` is appended to the default filter.
+pub fn start_logging(quiet: &str) {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or(format!("error,gamma=info{quiet}")))
         .format(|out, record| {
             writeln!(out, "{}: {}", record.level().as_str().to_lowercase(), terminal::printable(record.args()))
         })
         .init();
+}
+
+pub fn run(back_ends: BackEnds) -> ExitCode {
+    BACK_ENDS.get_or_init(|| back_ends);
+    let command = Cli::parse().command;
+    // With many bags at once, `gamma corpus` names each one's gaps itself.
+    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_pipeline::grounder=error" } else { "" };
+    start_logging(quiet);
     let outcome = match command {
         command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),
         Command::Demo(_) => handover::demo(),
+        Command::Teach(_) => handover::teach(),
         Command::Node(_) => handover::node(),
         Command::Run(_)
         | Command::Mark(_)

@@ -8,7 +8,7 @@ mod train;
 use std::{path::PathBuf, rc::Rc, sync::Arc};
 
 use anyhow::Result;
-use compact::CompactDetector;
+pub use compact::CompactDetector;
 use gamma_memory::{language::LanguageModel, pack::Pack, window::Detection};
 use gamma_models::{Checkpoint, Compute, Device};
 use gamma_pipeline::{

@@ -45,6 +45,18 @@ impl Placement {
         Some(Bounds { centre: Point { row, col }, height, width })
     }
 
+    /// A point of the picture, in the frame or, if it is cropped away, beyond it.
+    pub fn map_point(&self, point: Point) -> Point {
+        let (kept, filled) = (self.kept, self.filled);
+        let axis = |at: f32, [from, from_len, to, to_len]: [i32; 4]| {
+            (at + 0.5 - from as f32) * to_len as f32 / from_len as f32 + to as f32 - 0.5
+        };
+        Point {
+            row: axis(point.row, [kept.y, kept.height, filled.y, filled.height]),
+            col: axis(point.col, [kept.x, kept.width, filled.x, filled.width]),
+        }
+    }
+
     /// A point of the frame, in the picture. `None` if it is on the padding.
     pub fn unmap(&self, point: Point) -> Option<Point> {
         let reverse = Self { kept: self.filled, filled: self.kept, frame: self.frame };
@@ -57,6 +69,13 @@ fn largest_centred(shape: Size, room: Size) -> Rect {
     let width = (shape.width * room.height / shape.height).clamp(1, room.width);
     let height = (shape.height * room.width / shape.width).clamp(1, room.height);
     Rect::new((room.width - width) / 2, (room.height - height) / 2, width, height)
+}
+
+/// Stretched to this width and height. Where it shrinks, each pixel is the mean of those that it replaces.
+pub fn resized(picture: &Frame, [width, height]: [u32; 2]) -> Result<Frame> {
+    let (mut resized, size) = (Mat::default(), Size::new(width as i32, height as i32));
+    imgproc::resize(&mat::view(picture)?, &mut resized, size, 0.0, 0.0, imgproc::INTER_AREA)?;
+    mat::to_frame(&resized)
 }
 
 pub fn fit(picture: Frame, spec: FrameSpec) -> Result<Frame> {

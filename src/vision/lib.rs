@@ -4,6 +4,7 @@ mod canvas;
 pub mod color;
 pub mod decode;
 pub mod fit;
+pub mod mask;
 mod mat;
 pub mod overlay;
 pub mod pil;

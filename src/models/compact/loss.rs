@@ -6,7 +6,8 @@ use tch::{Kind, Tensor};
 use super::{ClassBox, network::STRIDE};
 
 /// `maps` is the network's output, and `labels` holds each frame's boxes.
-pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
+/// `is_labelled` is [frame, class]: 0 where that class may be in that frame with no box, and 1 elsewhere.
+pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>], is_labelled: &Tensor) -> Result<Tensor> {
     let (batch, classes, _, rows, cols) = maps.size5()?;
     let targets = Targets::new(labels, [classes, rows, cols].map(|len| len as usize));
     let device = maps.device();
@@ -18,6 +19,7 @@ pub fn loss(maps: &Tensor, labels: &[Vec<ClassBox>]) -> Result<Tensor> {
     let wanted = cold.internal_scatter_reduce(0, &warm, &heat, "amax", true).view([batch, classes, rows, cols]);
     let at_centres = logits.neg().sigmoid().square() * logits.log_sigmoid();
     let elsewhere = (wanted.neg() + 1.0).pow_tensor_scalar(4) * logits.sigmoid().square() * logits.neg().log_sigmoid();
+    let elsewhere = elsewhere * is_labelled.view([batch, classes, 1, 1]);
     let focal = at_centres.where_self(&wanted.eq(1.0), &elsewhere).sum(Kind::Float).neg() / boxes;
     if targets.cells.is_empty() {
         return Ok(focal);

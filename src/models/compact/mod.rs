@@ -9,7 +9,7 @@ mod weights;
 use anyhow::{Result, ensure};
 use network::{Network, STRIDE};
 use tch::{Device, Kind, Tensor, nn::VarStore};
-pub use train::{Example, Recipe};
+pub use train::{Crop, Example, Recipe, Trainer};
 
 /// A frame with more peaks than this is noise.
 const MAX_BOXES: usize = 128;

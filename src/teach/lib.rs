@@ -1,0 +1,62 @@
+//! `gamma teach`: from a recording and a box round each thing to a pack that runs. Start at `lesson.rs`.
+
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
+mod draft;
+mod folder;
+mod follow;
+mod intake;
+mod layout;
+mod lesson;
+mod losses;
+mod marks;
+mod marks_file;
+mod options;
+mod page;
+mod progress;
+mod recording;
+mod scenes;
+mod shot;
+mod source;
+mod stillness;
+mod survey;
+mod trail;
+mod training;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use gamma_pipeline::{labels::Score, terminal::say};
+use intake::Intake;
+use lesson::{Lesson, Teacher};
+pub use options::Options;
+use sha2::{Digest, Sha256};
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    // The quick refusals come before a model's download, and every refusal before the folder is made.
+    let intake = Intake::check(options)?;
+    let listener = options.marks.is_none().then(|| page::listen(options.port)).transpose()?;
+    let teacher = Teacher::load(options)?;
+    let lesson = intake.store()?;
+    if let Some(listener) = listener {
+        return page::serve(listener, lesson, &teacher, !options.no_browser).map(|()| ExitCode::SUCCESS);
+    }
+    let losses = lesson.follow(&teacher.follower, &|_| {})?;
+    losses.iter().for_each(|loss| log::warn!("{loss}"));
+    if !losses.is_empty() {
+        log::info!("that is right for a thing that is hidden. To see and correct the masks, run again with no --marks");
+    }
+    report(&lesson, &lesson.train(&teacher, &|_| {})?);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(lesson: &Lesson, score: &Score) {
+    say(format_args!("On frames that were held out, against SAM 2.1's masks:\n{score}"));
+    let folder = lesson.folder.path.display();
+    say(format_args!("The pack is {folder}. Try it on another recording with `gamma pack check` or `gamma replay`."));
+}
+
+/// A short name for a folder, from all that decides what is in it.
+fn digest(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..8])
+}
