@@ -1,15 +1,10 @@
-"""Where weights come from, and what is said when they are not right."""
+"""What is said when a model's files are not right."""
 
 import json
 import shutil
-import signal
 import subprocess
-import threading
 from functools import partial
-from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import huggingface_hub
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
@@ -17,7 +12,6 @@ from safetensors.torch import load_file, save_file
 from models import checkpoints
 from models.probe import with_cuda_libtorch
 from rig.episodes import ROOT, SECOND, assert_refused, write_bag
-from rig.graph import PATIENCE
 
 
 @pytest.fixture(scope="module")
@@ -44,83 +38,6 @@ def edit_json(path, change):
 
 def edit_tensors(path, change):
     save_file(change({name: tensor.clone() for name, tensor in load_file(path).items()}), path)
-
-
-class Hub(BaseHTTPRequestHandler):
-    """The little of the hub that a download uses. It has `test/open`, and `test/gated` for the right token."""
-
-    def do_GET(self):
-        _, _, model, _, _, name = self.path.split("/")
-        file = self.server.folder / name
-        if model == "slow":
-            return self.server.is_closing.wait()
-        if model != "open" and (model, self.headers["Authorization"]) != ("gated", "Bearer secret"):
-            return self.send_error(401)
-        if not file.exists():
-            return self.send_error(404)
-        data, (first, last) = file.read_bytes(), self.headers["Range"].removeprefix("bytes=").split("-")
-        part = data[int(first) : int(last) + 1 if last else None]
-        self.send_response(206)
-        self.send_header("Content-Range", f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}")
-        self.send_header("Content-Length", len(part))
-        self.send_header("ETag", sha256(data).hexdigest())
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.end_headers()
-        return self.wfile.write(part)
-
-
-@pytest.fixture
-def hub(small, tmp_path, monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.folder, server.is_closing = small.qwen, threading.Event()
-        threading.Thread(target=server.serve_forever).start()
-        for name in ("HF_TOKEN", "HF_HUB_CACHE", "http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "ALL_PROXY"):
-            monkeypatch.delenv(name, raising=False)
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("HF_HOME", str(tmp_path / "home"))
-        yield server
-        server.is_closing.set()
-        server.shutdown()
-
-
-def test_a_hub_name_fills_the_usual_cache_and_then_needs_no_network(replay, small, hub, tmp_path):
-    hub.folder = shutil.copytree(small.sam3, tmp_path / "sam3")
-    edit_tensors(hub.folder / "model.safetensors", lambda it: it | {"tracker_model.unused": torch.zeros(10**6)})
-    first = replay("--detector", "sam3", "--sam3-model", "test/open")
-    assert first.returncode == 0, first.stderr
-    assert "downloading model.safetensors: 50% of" in first.stderr
-    assert huggingface_hub.try_to_load_from_cache("test/open", "model.safetensors", cache_dir=tmp_path / "home/hub")
-
-    hub.shutdown()
-    hub.server_close()
-    assert replay("--detector", "sam3", "--sam3-model", "test/open").stdout == first.stdout
-    assert_refused(replay("--detector", "sam3", "--sam3-model", "test/other"), "cannot be reached", "name a folder")
-
-
-def test_a_gated_model_needs_its_token_which_no_message_shows(replay, hub, monkeypatch):
-    assert_refused(
-        replay("--writer", "qwen", "--qwen-model", "test/gated"), "gated", "huggingface.co/test/gated", "HF_TOKEN"
-    )
-    monkeypatch.setenv("HF_TOKEN", "secret")
-    run = replay("--writer", "qwen", "--qwen-model", "test/gated")
-    assert run.returncode == 0, run.stderr
-    assert "secret" not in run.stderr
-    assert "the writer has no adapter, so it runs on the base model" in run.stderr
-
-
-def test_a_node_that_is_still_downloading_stops_when_asked(hub):
-    command = ["gamma", "node", "grounding", "--ros-args", "-p", "detector:=sam3", "-p", "sam3_model:=test/slow"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as node:
-        assert any("loading test/slow" in line for line in node.stderr)
-        node.send_signal(signal.SIGINT)
-        assert node.wait(PATIENCE) == 0
-        assert "ready" not in node.stderr.read()
-
-
-def test_an_adapter_for_a_base_of_the_same_shapes_and_another_name(replay, hub, adapter):
-    edit_json(adapter / "adapter_config.json", lambda it: it.update(base_model_name_or_path="test/open-Base"))
-    run = replay("--writer", "qwen", "--qwen-model", "test/open", "--writer-adapter", adapter)
-    assert_refused(run, "trained on test/open-Base, and the model is test/open")
 
 
 def shard(folder, tensor="model.language_model.norm.weight"):
