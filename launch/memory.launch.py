@@ -14,7 +14,7 @@ EYES = ["wrist_image_topic", "depth_topic", "camera_info_topic", "wrist_camera_i
 SERVER = ["openai_url", "openai_model"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
-    "grounding": ["pack", "detector", "sam3_model", "device", "pose_topic", *INPUTS],
+    "grounding": ["pack", "detector", "sam3_model", "device", "pose_topic", "detections_topic", *INPUTS],
     "writer": ["pack", "writer", "qwen_model", "writer_adapter", "device", *SERVER],
     "harness": ["pack"],
     "bank": ["bank_file"],

@@ -8,6 +8,7 @@
     recorded_topic: recorded/gamma/window
     # Nothing moves, so a busy machine need not leave a gap.
     state_timeout: 5.0
+    detections_timeout: 10.0
 
 /**/conductor:
   ros__parameters:

@@ -12,7 +12,7 @@ use gamma_pipeline::{
     back_ends::{self, Agent, Model},
     catalog::PackFolder,
     chat,
-    detector::Detector,
+    detector::{Detector, DetectorOrTopic},
 };
 
 #[derive(Args)]
@@ -83,9 +83,21 @@ impl Models {
     pub fn detector(&self, name: Option<&str>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
         let sam3 = self.model(&self.sam3_model);
         let detector = crate::back_ends().detector(name.unwrap_or_default(), pack, &sam3)?;
-        let models = crate::back_ends().detector_models(&*detector, pack, &sam3)?;
-        let setup = Setup::new("grounding", vec![Setting::new("detector", detector.name())]);
-        Ok((detector, Setup { models, ..setup }))
+        let setup = self.grounding_setup(detector.name(), pack)?;
+        Ok((detector, setup))
+    }
+
+    /// The same for a replay, which can also read the boxes from the bag.
+    pub fn detector_or_topic(&self, name: Option<&str>, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
+        let sam3 = self.model(&self.sam3_model);
+        let detector = crate::back_ends().detector_or_topic(name.unwrap_or_default(), pack, &sam3)?;
+        let setup = self.grounding_setup(detector.name(), pack)?;
+        Ok((detector, setup))
+    }
+
+    fn grounding_setup(&self, detector: &str, pack: &PackFolder) -> Result<Setup> {
+        let models = crate::back_ends().detector_models(detector, pack, &self.model(&self.sam3_model))?;
+        Ok(Setup { models, ..Setup::new("grounding", vec![Setting::new("detector", detector)]) })
     }
 
     fn model(&self, name: &str) -> Model {

@@ -10,8 +10,11 @@ use crate::{
     ros::{Kind, Parameter, Parameters},
 };
 
-pub const DETECTOR: Parameter =
-    Parameter::text("detector", "", "`compact`, `color` or `sam3`. Empty means the pack's choice.");
+pub const DETECTOR: Parameter = Parameter::text(
+    "detector",
+    "",
+    "`compact`, `color`, `sam3` or, for `grounding` alone, `topic`. Empty means the pack's choice.",
+);
 pub const SAM3_MODEL: Parameter =
     Parameter::text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
 pub const DEVICE: Parameter =

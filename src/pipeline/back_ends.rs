@@ -16,14 +16,15 @@ use crate::{
     catalog::PackFolder,
     chat::Server,
     conditions::{self, Conditions},
-    detector::{Color, Detector},
+    detector::{Color, Detector, DetectorOrTopic},
     labels::{
         Labelled,
         training::{Trained, Training},
     },
+    outside::{self, Timeouts, TopicDetector},
 };
 
-pub const DETECTORS: [&str; 3] = ["compact", "color", "sam3"];
+pub const DETECTORS: [&str; 4] = ["compact", "color", "sam3", outside::NAME];
 pub const WRITERS: [&str; 3] = ["rules", QWEN, OPENAI];
 pub const REASONERS: [&str; 3] = ["plan", QWEN, OPENAI];
 pub const QWEN: &str = "qwen";
@@ -101,12 +102,25 @@ pub const WITHOUT_TORCH: BackEnds = BackEnds(None);
 impl BackEnds {
     /// An empty name is the pack's own choice.
     pub fn detector(self, name: &str, pack: &PackFolder, sam3: &Model) -> Result<Box<dyn Detector>> {
-        match if name.is_empty() { &pack.pack.spec().detector.default } else { name } {
+        match detector_name(name, pack) {
             "color" => Ok(Box::new(Color::new(&pack.pack)?)),
             "compact" => self.learned("the compact detector")?.compact(pack),
             "sam3" => self.learned("the sam3 detector")?.sam3(pack, sam3),
+            outside::NAME => bail!(
+                "the `topic` detector has boxes only for the frames of the grounding node or of a replay, and cannot \
+                 look at these pictures; name `compact`, `color` or `sam3` here"
+            ),
             name => bail!("`{name}` is no detector; {}", suggestion(name, DETECTORS)),
         }
+    }
+
+    /// The same, for a command that can also read the boxes from a topic.
+    pub fn detector_or_topic(self, name: &str, pack: &PackFolder, sam3: &Model) -> Result<DetectorOrTopic> {
+        if detector_name(name, pack) == outside::NAME {
+            let topic = TopicDetector::new(&pack.pack, outside::DEFAULT_TOPIC, Timeouts::default());
+            return Ok(DetectorOrTopic::Topic(Box::new(topic)));
+        }
+        self.detector(name, pack, sam3).map(DetectorOrTopic::Detector)
     }
 
     /// `name` is one of [`WRITERS`].
@@ -164,8 +178,8 @@ impl BackEnds {
     }
 
     /// What a record keeps of the weights of a detector that has been loaded.
-    pub fn detector_models(self, detector: &dyn Detector, pack: &PackFolder, sam3: &Model) -> Result<Vec<Setting>> {
-        match (detector.name(), &pack.pack.spec().detector.weights) {
+    pub fn detector_models(self, detector: &str, pack: &PackFolder, sam3: &Model) -> Result<Vec<Setting>> {
+        match (detector, &pack.pack.spec().detector.weights) {
             ("sam3", _) => Ok(vec![self.identity(&sam3.name)?]),
             ("compact", Some(weights)) => {
                 Ok(vec![Setting::new(weights, files::fingerprint(&[pack.folder.join(weights)])?)])
@@ -194,6 +208,10 @@ impl BackEnds {
     pub fn learned(self, what: &str) -> Result<&'static dyn Learned> {
         self.0.ok_or_else(|| anyhow!("{what} needs libtorch, and this gamma was built without it; see docs/install.md"))
     }
+}
+
+fn detector_name<'a>(name: &'a str, pack: &'a PackFolder) -> &'a str {
+    if name.is_empty() { &pack.pack.spec().detector.default } else { name }
 }
 
 pub fn is_a_model(back_end: &str) -> bool {

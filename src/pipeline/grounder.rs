@@ -1,6 +1,6 @@
 //! One episode's grounding: a robot's messages go in, and windows come out.
 
-use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
+use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use gamma_arm::JointReader;
@@ -13,7 +13,10 @@ use gamma_memory::{
 use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, PoseStamped};
 use gamma_vision::{decode, fit::fit};
 
-use crate::{detector::Detector, picture::Picture};
+use crate::{
+    detector::{BoxSource, Sample},
+    picture::Picture,
+};
 
 /// The name that views give the one camera that the memory stage reads.
 const CAMERA: &str = "front";
@@ -25,6 +28,10 @@ pub struct Grounder {
     pub grid: Grid<Picture>,
     pub perception: Perception,
     pub joints: JointReader,
+    /// What the grid has settled, behind a frame that waits for its boxes.
+    waiting: VecDeque<Sampled<Picture>>,
+    /// The stamp of the newest frame.
+    camera_time: Stamp,
     /// The PNGs of the open window, and those of the windows that wait to be polled. `None` when nobody wants them.
     open_images: Option<Vec<CompressedImage>>,
     closed_images: VecDeque<Vec<CompressedImage>>,
@@ -40,6 +47,8 @@ impl Grounder {
             grid: Grid::new(pack.spec().tick),
             perception: Perception::new(Arc::clone(pack), heading),
             joints,
+            waiting: VecDeque::new(),
+            camera_time: Stamp(i64::MIN),
             open_images: keeps_frames.then(Vec::new),
             closed_images: VecDeque::new(),
             unreadable: None,
@@ -47,9 +56,16 @@ impl Grounder {
         }
     }
 
-    pub fn handle_picture(&mut self, picture: Picture, detector: &mut dyn Detector) -> Result<()> {
-        self.grid.handle_frame(picture.stamp()?, picture)?;
-        self.detect(detector)
+    pub fn handle_picture(&mut self, picture: Picture, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        let stamp = picture.stamp()?;
+        self.grid.handle_frame(stamp, picture)?;
+        self.camera_time = self.camera_time.max(stamp);
+        self.advance(source)
+    }
+
+    /// Goes on with the sampled frames, as far as their boxes are known. Call it when the source has had a message.
+    pub fn advance(&mut self, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.detect(source, self.camera_time)
     }
 
     pub fn handle_joints(&mut self, state: &JointState) -> Result<()> {
@@ -63,10 +79,10 @@ impl Grounder {
         self.perception.handle_hand(pose.header.stamp, pose.pose);
     }
 
-    /// The camera has stopped, so the open window gets no more frames.
-    pub fn flush(&mut self, detector: &mut dyn Detector) -> Result<()> {
+    /// The camera has stopped, so the open window gets no more frames, and no frame waits any longer for its boxes.
+    pub fn flush(&mut self, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
         self.grid.flush(self.perception.newest_state());
-        self.detect(detector)
+        self.detect(source, Stamp(i64::MAX))
     }
 
     /// `now` is on any steady clock. A window waits for the robot's state for up to `timeout` on it.
@@ -92,11 +108,16 @@ impl Grounder {
         Some((window, frames))
     }
 
-    fn detect(&mut self, detector: &mut dyn Detector) -> Result<()> {
-        while let Some(sampled) = self.grid.poll() {
+    fn detect(&mut self, source: &mut (impl BoxSource + ?Sized), camera_time: Stamp) -> Result<()> {
+        self.waiting.extend(iter::from_fn(|| self.grid.poll()));
+        while let Some(sampled) = self.waiting.pop_front() {
             match sampled {
+                Sampled::Frame(stamp, _) if source.awaits(stamp, camera_time) => {
+                    self.waiting.push_front(sampled);
+                    break;
+                }
                 Sampled::Frame(stamp, picture) => {
-                    let view = self.view(stamp, &picture, detector)?;
+                    let view = self.view(stamp, &picture, source)?;
                     self.perception.handle_view(view);
                 }
                 Sampled::Missing => self.perception.handle_view(None),
@@ -109,22 +130,30 @@ impl Grounder {
         Ok(())
     }
 
-    fn view(&mut self, stamp: Stamp, picture: &Picture, detector: &mut dyn Detector) -> Result<Option<View>> {
-        let frame = match (picture.decode(), &mut self.unreadable) {
+    fn view(
+        &mut self,
+        stamp: Stamp,
+        picture: &Picture,
+        source: &mut (impl BoxSource + ?Sized),
+    ) -> Result<Option<View>> {
+        let decoded = match (picture.decode(), &mut self.unreadable) {
             (Err(error), Some(unreadable)) if *unreadable + 1 < MAX_UNREADABLE_FRAMES => {
                 *unreadable += 1;
                 log::warn!("the frame stamped {stamp} is left out: {error:#}");
                 return Ok(None);
             }
-            (decoded, _) => {
-                fit(decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?, self.pack.spec().frame)?
-            }
+            (decoded, _) => decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?,
         };
         self.unreadable = Some(0);
+        // Window 0 holds a phase's first frame alone.
+        let opens_phase = matches!(self.waiting.front(), Some(Sampled::WindowEnd(end)) if end.number == 0);
+        let sample = Sample { stamp, opens_phase, picture_size: decoded.dimensions() };
+        let frame = fit(decoded, self.pack.spec().frame)?;
+        let Some(detections) = source.boxes(sample, &frame)? else { return Ok(None) };
         if let Some(images) = &mut self.open_images {
             let header = Header { stamp, frame_id: CAMERA.into() };
             images.push(CompressedImage { header, format: "png".into(), data: decode::to_png(&frame)? });
         }
-        Ok(Some(View { camera: CAMERA.into(), stamp, detections: detector.detect(&frame)? }))
+        Ok(Some(View { camera: CAMERA.into(), stamp, detections }))
     }
 }

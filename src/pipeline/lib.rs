@@ -9,6 +9,7 @@ pub mod eyes;
 pub mod grounder;
 pub mod labels;
 pub mod observation;
+pub mod outside;
 pub mod picture;
 pub mod replay;
 pub mod run_record;

@@ -5,20 +5,21 @@ use std::{collections::HashMap, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use gamma_arm::{JointReader, Robot};
 use gamma_memory::{
-    perception::{ClockError, Heading},
+    perception::{ClockError, Heading, LONGEST_GAP},
     stamp::Stamp,
     window::{Input, Phase, Window},
 };
 use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
-    messages::{Frames, JointState, PoseStamped, Text},
+    messages::{Detection2DArray, Frames, JointState, PoseStamped, Text},
 };
 
 use crate::{
     catalog::PackFolder,
-    detector::Detector,
+    detector::DetectorOrTopic,
     grounder::Grounder,
+    outside::Timeouts,
     sources::{Choice, Sources},
 };
 
@@ -27,7 +28,7 @@ const STATE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Replay {
     pub pack: PackFolder,
-    pub detector: Box<dyn Detector>,
+    pub detector: DetectorOrTopic,
     pub instruction: String,
     /// From the first image. Zero means that there is no demonstration.
     pub execution_start: Duration,
@@ -42,9 +43,11 @@ impl Replay {
     /// Gives each window to `visit`, with its frames if they are kept.
     pub fn run(&mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
         let sources = Sources::find(bag, &self.topics)?;
+        let detections = self.prepare_topic_detector(bag, &sources)?;
         let mut feed = Feed {
             grounder: self.grounder(&sources),
             sources: &sources,
+            detections,
             first_image: None,
             joint_topics: HashMap::new(),
         };
@@ -56,7 +59,8 @@ impl Replay {
             }
             anyhow::Ok(())
         };
-        let read = bag.read(&sources.topics(), |record| {
+        let topics: Vec<&str> = sources.topics().into_iter().chain(detections).collect();
+        let read = bag.read(&topics, |record| {
             let (topic, now) = (record.topic, Duration::from_nanos(record.log_time.0.max(0) as u64));
             let awaits_window = sources.windows.is_some_and(|windows| windows != topic);
             feed.handle(record, self).with_context(|| format!("on {topic}"))?;
@@ -69,13 +73,39 @@ impl Replay {
             }
             _ => read?,
         }
-        feed.grounder.flush(&mut *self.detector)?;
+        feed.grounder.flush(&mut self.detector)?;
+        if let Some(topic) = self.detector.as_topic() {
+            topic.ensure_any_paired()?;
+        }
         drain(&mut feed.grounder, Duration::ZERO, Duration::ZERO)?;
         let phase = last_phase.with_context(|| format!("the bag holds no whole image on {}", sources.camera.topic))?;
         if phase == Phase::Demonstration {
             log::warn!("the bag ends before --execution-start, so it is all demonstration and no subgoal is due");
         }
         Ok(())
+    }
+
+    /// Gives the topic of detections to read, if there is one to read.
+    fn prepare_topic_detector<'a>(&mut self, bag: &'a Bag, sources: &Sources) -> Result<Option<&'a str>> {
+        let Some(detector) = self.detector.as_topic() else {
+            let name = self.detector.name();
+            ensure!(
+                self.topics.detections.is_none(),
+                "--detections-topic is for the `topic` detector, and the detector is `{name}`; add --detector topic"
+            );
+            return Ok(None);
+        };
+        if let Some(topic) = self.topics.find_detections(bag)? {
+            detector.begin_episode(topic, Timeouts::default());
+            return Ok(Some(topic));
+        }
+        let windows = sources.windows.context(
+            "the `topic` detector needs a vision_msgs/Detection2DArray topic, and the bag has none. Record it with \
+             the camera, or name another --detector",
+        )?;
+        // A recorded window comes after its frames, however long the pack's tick is.
+        detector.begin_episode(windows, Timeouts { frame: LONGEST_GAP, ..Timeouts::default() });
+        Ok(None)
     }
 
     fn grounder(&self, sources: &Sources) -> Grounder {
@@ -102,6 +132,7 @@ impl Replay {
 struct Feed<'a> {
     grounder: Grounder,
     sources: &'a Sources<'a>,
+    detections: Option<&'a str>,
     first_image: Option<Stamp>,
     /// The topic that reports each joint.
     joint_topics: HashMap<String, String>,
@@ -114,7 +145,7 @@ impl Feed<'_> {
             let picture = (camera.wrap)(data.into_owned());
             let first = *self.first_image.get_or_insert(picture.stamp()?);
             self.grounder.grid.start_execution(first + replay.execution_start);
-            self.grounder.handle_picture(picture, &mut *replay.detector)?;
+            self.grounder.handle_picture(picture, &mut replay.detector)?;
         } else if Some(topic) == *pose {
             self.grounder.handle_pose(&PoseStamped::from_cdr(&data)?);
         } else if Some(topic) == *description {
@@ -122,7 +153,17 @@ impl Feed<'_> {
                 self.grounder.joints.describe(Text::from_cdr(&data)?.data);
             }
         } else if Some(topic) == *windows {
-            self.grounder.perception.handle_recorded(Window::from_cdr(&data)?);
+            let window = Window::from_cdr(&data)?;
+            if let (Some(detector), None) = (replay.detector.as_topic(), self.detections) {
+                detector.handle_recorded(&window);
+            }
+            self.grounder.perception.handle_recorded(window);
+            self.grounder.advance(&mut replay.detector)?;
+        } else if Some(topic) == self.detections {
+            if let Some(detector) = replay.detector.as_topic() {
+                detector.handle_message(&Detection2DArray::from_cdr(&data)?);
+            }
+            self.grounder.advance(&mut replay.detector)?;
         } else {
             self.handle_joints(topic, &JointState::from_cdr(&data)?, replay.urdf.is_some())?;
         }

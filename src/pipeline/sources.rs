@@ -1,10 +1,10 @@
-//! Which of a bag's topics are the camera and the robot.
+//! Which of a bag's topics are the camera, the robot and an outside detector.
 
 use anyhow::{Result, bail, ensure};
 use gamma_memory::{window::Window, yaml::suggestion};
 use gamma_storage::{
     bag::Bag,
-    messages::{CompressedImage, Image, JointState, PoseStamped, Text},
+    messages::{CompressedImage, Detection2DArray, Image, JointState, PoseStamped, Text},
     topics,
 };
 
@@ -22,6 +22,17 @@ pub struct Choice {
     /// The hand's pose, if the bag has several poses; '' for none
     #[arg(long = "pose-topic", value_name = "TOPIC")]
     pub pose: Option<String>,
+    /// The Detection2DArray topic of `--detector topic`, if the bag has several
+    #[arg(long = "detections-topic", value_name = "TOPIC")]
+    pub detections: Option<String>,
+}
+
+impl Choice {
+    /// Apart from [`Sources`], as a bag may hold any number of these while another detector runs.
+    pub fn find_detections<'a>(&self, bag: &'a Bag) -> Result<Option<&'a str>> {
+        let found = bag.topics_of::<Detection2DArray>();
+        one_of(&found, self.detections.as_deref(), "Detection2DArray", "--detections-topic")
+    }
 }
 
 pub struct Camera<'a> {

@@ -88,6 +88,39 @@ pub struct TrajectoryPoint {
     pub time_from_start: Stamp,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Detection2DArray {
+    pub header: Header,
+    pub detections: Vec<Detection2D>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Detection2D {
+    pub header: Header,
+    pub results: Vec<ObjectHypothesisWithPose>,
+    pub bbox: BoundingBox2D,
+    pub id: String,
+}
+
+/// With its nested messages written out, which is the same in CDR.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ObjectHypothesisWithPose {
+    pub class_id: String,
+    pub score: f64,
+    pub pose: Pose,
+    pub covariance: [[f64; 6]; 6],
+}
+
+/// With its `center` written out: `x` runs right and `y` down, in pixels, and `theta` is in radians.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BoundingBox2D {
+    pub x: f64,
+    pub y: f64,
+    pub theta: f64,
+    pub size_x: f64,
+    pub size_y: f64,
+}
+
 /// `std_msgs/String`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Text {
@@ -173,6 +206,7 @@ ros_types! {
     JointState = "sensor_msgs/msg/JointState",
     PoseStamped = "geometry_msgs/msg/PoseStamped",
     JointTrajectory = "trajectory_msgs/msg/JointTrajectory",
+    Detection2DArray = "vision_msgs/msg/Detection2DArray",
     ArmStatus = "gamma_ros/msg/ArmStatus",
     Bank = "gamma_ros/msg/Bank",
     BankLine = "gamma_ros/msg/BankLine",

@@ -13,17 +13,18 @@ use gamma_memory::{
 use gamma_pipeline::{
     back_ends::BackEnds,
     catalog::{self, PackFolder},
-    detector::Detector,
+    detector::DetectorOrTopic,
     grounder::Grounder,
+    outside::Timeouts,
 };
 use gamma_storage::{
     cdr::Message,
-    messages::{Frames, JointState, PoseStamped},
+    messages::{Detection2DArray, Frames, JointState, PoseStamped},
 };
 
 use super::{
     inputs::Event,
-    setup::{CAMERA_TIMEOUT, FRAME_TIMEOUT, STATE_TIMEOUT},
+    setup::{CAMERA_TIMEOUT, DETECTIONS_TIMEOUT, DETECTIONS_TOPIC, FRAME_TIMEOUT, STATE_TIMEOUT},
 };
 use crate::{
     models::{self, DETECTOR, SAM3_MODEL},
@@ -37,7 +38,7 @@ const MAX_LAG: Duration = Duration::from_secs(5);
 pub struct Grounding {
     parameters: Parameters,
     pub pack: PackFolder,
-    pub detector: Box<dyn Detector>,
+    pub detector: DetectorOrTopic,
     robots: Vec<Robot>,
     urdf: Option<String>,
     found: Vec<Input>,
@@ -54,11 +55,13 @@ pub struct Grounding {
 impl Grounding {
     pub fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
         let pack = catalog::pack(parameters.text(&PACK))?;
+        let sam3 = models::model(parameters, &SAM3_MODEL);
+        ensure!(!parameters.text(&DETECTIONS_TOPIC).is_empty(), "`detections_topic` is empty; name a topic");
         Ok(Self {
             parameters: parameters.clone(),
             robots: catalog::robots(parameters.text(&ROBOT))?,
             urdf: parameters::urdf(parameters)?,
-            detector: back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(parameters, &SAM3_MODEL))?,
+            detector: back_ends.detector_or_topic(parameters.text(&DETECTOR), &pack, &sam3)?,
             pack,
             found: vec![],
             wrong_type: None,
@@ -98,7 +101,17 @@ impl Grounding {
             (Event::Recorded(Some(bytes)), Some(grounder)) => {
                 let window = Window::from_cdr(&bytes)?;
                 self.replayed.get_or_insert_default().0 = window.tick.end;
+                if let Some(detector) = self.detector.as_topic() {
+                    detector.handle_recorded(&window);
+                }
                 grounder.perception.handle_recorded(window);
+                grounder.advance(&mut self.detector)?;
+            }
+            (Event::Detections(bytes), Some(grounder)) => {
+                if let Some(detector) = self.detector.as_topic() {
+                    detector.handle_message(&Detection2DArray::from_cdr(&bytes)?);
+                }
+                grounder.advance(&mut self.detector)?;
             }
             (Event::Found(input), grounder) => {
                 self.found.push(input);
@@ -114,7 +127,7 @@ impl Grounding {
             (Event::Picture(picture), Some(grounder)) => {
                 ensure!(lag < MAX_LAG, "frames wait over {MAX_LAG:?} to be read; lower the camera's size or rate");
                 self.last_frame = (now, false);
-                grounder.handle_picture(picture, &mut *self.detector)?;
+                grounder.handle_picture(picture, &mut self.detector)?;
             }
             (Event::Joints(bytes), Some(grounder)) => match grounder.handle_joints(&JointState::from_cdr(&bytes)?) {
                 Err(error) if self.parameters.text(&URDF).is_empty() => {
@@ -138,7 +151,7 @@ impl Grounding {
                 if silence >= self.parameters.duration(&FRAME_TIMEOUT)
                     && !std::mem::replace(&mut self.last_frame.1, true)
                 {
-                    grounder.flush(&mut *self.detector)?;
+                    grounder.flush(&mut self.detector)?;
                 }
             }
             _ => {}
@@ -159,6 +172,11 @@ impl Grounding {
                 grounder.joints.describe(urdf.clone());
             }
             (self.grounder, self.last_frame) = (Some(grounder), (now, false));
+            if let Some(detector) = self.detector.as_topic() {
+                let frame = self.parameters.duration(&DETECTIONS_TIMEOUT);
+                let silence = self.parameters.duration(&CAMERA_TIMEOUT);
+                detector.begin_episode(self.parameters.text(&DETECTIONS_TOPIC), Timeouts { frame, silence });
+            }
             self.episode.notices.clear();
             self.replayed = self.replayed.map(|_| Default::default());
         }

@@ -9,11 +9,11 @@ use gamma_memory::{
 };
 use gamma_pipeline::picture::Picture;
 use gamma_storage::{
-    messages::{JointState, PoseStamped},
+    messages::{Detection2DArray, JointState, PoseStamped},
     topics,
 };
 
-use super::setup::{POSE_TOPIC, RECORDED_TOPIC};
+use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
     ros::{Delivery, Wiring},
@@ -29,12 +29,15 @@ pub enum Event {
     Picture(Picture),
     Joints(Vec<u8>),
     Pose(Vec<u8>),
+    /// The topic of detections has a publisher.
+    FoundDetector,
+    Detections(Vec<u8>),
     /// `None` as its publisher is found.
     Recorded(Option<Vec<u8>>),
     Timer,
 }
 
-pub fn listen(wiring: &mut Wiring<Event>) -> Result<()> {
+pub fn listen(wiring: &mut Wiring<Event>, reads_detections: bool) -> Result<()> {
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     Sensor { topic: &IMAGE_TOPIC, depth: 64, found: |it| announced(it, Event::Found(Input::Camera)) }
@@ -45,6 +48,10 @@ pub fn listen(wiring: &mut Wiring<Event>) -> Result<()> {
     }
     Sensor { topic: &POSE_TOPIC, depth: 1000, found: |it| announced(it, Event::Found(Input::Hand)) }
         .follow::<PoseStamped>(wiring, Event::Pose)?;
+    if reads_detections {
+        Sensor { topic: &DETECTIONS_TOPIC, depth: 1000, found: |it| announced(it, Event::FoundDetector) }
+            .follow::<Detection2DArray>(wiring, Event::Detections)?;
+    }
     Sensor { topic: &RECORDED_TOPIC, depth: 128, found: |it| announced(it, Event::Recorded(None)) }
         .follow::<Window>(wiring, |bytes| Event::Recorded(Some(bytes)))?;
     wiring.every(Duration::from_millis(100), || Some(Event::Timer));

@@ -22,8 +22,8 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
     let mut wiring = start.wire::<Event>()?;
     let sam3 = models::model(&wiring.parameters, &SAM3_MODEL);
-    wiring.setup.models = back_ends.detector_models(&*grounding.detector, &grounding.pack, &sam3)?;
-    inputs::listen(&mut wiring)?;
+    wiring.setup.models = back_ends.detector_models(grounding.detector.name(), &grounding.pack, &sam3)?;
+    inputs::listen(&mut wiring, grounding.detector.as_topic().is_some())?;
     let (windows, frames_out) =
         (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
 

@@ -1,5 +1,7 @@
 //! The grounding node's parameters.
 
+use gamma_pipeline::outside;
+
 use crate::{
     models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF},
@@ -11,6 +13,17 @@ pub const POSE_TOPIC: Parameter = Parameter::text(
     "hand_pose",
     "The hand's `PoseStamped`. While nothing publishes it, the pose comes from the joints and the URDF.",
 );
+pub const DETECTIONS_TOPIC: Parameter = Parameter::text(
+    "detections_topic",
+    outside::DEFAULT_TOPIC,
+    "The `vision_msgs/Detection2DArray` of the `topic` detector, reliable or best effort.",
+);
+pub const DETECTIONS_TIMEOUT: Parameter = Parameter {
+    name: "detections_timeout",
+    kind: Kind::Seconds(0.1, 30.0),
+    default: "2",
+    description: "How long a frame waits for its detections, on the camera's clock, before it counts as missing.",
+};
 pub const RECORDED_TOPIC: Parameter = Parameter::text(
     "recorded_topic",
     "",
@@ -32,7 +45,7 @@ pub const CAMERA_TIMEOUT: Parameter = Parameter {
     name: "camera_timeout",
     kind: Kind::Seconds(0.1, 3600.0),
     default: "20",
-    description: "How long the camera may be silent before the episode fails.",
+    description: "How long the camera, or the `topic` detector, may be silent before the episode fails.",
 };
 
 pub const PARAMETERS: &[&Parameter] = &[
@@ -45,10 +58,12 @@ pub const PARAMETERS: &[&Parameter] = &[
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
     &POSE_TOPIC,
+    &DETECTIONS_TOPIC,
     &RECORDED_TOPIC,
     &ROBOT,
     &URDF,
     &STATE_TIMEOUT,
     &FRAME_TIMEOUT,
+    &DETECTIONS_TIMEOUT,
     &CAMERA_TIMEOUT,
 ];
