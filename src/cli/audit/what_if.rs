@@ -49,7 +49,7 @@ pub struct WhatIf {
     /// Change a value of the pack, as in sentences.press.evidence.0.dipped_in.below=0.04
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Ground the recorded frames again, with compact, color or sam3
+    /// Ground the recorded frames again, with compact, color or sam3, or from the recorded boxes with topic
     #[arg(long)]
     detector: Option<String>,
     /// [default: rules if the run had it, and else the recorded claims]
@@ -96,7 +96,7 @@ impl WhatIf {
             .detector
             .as_deref()
             .or_else(|| run.setup("grounding")?.parameter("detector").filter(|_| self.pack.is_none()));
-        let detector = regrounds.then(|| self.models.detector(detector, &pack)).transpose()?;
+        let detector = regrounds.then(|| self.models.detector_or_topic(detector, &pack)).transpose()?;
         setups.extend(detector.as_ref().map(|(_, setup)| setup).or(run.setup("grounding")).cloned());
         let mut judge = Judge { memory, writer: RunWriter::new(out, setups), last: Decision::default() };
 

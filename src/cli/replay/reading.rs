@@ -7,7 +7,7 @@ use clap::Args;
 use gamma_memory::setup::Setup;
 use gamma_pipeline::{
     catalog::{self, PackFolder},
-    detector::Detector,
+    detector::DetectorOrTopic,
     replay::Replay,
     sources::Choice,
 };
@@ -20,7 +20,7 @@ pub struct Reading {
     /// When the demonstration ends, from the first image [default: there is none]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub execution_start: Option<Duration>,
-    /// compact, color or sam3 [default: the pack's]
+    /// compact, color, sam3 or topic [default: the pack's]
     #[arg(long)]
     pub detector: Option<String>,
     #[command(flatten)]
@@ -41,8 +41,8 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Reading {
-    pub fn detector(&self, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
-        self.models.detector(self.detector.as_deref(), pack)
+    pub fn detector(&self, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
+        self.models.detector_or_topic(self.detector.as_deref(), pack)
     }
 
     /// With grounding's setup, for a record.
