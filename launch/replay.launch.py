@@ -17,6 +17,7 @@ FLAGS = {
     "bag_image_topic": "The camera, if the bag has several",
     "bag_joint_topic": "The joint states, if the bag has several",
     "bag_pose_topic": "The hand's pose, if the bag has several",
+    "bag_detections_topic": "The detections to play, with detector:=topic",
 }
 
 
@@ -33,6 +34,7 @@ def replay(context: LaunchContext) -> list[Action]:
         "joint_topic": "joint_states",
         "gripper_topic": "",
         "pose_topic": "hand_pose",
+        "detections_topic": "detections",
     }
     graph = PythonLaunchDescriptionSource(str(share / "launch/memory.launch.py"))
     return [

@@ -12,7 +12,7 @@ use gamma_storage::{bag::Bag, cdr::Message, messages::Header, topics};
 use tokio::sync::mpsc;
 
 use crate::{
-    grounding::setup::POSE_TOPIC,
+    grounding::setup::{DETECTIONS_TOPIC, POSE_TOPIC},
     parameters::{IMAGE_TOPIC, JOINT_TOPIC},
 };
 
@@ -53,6 +53,10 @@ impl Tape {
         let mut tracks = vec![track(camera.topic, IMAGE_TOPIC.default, true)];
         tracks.extend(joints.iter().map(|topic| track(topic, JOINT_TOPIC.default, true)));
         tracks.extend(pose.map(|topic| track(topic, POSE_TOPIC.default, true)));
+        // Only when named, as the play waits for a listener, and no other detector than `topic` listens.
+        if choice.detections.is_some() {
+            tracks.extend(choice.find_detections(&bag)?.map(|topic| track(topic, DETECTIONS_TOPIC.default, true)));
+        }
         tracks.extend(description.map(|topic| track(topic, topics::DESCRIPTION.name, true)));
         for topic in bag.topics().keys().filter(|topic| *topic != camera.topic) {
             let output = topic.rsplit_once("/gamma/").filter(|(_, name)| !name.contains("/_"));
