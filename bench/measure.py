@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="`arm`, `baton`, `arena`, `parity`, `gpu`, `robustness`, `ablation`, `agents` and `served` "
+        epilog="`arm`, `baton`, `arena`, `teach`, `parity`, `gpu`, `robustness`, `ablation`, `agents` and `served` "
         "each have a --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)

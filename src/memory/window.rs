@@ -33,6 +33,9 @@ pub struct Window {
 }
 
 impl Window {
+    /// The `detector` whose boxes come as messages, so that a frame with no message is a missing one.
+    pub const TOPIC_DETECTOR: &str = "topic";
+
     /// The track that an object names or, if it names none, the nearest of its class that is at its point.
     pub fn track_of(&self, object: &Object) -> Option<&Track> {
         let mut alike = self.tracks.iter().filter(|track| track.class == object.class);

@@ -1,12 +1,13 @@
 //! All that a pack is taught from, and the two stages that make the pack of it: following and training.
 
-use std::{fs, path::PathBuf, rc::Rc};
+use std::{fs, ops::Range, path::PathBuf, rc::Rc};
 
 use anyhow::{Result, ensure};
 use gamma_memory::pack::FrameSpec;
 use gamma_models::{Compute, Device, compact::Recipe};
 use gamma_pipeline::labels::Score;
 use gamma_storage::files;
+use rayon::prelude::*;
 
 use crate::{
     digest,
@@ -26,9 +27,9 @@ use crate::{
 
 /// The shots in memory have no more pixels than 600 of the usual frame, however long the recordings are.
 const MAX_SHOT_PIXELS: usize = 600 * 256 * 256;
-/// Of each run of this many frames, the last few are held out. One alone would be too like its neighbours.
+/// Of each run of this many frames, a few in a row are held out. One alone would be too like its neighbours.
 const RUN_OF_FRAMES: usize = 24;
-const HELD_OUT_OF_A_RUN: usize = 4;
+const HELD_OUT: Range<usize> = 8..12;
 
 /// The models and their settings.
 pub struct Teacher {
@@ -139,17 +140,16 @@ impl Lesson {
             if things.is_empty() {
                 continue;
             }
-            for frame in 0..recording.times.len() {
-                let take = || Shot::take(recording, &things, frame, &self.marks, self.frame);
-                if trails.iter().any(|trail| trail.marked == frame) {
-                    shots.push(take()?);
-                } else if frame.is_multiple_of(every) {
-                    // Counted from the middle of a run, so that a short recording has a held-out stretch too.
-                    let is_held_out =
-                        (frame / every + RUN_OF_FRAMES / 2) % RUN_OF_FRAMES >= RUN_OF_FRAMES - HELD_OUT_OF_A_RUN;
-                    if is_held_out { held_out.push(take()?) } else { shots.push(take()?) }
-                }
-            }
+            let is_marked = |frame: usize| trails.iter().any(|trail| trail.marked == frame);
+            let used = (0..recording.times.len()).filter(|frame| is_marked(*frame) || frame.is_multiple_of(every));
+            let (tested, trained): (Vec<usize>, Vec<usize>) =
+                used.partition(|frame| !is_marked(*frame) && HELD_OUT.contains(&(frame / every % RUN_OF_FRAMES)));
+            let take = |frames: Vec<usize>| -> Result<Vec<Shot>> {
+                let shot = |frame| Shot::take(recording, &things, frame, &self.marks, self.frame);
+                frames.into_par_iter().map(shot).collect()
+            };
+            shots.extend(take(trained)?);
+            held_out.extend(take(tested)?);
         }
         Ok((shots, held_out))
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use gamma_vision::mask::Extent;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
@@ -38,8 +39,9 @@ pub fn find(recording: &Recording, things: &[Followed]) -> Result<Vec<Loss>> {
     let mut losses: Vec<Loss> = vec![];
     let mut was_seen = vec![false; things.len()];
     let mut open: Vec<Option<usize>> = vec![None; things.len()];
-    for (frame, &time) in recording.times.iter().enumerate() {
-        let extents = Extent::of_each_value(&lay_out(recording, things, frame)?);
+    let extents_in = |frame| Ok(Extent::of_each_value(&lay_out(recording, things, frame)?));
+    let all_extents = (0..recording.times.len()).into_par_iter().map(extents_in).collect::<Result<Vec<_>>>()?;
+    for (frame, (&time, extents)) in recording.times.iter().zip(all_extents).enumerate() {
         for (index, followed @ Followed { thing, .. }) in things.iter().enumerate() {
             let is_seen = extents.get(index + 1).is_some_and(Option::is_some);
             was_seen[index] |= is_seen || recording.frame_nearest(thing.boxes[0].0) == frame;

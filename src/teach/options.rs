@@ -47,7 +47,7 @@ pub struct Options {
     #[arg(long, value_name = "PIXELS", default_value = "384", value_parser = side, help_heading = "Effort")]
     pub sam2_size: u32,
     /// The detector's training steps
-    #[arg(long, default_value = "2000", value_parser = value_parser!(u32).range(1..=1_000_000), help_heading = "Effort")]
+    #[arg(long, default_value = "1700", value_parser = value_parser!(u32).range(1..=1_000_000), help_heading = "Effort")]
     pub steps: u32,
     #[arg(long, default_value_t = 0, help_heading = "Effort")]
     pub seed: u64,

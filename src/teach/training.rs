@@ -15,6 +15,7 @@ use gamma_pipeline::{
     labels::{Score, training::MAX_WEIGHT_BYTES},
 };
 use gamma_storage::files;
+use rayon::prelude::*;
 
 use crate::{scenes::Scenes, shot::Shot};
 
@@ -36,8 +37,10 @@ pub fn train(
     }
     let mut trainer = Trainer::new(&recipe)?;
     for step in saved.unwrap_or(0) + 1..=recipe.steps {
+        // A step's scenes depend on its number alone, whichever run or thread makes them.
         let mut rng = Rng::with_seed(recipe.seed.rotate_left(32) ^ u64::from(step));
-        let crops: Vec<_> = (0..recipe.batch).map(|_| scenes.make(&mut rng)).collect();
+        let rngs: Vec<Rng> = (0..recipe.batch).map(|_| rng.fork()).collect();
+        let crops: Vec<_> = rngs.into_par_iter().map(|mut rng| scenes.make(&mut rng)).collect();
         trainer.step(step, &crops)?;
         if is_saved(step, recipe.steps) {
             files::replace_file(&file_of(step), &trainer.model().to_bytes()?)?;

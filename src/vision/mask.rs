@@ -18,11 +18,21 @@ impl Extent {
     /// For each value up to the greatest in the picture, the extent of the pixels that have it. 0 has none.
     pub fn of_each_value(picture: &GrayImage) -> Vec<Option<Self>> {
         let mut extents = vec![];
-        for (x, y, pixel) in picture.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > 0) {
-            let value = usize::from(pixel[0]);
-            extents.resize(extents.len().max(value + 1), None);
-            let it: &mut Self = extents[value].get_or_insert(Self { left: x, top: y, right: x, bottom: y, area: 0 });
-            *it = Self { left: it.left.min(x), top: it.top, right: it.right.max(x), bottom: y, area: it.area + 1 };
+        for (y, row) in (0..).zip(picture.chunks(picture.width() as usize)) {
+            let mut left = 0;
+            for run in row.chunk_by(PartialEq::eq) {
+                let (value, length) = (usize::from(run[0]), run.len() as u32);
+                if value > 0 {
+                    extents.resize(extents.len().max(value + 1), None);
+                    let extent: &mut Self =
+                        extents[value].get_or_insert(Self { left, top: y, right: 0, bottom: y, area: 0 });
+                    extent.left = extent.left.min(left);
+                    extent.right = extent.right.max(left + length - 1);
+                    extent.bottom = y;
+                    extent.area += length;
+                }
+                left += length;
+            }
         }
         extents
     }

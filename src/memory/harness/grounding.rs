@@ -65,7 +65,7 @@ pub fn decide(
     let attempt = continued(running, &subgoal, witness);
     let overrun = attempt.overrun(witness);
     let is_blind = window.is_blind() && subgoal.step.is_some();
-    let blind = is_blind.then(|| "the camera gave no frame in this tick".to_owned());
+    let blind = is_blind.then(|| why_blind(window).to_owned());
     let switch = |(start, subgoal): (_, &Subgoal)| Switch { subgoal: subgoal.clone(), start };
     let next = attempt.ends_after(window).zip(agenda.remaining.first()).filter(|_| !is_blind).map(switch);
     Decision {
@@ -78,6 +78,14 @@ pub fn decide(
         state: HarnessState { attempt: Some(attempt), ..held.state },
         tick: held.tick,
         doubt: None,
+    }
+}
+
+fn why_blind(window: &Window) -> &'static str {
+    if window.detector == Window::TOPIC_DETECTOR {
+        "no frame of this tick came with its detections"
+    } else {
+        "the camera gave no frame in this tick"
     }
 }
 

@@ -21,7 +21,7 @@ use shape::Shape;
 use crate::shot::Shot;
 
 /// A scene's side, as a share of the frame's. A piece holds most of what the network looks at, and is trained on faster.
-const SIDE_SHARE: f32 = 0.625;
+const SIDE_SHARE: f32 = 0.5625;
 /// The network's coarsest cell.
 const SIDE_STEP: u32 = 16;
 const AS_FILMED_CHANCE: f32 = 0.15;
