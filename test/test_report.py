@@ -2,21 +2,18 @@
 
 import html
 import json
-import os
 import random
 import re
-import shutil
 import subprocess
 
 import pytest
 
+from rig import browser
 from rig.defects import Bed, early_completion
 from rig.records import Run, audit
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="neither chromium nor google-chrome is installed")
+pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="neither chromium nor google-chrome is installed")
 
-OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 HELPERS = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((it) => it.textContent);
@@ -30,12 +27,7 @@ def in_browser(report, script):
         document.documentElement.dataset.result = JSON.stringify(window.failure ?? result))</script>"""
     page = report.read_text().replace("<body>", "<body><script>onerror = (it) => window.failure = it</script>", 1)
     report.with_name("driven.html").write_text(page + runner)
-    flags = [
-        *OFFLINE.split(),
-        f"--user-data-dir={report.with_name('profile')}",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-    ]
-    command = [CHROMIUM, "--headless", "--disable-gpu", *flags, "--virtual-time-budget=5000", "--dump-dom"]
+    command = [*browser.command(report.with_name("profile")), "--virtual-time-budget=5000", "--dump-dom"]
     dom = subprocess.run(
         [*command, report.with_name("driven.html").as_uri()], capture_output=True, text=True, check=True
     )

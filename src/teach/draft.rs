@@ -13,7 +13,11 @@ use gamma_storage::files;
 use gamma_vision::fit::Placement;
 use serde_yaml::{Mapping, Value, to_value};
 
-use crate::{folder::PACK_FILE, lesson::Lesson, marks::Class};
+use crate::{
+    folder::{PACK_FILE, Written},
+    lesson::Lesson,
+    marks::Class,
+};
 
 const WEIGHTS_FILE: &str = "compact.safetensors";
 const HEADING: &str = "# Made by `gamma teach`. docs/packs.md describes every key.\n";
@@ -32,8 +36,10 @@ const SETS: [(&str, fn(Role) -> bool); 4] = [
 pub struct Draft {
     pub pack: Arc<Pack>,
     text: String,
-    /// The `pack.yaml` that is there, if any, and whether this says the same.
-    earlier: Option<(TextFile, bool)>,
+    /// The `pack.yaml` that is there, if any.
+    earlier: Option<TextFile>,
+    /// Whether `text` says anything else than that.
+    is_changed: bool,
 }
 
 impl Draft {
@@ -44,8 +50,13 @@ impl Draft {
         let before: Value = earlier.as_ref().map_or_else(|| template(has_hand), |file| Ok(file.parse()?))?;
 
         let mut yaml = before.clone();
-        describe_scene(&mut yaml, lesson)?;
-        add_language(&mut yaml, has_hand)?;
+        let written = lesson.folder.index()?.written;
+        set_work_area(&mut yaml, lesson, &written)?;
+        set_classes(&mut yaml, lesson, &written)?;
+        set_evidence(&mut yaml, has_hand)?;
+        yaml["frame"] = to_value(lesson.frame)?;
+        yaml["detector"]["default"] = "compact".into();
+        yaml["detector"]["weights"] = WEIGHTS_FILE.into();
         let text = format!("{HEADING}{}", serde_yaml::to_string(&yaml)?);
         let pack = Pack::parse(&TextFile { name: PACK_FILE.into(), text: text.clone() }, |name| {
             match companions().find(|(its, _)| *its == name && !lesson.folder.path.join(name).exists()) {
@@ -54,30 +65,33 @@ impl Draft {
             }
         });
         let pack = Arc::new(pack.context("these marks make no valid pack")?);
-        Ok(Self { pack, text, earlier: earlier.map(|file| (file, yaml == before)) })
+        Ok(Self { pack, text, is_changed: earlier.is_none() || yaml != before, earlier })
     }
 
-    /// `pack.yaml` comes last, so that a folder that has one is whole.
+    /// `pack.yaml` comes after what it names, so that a folder that has one is whole.
     pub fn write(&self, lesson: &Lesson, weights: &[u8]) -> Result<()> {
         let folder = &lesson.folder;
         for (name, text) in companions().filter(|(name, _)| !folder.path.join(name).exists()) {
             files::replace_file(&folder.path.join(name), text.as_bytes())?;
         }
         let mut index = folder.index()?;
-        if index.classes.is_empty() && folder.path.join(WEIGHTS_FILE).exists() && self.earlier.is_some() {
+        if index.written.classes.is_empty() && self.earlier.is_some() && folder.path.join(WEIGHTS_FILE).exists() {
             keep_copy(lesson, WEIGHTS_FILE)?;
         }
-        index.classes.extend(lesson.marks.classes.keys().cloned());
-        index.classes.sort();
-        index.classes.dedup();
-        folder.save_index(&index)?;
         files::replace_file(&folder.path.join(WEIGHTS_FILE), weights)?;
-        match &self.earlier {
-            Some((_, true)) => return Ok(()),
-            Some(_) => keep_copy(lesson, PACK_FILE)?,
-            None => {}
+        if self.is_changed {
+            if self.earlier.is_some() {
+                keep_copy(lesson, PACK_FILE)?;
+            }
+            files::replace_file(&folder.path.join(PACK_FILE), self.text.as_bytes())?;
         }
-        files::replace_file(&folder.path.join(PACK_FILE), self.text.as_bytes())
+        let classes = &lesson.marks.classes;
+        index.written = Written {
+            classes: classes.keys().cloned().collect(),
+            counts: classes.iter().filter(|(_, class)| class.count.is_some()).map(|(name, _)| name.clone()).collect(),
+            work_area: lesson.marks.work_area.is_some(),
+        };
+        folder.save_index(&index)
     }
 }
 
@@ -104,15 +118,9 @@ fn template(has_hand: bool) -> Result<Value> {
     Ok(template)
 }
 
-fn describe_scene(yaml: &mut Value, lesson: &Lesson) -> Result<()> {
-    let Lesson { marks, frame, .. } = lesson;
-    yaml["frame"] = to_value(frame)?;
-    yaml["detector"]["default"] = "compact".into();
-    yaml["detector"]["weights"] = WEIGHTS_FILE.into();
-
-    let taught_before = lesson.folder.index()?.classes;
+fn set_classes(yaml: &mut Value, Lesson { marks, .. }: &Lesson, written: &Written) -> Result<()> {
     let named = yaml["classes"].as_mapping().into_iter().flat_map(Mapping::keys).filter_map(Value::as_str);
-    let is_unmarked = |name: &&str| !marks.classes.contains_key(*name) && !taught_before.iter().any(|it| it == name);
+    let is_unmarked = |name: &&str| !marks.classes.contains_key(*name) && !written.classes.contains(*name);
     let unmarked: Vec<&str> = named.filter(is_unmarked).collect();
     ensure!(
         unmarked.is_empty(),
@@ -125,6 +133,8 @@ fn describe_scene(yaml: &mut Value, lesson: &Lesson) -> Result<()> {
         class["role"] = to_value(role)?;
         if let Some(count) = count {
             class["count"] = to_value(count)?;
+        } else if written.counts.contains(name) {
+            remove(&mut class, "count");
         }
         classes.insert(name.as_str().into(), class);
     }
@@ -133,22 +143,37 @@ fn describe_scene(yaml: &mut Value, lesson: &Lesson) -> Result<()> {
         let members = marks.classes.iter().filter(|(_, class)| takes(class.role));
         yaml["sets"][set] = members.map(|(name, _)| name.as_str()).collect();
     }
-
-    if let Some((recording, corners)) = &marks.work_area {
-        let [width, height] = lesson.index.recordings[*recording].size;
-        let placement = Placement::new(width, height, *frame);
-        let in_frame = |&[x, y]: &[f64; 2]| {
-            // A mark's whole numbers are pixels' edges, and the frame's are their centres.
-            let Point { row, col } = placement.map_point(Point { row: y as f32 - 0.5, col: x as f32 - 0.5 });
-            [row.round() as i32, col.round() as i32]
-        };
-        yaml["work_area"] = to_value(corners.iter().map(in_frame).collect::<Vec<_>>())?;
-    }
     Ok(())
 }
 
-/// A pack that has no sentence of the template's has a language of its own, and keeps just that.
-fn add_language(yaml: &mut Value, has_hand: bool) -> Result<()> {
+fn set_work_area(yaml: &mut Value, lesson: &Lesson, written: &Written) -> Result<()> {
+    let Some((recording, corners)) = &lesson.marks.work_area else {
+        if written.work_area {
+            remove(yaml, "work_area");
+        }
+        let is_in_the_same_frame = yaml.get("work_area").is_none() || yaml["frame"] == to_value(lesson.frame)?;
+        ensure!(is_in_the_same_frame, "the pack's `work_area` is in its old frame; remove it, or outline it again");
+        return Ok(());
+    };
+    let [width, height] = lesson.index.recordings[*recording].size;
+    let placement = Placement::new(width, height, lesson.frame);
+    let in_frame = |&[x, y]: &[f64; 2]| {
+        // A mark's whole numbers are pixels' edges, and the frame's are their centres.
+        let Point { row, col } = placement.map_point(Point { row: y as f32 - 0.5, col: x as f32 - 0.5 });
+        [row.round() as i32, col.round() as i32]
+    };
+    yaml["work_area"] = to_value(corners.iter().map(in_frame).collect::<Vec<_>>())?;
+    Ok(())
+}
+
+fn remove(yaml: &mut Value, key: &str) {
+    if let Some(mapping) = yaml.as_mapping_mut() {
+        mapping.shift_remove(key);
+    }
+}
+
+/// For a pack that has gained its first hand or lost its last. A sentence that the user has edited stays.
+fn set_evidence(yaml: &mut Value, has_hand: bool) -> Result<()> {
     let (fitting, other) = (template(has_hand)?, template(!has_hand)?);
     for (name, sentence) in fitting["sentences"].as_mapping().into_iter().flatten() {
         if yaml["sentences"].get(name) == other["sentences"].get(name) {

@@ -1,6 +1,7 @@
 //! A pack's folder, and what teaching keeps in it.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     path::{Path, PathBuf},
 };
@@ -20,8 +21,16 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Index {
     version: u32,
     pub recordings: Vec<Recording>,
-    /// The classes that teaching has written into `pack.yaml`. Any others there are the user's own.
-    pub classes: Vec<String>,
+    pub written: Written,
+}
+
+/// What teaching has written into `pack.yaml`, and so takes out again when its mark goes. The rest is the user's own.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Written {
+    pub classes: BTreeSet<String>,
+    /// The classes that it has given a count.
+    pub counts: BTreeSet<String>,
+    pub work_area: bool,
 }
 
 pub struct Folder {

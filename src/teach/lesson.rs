@@ -101,6 +101,7 @@ impl Lesson {
     pub fn train(&self, teacher: &Teacher, listener: &dyn Fn(Progress)) -> Result<Score> {
         let (draft, method) = (self.draft()?, &teacher.follower.method);
         let classes: Vec<String> = self.marks.classes.keys().cloned().collect();
+        let roles: Vec<_> = self.marks.classes.values().map(|class| class.role).collect();
         let (shots, held_out) = self.shots(method)?;
         for (class, name) in classes.iter().enumerate() {
             ensure!(
@@ -113,9 +114,10 @@ impl Lesson {
         let frame = [self.frame.height, self.frame.width];
         let recipe = Recipe { classes: classes.clone(), frame, steps, batch: BATCH, seed, device, earlier: None };
         let all_checkpoints = self.folder.kept().join("training");
-        let identity = format!("{:?} {classes:?} {:?} {method} {steps} {seed}", self.marks.things, self.frame);
+        let identity =
+            format!("{:?} {classes:?} {roles:?} {:?} {method} {steps} {seed}", self.marks.things, self.frame);
         let checkpoints = all_checkpoints.join(digest(&identity));
-        let scenes = Scenes::new(&shots, &self.marks.classes.values().map(|class| class.role).collect::<Vec<_>>());
+        let scenes = Scenes::new(&shots, &roles);
         let mut meter = Meter::start(Stage::Training, steps as usize, listener);
         let weights = training::train(recipe, &scenes, &checkpoints, &mut |step| meter.reach(step as usize))?;
 

@@ -20,6 +20,8 @@ use rayon::prelude::*;
 use crate::{scenes::Scenes, shot::Shot};
 
 pub const BATCH: u32 = 8;
+/// A few minutes of training go further from layers that know edges and shapes. Of our detectors, this has seen the most.
+const HEAD_START: &[u8] = include_bytes!("../../config/packs/robomemarena/compact.safetensors");
 const STEPS_A_CHECKPOINT: u32 = 100;
 
 /// Gives the weights. `checkpoints` is a folder of this lesson and recipe alone, from which a later run goes on.
@@ -36,6 +38,9 @@ pub fn train(
         recipe.earlier = Some(files::read_bytes(&file_of(step), MAX_WEIGHT_BYTES)?);
     }
     let mut trainer = Trainer::new(&recipe)?;
+    if saved.is_none() {
+        trainer.borrow_layers(HEAD_START)?;
+    }
     for step in saved.unwrap_or(0) + 1..=recipe.steps {
         // A step's scenes depend on its number alone, whichever run or thread makes them.
         let mut rng = Rng::with_seed(recipe.seed.rotate_left(32) ^ u64::from(step));

@@ -65,6 +65,18 @@ impl Trainer {
         Ok(Self { model, optimizer, steps: recipe.steps })
     }
 
+    /// Starts from another detector's layers, all but the last, which is the only one that knows the classes.
+    pub fn borrow_layers(&mut self, weights: &[u8]) -> Result<()> {
+        let lender = Compact::from_bytes(weights, self.model.variables.device())?.variables.variables();
+        let _no_grad = tch::no_grad_guard();
+        for (name, mut variable) in self.model.variables.variables() {
+            if !name.starts_with("head.") {
+                variable.f_copy_(&lender[&name])?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn model(&self) -> &Compact {
         &self.model
     }

@@ -184,7 +184,7 @@ $("#train").onclick = () => start("train");
 $("#finish").onclick = () =>
   enqueue(async () => {
     await ask("jobs/finish", { method: "POST" });
-    const state = status.score ? `The pack is ${lesson.pack}.` : "The marks are saved, and run `gamma teach` again to train on them.";
+    const state = status.score ? `The pack is ${lesson.pack}.` : "The marks are saved. Run `gamma teach` again to train on them.";
     $("aside").textContent = `Finished. ${state} You can close this page.`;
     $("#hint").textContent = "";
     $("main").inert = true;

@@ -20,7 +20,6 @@ use crate::{
     marks::Marks,
     marks_file::MarksFile,
     progress::Progress,
-    trail::Trail,
 };
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -73,7 +72,7 @@ impl Session {
     fn is_followed(&self) -> bool {
         let lesson = self.lesson();
         let mut trails = (0..lesson.index.recordings.len()).flat_map(|index| lesson.trails(index, &self.method));
-        !lesson.marks.things.is_empty() && trails.all(|trail| Trail::masks_missing(&trail) == 0)
+        !lesson.marks.things.is_empty() && trails.all(|trail| trail.masks_missing() == 0)
     }
 
     /// The pack's folder, its recordings and its marks.

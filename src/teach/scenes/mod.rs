@@ -8,6 +8,7 @@ mod light;
 mod pose;
 mod shape;
 
+use Addition::{Clutter, Thing, WrongColour, WrongSize};
 use canvas::Canvas;
 use colour::{Colour, Tint};
 use cutouts::Cutouts;
@@ -34,6 +35,18 @@ const NEIGHBOUR_CHANCE: f32 = 0.35;
 /// A cut-out is a stranger once its hue is this many degrees from every class's.
 const STRANGE_HUE: f32 = 45.0;
 
+#[derive(Clone, Copy)]
+enum Addition {
+    Thing,
+    WrongColour,
+    WrongSize,
+    Clutter,
+}
+
+/// Each is drawn as often as it stands here.
+const ADDITIONS: [Addition; 10] =
+    [Thing, Thing, Thing, Thing, Thing, WrongColour, WrongColour, WrongSize, Clutter, Clutter];
+
 pub struct Scenes<'a> {
     shots: &'a [Shot],
     classes: Vec<Cutouts<'a>>,
@@ -59,7 +72,9 @@ impl<'a> Scenes<'a> {
 
     fn rearrange(&self, canvas: &mut Canvas, rng: &mut Rng) {
         // Or a thing that never moves would be known by its place, and found there once it has gone.
-        if let Some(extent) = any_extent(canvas, rng).filter(|_| chance(rng, REMOVAL_CHANCE)) {
+        if let Some(extent) = any_extent(canvas, rng)
+            && chance(rng, REMOVAL_CHANCE)
+        {
             let sides = [extent.width(), extent.height()].map(|side| side as f32 + 4.0);
             let shape = Shape::rectangle(extent.centre(), sides);
             self.fill_with_background(canvas, &shape, rng);
@@ -73,11 +88,11 @@ impl<'a> Scenes<'a> {
         for _ in 0..rng.usize(1..=MOST_ADDITIONS) {
             let class = &self.classes[rng.usize(..self.classes.len())];
             let spot = self.spot_in(canvas, rng);
-            match rng.u8(..10) {
-                0..5 => paste_thing(canvas, class, spot, rng),
-                5..7 => self.paste_in_another_colour(canvas, class, spot, rng),
-                7 => paint_in_another_size(canvas, class, spot, rng),
-                _ => {
+            match ADDITIONS[usize::from(rng.u8(..ADDITIONS.len() as u8))] {
+                Thing => paste_thing(canvas, class, spot, rng),
+                WrongColour => self.paste_in_another_colour(canvas, class, spot, rng),
+                WrongSize => paint_in_another_size(canvas, class, spot, rng),
+                Clutter => {
                     let area = class.area * between(rng, 0.3, 2.0);
                     paint_shape(canvas, &Shape::random(rng, spot, area, 3.0), colour::random(rng), rng);
                 }
