@@ -13,6 +13,7 @@ REPLAYS = f"{os.environ.get('ROS_HOME') or '~/.ros'}/gamma/replays"
 FLAGS = {
     "instruction": "What the robot was told to do, if gamma did not record the bag",
     "execution_start": "When the demonstration ends, in seconds from the first image",
+    "speed": "For a video: how many times faster than real time it was saved",
     "rate": "How fast to play, where 1 is real time",
     "bag_image_topic": "The camera, if the bag has several",
     "bag_joint_topic": "The joint states, if the bag has several",
@@ -46,7 +47,7 @@ def replay(context: LaunchContext) -> list[Action]:
 def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
-            DeclareLaunchArgument("bag", description="A rosbag2 folder or file"),
+            DeclareLaunchArgument("bag", description="A rosbag2 folder or file, or a video"),
             *(DeclareLaunchArgument(name, default_value="", description=text) for name, text in FLAGS.items()),
             DeclareLaunchArgument("namespace", default_value="/replay", description="One that no robot uses"),
             DeclareLaunchArgument("bank_file", default_value=f"{REPLAYS}/bank.sqlite"),

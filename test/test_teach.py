@@ -104,6 +104,21 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
     assert (again.returncode, read_pack(pack)) == (0, second), again.stderr
 
 
+def test_a_stored_lesson_of_format_1_is_taught_again_with_all_that_it_holds(tmp_path):
+    pack = shutil.copytree(TABLETOP.with_name("teach_format_1"), tmp_path / "pack")
+    saved = json.loads((pack / "teach/marks.json").read_text())
+    run = gamma("teach", "--out", pack, "--marks", pack / "teach/marks.json", "--steps", 1)
+    assert run.returncode == 0, run.stderr
+    assert "following" not in run.stderr
+    assert json.loads((pack / "teach/marks.json").read_text()) == saved
+    assert read_pack(pack)["classes"] == {"blue cube": {"role": "object", "count": 1}, "plate": {"role": "fixture"}}
+    assert len(read_pack(pack)["work_area"]) == 3
+
+    index = json.loads((pack / "teach/recordings.json").read_text())
+    (pack / "teach/recordings.json").write_text(json.dumps(index | {"version": 2}))
+    assert_refused(gamma("teach", "--out", pack), "has format 2, and this gamma reads 1")
+
+
 @pytest.mark.parametrize(
     ("marks", "causes"),
     [
@@ -113,7 +128,7 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
         ([CUBE | {"box": [0.25, 0.38, 0.32, 0.51]}], ["in pixels"]),
         ([CUBE | {"time": 11.5}], ["past the end of tabletop.mp4", "11.40 s"]),
         ([CUBE | {"time": -1}], ["before the start"]),
-        ([CUBE, CUBE | {"role": "cover"}], ["`blue cube` has two roles, object and cover"]),
+        ([CUBE, CUBE | {"role": " Cover"}], ["`blue cube` has two roles, object and cover"]),
         ([CUBE | {"count": 1}, CUBE | {"count": 2}], ["two counts"]),
         ([CUBE, CUBE | {"name": "Blue-Cube"}], ["cannot tell it from `blue cube`"]),
         ([CUBE | {"role": "toy"}], ["mark 1", "`toy`", "`fixture`"]),

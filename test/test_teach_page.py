@@ -97,8 +97,8 @@ def test_from_the_first_box_to_a_pack_that_replays(teaching, tmp_path):
         assert page.texts("#things li:nth-child(2) .times button") == ["box at 0.0 s", "×", "box at 11.2 s", "×"]  # noqa: RUF001
         run(page, "#train", until="The pack is ready")
         show_frame(page, "End")
-        page.screenshot(tmp_path / "page.png")
         assert len(page.texts("#masks path")) == 4
+        assert page.value("steps.scrollWidth <= steps.clientWidth && document.body.scrollHeight <= innerHeight")
         assert page.texts("#score td:first-child") == sorted(mark["name"] for mark in marks)
         assert all(text.endswith("%") for text in page.texts("#score td:nth-child(n+3)"))
         assert (page.texts("img"), page.errors) == ([], [])

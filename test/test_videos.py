@@ -98,7 +98,7 @@ def test_the_other_commands_take_a_video_too(video, replay, cups_pack, tmp_path)
     assert f"in {2 * len(EPISODE.records) // RATE} frames" in labelled.stdout, labelled.stderr
     replay(video, "--out", tmp_path / "run")
     assert gamma("audit", tmp_path / "run").returncode == 0
-    assert_refused(gamma("audit", video), "no record of a run")
+    assert_refused(gamma("audit", video), "no record of gamma's")
 
 
 def test_pack_check_fails_where_more_are_seen_than_the_pack_counts(video, cups_pack):

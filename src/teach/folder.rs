@@ -47,7 +47,7 @@ impl Folder {
             return Ok(folder);
         }
         ensure!(path.is_dir(), "{} is a file, and no pack; name a new folder, or a pack's", path.display());
-        if folder.lock_file().exists() {
+        if folder.lock_file().exists() || folder.index_file().exists() {
             folder.claim()?;
         } else if !path.join(PACK_FILE).exists() && !files::list(path)?.is_empty() {
             bail!("{} is no pack, as it has no {PACK_FILE}; name a new folder, or a pack's", path.display());

@@ -15,6 +15,8 @@ use crate::{
 pub const MAX_THINGS_A_RECORDING: usize = 32;
 const MAX_MARKS: usize = 1000;
 const MAX_NAME_CHARS: usize = 60;
+/// In seconds. A player rounds the length that it shows.
+const TIME_TOLERANCE: f64 = 0.01;
 const LEAST_BOX_SIDE: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -150,7 +152,7 @@ fn index_of(source: Option<&str>, recordings: &[Recording]) -> Result<usize> {
 fn check_place(mark: &Mark, recording: &Recording) -> Result<()> {
     let Recording { name, seconds, size: [width, height], .. } = recording;
     ensure!(mark.time >= 0.0, "that time is before the start of {name}");
-    ensure!(mark.time <= *seconds, "that time is past the end of {name}, which lasts {seconds:.2} s");
+    ensure!(mark.time <= seconds + TIME_TOLERANCE, "that time is past the end of {name}, which lasts {seconds:.2} s");
     let Some(edges @ [left, top, right, bottom]) = mark.edges else { return Ok(()) };
     let is_inside = recording.contains([left, top]) && recording.contains([right, bottom]);
     ensure!(is_inside, "its box {edges:?} is outside the picture, which is {width}x{height}");

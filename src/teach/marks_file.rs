@@ -48,7 +48,10 @@ impl MarksFile {
     pub fn parse(file: &TextFile) -> Result<Self> {
         let entries: Vec<Value> = serde_json::from_str(&file.with_plain_spaces()).context("it is no JSON list")?;
         let mut parsed = Self::default();
-        for (number, entry) in (1..).zip(entries) {
+        for (number, mut entry) in (1..).zip(entries) {
+            if let Some(Value::String(role)) = entry.get_mut("role") {
+                *role = role.trim().to_lowercase();
+            }
             if entry.get("work_area").is_none() {
                 parsed.marks.push(Mark::deserialize(entry).with_context(|| format!("mark {number}"))?);
             } else if parsed.work_area.is_some() {

@@ -124,7 +124,6 @@ impl Bag {
 
     /// Streams them as they were written, with every checksum checked, up to the first cut or damage. Says what that is.
     pub fn read_checked(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<Option<String>> {
-        ensure!(self.video.is_none(), "it is a video, and no record of a run; make one with `gamma replay --out`");
         for path in &self.files {
             let cut = with_file(path, |file| file.read_checked(topics, &mut |record| visit(inflated(record)?)))?;
             if let Some(why) = cut {

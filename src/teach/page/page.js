@@ -174,7 +174,8 @@ picture.listen({
 });
 
 $("#outline").onclick = () => {
-  if (corners?.length >= 3) marks.workArea = { source: recording().name, corners };
+  if (corners && corners.length < 3) return panel.showError("A work area needs three corners or more. Esc cancels.");
+  if (corners) marks.workArea = { source: recording().name, corners };
   [corrected, corners] = [null, corners ? null : []];
   changed();
 };
@@ -185,7 +186,8 @@ $("#finish").onclick = () =>
   enqueue(async () => {
     await ask("jobs/finish", { method: "POST" });
     const state = status.score ? `The pack is ${lesson.pack}.` : "The marks are saved. Run `gamma teach` again to train on them.";
-    $("aside").textContent = `Finished. ${state} You can close this page.`;
+    $("footer").hidden = true;
+    $("#steps").textContent = `Finished. ${state} You can close this page.`;
     $("#hint").textContent = "";
     $("main").inert = true;
   });

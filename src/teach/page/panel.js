@@ -64,13 +64,11 @@ export function askForName(thing) {
 
 export function showError(message) {
   Object.assign($("#error"), { textContent: message ?? "", hidden: !message });
-  $("#error").scrollIntoView({ block: "nearest" });
 }
 
 export function showProgress({ is_busy: isBusy, progress }) {
   $("#marking").disabled = $("#finish").disabled = isBusy;
   $("#working").hidden = !isBusy;
-  $("#working").scrollIntoView({ block: "nearest" });
   if (!progress) {
     $("#bar").removeAttribute("value");
     $("#progress").textContent = "Starting…";

@@ -31,6 +31,21 @@ export function showMasks(size, masks) {
   const paths = masks.map((it) => element("path", { d: it.path, fill: it.colour, transform: `scale(${across} ${down})` }));
   const names = masks.map(({ name, top, colour }) => label(name, top[0] * across, top[1] * down, colour));
   svg.querySelector("#masks").replaceChildren(...paths, ...names);
+  pullApart(names);
+}
+
+/** Moves each name up until it is clear of those below it. */
+function pullApart(names) {
+  const placed = [];
+  for (const name of names.toSorted((a, b) => b.getBBox().y - a.getBBox().y)) {
+    for (const other of placed) {
+      const { x, y, width, height } = name.getBBox();
+      if (x < other.x + other.width && other.x < x + width && y + height > other.y) {
+        name.setAttribute("y", Number(name.getAttribute("y")) - (y + height - other.y));
+      }
+    }
+    placed.push(name.getBBox());
+  }
 }
 
 /** Each of `boxes` has a `box`, a `colour` and, where no mask names it, a `name`. */
