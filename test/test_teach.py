@@ -60,18 +60,18 @@ def test_a_run_that_is_killed_twice_goes_on_and_makes_a_pack_that_runs(tmp_path)
 
 def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(tmp_path):
     pack, video = tmp_path / "pack", shutil.copy(TABLETOP, tmp_path)
-    area = {"work_area": [[0, 0], [480, 0], [480, 270]]}
+    area = {"work_area": [[0, 0], [480, 0], [0, 270]]}
     assert teach(pack, [CUBE | {"count": 1}, area], "--steps", 1, sources=[video]).returncode == 0
     first = read_pack(pack)
     assert (first["work_area"], first["classes"]) == (
-        [[28, -1], [28, 128], [100, 128]],
+        [[28, -1], [28, 128], [100, -1]],
         {"blue cube": {"role": "object", "count": 1}},
     )
     assert first["sentences"]["pick"]["evidence"] == [{"moved": {"object": "thing"}}]
     edited = "# Mine.\n" + (pack / "pack.yaml").read_text().replace("text: lift the", "text: raise the")
     (pack / "pack.yaml").write_text(edited)
     (tmp_path / TABLETOP.name).unlink()
-    old_masks = masks_of(pack)
+    old_masks, old_weights = masks_of(pack), (pack / "compact.safetensors").read_bytes()
 
     # The green block is taken away after a second.
     scene, records = Scene(), []
@@ -95,12 +95,14 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
     assert second["sentences"]["pick"]["evidence"] == [{"lifted": {"object": "thing"}}]
     assert second["sentences"]["lift"]["text"].startswith("raise the")
     assert (pack / "teach/earlier/1_pack.yaml").read_text() == edited
+    assert (pack / "teach/earlier/1_compact.safetensors").read_bytes() == old_weights
+    assert "`blue cube` is not well learnt" in run.stderr
     assert old_masks.items() <= masks_of(pack).items()
     assert gamma("pack", "check", pack, "--instruction", f"put the {odd_name} on the blue cube").returncode == 0
 
     saved = json.loads((pack / "teach/marks.json").read_text())
     assert [mark["source"] for mark in saved] == [TABLETOP.name, "bag", "bag", TABLETOP.name]
-    again = gamma("teach", "--out", pack, "--marks", pack / "teach/marks.json", *QUICKLY, "--steps", 1)
+    again = gamma("teach", "--out", pack, "--marks", pack / "teach/marks.json", "--sam2-size", 256, "--steps", 1)
     assert (again.returncode, read_pack(pack)) == (0, second), again.stderr
 
 
@@ -113,6 +115,9 @@ def test_a_stored_lesson_of_format_1_is_taught_again_with_all_that_it_holds(tmp_
     assert json.loads((pack / "teach/marks.json").read_text()) == saved
     assert read_pack(pack)["classes"] == {"blue cube": {"role": "object", "count": 1}, "plate": {"role": "fixture"}}
     assert len(read_pack(pack)["work_area"]) == 3
+
+    more = gamma("teach", TABLETOP, "--out", pack, "--marks", pack / "teach/marks.json", "--frames", 5, "--steps", 1)
+    assert "following: 9 of 9 masks" in more.stderr
 
     index = json.loads((pack / "teach/recordings.json").read_text())
     (pack / "teach/recordings.json").write_text(json.dumps(index | {"version": 2}))
@@ -131,6 +136,8 @@ def test_a_stored_lesson_of_format_1_is_taught_again_with_all_that_it_holds(tmp_
         ([CUBE, CUBE | {"role": " Cover"}], ["`blue cube` has two roles, object and cover"]),
         ([CUBE | {"count": 1}, CUBE | {"count": 2}], ["two counts"]),
         ([CUBE, CUBE | {"name": "Blue-Cube"}], ["cannot tell it from `blue cube`"]),
+        ([CUBE | {"count": 1}, CUBE], ["a count of 1, and 2 are marked"]),
+        ([CUBE, {"work_area": [[300, 10], [470, 10], [470, 100]]}], ["every marked thing is outside the work area"]),
         ([CUBE | {"role": "toy"}], ["mark 1", "`toy`", "`fixture`"]),
         ([CUBE | {"name": " ?"}], ["a letter or a digit"]),
         ([CUBE | {"name": "any_cover"}], ["`any_cover` is a class"]),

@@ -73,6 +73,10 @@ def test_from_the_first_box_to_a_pack_that_replays(teaching, tmp_path):
             page.press("Tab")
             for _ in range(ROLES.index(mark["role"])):
                 page.press("ArrowDown")
+        # A name that is cleared comes back, or the thing would be lost.
+        page.click("#things .name")
+        page.value("document.activeElement.select()")
+        page.type(" ")
         page.click("#things .count")
         page.type("1")
         page.click("#outline")
@@ -121,14 +125,16 @@ def test_only_its_own_page_is_answered(teaching, tmp_path):
 
     host = urlsplit(teaching[1]).netloc
     marks = json.dumps([TABLETOP_MARKS[0] | {"source": TABLETOP.name}])
-    for method, path in [("GET", "/"), ("GET", "/frames/0/0"), ("PUT", "/marks"), ("POST", "/jobs/finish")]:
+    edit = f"/marks/{json.load(ask('GET', '/lesson'))['revision']}"
+    for method, path in [("GET", "/"), ("GET", "/frames/0/0"), ("PUT", edit), ("POST", "/jobs/finish")]:
         assert ask(method, path, Origin="http://example.org").status == 403
         assert ask(method, path, Origin="http://127.0.0.1:1").status == 403
         assert ask(method, path, Origin="null").status == 403
         assert ask(method, path, Host="127.0.0.1.example.org").status == 403
         assert ask(method, path, Sec_Fetch_Site="cross-site").status == 403
     assert json.loads((tmp_path / "pack/teach/marks.json").read_text()) == []
-    assert ask("PUT", "/marks", Origin=f"http://{host}").status == 200
+    assert ask("PUT", edit, Origin=f"http://{host}").status == 200
+    assert b"changed in another tab" in ask("PUT", edit).read()
     assert "frame-ancestors 'none'" in ask("GET", "/").headers["content-security-policy"]
     assert ask("GET", "/frames/0/999").status == ask("GET", "/masks/7/0").status == 400
     assert_refused(gamma("teach", "--out", tmp_path / "pack"), "another `gamma teach` is at work")

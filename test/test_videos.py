@@ -101,6 +101,12 @@ def test_the_other_commands_take_a_video_too(video, replay, cups_pack, tmp_path)
     assert_refused(gamma("audit", video), "no record of gamma's")
 
 
+def test_a_video_is_played_into_a_live_graph(video, cups_pack, start_graph):
+    with start_graph(pack=cups_pack) as (graph, _):
+        run = gamma("play", video, "--namespace", graph.namespace, "--rate", 2, *EPISODE.flags())
+    assert "all tasks completed" in run.stdout, run.stdout + run.stderr
+
+
 def test_pack_check_fails_where_more_are_seen_than_the_pack_counts(video, cups_pack):
     def check(cup, area=""):
         file.write_text(area + text.replace("role: cover", f"role: cover\n    count: {cup}"))

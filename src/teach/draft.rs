@@ -25,12 +25,12 @@ const TEMPLATE: &str = include_str!("template/pack.yaml");
 const WITHOUT_HAND: &str = include_str!("template/without_hand.yaml");
 const SCRIPT: (&str, &str) = ("plans/hidden.rhai", include_str!("template/hidden.rhai"));
 
-/// The sets that the template's slots name, and who is in each.
-const SETS: [(&str, fn(Role) -> bool); 4] = [
-    ("any_thing", Role::is_tracked),
-    ("any_movable", Role::is_graspable),
-    ("any_object", |role| role == Role::Object),
-    ("any_cover", |role| role == Role::Cover),
+/// The sets that the template's slots name, and the roles of their classes.
+const SETS: [(&str, &[Role]); 4] = [
+    ("any_thing", &[Role::Object, Role::Cover, Role::Fixture]),
+    ("any_movable", &[Role::Object, Role::Cover]),
+    ("any_object", &[Role::Object]),
+    ("any_cover", &[Role::Cover]),
 ];
 
 pub struct Draft {
@@ -75,7 +75,7 @@ impl Draft {
             files::replace_file(&folder.path.join(name), text.as_bytes())?;
         }
         let mut index = folder.index()?;
-        if index.written.classes.is_empty() && self.earlier.is_some() && folder.path.join(WEIGHTS_FILE).exists() {
+        if std::fs::read(folder.path.join(WEIGHTS_FILE)).is_ok_and(|earlier| earlier != weights) {
             keep_copy(lesson, WEIGHTS_FILE)?;
         }
         files::replace_file(&folder.path.join(WEIGHTS_FILE), weights)?;
@@ -95,7 +95,7 @@ impl Draft {
     }
 }
 
-/// For what teaching cannot make again: the user's comments, and weights that were trained another way.
+/// For what teaching cannot make again: the user's comments, and weights that may have been the better ones.
 fn keep_copy(lesson: &Lesson, name: &str) -> Result<()> {
     let copies = (1..).map(|number| lesson.folder.kept().join(format!("earlier/{number}_{name}")));
     let copy = copies.into_iter().find(|path| !path.exists()).unwrap_or_default();
@@ -139,8 +139,8 @@ fn set_classes(yaml: &mut Value, Lesson { marks, .. }: &Lesson, written: &Writte
         classes.insert(name.as_str().into(), class);
     }
     yaml["classes"] = classes.into();
-    for (set, takes) in SETS {
-        let members = marks.classes.iter().filter(|(_, class)| takes(class.role));
+    for (set, roles) in SETS {
+        let members = marks.classes.iter().filter(|(_, class)| roles.contains(&class.role));
         yaml["sets"][set] = members.map(|(name, _)| name.as_str()).collect();
     }
     Ok(())
@@ -155,6 +155,10 @@ fn set_work_area(yaml: &mut Value, lesson: &Lesson, written: &Written) -> Result
         ensure!(is_in_the_same_frame, "the pack's `work_area` is in its old frame; remove it, or outline it again");
         return Ok(());
     };
+    ensure!(
+        lesson.marks.has_a_thing_in_its_work_area(),
+        "every marked thing is outside the work area, so none would be tracked; outline it round them, in pixels"
+    );
     let [width, height] = lesson.index.recordings[*recording].size;
     let placement = Placement::new(width, height, lesson.frame);
     let in_frame = |&[x, y]: &[f64; 2]| {

@@ -39,12 +39,14 @@ impl Intake {
         let open = |path: &_| Source::open(path, options.speed.times, options.image_topic.as_deref());
         let sources = options.sources.iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
 
+        ensure!(options.frames.is_none() || !sources.is_empty(), "--frames chooses frames of a source; name one");
+
         let mut index = folder.index()?;
         let mut named = vec![];
         for source in sources {
             log::info!("looking through {}", source.path.display());
             let survey = Survey::of(&source)?;
-            let recording = place(&mut index, &folder, &source, &survey, options.frames);
+            let recording = place(&mut index, &folder, &source, &survey, options.frames.map(usize::from));
             named.push(Named { source, survey, recording });
         }
         ensure!(!index.recordings.is_empty(), "name a video or a bag: {} has no recording yet", options.out.display());
@@ -84,9 +86,16 @@ impl Intake {
 }
 
 /// The index of the source's recording, which is added if it is new.
-fn place(index: &mut Index, folder: &Folder, source: &Source, survey: &Survey, frames: Option<u32>) -> usize {
+fn place(index: &mut Index, folder: &Folder, source: &Source, survey: &Survey, frames: Option<usize>) -> usize {
     let id = digest(&source.fingerprint);
     if let Some(known) = index.recordings.iter().position(|recording| recording.id == id) {
+        let recording = &mut index.recordings[known];
+        if let Some(frames) = frames
+            && frames != recording.frames_asked
+        {
+            recording.times = survey.choose(frames);
+            recording.frames_asked = frames;
+        }
         return known;
     }
     // Cameras name every file the same.
@@ -94,9 +103,18 @@ fn place(index: &mut Index, folder: &Folder, source: &Source, survey: &Survey, f
     if index.recordings.iter().any(|recording| recording.name == name) {
         name = format!("{name} ({})", index.recordings.len() + 1);
     }
-    let times = survey.choose(frames.map_or(survey.usual_count(source.speed), |frames| frames as usize));
+    let frames_asked = frames.unwrap_or(survey.usual_count(source.speed));
+    let times = survey.choose(frames_asked);
     let folder = folder.kept().join(&id);
-    index.recordings.push(Recording { name, id, size: source.size, seconds: survey.seconds(), times, folder });
+    index.recordings.push(Recording {
+        name,
+        id,
+        size: source.size,
+        seconds: survey.seconds(),
+        times,
+        frames_asked,
+        folder,
+    });
     index.recordings.len() - 1
 }
 

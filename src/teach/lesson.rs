@@ -114,8 +114,9 @@ impl Lesson {
         let frame = [self.frame.height, self.frame.width];
         let recipe = Recipe { classes: classes.clone(), frame, steps, batch: BATCH, seed, device, earlier: None };
         let all_checkpoints = self.folder.kept().join("training");
-        let identity =
-            format!("{:?} {classes:?} {roles:?} {:?} {method} {steps} {seed}", self.marks.things, self.frame);
+        let frames: Vec<_> = self.index.recordings.iter().map(|recording| &recording.times).collect();
+        let taught = format!("{:?} {classes:?} {roles:?} {frames:?} {:?}", self.marks.things, self.frame);
+        let identity = format!("{taught} {method} {steps} {seed}");
         let checkpoints = all_checkpoints.join(digest(&identity));
         let scenes = Scenes::new(&shots, &roles);
         let mut meter = Meter::start(Stage::Training, steps as usize, listener);

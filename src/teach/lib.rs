@@ -52,6 +52,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 
 fn report(lesson: &Lesson, score: &Score) {
     say(format_args!("On frames that were held out, against SAM 2.1's masks:\n{score}"));
+    training::doubts(score).iter().for_each(|doubt| log::warn!("{doubt}"));
     let folder = lesson.folder.path.display();
     say(format_args!("The pack is {folder}. Try it on another recording with `gamma pack check` or `gamma replay`."));
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gamma_memory::{
+    geometry::{Point, Polygon},
     pack::{MAX_CLASS_COUNT, Role, words},
     yaml::suggestion,
 };
@@ -56,9 +57,19 @@ impl Marks {
         }
         for thing in &mut checked.things {
             thing.boxes.sort_by(|a, b| a.0.total_cmp(&b.0));
-            ensure!(thing.boxes.iter().any(|(_, edges)| edges.is_some()), "a `{}` has no box at any time", thing.name);
+            ensure!(
+                thing.boxes.iter().any(|(_, edges)| edges.is_some()),
+                "a thing called `{}` has no box at any time",
+                thing.name
+            );
         }
         for (index, Recording { name, .. }) in recordings.iter().enumerate() {
+            for (class, Class { count, .. }) in &checked.classes {
+                let marked = checked.things_in(index).filter(|thing| thing.name == *class).count();
+                if let Some(count) = count {
+                    ensure!(marked <= *count, "`{class}` has a count of {count}, and {marked} are marked in {name}");
+                }
+            }
             let count = checked.things_in(index).count();
             ensure!(
                 count <= MAX_THINGS_A_RECORDING,
@@ -78,6 +89,19 @@ impl Marks {
 
     pub fn things_in(&self, recording: usize) -> impl Iterator<Item = &Thing> {
         self.things.iter().filter(move |thing| thing.recording == recording)
+    }
+
+    /// True too if the work area's recording has nothing that is tracked.
+    pub fn has_a_thing_in_its_work_area(&self) -> bool {
+        let Some((recording, corners)) = &self.work_area else { return true };
+        let area = Polygon(corners.iter().map(|&[x, y]| [y as f32, x as f32]).collect());
+        let tracked = self.things_in(*recording).filter(|thing| self.classes[&thing.name].role.is_tracked());
+        let boxes: Vec<Edges> = tracked.flat_map(|thing| &thing.boxes).filter_map(|(_, edges)| *edges).collect();
+        let centre = |&[left, top, right, bottom]: &Edges| Point {
+            row: (top + bottom) as f32 / 2.0,
+            col: (left + right) as f32 / 2.0,
+        };
+        boxes.is_empty() || boxes.iter().any(|edges| area.contains(centre(edges)))
     }
 
     pub fn to_file(&self, recordings: &[Recording]) -> MarksFile {

@@ -40,9 +40,9 @@ pub struct Options {
     #[arg(long, conflicts_with = "marks")]
     pub no_browser: bool,
 
-    /// How many frames of each new recording are followed [default: 2 a second, and at least 120]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=10_000), help_heading = "Effort")]
-    pub frames: Option<u32>,
+    /// How many frames of each source are followed [default: 2 a second, and at least 120]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(2..=10_000), help_heading = "Effort")]
+    pub frames: Option<u16>,
     /// The side of the square in which SAM 2.1 follows things, up to 1024
     #[arg(long, value_name = "PIXELS", default_value = "384", value_parser = side, help_heading = "Effort")]
     pub sam2_size: u32,

@@ -29,6 +29,8 @@ pub struct Recording {
     /// The source's length, and the time of each kept frame, in its own seconds.
     pub seconds: f64,
     pub times: Vec<f64>,
+    /// How many frames were asked for. Another number means other frames, and so other masks.
+    pub frames_asked: usize,
     #[serde(skip)]
     pub folder: PathBuf,
 }

@@ -37,7 +37,8 @@ impl<'a> Trail<'a> {
             let (marked, end) = (frames[index], frames.get(index + 1).copied().unwrap_or(recording.times.len()));
             let Some(edges) = *edges else { continue };
             if end > marked {
-                let name = digest(&format!("{method} {} {edges:?}", recording.times[marked]));
+                let name =
+                    digest(&format!("{method} {} {} {edges:?}", recording.frames_asked, recording.times[marked]));
                 let folder = recording.folder.join(MASKS_FOLDER).join(name);
                 let first = if marked == frames[0] { 0 } else { marked };
                 trails.push(Self { recording, edges, marked, first, last: end - 1, folder });

@@ -22,6 +22,8 @@ use crate::{scenes::Scenes, shot::Shot};
 pub const BATCH: u32 = 8;
 /// A few minutes of training go further from layers that know edges and shapes. Of our detectors, this has seen the most.
 const HEAD_START: &[u8] = include_bytes!("../../config/packs/robomemarena/compact.safetensors");
+/// The least precision and recall of a class that goes unremarked.
+const WELL_LEARNT: f64 = 0.7;
 const STEPS_A_CHECKPOINT: u32 = 100;
 
 /// Gives the weights. `checkpoints` is a folder of this lesson and recipe alone, from which a later run goes on.
@@ -72,4 +74,17 @@ pub fn score(weights: &[u8], pack: &Arc<Pack>, classes: &[String], held_out: &[S
         score.add(&shot.boxes(classes), &found);
     }
     Ok(score)
+}
+
+/// What the user should know of a score before trusting the pack.
+pub fn doubts(score: &Score) -> Vec<String> {
+    let mut doubts = vec![];
+    for (class, tally) in score.by_class() {
+        if tally.labels == 0 {
+            doubts.push(format!("`{class}` is in no held-out frame, so it is untested. Follow more --frames"));
+        } else if f64::from(tally.hits) < WELL_LEARNT * f64::from(tally.labels.max(tally.detections)) {
+            doubts.push(format!("`{class}` is not well learnt. Look through its masks, or train with more --steps"));
+        }
+    }
+    doubts
 }

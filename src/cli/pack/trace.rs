@@ -24,6 +24,7 @@ struct Sightings {
     tracks: usize,
     /// How many the last frame showed in the work area.
     last_inside: usize,
+    was_ever_inside: bool,
     /// When two frames in a row first showed more there than the class's count, and how many.
     surplus: Option<(f64, usize)>,
 }
@@ -116,6 +117,7 @@ impl<'a> Trace<'a> {
                     class.surplus.get_or_insert((view.stamp.seconds_since(origin), lasting));
                 }
                 class.last_inside = inside;
+                class.was_ever_inside |= inside > 0;
                 let count = found.count();
                 class.frames += u32::from(count > 0);
                 class.most_at_once = class.most_at_once.max(count);
@@ -165,9 +167,10 @@ impl fmt::Display for StepTrace {
 impl fmt::Display for Trace<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\nClasses, over {} frames", self.frames)?;
-        for Sightings { class, frames, most_at_once, tracks, surplus, .. } in &self.sightings {
+        for Sightings { class, frames, most_at_once, tracks, was_ever_inside, surplus, .. } in &self.sightings {
             match frames {
                 0 => writeln!(f, "  {class}: never seen")?,
+                _ if !was_ever_inside => writeln!(f, "  {class}: seen in {frames}, but never in the work area")?,
                 _ => writeln!(f, "  {class}: seen in {frames}, up to {most_at_once} at once, {tracks} tracked")?,
             }
             if let Some(((time, seen), count)) = surplus.zip(self.pack.spec().classes[class].count) {

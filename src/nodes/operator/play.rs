@@ -48,7 +48,7 @@ impl Options {
             patience: None,
             tape,
         };
-        say("Waiting for every node of the graph.");
+        say("Waiting for every node of the graph, the monitor included.");
         let played = tokio::select! {
             played = player.play(start) => played?,
             () = interrupted => None,

@@ -16,6 +16,7 @@ const MAX_NAME_CHARS: usize = 60;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Flaw {
     NoHypothesis,
+    NoScore,
     NoBox,
     NotInPixels,
     OutsidePicture,
@@ -25,6 +26,7 @@ impl Flaw {
     fn description(self) -> &'static str {
         match self {
             Self::NoHypothesis => "has no hypothesis with a finite score",
+            Self::NoScore => "has a score of 0, as it does when none is set; set one of `detector.min_score` or more",
             Self::NoBox => "has a number that is not finite, or a size that no box in a picture has",
             Self::NotInPixels => "is at most one pixel large; give pixels, and not shares of the picture",
             Self::OutsidePicture => "has its centre outside the picture; give pixels of the picture that gamma reads",
@@ -49,6 +51,7 @@ impl BoxReader {
         let mut boxes = vec![];
         for found in &message.detections {
             match detection(found) {
+                Ok(detection) if detection.score == 0.0 => self.warn_of(Flaw::NoScore),
                 Ok(detection) => boxes.push(detection),
                 Err(flaw) => self.warn_of(flaw),
             }

@@ -17,7 +17,7 @@ use inbox::Inbox;
 
 use crate::detector::Sample;
 
-pub const NAME: &str = gamma_memory::window::Window::TOPIC_DETECTOR;
+pub const NAME: &str = Window::TOPIC_DETECTOR;
 pub const DEFAULT_TOPIC: &str = "detections";
 
 /// Both are on the camera's clock, so that a replay waits as the live node does.

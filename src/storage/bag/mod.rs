@@ -201,7 +201,7 @@ fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -
     } else {
         bail!(
             "it is neither an MCAP nor an SQLite file, and no video; name a rosbag2 folder or file, \
-             or a video that ends in .mp4, .mov, .mkv, .webm or .gif"
+             or a video that ends in .mp4, .m4v, .mov, .mkv, .webm or .gif"
         )
     }
 }

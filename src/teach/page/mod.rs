@@ -39,6 +39,9 @@ pub fn serve(listener: TcpListener, lesson: Lesson, teacher: &Teacher, opens_bro
     for job in jobs.iter().take_while(|job| *job != Job::Finish) {
         session.work(job, teacher);
     }
+    if !session.is_trained() {
+        say("The marks are saved, but this run has not trained the pack on them. Run the command again to do that.");
+    }
     server.join().map_err(|_| anyhow!("the page's server has panicked"))?
 }
 

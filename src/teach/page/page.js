@@ -43,6 +43,7 @@ function hint() {
   if (status.is_busy) return "You can look through the frames meanwhile.";
   if (corners) return "Click each corner of the work area, then press “Close the outline”.";
   if (corrected) return `Draw the box of ${corrected.name || "the thing"} in this frame. Esc cancels.`;
+  if (status.doubts.length) return "The pack is written, but see the warnings beside its score.";
   if (status.score) return "The pack is ready. Finish, or correct and train again.";
   if (status.is_followed) return "Scrub through the masks. Where one is wrong, press “Correct here”.";
   return thingsHere().length ? "Draw the next box, or press “Follow”." : "Drag a box round a thing.";
@@ -59,7 +60,7 @@ function show() {
   $("#hint").textContent = hint();
   $("#outline").textContent = corners ? "Close the outline" : "Outline the work area";
   $("#clear-area").hidden = !marks.workArea;
-  $("#follow").disabled = $("#train").disabled = !marks.things.length;
+  $("#follow").disabled = $("#train").disabled = status.is_busy || !marks.things.length;
 }
 
 /** One request at a time, and always for the frame that is shown last. */
@@ -94,7 +95,7 @@ async function watch() {
     await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
   }
   panel.showLosses(status.losses, actions.goTo);
-  panel.showScore(status.score);
+  panel.showScore(status.score, status.doubts);
   panel.showError(status.error);
 }
 
@@ -102,7 +103,9 @@ function enqueue(work) {
   queue = queue.then(work).catch((error) => panel.showError(error.message));
 }
 
-const save = () => ask("marks", { method: "PUT", body: JSON.stringify(marks.entries()) });
+async function save() {
+  lesson.revision = await ask(`marks/${lesson.revision}`, { method: "PUT", body: JSON.stringify(marks.entries()) });
+}
 
 /** After every edit. */
 function changed() {
@@ -197,6 +200,10 @@ $("#recording").onchange = () => {
   actions.goTo(recording().name, 0);
 };
 addEventListener("resize", showFrame);
+// A box is saved with its name, once that has been typed to its end.
+addEventListener("beforeunload", (event) => {
+  if (!$("footer").hidden && marks.things.some((thing) => !thing.name)) event.preventDefault();
+});
 addEventListener("keydown", ({ key, target }) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
   if (key === "Escape") {
@@ -208,6 +215,7 @@ addEventListener("keydown", ({ key, target }) => {
   }
 });
 
+$("#names").append(...[...new Set(marks.things.map((it) => it.name))].map((it) => new Option(it)));
 $("#pack").textContent = lesson.pack;
 $("#recording").append(...lesson.recordings.map((it) => new Option(it.name)));
 // A recording that has just been added is the one that the user has come to mark.

@@ -20,9 +20,15 @@ function makeRow(thing, actions) {
   const part = (name) => row.querySelector(`.${name}`);
   part("swatch").style.background = thing.colour;
   part("name").value = thing.name;
-  part("name").onchange = () => actions.rename(thing, part("name").value);
+  part("name").onchange = () => {
+    // A thing with no name cannot be saved, so it keeps the one that it had.
+    actions.rename(thing, part("name").value.trim() || thing.name);
+    part("name").value = thing.name;
+  };
   part("role").onchange = () => actions.describe(thing, { role: part("role").value });
-  part("count").onchange = () => actions.describe(thing, { count: Math.round(part("count").valueAsNumber) || undefined });
+  part("count").onchange = () => {
+    if (part("count").reportValidity()) actions.describe(thing, { count: part("count").valueAsNumber || undefined });
+  };
   part("correct").onclick = () => actions.correct(thing);
   part("absent").onclick = () => actions.markAbsent(thing);
   part("remove").onclick = () => actions.remove(thing);
@@ -89,11 +95,12 @@ export function showLosses(losses, goTo) {
   $("#losses").replaceChildren(...losses.map(item), ...(losses.length ? [advice] : []));
 }
 
-export function showScore(score) {
+export function showScore(score, doubts) {
   const share = (hits, of) => (of ? `${Math.round((100 * hits) / of)}%` : "–");
   const row = ([name, { labels, detections, hits }]) =>
     element("tr", {}, ...[name, labels, share(hits, detections), share(hits, labels)].map((it) => element("td", {}, it)));
   $("#score").replaceChildren(...(score ?? []).map(row));
+  $("#doubts").replaceChildren(...doubts.map((it) => element("li", {}, it)));
   $("#result").hidden = !score;
   $("#result").scrollIntoView({ block: "nearest" });
 }

@@ -48,12 +48,15 @@ pub async fn serve(listener: TcpListener, session: Arc<Session>) -> Result<()> {
     let masks = async |State(session): Shared, Path((recording, frame)): FrameOf| {
         reply(session.masks(recording, frame).map(Json))
     };
+    let set_marks = async |State(session): Shared, Path(revision): Path<String>, text: String| {
+        reply(session.set_marks(&revision, text).map(Json))
+    };
     let mut routes = Router::new()
         .route("/lesson", get(async |State(session): Shared| reply(session.describe().map(Json))))
         .route("/status", get(async |State(session): Shared| Json(session.status().clone())))
         .route("/frames/{recording}/{frame}", get(frame))
         .route("/masks/{recording}/{frame}", get(masks))
-        .route("/marks", put(async |State(session): Shared, text: String| reply(session.set_marks(text))))
+        .route("/marks/{revision}", put(set_marks))
         .route("/jobs/{job}", post(begin));
     for (path, kind, text) in FILES {
         routes = routes.route(path, get(async move || ([(CONTENT_TYPE, kind)], text)));

@@ -14,12 +14,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
+    digest,
     layout::lay_out,
     lesson::{Lesson, Teacher},
     losses::Loss,
     marks::Marks,
     marks_file::MarksFile,
     progress::Progress,
+    training,
 };
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -42,6 +44,7 @@ pub struct Status {
     losses: Vec<Loss>,
     /// Of the pack that these marks have made.
     score: Option<Vec<(String, Tally)>>,
+    doubts: Vec<String>,
 }
 
 pub struct Session {
@@ -75,13 +78,16 @@ impl Session {
         !lesson.marks.things.is_empty() && trails.all(|trail| trail.masks_missing() == 0)
     }
 
-    /// The pack's folder, its recordings and its marks.
+    /// The pack's folder, its recordings, and its marks with their revision.
     pub fn describe(&self) -> Result<Value> {
         let lesson = self.lesson();
-        let marks: Value = serde_json::from_str(&lesson.marks.to_file(&lesson.index.recordings).to_json()?)?;
-        Ok(
-            json!({ "pack": lesson.folder.path.to_string_lossy(), "recordings": lesson.index.recordings, "marks": marks }),
-        )
+        let text = marks_text(&lesson)?;
+        Ok(json!({
+            "pack": lesson.folder.path.to_string_lossy(),
+            "recordings": lesson.index.recordings,
+            "marks": serde_json::from_str::<Value>(&text)?,
+            "revision": digest(&text),
+        }))
     }
 
     pub fn frame(&self, recording: usize, frame: usize) -> Result<Vec<u8>> {
@@ -106,18 +112,26 @@ impl Session {
         Ok(json!({ "size": recording.mask_size(), "masks": masks }))
     }
 
-    /// `text` is a whole marks file.
-    pub fn set_marks(&self, text: String) -> Result<()> {
+    /// `text` is a whole marks file, which was edited from `revision`. Gives the new revision.
+    pub fn set_marks(&self, revision: &str, text: String) -> Result<String> {
         ensure!(!self.status().is_busy, "the marks cannot change while they are being worked on");
         let file = MarksFile::parse(&TextFile { name: "the marks".into(), text })?;
-        {
-            let mut lesson = self.lesson.write().unwrap_or_else(PoisonError::into_inner);
-            lesson.marks = Marks::check(&file, &lesson.index.recordings)?;
-            lesson.save_marks()?;
+        let mut lesson = self.lesson.write().unwrap_or_else(PoisonError::into_inner);
+        ensure!(revision == digest(&marks_text(&lesson)?), "the marks have changed in another tab; reload this one");
+        lesson.marks = Marks::check(&file, &lesson.index.recordings)?;
+        lesson.save_marks()?;
+        let new_revision = digest(&marks_text(&lesson)?);
+        drop(lesson);
+        if new_revision != revision {
+            let (is_followed, mut status) = (self.is_followed(), self.status());
+            *status = Status { is_followed, losses: std::mem::take(&mut status.losses), ..Status::default() };
         }
-        let (is_followed, mut status) = (self.is_followed(), self.status());
-        *status = Status { is_followed, losses: std::mem::take(&mut status.losses), ..Status::default() };
-        Ok(())
+        Ok(new_revision)
+    }
+
+    /// Whether the pack has been made from the marks as they are.
+    pub fn is_trained(&self) -> bool {
+        self.status().score.is_some()
     }
 
     pub fn begin(&self, job: Job) -> Result<()> {
@@ -144,10 +158,16 @@ impl Session {
         if job == Job::Train {
             let score = lesson.train(teacher, &listener)?;
             crate::report(&lesson, &score);
-            self.status().score = Some(score.by_class().map(|(class, tally)| (class.into(), tally)).collect());
+            let mut status = self.status();
+            status.score = Some(score.by_class().map(|(class, tally)| (class.into(), tally)).collect());
+            status.doubts = training::doubts(&score);
         }
         Ok(())
     }
+}
+
+fn marks_text(lesson: &Lesson) -> Result<String> {
+    lesson.marks.to_file(&lesson.index.recordings).to_json()
 }
 
 /// A rectangle for each run of pixels with this value.
