@@ -45,7 +45,9 @@ def tick_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[
         models = writer.submit(checkpoints.write_missing, *given, scratch, args.size, args.seed).result()
     if args.name == "parity":
         return parity.measure(probe, *models, scratch)
-    return timing.ours(probe, *models, args.seed) | timing.baseline(*models[:2], args.device)
+    figures = timing.ours(probe, *models, args.seed)
+    figures |= timing.baseline(*models[:2], args.device)
+    return figures
 
 
 def sam2_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[str, float]:
