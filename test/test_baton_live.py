@@ -16,10 +16,11 @@ from trajectory_msgs.msg import JointTrajectory
 from conftest import UNHURRIED, UNHURRIED_ARM
 from kitchen.chains import CHAINS, DOOR, PICK
 from kitchen.stage import stage
+from rig.browser import CHROMIUM
 from rig.client import RELIABLE, result_of
 from rig.episodes import ROOT, gamma
 from rig.graph import wait_for
-from test_report import CHROMIUM, in_browser
+from test_report import in_browser
 
 
 @pytest.fixture

@@ -102,7 +102,7 @@ def test_the_other_commands_take_a_video_too(video, replay, cups_pack, tmp_path)
 
 
 def test_a_video_is_played_into_a_live_graph(video, cups_pack, start_graph):
-    with start_graph(pack=cups_pack) as (graph, _):
+    with start_graph(pack=str(cups_pack)) as (graph, _):
         run = gamma("play", video, "--namespace", graph.namespace, "--rate", 2, *EPISODE.flags())
     assert "all tasks completed" in run.stdout, run.stdout + run.stderr
 

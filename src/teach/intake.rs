@@ -39,8 +39,6 @@ impl Intake {
         let open = |path: &_| Source::open(path, options.speed.times, options.image_topic.as_deref());
         let sources = options.sources.iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
 
-        ensure!(options.frames.is_none() || !sources.is_empty(), "--frames chooses frames of a source; name one");
-
         let mut index = folder.index()?;
         let mut named = vec![];
         for source in sources {
@@ -50,6 +48,7 @@ impl Intake {
             named.push(Named { source, survey, recording });
         }
         ensure!(!index.recordings.is_empty(), "name a video or a bag: {} has no recording yet", options.out.display());
+        ensure!(options.frames.is_none() || !named.is_empty(), "--frames chooses frames of a source; name one");
 
         let mut file = folder.marks()?;
         if let Some(mut given) = given {
