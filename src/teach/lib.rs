@@ -13,6 +13,7 @@ mod marks;
 mod marks_file;
 mod options;
 mod page;
+mod palette;
 mod progress;
 mod recording;
 mod scenes;
