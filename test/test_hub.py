@@ -279,3 +279,28 @@ def test_a_sharded_model_downloads_and_an_adapter_for_another_name_is_refused(re
     config.write_text(json.dumps(json.loads(config.read_text()) | {"base_model_name_or_path": "test/open-Base"}))
     run = replay("--writer", "qwen", "--qwen-model", "test/open", "--writer-adapter", config.parent)
     assert_refused(run, "trained on test/open-Base, and the model is test/open")
+
+
+def test_with_no_network_an_adapter_may_lack_its_conditions_but_not_have_them_damaged(
+    replay, hub, small, cache, tmp_path, monkeypatch
+):
+    with_adapter = partial(replay, "--writer", "qwen", "--qwen-model", small.qwen, "--writer-adapter", "test/open")
+    adapter = shutil.copytree(small.adapters[0], tmp_path / "adapter")
+    hub.push(adapter)
+    assert with_adapter().returncode == 0
+    (absences,) = cache.glob("*/.no_exist")
+    shutil.rmtree(absences)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    run = with_adapter()
+    assert run.returncode == 0, run.stderr
+    assert "has no gamma.json" in run.stderr
+
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    shutil.rmtree(cache)
+    (adapter / "gamma.json").write_text('{"format": 99}')
+    hub.push(adapter)
+    assert_refused(with_adapter(), "has format 99")
+    (conditions,) = cache.glob("*/snapshots/*/gamma.json")
+    conditions.write_text("{")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert_refused(with_adapter(), f"cannot use the adapter test/open: {conditions} is damaged")

@@ -58,8 +58,7 @@ impl Learned for Torch {
     }
 
     fn file(&self, name: &str, file: &str) -> Result<Option<PathBuf>> {
-        // A robot with no network must start on a cached adapter that has no such file.
-        Ok(Checkpoint::open(&expand_home(name))?.find(&[file]).ok())
+        Checkpoint::open(&expand_home(name))?.find_optional(file)
     }
 }
 

@@ -46,6 +46,14 @@ impl Checkpoint {
         })
     }
 
+    /// A file that the model need not have.
+    pub fn find_optional(&self, name: &str) -> Result<Option<PathBuf>> {
+        match &self.hub {
+            Some(hub) => hub.find_optional(name),
+            None => Ok(Some(Path::new(&self.name).join(name)).filter(|path| path.is_file())),
+        }
+    }
+
     pub fn json<T: DeserializeOwned>(&self, names: &[&str]) -> Result<T> {
         read_json(&self.find(names)?)
     }

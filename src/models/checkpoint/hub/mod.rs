@@ -50,7 +50,7 @@ impl Hub {
         for &file in files {
             // A shard's name comes from the model's index, and becomes a path in the cache.
             ensure!(!["", ".", ".."].contains(&file) && !file.contains('/'), "`{file}` is no name of a model's file");
-            match self.commit.get().map_or(Ok(Entry::Unknown), |commit| self.cache.entry(commit, file))? {
+            match self.cache_entry(file)? {
                 Entry::Sound(path) => return Ok(Some(path)),
                 Entry::Damaged(path) => {
                     let damage = format!("{} is damaged", path.display());
@@ -69,10 +69,27 @@ impl Hub {
         Ok(None)
     }
 
+    /// A robot with no network must start on a cached model that lacks this file. So if the cache knows nothing of it
+    /// and the hub gives no answer, the model is taken to lack it. A damaged copy or a failed download is an error.
+    pub fn find_optional(&self, file: &str) -> Result<Option<PathBuf>> {
+        let is_unknown = matches!(self.cache_entry(file)?, Entry::Unknown);
+        if is_unknown && metadata::ask(&self.client, self.revision(), file).is_err() {
+            return Ok(None);
+        }
+        self.find(&[file])
+    }
+
+    fn cache_entry(&self, file: &str) -> Result<Entry> {
+        self.commit.get().map_or(Ok(Entry::Unknown), |commit| self.cache.entry(commit, file))
+    }
+
+    fn revision(&self) -> &str {
+        self.commit.get().map_or(BRANCH, Commit::as_str)
+    }
+
     /// `None` if the model has no such file. `need` says why the cache will not do, for an error.
     fn fetch(&self, file: &str, need: &str) -> Result<Option<PathBuf>> {
-        let revision = self.commit.get().map_or(BRANCH, Commit::as_str);
-        match metadata::ask(&self.client, revision, file).map_err(|failure| self.explain(failure, need))? {
+        match metadata::ask(&self.client, self.revision(), file).map_err(|failure| self.explain(failure, need))? {
             Answer::Found(metadata) => {
                 let stored = self.store(file, &metadata);
                 stored.map(Some).with_context(|| format!("cannot download {file} of `{}`", self.name))
