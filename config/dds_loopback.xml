@@ -35,4 +35,9 @@
       </builtin>
     </rtps>
   </participant>
+  <!-- A server drops its reply if it has not discovered the client within this time. The default of 100 ms is too
+       short for a client that has just started on a busy machine. -->
+  <publisher profile_name="service">
+    <qos><reliability><max_blocking_time><sec>5</sec><nanosec>0</nanosec></max_blocking_time></reliability></qos>
+  </publisher>
 </profiles>
