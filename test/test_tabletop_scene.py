@@ -14,12 +14,14 @@ from tabletop import follower, stand_in
 from tabletop.cameras import Camera, Snapshot
 from tabletop.follower import follow, play, request_of
 from tabletop.frame import Frame
+from tabletop.kinematics import HandPose, Kinematics
 from tabletop.labels import boxes_of
 from tabletop.language import target_of
-from tabletop.model import CUPS
+from tabletop.model import CUPS, FOOT_WIDTH
 from tabletop.panda import HOME, TICK
 from tabletop.scene import Scene
 from tabletop.server import PolicyServer, pack, unpack
+from tabletop.skills import grip_point, square_to
 from tabletop.stand_in import StandIn
 from tabletop.tasks import TASKS, lay_out
 from tabletop.trajectory import Point, Trajectory
@@ -97,6 +99,21 @@ def test_a_failed_grasp_is_tried_again(monkeypatch):
     monkeypatch.setattr(stand_in, "FUMBLE_CHANCE", 0.0)
     run(ticks, 12)
     assert scene.judge.outcome == "won"
+
+
+@pytest.mark.parametrize("embodiment", ["robomme", "droid"])
+def test_fingers_that_went_too_deep_and_closed_on_a_cups_body_try_again(embodiment):
+    scene = Scene("hidden", 1)
+    run(demonstration(scene))
+    cup, kinematics = scene.things()[scene.setup.wanted], Kinematics(scene.model)
+    too_deep = HandPose(grip_point(cup) - [0, 0, 0.0125], square_to(cup, 0.0))
+    scene.data.qpos[:7] = scene.data.ctrl[:7] = kinematics.inverse(too_deep, HOME)
+    scene.drive_fingers(0.0)
+    for _ in range(50):
+        scene.tick()
+    assert 2 * scene.positions[7] > 2 * FOOT_WIDTH
+    run(follow(scene, 1, embodiment), 12)
+    assert scene.judge.outcome == "won", scene.judge.reason
 
 
 @pytest.mark.parametrize("subgoal", ["all tasks completed", "put it on the plate"])

@@ -19,6 +19,8 @@ OPEN_WIDTH = 0.07
 FINGERS_MOVING = 0.01
 # In radians. Fingers that are turned by less than this push an object square as they close.
 SQUARE = 0.2
+# How far from the goal's height the hand may be. Much deeper, the fingers close on a cup's body, and not its foot.
+HEIGHT_TOLERANCE = 0.006
 
 
 class Move(NamedTuple):
@@ -72,7 +74,8 @@ class Situation:
             return Move(None, closed=False)
         goal = HandPose(grip_point(thing), square_to(thing, yaw))
         is_square = abs(goal.yaw - self.hand.yaw) < SQUARE
-        if is_square and self._is_at(goal, across=0.008):
+        is_too_deep = goal.position[2] - self.hand.position[2] > HEIGHT_TOLERANCE
+        if is_square and not is_too_deep and self._is_at(goal, across=0.008):
             return Move(None, closed=True)
         if self.width < OPEN_WIDTH:
             return Move(None, closed=False)
@@ -95,7 +98,7 @@ class Situation:
         return math.dist(goal.position[:2], self.hand.position[:2])
 
     def _is_at(self, goal: HandPose, across: float) -> bool:
-        return self._across(goal) < across and self.hand.position[2] - goal.position[2] < 0.006
+        return self._across(goal) < across and self.hand.position[2] - goal.position[2] < HEIGHT_TOLERANCE
 
     def _approach(self, goal: HandPose, kind: str, closed: bool) -> Move:
         """Up, across and down, one leg to a chunk, so that a slow arm cuts no corner."""
