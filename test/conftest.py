@@ -18,7 +18,13 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 # No test may depend on how fast the machine is.
 UNHURRIED = {"state_timeout": 3, "frame_timeout": 3, "stale_after": 600, "node_timeout": 60, "max_backlog": 100}
-UNHURRIED_ARM = {"state_max_age": 1, "camera_max_age": 1.5, "subgoal_max_ticks": 4, "chunk_max_age": 5}
+UNHURRIED_ARM = {
+    "state_max_age": 1,
+    "camera_max_age": 1.5,
+    "subgoal_max_ticks": 4,
+    "chunk_max_age": 5,
+    "startup_timeout": 60,
+}
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from gamma_ros.action import ExecutePrimitive
-from gamma_ros.msg import Episode, Invocation, Pixel, Primitive
+from gamma_ros.msg import ArmStatus, Directive, Episode, Health, Invocation, Pixel, Primitive
 from geometry_msgs.msg import Point, Pose, Quaternion
 from rclpy.action import ActionClient
 from std_msgs.msg import String
@@ -21,6 +21,20 @@ from rig.client import RELIABLE, result_of
 from rig.episodes import ROOT, gamma
 from rig.graph import wait_for
 from test_report import in_browser
+
+# More than the pack's tries at a step, of which a tick can take one.
+TICKS_TO_FAIL = 5
+
+
+def await_ticks(client, count):
+    directives = client.listen(Directive, "gamma/subgoal", RELIABLE)
+    wait_for(
+        lambda: (
+            len({it.tick.seq for it in directives}) > count
+            or any(it.hold.startswith("the episode has ended") for it in directives)
+        ),
+        "the ticks",
+    )
 
 
 @pytest.fixture
@@ -64,14 +78,20 @@ def test_a_chain_runs_through_the_graph_and_its_report_shows_the_gates(start, me
         assert "handoff: the hand is at least 26 cm high" in shown
 
 
-def test_a_respawned_baton_node_takes_up_the_running_step(start, memory):
+def test_a_respawned_baton_node_takes_up_the_running_step_once_it_hears_the_wrist_camera(start, memory):
     with start(memory) as (kitchen, graph, client):
         sent = client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
         goal = client.send_goal(PICK)
         wait_for(lambda: len(sent) > 20, "the staging")
         graph.kill("baton")
         assert kitchen.scene.history == []
+        kitchen.silent.add("wrist_camera")
+        await_ticks(client, 1)
+        beats = client.listen(Health, "gamma/health", RELIABLE)
         graph.start("baton")
+        wait_for(lambda: any(it.node == "baton" for it in beats), "the new node")
+        await_ticks(client, TICKS_TO_FAIL)
+        kitchen.silent.clear()
         assert result_of(goal.get_result_async()).result.episode.outcome == Episode.OUTCOME_COMPLETED
         assert kitchen.scene.history == ["the can is lifted"]
 
@@ -91,12 +111,38 @@ def test_the_operator_confirms_each_attempt_and_the_node_then_knows_the_skill(st
         assert (graph.bag_folder / episode).is_dir()
 
 
-def test_missing_depth_is_refused_before_anything_moves(start, memory):
-    with start(memory, has_depth=False) as (_, graph, client):
+def test_a_step_waits_for_depth_that_is_slow_to_start(start, memory):
+    with start(memory, silent=["depth"]) as (kitchen, _, client):
+        sent, statuses = (
+            client.listen(JointTrajectory, "gamma/arm/command", RELIABLE),
+            client.listen(ArmStatus, "gamma/arm"),
+        )
+        answer = client.send_goal(PICK).get_result_async()
+        wait_for(
+            lambda: answer.done() or any(it.hold == "waiting for the first depth image" for it in statuses), "the hold"
+        )
+        await_ticks(client, TICKS_TO_FAIL)
+        assert sent == []
+        kitchen.silent.clear()
+        episode = result_of(answer).result.episode
+        assert (episode.outcome, kitchen.scene.history) == (Episode.OUTCOME_COMPLETED, ["the can is lifted"]), (
+            episode.reason
+        )
+
+
+@pytest.mark.parametrize(
+    ("silent", "cause"),
+    [
+        ("depth", "no depth image has come; check `depth_topic`"),
+        ("wrist_camera", "no picture comes from the wrist camera; check `wrist_image_topic`"),
+    ],
+)
+def test_a_missing_camera_is_refused_before_anything_moves(start, memory, silent, cause):
+    with start(memory, silent=[silent], startup_timeout=5) as (_, graph, client):
         sent = client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
         done = run(graph, DOOR)
     assert (done.returncode, sent) == (1, [])
-    assert "no depth image has come; check `depth_topic`" in done.stdout
+    assert cause in done.stdout
 
 
 @pytest.mark.parametrize("learn", [False, True])
@@ -121,7 +167,7 @@ def test_the_executor_serves_primitives_to_any_client(start, memory):
             sent = result_of(client.executor.create_task(lambda: action.send_goal_async(goal)))
             return result_of(result_of(sent).get_result_async()).result
 
-        wait_for(lambda: not perform(kind=Primitive.KIND_CHECK).reason, "depth and calibration")
+        assert perform(kind=Primitive.KIND_CHECK).reason == ""
         camera, plate = (
             kitchen.scene.data.camera("camera"),
             kitchen.scene.data.body("plate").xpos + np.array([0, 0, 0.006]),

@@ -1,6 +1,7 @@
 """The kitchen and its stand-in policy in real time, behind the topics of real drivers."""
 
 import array
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -21,8 +22,10 @@ DEPTH_EVERY = 3
 
 
 class Simulation(RealTime):
-    def __init__(self, seed: int, namespace: str, has_depth: bool = True) -> None:
-        self.scene, self._has_depth = Scene(seed), has_depth
+    def __init__(self, seed: int, namespace: str, silent: Iterable[str] = ()) -> None:
+        self.scene = Scene(seed)
+        self.silent = set(silent)
+        """The cameras that publish nothing for now, by name, and `depth`."""
         super().__init__(self.scene, namespace, list(SIZES), policy_latency=0.1)
         self._plant.calibrated = build_model()
         self._policy = StandIn(self.scene.model)
@@ -46,10 +49,12 @@ class Simulation(RealTime):
             cameras["camera"].picture(Snapshot.of(self.scene))
             for number, (stamp, snapshot) in enumerate(self._moments()):
                 for name, (height, width) in SIZES.items():
+                    if name in self.silent:
+                        continue
                     self._driver.publish_picture(name, stamp, cameras[name].picture(snapshot))
                     size = {"height": height, "width": width}
                     lenses[name].publish(CameraInfo(header=header(stamp, name), k=intrinsics(model, name), **size))
-                if self._has_depth and number % DEPTH_EVERY == 0:
+                if "depth" not in self.silent and number % DEPTH_EVERY == 0:
                     millimetres = np.minimum(1000 * cameras["camera"].depth(), 65535).astype("<u2")
                     height, width = millimetres.shape
                     layout = {"height": height, "width": width, "encoding": "16UC1", "step": 2 * width}

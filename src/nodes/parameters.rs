@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gamma_pipeline::catalog;
 
-use crate::ros::{JITTER, JITTER_SEED, Parameter, Parameters};
+use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter, Parameters};
 
 pub const PACK: Parameter =
     Parameter::text("pack", "robomme", "A bundled pack's name, or a pack's folder. Every node must have the same.");
@@ -28,6 +28,13 @@ pub const ROBOT: Parameter = Parameter::text(
     "A bundled robot's name, or a robot file. `auto` goes by the gripper's joint names, and drives no arm.",
 );
 pub const URDF: Parameter = Parameter::text("urdf", "", "A URDF file. Empty means the `robot_description` topic.");
+pub const STARTUP_TIMEOUT: Parameter = Parameter {
+    name: "startup_timeout",
+    kind: Kind::Seconds(0.0, 600.0),
+    default: "10",
+    description: "For Baton: until the node has run this long, a step waits for a camera that has sent nothing yet. \
+                  After that, the step is refused.",
+};
 
 const USE_SIM_TIME: Parameter = Parameter::flag(
     "use_sim_time",

@@ -38,6 +38,21 @@ impl Eyes {
         Self { frame, joints, description: None, front: None, wrist: None, depth: None }
     }
 
+    /// Names an input that a primitive needs, and of which no message has come yet.
+    pub fn awaited_by(&self, primitive: &Primitive) -> Option<&'static str> {
+        let needs_front = matches!(primitive, Primitive::Locate(_) | Primitive::Check(_));
+        let needs_wrist = matches!(primitive, Primitive::Sight(_) | Primitive::Check(_));
+        if needs_front && self.front.is_none() {
+            Some("the camera's CameraInfo")
+        } else if needs_wrist && self.wrist.is_none() {
+            Some("the wrist camera's CameraInfo")
+        } else if needs_front && self.depth.is_none() {
+            Some("the first depth image")
+        } else {
+            None
+        }
+    }
+
     /// Fills in what a primitive has asked to see. A check is refused while anything is missing that those need.
     pub fn effect(&self, primitive: &Primitive, measured: &Measured, stamp: Stamp) -> Result<Effect, Fault> {
         let (effect, refused) = (Effect::of(measured, stamp), |error| Fault::Refused(format!("{error:#}")));

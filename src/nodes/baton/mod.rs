@@ -35,8 +35,8 @@ use wrist::Wrist;
 use crate::{
     executor::client::PrimitiveClient,
     models::{self, DETECTOR, SAM3_MODEL},
-    parameters::{PACK, WRIST_IMAGE_TOPIC},
-    ros::{ActionServer, Delivery, Node, Publisher, Start},
+    parameters::{PACK, STARTUP_TIMEOUT, WRIST_IMAGE_TOPIC},
+    ros::{ActionServer, Delivery, Node, Publisher, Served, Start},
 };
 
 pub const EXECUTE_SUBGOAL: &str = "gamma/baton/execute_subgoal";
@@ -50,7 +50,9 @@ struct Running {
     goals: Goals,
     jobs: UnboundedSender<(Source, Goal)>,
     executor: PrimitiveClient,
+    executors_action: Served,
     executors_instance: Option<u64>,
+    startup_timeout: Duration,
     is_dry_run: bool,
     library: Library,
     trial: Option<Trial>,
@@ -75,9 +77,12 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let mut wiring = start.wire::<Event>()?;
     inputs::listen(&mut wiring)?;
     let (jobs, mut calls) = worker::start(baton);
+    let executor = PrimitiveClient::new(&mut wiring.node)?;
     let mut running = Running {
         goals: Goals::new(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
-        executor: PrimitiveClient::new(&mut wiring.node)?,
+        executors_action: executor.watch_server()?,
+        executor,
+        startup_timeout: parameters.duration(&STARTUP_TIMEOUT),
         gates: wiring.advertise(&topics::GATE, Delivery::Volatile)?,
         views: Views::new(&mut wiring)?,
         node: wiring.start()?,
@@ -156,12 +161,21 @@ impl Running {
         Ok(String::new())
     }
 
+    /// A goal can reach a new node before that has found its peers. To refuse it then would use up the step's tries.
+    fn is_still_connecting(&self) -> bool {
+        let is_connected = self.wrist.has_been_heard() && self.executors_action.is_found();
+        !is_connected && self.node.now() < self.startup_timeout
+    }
+
     /// Ends the waits that are in vain, and starts the next goal once the bank has caught up with it.
     fn advance(&mut self) -> Result<()> {
         self.wrist.handle_timeout(self.node.now());
         if self.goals.live().is_none() {
             self.awaits_tick = None;
             self.wrist.forget_request();
+        }
+        if self.is_still_connecting() {
+            return Ok(());
         }
         let is_known = |job: &Job| {
             [&self.bank.tick().episode, &self.window.0.tick.episode] == [&job.episode; 2]

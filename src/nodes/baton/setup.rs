@@ -9,7 +9,7 @@ use gamma_storage::baton_store::BatonStore;
 
 use crate::{
     models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
-    parameters::{PACK, ROBOT, WRIST_IMAGE_TOPIC},
+    parameters::{PACK, ROBOT, STARTUP_TIMEOUT, WRIST_IMAGE_TOPIC},
     ros::{Kind, Parameter, Parameters},
 };
 
@@ -43,6 +43,7 @@ pub const PARAMETERS: &[&Parameter] = &[
     &FORCE,
     &LEARN,
     &WRIST_IMAGE_TOPIC,
+    &STARTUP_TIMEOUT,
     &DETECTOR,
     &SAM3_MODEL,
     &DEVICE,

@@ -51,6 +51,10 @@ impl Wrist {
         }
     }
 
+    pub fn has_been_heard(&self) -> bool {
+        self.heard.is_some()
+    }
+
     pub fn fault(&self, now: Duration) -> Option<String> {
         let is_silent = self.heard.is_none_or(|heard| now > heard + SILENT_AFTER);
         is_silent.then(|| "no picture comes from the wrist camera; check `wrist_image_topic`".into())

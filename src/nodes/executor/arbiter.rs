@@ -28,7 +28,10 @@ use super::{
     primitives::Primitives,
     setup::Setup,
 };
-use crate::ros::{ActionServer, Delivery, Node, Publisher, Wiring, trigger_response};
+use crate::{
+    parameters::STARTUP_TIMEOUT,
+    ros::{ActionServer, Delivery, Node, Publisher, Wiring, trigger_response},
+};
 
 pub struct Arbiter {
     pub node: Node<Event>,
@@ -55,7 +58,11 @@ impl Arbiter {
         let mut eyes = Eyes::new(pack.spec().frame, robot.arm_to_drive()?.names());
         eyes.description.clone_from(urdf);
         Ok(Self {
-            primitives: Primitives::new(ActionServer::new(&mut wiring, EXECUTE_PRIMITIVE, Event::Primitive)?, eyes),
+            primitives: Primitives::new(
+                ActionServer::new(&mut wiring, EXECUTE_PRIMITIVE, Event::Primitive)?,
+                eyes,
+                wiring.parameters.duration(&STARTUP_TIMEOUT),
+            ),
             goals: Goals::new(
                 ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Subgoal)?,
                 Arc::clone(pack),
@@ -158,8 +165,8 @@ impl Arbiter {
             self.end(Err(Fault::Refused(why)))?;
         }
         let robot_time = self.controller.robot_time(now);
-        self.controller.obstacle =
-            self.goals.update(&mut self.controller, robot_time)?.or_else(|| self.outputs.missing());
+        let goals_hold = self.goals.update(&mut self.controller, robot_time)?;
+        self.controller.obstacle = goals_hold.or_else(|| self.outputs.missing()).or_else(|| self.primitives.hold(now));
 
         let commands = self.controller.poll(now);
         if let Some(trajectory) = commands.trajectory {

@@ -9,7 +9,7 @@ use r2r::{ActionClient, GoalStatus};
 use tokio::time::timeout;
 
 use super::{EXECUTE_PRIMITIVE, primitives::ExecutePrimitive};
-use crate::ros::{from_r2r, to_r2r};
+use crate::ros::{Served, from_r2r, to_r2r};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
@@ -59,6 +59,10 @@ impl PrimitiveClient {
             GoalStatus::Aborted if !is_refused => Err(Fault::Failed(reason)),
             _ => Err(Fault::Refused(reason)),
         })
+    }
+
+    pub fn watch_server(&self) -> Result<Served> {
+        Ok(Served::watch(r2r::Node::is_available(&self.0)?))
     }
 
     pub async fn find(&self) -> Result<bool> {

@@ -19,11 +19,21 @@ pub struct Primitives {
     server: Server,
     pub eyes: Eyes,
     running: Option<(UUID, Primitive)>,
+    startup_timeout: Duration,
 }
 
 impl Primitives {
-    pub fn new(server: Server, eyes: Eyes) -> Self {
-        Self { server, eyes, running: None }
+    pub fn new(server: Server, eyes: Eyes, startup_timeout: Duration) -> Self {
+        Self { server, eyes, running: None, startup_timeout }
+    }
+
+    /// Why the running primitive must wait. A goal can reach a new node before a camera's first message does.
+    pub fn hold(&self, uptime: Duration) -> Option<String> {
+        if uptime >= self.startup_timeout {
+            return None;
+        }
+        let input = self.eyes.awaited_by(self.running()?)?;
+        Some(format!("waiting for {input}"))
     }
 
     pub fn running(&self) -> Option<&Primitive> {

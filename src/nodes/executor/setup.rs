@@ -13,7 +13,9 @@ use gamma_memory::pack::Pack;
 use gamma_pipeline::catalog;
 
 use crate::{
-    parameters::{self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF, WRIST_IMAGE_TOPIC},
+    parameters::{
+        self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, STARTUP_TIMEOUT, URDF, WRIST_IMAGE_TOPIC,
+    },
     ros::{Kind, Parameter, Parameters},
 };
 
@@ -97,6 +99,7 @@ pub const PARAMETERS: &[&Parameter] = &[
     &DEPTH_TOPIC,
     &CAMERA_INFO_TOPIC,
     &WRIST_CAMERA_INFO_TOPIC,
+    &STARTUP_TIMEOUT,
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
     &ENABLE_MOTION,
