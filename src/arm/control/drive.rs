@@ -13,8 +13,6 @@ use crate::{Joints, embodiment::Measured};
 
 /// An arm sags by less. After a rest, a motion goes on from the last command, and else from where the arm is.
 pub const SAG: f64 = 0.02;
-/// Seconds by which the robot's clock may stray from ours within one motion.
-const CLOCK_DRIFT: f64 = 0.1;
 
 /// Why a cycle sends nothing.
 pub enum Halt {
@@ -123,9 +121,7 @@ impl Controller {
         let Some(motion) = self.motion.as_ref().filter(|motion| !motion.is_at_rest() || self.hold.is_empty()) else {
             return Ok(());
         };
-        if motion.clock_origin.seconds_since(self.state.clock_origin()).abs() > CLOCK_DRIFT {
-            return Err("the robot's clock has jumped, or runs at another rate than this machine's".into());
-        }
+        motion.check_clock(self.state.clock_origin(), self.settings.cycle)?;
         let error = &motion.present().positions - &measured.joints;
         // By the measurements' time, or a state that has stalled would pass for a blocked arm.
         let lasting = self.tracking.watch(&error, self.state.heard_at());

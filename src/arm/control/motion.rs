@@ -9,6 +9,9 @@ use gamma_memory::stamp::Stamp;
 use super::envelope::{Envelope, LEAD, State};
 use crate::Joints;
 
+/// Seconds by which a motion's stamps may seem early. Joint states that are delayed have the same effect, and do no harm.
+const MOST_EARLY: f64 = 0.1;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trajectory {
     /// On the robot's clock.
@@ -19,7 +22,7 @@ pub struct Trajectory {
 /// What the arm has been told, from a rest until the next.
 pub struct Motion {
     /// The robot's clock as ours read zero. It is fixed for a motion, or its jitter would be the arm's.
-    pub clock_origin: Stamp,
+    clock_origin: Stamp,
     /// The cycle of the first state.
     cycle: u64,
     /// One for each cycle from now on that has been promised.
@@ -32,6 +35,24 @@ impl Motion {
     pub fn from_rest(positions: Joints, cycle: u64, clock_origin: Stamp) -> Self {
         let promised = vec![State::at_rest(positions); LEAD as usize].into();
         Self { clock_origin, cycle, promised, braking: Duration::ZERO }
+    }
+
+    /// Whether this motion's stamps still fit the robot's clock, as `clock_origin` now gives it.
+    ///
+    /// They may be late by one cycle. Later than that, the arm is already braking as the next trajectory comes, and
+    /// soon the controller rejects each one for ending in the past.
+    pub fn check_clock(&self, clock_origin: Stamp, cycle: Duration) -> Result<(), String> {
+        let late = clock_origin.seconds_since(self.clock_origin);
+        if late > cycle.as_secs_f64() {
+            return Err(
+                "the joint states came late as the motion began, or the robot's clock has jumped ahead or runs fast"
+                    .into(),
+            );
+        }
+        if -late > MOST_EARLY {
+            return Err("the joint states come late, or the robot's clock has jumped back or runs slow".into());
+        }
+        Ok(())
     }
 
     /// Goes on to this cycle as the arm does: along the last trajectory, and so into its braking.

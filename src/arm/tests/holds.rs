@@ -2,7 +2,7 @@
 
 use gamma_arm::{control::Task, policy::PolicyError};
 
-use crate::rig::{Rig, ms, turn};
+use crate::rig::{ROBOT_CLOCK, Rig, ms, turn};
 
 #[test]
 fn a_stale_input_holds_the_arm_until_it_is_back() {
@@ -24,6 +24,47 @@ fn a_stale_input_holds_the_arm_until_it_is_back() {
         assert!(rig.arm.velocities[0] > 0.2, "{fault}: {}", rig.controller.hold());
         assert_eq!((&rig.gripper[..], &rig.endings[..]), (&[false][..], &[][..]));
     }
+}
+
+/// A trajectory controller rejects a trajectory that ends in the past, and a slow one lasts only three cycles.
+#[test]
+fn a_motion_that_began_while_the_joint_states_were_late_starts_again_on_time() {
+    for delay in [15, 50, 95, 400] {
+        let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.05))));
+        rig.stamp_delay = ms(delay);
+        while rig.sent.is_empty() {
+            rig.run(1);
+        }
+        rig.stamp_delay = ms(0);
+        rig.run(10);
+        assert!(rig.controller.hold().contains("joint states came late"), "{delay}: {}", rig.controller.hold());
+
+        rig.run(1000);
+        for (sent, trajectory) in &rig.sent[1..] {
+            assert_eq!(trajectory.start, ROBOT_CLOCK + *sent, "{delay}");
+        }
+        assert!(rig.arm.velocities[0] > 0.02, "{delay}: {}", rig.controller.hold());
+    }
+}
+
+#[test]
+fn joint_states_that_come_a_little_late_during_a_motion_do_not_stop_it() {
+    let mut rig = Rig::turning();
+    for delay in [60, 0] {
+        rig.stamp_delay = ms(delay);
+        for _ in 0..500 {
+            rig.run(1);
+            assert_eq!(rig.controller.hold(), "");
+        }
+    }
+}
+
+#[test]
+fn a_clock_that_jumps_back_holds_the_arm() {
+    let mut rig = Rig::turning();
+    rig.stamp_delay = ms(200);
+    rig.run(270);
+    assert!(rig.controller.hold().contains("clock has jumped back"), "{}", rig.controller.hold());
 }
 
 #[test]

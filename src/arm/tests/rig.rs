@@ -12,7 +12,7 @@ use gamma_memory::{episode::Directive, stamp::Stamp, step::Subgoal, window::Tick
 
 pub const START: [f64; 7] = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8];
 /// The robot's clock has nothing to do with ours.
-const ROBOT_CLOCK: Stamp = Stamp(1_000_000_000_000);
+pub const ROBOT_CLOCK: Stamp = Stamp(1_000_000_000_000);
 
 pub type Policy = Box<dyn FnMut(&Measured) -> Result<Chunk, PolicyError>>;
 
@@ -65,6 +65,8 @@ pub struct Rig {
     pub faults: Vec<&'static str>,
     /// By how much every second poll is late.
     pub jitter: Duration,
+    /// How old the joint states' stamps are as they come.
+    pub stamp_delay: Duration,
     pub sent: Vec<(Duration, Trajectory)>,
     pub gripper: Vec<bool>,
     /// Of one finger. It stops at `thing` as it closes.
@@ -105,6 +107,7 @@ impl Rig {
             latency: ms(300),
             faults: vec![],
             jitter: Duration::ZERO,
+            stamp_delay: Duration::ZERO,
             sent: vec![],
             gripper: vec![],
             finger: 0.04,
@@ -151,7 +154,7 @@ impl Rig {
         let stamp = ROBOT_CLOCK + self.now;
         if self.is_due(5, "joints") {
             let names = [self.robot.arm_to_drive().unwrap().names(), vec!["panda_finger_joint1".into()]].concat();
-            let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp };
+            let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp - self.stamp_delay };
             self.controller.handle_joints(
                 &names,
                 &[self.measured.as_slice(), &[self.finger]].concat(),
