@@ -9,13 +9,13 @@ import pytest
 from gamma_ros.action import ExecutePrimitive
 from gamma_ros.msg import ArmStatus, Directive, Episode, Health, Invocation, Pixel, Primitive
 from geometry_msgs.msg import Point, Pose, Quaternion
-from rclpy.action import ActionClient
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 from conftest import UNHURRIED, UNHURRIED_ARM
 from kitchen.chains import CHAINS, DOOR, PICK
 from kitchen.stage import stage
+from rig.action_client import ActionClient
 from rig.browser import CHROMIUM
 from rig.client import RELIABLE, result_of
 from rig.episodes import ROOT, gamma
@@ -164,8 +164,7 @@ def test_the_executor_serves_primitives_to_any_client(start, memory):
 
         def perform(**fields):
             goal = ExecutePrimitive.Goal(primitive=Primitive(**fields))
-            sent = result_of(client.executor.create_task(lambda: action.send_goal_async(goal)))
-            return result_of(result_of(sent).get_result_async()).result
+            return result_of(result_of(action.send_goal_async(goal)).get_result_async()).result
 
         assert perform(kind=Primitive.KIND_CHECK).reason == ""
         camera, plate = (

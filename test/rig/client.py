@@ -12,10 +12,10 @@ import rclpy
 from builtin_interfaces.msg import Time
 from gamma_ros.action import RunEpisode
 from gamma_ros.msg import Health
-from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from .action_client import ActionClient
 from .episodes import CAMERA, SECOND, Episode, Record
 from .graph import NODES, Graph, wait_for
 
@@ -86,8 +86,7 @@ class Client:
     def send_goal(self, instruction: str, **fields: object) -> Any:
         wait_for(self.episodes.server_is_ready, "the conductor")
         goal = RunEpisode.Goal(instruction=instruction, **fields)
-        # rclpy drops an answer that comes before it has noted the request, so the spinning thread does the sending.
-        return result_of(result_of(self.executor.create_task(lambda: self.episodes.send_goal_async(goal))))
+        return result_of(self.episodes.send_goal_async(goal))
 
     def begin(self, episode: Episode) -> Any:
         self.connect(episode)
