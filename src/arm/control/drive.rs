@@ -55,7 +55,7 @@ impl Controller {
                     plan_step: (self.progress.0 == *episode).then_some(self.progress.1),
                     is_starting,
                     is_dry_run: self.settings.is_dry_run,
-                    heard_at: self.state.heard_at(),
+                    measured_at: self.state.measured_at(),
                 };
                 run.step(&at, &so_far)
             }
@@ -105,7 +105,7 @@ impl Controller {
         let kinematics = &self.envelope.as_ref().map_err(Clone::clone)?.kinematics;
         let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
         self.grip.watch(&measured, now);
-        self.watch_motion(&measured)?;
+        self.watch_motion(&measured, now)?;
         let episode = match self.task.as_ref().ok_or(NO_GOAL)? {
             Task::Home => return Ok(measured),
             Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {
@@ -117,14 +117,13 @@ impl Controller {
         self.obstacle.clone().map_or(Ok(measured), Err)
     }
 
-    fn watch_motion(&mut self, measured: &Measured) -> Result<(), String> {
+    fn watch_motion(&mut self, measured: &Measured, now: Duration) -> Result<(), String> {
         let Some(motion) = self.motion.as_ref().filter(|motion| !motion.is_at_rest() || self.hold.is_empty()) else {
             return Ok(());
         };
         motion.check_clock(self.state.clock_origin(), self.settings.cycle)?;
         let error = &motion.present().positions - &measured.joints;
-        // By the measurements' time, or a state that has stalled would pass for a blocked arm.
-        let lasting = self.tracking.watch(&error, self.state.heard_at());
+        let lasting = self.tracking.watch(&error, now, self.state.measured_at());
         let Some((joint, error)) = lasting.filter(|_| !self.settings.is_dry_run) else { return Ok(()) };
         let name = &self.arm.names()[joint];
         self.latch(&format!(

@@ -88,9 +88,11 @@ impl RobotState {
         })
     }
 
-    /// When the oldest of the joints' positions came.
-    pub fn heard_at(&self) -> Duration {
-        self.joints.iter().filter_map(|(_, Freshness(last))| last.map(|(_, heard)| heard)).min().unwrap_or_default()
+    /// When the oldest of the joints' positions was measured, on our clock. It may have come much later.
+    pub fn measured_at(&self) -> Duration {
+        let stamps = self.joints.iter().filter_map(|(_, Freshness(last))| last.map(|(stamp, _)| stamp));
+        let seconds = stamps.min().unwrap_or_default().seconds_since(self.clock_origin());
+        Duration::try_from_secs_f64(seconds).unwrap_or_default()
     }
 
     pub fn clock_origin(&self) -> Stamp {

@@ -47,8 +47,8 @@ pub struct Progress<'a> {
     /// From a rest, as after a hold, in which someone may have moved the arm.
     pub is_starting: bool,
     pub is_dry_run: bool,
-    /// Of the newest measurement.
-    pub heard_at: Duration,
+    /// When the newest measurement was taken.
+    pub measured_at: Duration,
 }
 
 pub struct Run {
@@ -116,8 +116,9 @@ impl Run {
     fn yielding(&mut self, at: &Situation, so_far: &Progress) -> Option<&(Joints, String)> {
         let most = if self.needs_the_policy() { PRESSED } else { ARRIVED };
         let commanded = at.envelope.kinematics.hand(so_far.present);
-        let stands = self.resistance.watch(&commanded, &at.measured.hand, most, so_far.heard_at);
-        let is_deflected = self.deflection.watch(&(so_far.present - &at.measured.joints), so_far.heard_at).is_some();
+        let stands = self.resistance.watch(&commanded, &at.measured.hand, most, at.now, so_far.measured_at);
+        let error = so_far.present - &at.measured.joints;
+        let is_deflected = self.deflection.watch(&error, at.now, so_far.measured_at).is_some();
         if (stands || is_deflected) && !so_far.is_dry_run && self.yielding.is_none() {
             let behind = 100.0 * distance(&commanded, &at.measured.hand);
             let why = format!("the hand met resistance, and stopped {behind:.0} cm short");

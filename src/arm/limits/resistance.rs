@@ -17,10 +17,18 @@ pub struct Resistance {
 
 impl Resistance {
     /// Whether the hand has stood for a while at over `most` metres from its command.
-    pub fn watch(&mut self, commanded: &Isometry, hand: &Isometry, most: f64, now: Duration) -> bool {
+    /// That while is timed as in [`TrackingLimit::watch`](super::TrackingLimit::watch).
+    pub fn watch(
+        &mut self,
+        commanded: &Isometry,
+        hand: &Isometry,
+        most: f64,
+        now: Duration,
+        measured_at: Duration,
+    ) -> bool {
         let stood = self.stuck.filter(|(place, _)| distance(place, hand) < STANDING.0);
         self.stuck = (distance(commanded, hand) > most).then(|| stood.unwrap_or((*hand, now)));
-        self.stuck.is_some_and(|(_, since)| now >= since + STANDING.1)
+        self.stuck.is_some_and(|(_, since)| measured_at >= since + STANDING.1)
     }
 }
 

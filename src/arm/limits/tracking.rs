@@ -17,9 +17,12 @@ impl TrackingLimit {
     }
 
     /// The worst joint and its error, once that has lasted.
-    pub fn watch(&mut self, error: &Joints, now: Duration) -> Option<(usize, f64)> {
+    ///
+    /// A late measurement is behind the present command even if the arm is not. So an error counts from when it is
+    /// first seen, and has lasted only if a measurement that was taken that much later still shows it.
+    pub fn watch(&mut self, error: &Joints, now: Duration, measured_at: Duration) -> Option<(usize, f64)> {
         self.exceeded_since = (error.amax() > self.most).then(|| self.exceeded_since.unwrap_or(now));
-        self.exceeded_since.filter(|since| now >= *since + self.lasting).map(|_| (error.iamax(), error.amax()))
+        self.exceeded_since.filter(|since| measured_at >= *since + self.lasting).map(|_| (error.iamax(), error.amax()))
     }
 
     pub fn forget(&mut self) {

@@ -132,6 +132,18 @@ fn a_blocked_arm_latches_a_hold_and_goes_on_from_where_it_is() {
 }
 
 #[test]
+fn joint_states_that_come_late_in_a_burst_do_not_pass_for_a_blocked_arm() {
+    let mut rig = Rig::with_state_timeout("robomme", 0.5, Box::new(|measured| Ok(turn(measured, 0.9))), ms(1000));
+    (rig.arm.positions[0], rig.measured[0]) = (-0.8, -0.8);
+    rig.run(700);
+    assert!(rig.arm.velocities[0] > 0.7);
+    rig.delay_joint_states(400);
+    assert!(!rig.controller.is_latched(), "{}", rig.controller.hold());
+    rig.run(700);
+    assert!(rig.arm.velocities[0] > 0.7, "{}", rig.controller.hold());
+}
+
+#[test]
 fn a_policy_that_is_gone_or_late_holds_the_arm_and_its_late_chunk_is_never_run() {
     let mut rig = Rig::turning();
     rig.policy = Box::new(|_| Err(PolicyError::Unavailable("it hung up".into())));

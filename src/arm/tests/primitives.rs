@@ -86,6 +86,19 @@ fn a_way_out_of_the_workspace_or_out_of_reach_moves_nothing() {
 }
 
 #[test]
+fn joint_states_that_come_late_in_a_burst_do_not_pass_for_resistance() {
+    // Each burst begins just before a poll, which so sees the hand where it was as the states stopped.
+    for (after, delay) in [300, 600, 900].into_iter().flat_map(|after| [229, 289, 349].map(|delay| (after, delay))) {
+        let mut rig = Rig::with_state_timeout("robomme", 0.5, Box::new(|measured| Ok(turn(measured, 0.0))), ms(1000));
+        let goal = space::pose(&shifted(&rig, [0.0, 0.3, -0.1]));
+        start(&mut rig, Primitive::Move(goal));
+        rig.run(after);
+        rig.delay_joint_states(delay);
+        assert_eq!(finish(&mut rig, |_| {}), Ok(()), "{delay} ms late after {after} ms");
+    }
+}
+
+#[test]
 fn a_move_that_meets_resistance_stops_and_presses_no_more() {
     let mut rig = idle();
     let goal = shifted(&rig, [0.0, 0.0, -0.25]);

@@ -1,6 +1,6 @@
 //! A controller, an arm and a policy. Every millisecond of the arm's motion is checked against the robot file.
 
-use std::{f64::consts::FRAC_PI_2, fs, time::Duration};
+use std::{collections::VecDeque, f64::consts::FRAC_PI_2, fs, time::Duration};
 
 use gamma_arm::{
     Joints, Kinematics, Robot,
@@ -80,12 +80,16 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(embodiment: &str, speed_scale: f64, policy: Policy) -> Self {
+        Self::with_state_timeout(embodiment, speed_scale, policy, ms(150))
+    }
+
+    pub fn with_state_timeout(embodiment: &str, speed_scale: f64, policy: Policy, state_timeout: Duration) -> Self {
         let settings = Settings {
             is_dry_run: false,
             speed_scale,
             cycle: ms(10),
             cameras: vec![Camera::Front],
-            state_timeout: ms(150),
+            state_timeout,
             camera_timeout: ms(500),
             subgoal_timeout: ms(2400),
             policy_timeout: ms(2000),
@@ -144,6 +148,25 @@ impl Rig {
                 self.poll();
             }
         }
+    }
+
+    /// Holds the joint states back for a while. They then come in order, five times as fast as they were measured.
+    pub fn delay_joint_states(&mut self, milliseconds: u64) {
+        self.faults.push("joints");
+        let (names, mut backlog) = (self.robot.arm_to_drive().unwrap().names(), VecDeque::new());
+        let released = self.now + ms(milliseconds);
+        while self.now < released || !backlog.is_empty() {
+            self.run(1);
+            if self.now.as_millis().is_multiple_of(5) {
+                backlog.push_back((self.measured.clone(), ROBOT_CLOCK + self.now));
+            }
+            if self.now >= released
+                && let Some((joints, stamp)) = backlog.pop_front()
+            {
+                self.controller.handle_joints(&names, joints.as_slice(), stamp, self.now);
+            }
+        }
+        self.faults.pop();
     }
 
     fn is_due(&self, period: u128, source: &str) -> bool {
