@@ -1,5 +1,6 @@
 """A simulated arm, its cameras and a policy server, running in real time in this process."""
 
+import gc
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -32,6 +33,10 @@ class RealTime(ABC):
 
     def __enter__(self: Self) -> Self:
         with ExitStack() as stack:
+            # A full garbage collection stops every thread, for tenths of a second in a large process. The arm would
+            # then stand, and pass for blocked. Frozen objects are left out of it.
+            gc.freeze()
+            stack.callback(gc.unfreeze)
             context = rclpy.Context()
             rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
             stack.callback(context.try_shutdown)
