@@ -1,0 +1,99 @@
+rosbag2_bagfile_information:
+  compression_format: ''
+  compression_mode: ''
+  duration:
+    nanoseconds: 35206096712
+  files:
+  - duration:
+      nanoseconds: 35206096712
+    message_count: 786
+    path: 20261230T112020Z_c85ed6_0.mcap
+    starting_time:
+      nanoseconds_since_epoch: 1000000000000
+  - duration:
+      nanoseconds: 0
+    message_count: 1
+    path: 20261230T112020Z_c85ed6_1.mcap
+    starting_time:
+      nanoseconds_since_epoch: 1035200000000
+  message_count: 787
+  relative_file_paths:
+  - 20261230T112020Z_c85ed6_0.mcap
+  - 20261230T112020Z_c85ed6_1.mcap
+  starting_time:
+    nanoseconds_since_epoch: 1000000000000
+  storage_identifier: mcap
+  topics_with_message_count:
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/bank
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Bank
+  - message_count: 177
+    topic_metadata:
+      name: /gamma/camera/compressed
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sensor_msgs/msg/CompressedImage
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/claims
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Claims
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/decision
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Decision
+  - message_count: 2
+    topic_metadata:
+      name: /gamma/episode
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Episode
+  - message_count: 1
+    topic_metadata:
+      name: /gamma/mark
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Mark
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/proposal
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Proposal
+  - message_count: 8
+    topic_metadata:
+      name: /gamma/setup
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Setup
+  - message_count: 47
+    topic_metadata:
+      name: /gamma/subgoal
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Directive
+  - message_count: 276
+    topic_metadata:
+      name: /gamma/timing
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Timing
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/verdicts
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Verdicts
+  - message_count: 46
+    topic_metadata:
+      name: /gamma/window
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: gamma_ros/msg/Window
+  version: 5
