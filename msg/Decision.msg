@@ -3,7 +3,7 @@ Tick tick
 # The ruling on the proposal, if it held a subgoal.
 Verdict[<=1] verdict
 Subgoal[<=1] subgoal
-# The plan's later steps, as far as the bank can ground them.
+# The plan's later steps, as far as the bank can ground them. A bag of gamma's keeps the first ten.
 Subgoal[] remaining
 # Why the arm must hold. Empty when it may act on the subgoal.
 string hold

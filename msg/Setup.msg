@@ -2,6 +2,8 @@
 string node
 # gamma's.
 string version
+# The harness's alone: the version of the rules by which it judges. Empty in a record that names none.
+string rules
 Setting[] parameters
 # The name of each model and adapter that it has loaded, and what identifies its weights.
 Setting[] models

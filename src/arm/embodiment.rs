@@ -2,7 +2,7 @@
 
 use std::{f64::consts::TAU, time::Duration};
 
-use gamma_memory::yaml::{FileError, TextFile};
+use gamma_text::yaml::{FileError, TextFile};
 use indexmap::IndexMap;
 use k::{Isometry3, Vector3};
 use serde::Deserialize;

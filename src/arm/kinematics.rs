@@ -1,7 +1,7 @@
 //! From joint positions to the hand's pose and back, by a URDF.
 
 use anyhow::{Context, Result, bail, ensure};
-use gamma_memory::yaml::suggestion;
+use gamma_text::suggestion;
 use k::{
     Isometry3, JointType, Translation3, UnitQuaternion, Vector3,
     nalgebra::{Matrix6, Matrix6xX, Vector6},

@@ -11,7 +11,7 @@ pub mod primitive;
 pub mod robot;
 mod state;
 
-pub use gamma_memory::space;
+pub use gamma_world::space;
 pub use kinematics::Kinematics;
 pub use robot::Robot;
 pub use state::{JointReader, Reading};

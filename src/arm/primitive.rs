@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gamma_memory::{
+use gamma_world::{
     geometry::{Pixel, Pose, Position},
     stamp::Stamp,
 };

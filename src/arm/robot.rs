@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Context;
-use gamma_memory::yaml::{FileError, TextFile};
+use gamma_text::yaml::{FileError, TextFile};
 use indexmap::IndexMap;
 use serde::Deserialize;
 

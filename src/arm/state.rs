@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use gamma_memory::geometry::Pose;
+use gamma_world::geometry::Pose;
 
 use crate::{Joints, Kinematics, Robot, space};
 

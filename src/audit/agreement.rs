@@ -1,11 +1,8 @@
 //! The GAMMA paper's tick-level measures of a subgoal stream against a reference.
 
+use crate::{run::Run, streams::Streams};
+use gamma_tasks::reference::{Reference, SAME_OBJECT_PX, SAME_TIME_TICKS};
 use serde::Serialize;
-
-use crate::{
-    Run,
-    reference::{Reference, SAME_OBJECT_PX, SAME_TIME_TICKS, Streams},
-};
 
 #[derive(Debug, Serialize)]
 pub struct Agreement {

@@ -1,15 +1,15 @@
 //! Giving each failure to memory, grounding, timing or the policy, with the bank's line or its absence.
 
-use std::fmt;
-
-use gamma_memory::{bank::BankLine, event::Event, step::Step};
-use serde::Serialize;
-
 use crate::{
-    Moment, Run, When,
-    notes::NoteKind,
-    reference::{Reference, SAME_OBJECT_PX, SAME_TIME_TICKS, Span, Streams},
+    note::NoteKind,
+    run::Run,
+    streams::{Span, Streams},
+    timeline::{Moment, When},
 };
+use gamma_bank::{event::Event, line::BankLine, step::Step};
+use gamma_tasks::reference::{Reference, SAME_OBJECT_PX, SAME_TIME_TICKS};
+use serde::Serialize;
+use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -30,7 +30,12 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        f.pad(match self {
+            Self::Memory => "memory",
+            Self::Grounding => "grounding",
+            Self::Timing => "timing",
+            Self::Policy => "policy",
+        })
     }
 }
 
@@ -127,8 +132,9 @@ fn parting(run: &Run, ours: Option<&Span>, theirs: Option<&Span>) -> Option<Defe
         (Some(ours), Some(theirs)) => {
             let what = format!("\"{}\" came in place of \"{}\"", ours.sentence.text, theirs.sentence.text);
             let is_miscounted =
-                run.bank.iter().filter(|line| line.seq == ours.first.when.seq && is_progress(line)).count() > 1;
-            let line = brought_by.filter(|_| is_miscounted).or_else(|| object_line(run, ours.first)).or(brought_by);
+                run.timeline.bank.iter().filter(|line| line.seq == ours.first.when.seq && is_progress(line)).count()
+                    > 1;
+            let line = if is_miscounted { brought_by } else { object_line(run, ours.first).or(brought_by) };
             Some(Defect::new(
                 Kind::Memory,
                 if ours.ticks_after(theirs) < 0 { ours.first } else { theirs.first },
@@ -154,7 +160,7 @@ fn undone(run: &Run, streams: &Streams) -> Option<Defect> {
     else {
         return Some(Defect::new(Kind::Policy, last.first, what, None));
     };
-    let line = run.bank.iter().find(|line| line.seq == setback.when.seq && line.entry.event.is_setback());
+    let line = run.timeline.bank.iter().find(|line| line.seq == setback.when.seq && line.entry.event.is_setback());
     Some(Defect {
         when: setback.when,
         ..Defect::new(Kind::Policy, last.first, format!("{what}: {}", setback.what), line)
@@ -170,11 +176,11 @@ fn tracks(moment: &Moment) -> Vec<u32> {
 }
 
 fn is_progress(line: &BankLine) -> bool {
-    matches!(line.entry.event, Event::Completed { .. }) || line.entry.event.is_setback()
+    line.entry.event.is_progress()
 }
 
 fn written_by<'a>(run: &'a Run, moment: &Moment) -> impl Iterator<Item = &'a BankLine> {
-    run.bank[..run.bank.partition_point(|line| line.seq <= moment.when.seq)].iter().rev()
+    run.timeline.bank[..run.timeline.bank.partition_point(|line| line.seq <= moment.when.seq)].iter().rev()
 }
 
 /// The last line that moved the plan on or back.

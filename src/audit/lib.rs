@@ -1,49 +1,31 @@
-//! Judging a recorded run again, with no model and no ROS.
+//! Auditing a recorded run, with no model and no ROS. Start at [`read`].
 //!
-//! [`record`] streams a bag's ticks, and [`verify`] runs the harness on each. [`Run`] keeps the little that a diagnosis
-//! needs, so memory hardly grows with a run's length.
+//! [`record`] streams a bag's ticks, and each is asked two questions. `wholeness` asks whether the record agrees with
+//! itself, which holds for any version. [`rules`] asks whether today's harness would say the same.
+//!
+//! A [`Run`] keeps the little that a diagnosis needs, so memory hardly grows with a run's length.
 
 pub mod agreement;
-pub mod corpus;
+mod audit;
+mod comparison;
 pub mod defects;
 pub mod difference;
-pub mod notes;
+mod note;
+mod notes;
 mod reading;
 pub mod record;
-pub mod reference;
 pub mod report;
+pub mod rules;
 mod run;
-mod sentence;
 mod streams;
 pub mod summary;
 mod text;
+mod timeline;
 pub mod variant;
-pub mod verify;
+mod wholeness;
 
-use agreement::Agreement;
-use defects::Defect;
-use reference::Reference;
-pub use run::{Moment, Run, When};
-use serde::Serialize;
-
-/// A run and its diagnosis.
-#[derive(Serialize)]
-pub struct Audit {
-    #[serde(flatten)]
-    pub run: Run,
-    pub agreement: Option<Agreement>,
-    pub defects: Vec<Defect>,
-    #[serde(skip)]
-    pub reference: Option<Reference>,
-}
-
-impl Audit {
-    pub fn new(run: Run, reference: Option<Reference>) -> Self {
-        Self {
-            agreement: reference.as_ref().map(|reference| Agreement::of(&run, reference)),
-            defects: reference.as_ref().map_or(vec![], |reference| defects::find(&run, reference)),
-            run,
-            reference,
-        }
-    }
-}
+pub use audit::Audit;
+pub use note::NoteKind;
+pub use reading::{read, read_under};
+pub use run::Run;
+pub use wholeness::Wholeness;

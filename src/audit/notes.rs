@@ -1,21 +1,23 @@
-//! What the record alone shows: long deferrals, corrections, stalls, gaps and setbacks.
+//! Watching a record for long deferrals, corrections, stalls, gaps, setbacks and impossible times.
 
-use std::fmt;
+use std::mem;
 
-use gamma_memory::{
-    episode::{Directive, Outcome},
-    evidence::Evidence,
-    geometry::Point,
-    harness::VerdictKind,
-    pack::Pack,
-    stamp::Stamp,
-    tick::TickRecord,
-    window::{NoticeKind, Phase, Window},
-};
+use gamma_episode::{Directive, HoldCause, Outcome};
+use gamma_harness::{tick::TickRecord, verdict::VerdictKind};
 use gamma_storage::messages::ArmStatus;
-use serde::Serialize;
+use gamma_tasks::pack::Pack;
+use gamma_world::{
+    geometry::Point,
+    perception::LONGEST_GAP,
+    stamp::Stamp,
+    window::{Gap, NoticeKind, Phase, Tick, Window},
+};
 
-use crate::{Run, When};
+use crate::{
+    note::{Note, NoteKind},
+    run::Run,
+    timeline::When,
+};
 
 /// A writer is often a tick or two early.
 const LONG_DEFERRAL_TICKS: u32 = 3;
@@ -24,116 +26,124 @@ const STALL_TICKS: u32 = 5;
 /// The box of a still hand jitters by less.
 const STILL_PX: f32 = 3.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NoteKind {
-    Deferral,
-    Correction,
-    Stall,
-    Gap,
-    Setback,
+/// What a note is about. Ticks in a row with the same matter make one note.
+#[derive(Clone, PartialEq)]
+enum Matter {
+    Deferral { claim: String },
+    Correction { claim: String },
+    Gap(Gap),
+    Setback { line: u32 },
+    ExecutorFailure { plan_step: u32 },
+    Hold,
+    StillHand { plan_step: u32 },
+    Time,
 }
 
-impl fmt::Display for NoteKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+impl Matter {
+    fn kind(&self) -> NoteKind {
+        match self {
+            Self::Deferral { .. } => NoteKind::Deferral,
+            Self::Correction { .. } => NoteKind::Correction,
+            Self::Gap(_) => NoteKind::Gap,
+            Self::Setback { .. } | Self::ExecutorFailure { .. } => NoteKind::Setback,
+            Self::Hold | Self::StillHand { .. } => NoteKind::Stall,
+            Self::Time => NoteKind::Time,
+        }
     }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Note {
-    pub kind: NoteKind,
-    #[serde(flatten)]
-    pub when: When,
-    /// How many in a row.
-    pub ticks: u32,
-    pub what: String,
 }
 
 #[derive(Default)]
 pub struct Notes {
-    /// Those of the last tick, which the next may prolong.
-    open: Vec<Note>,
+    /// The last tick's, which the next may prolong.
+    open: Vec<(Matter, Note)>,
     closed: Vec<Note>,
+    /// Where the hand has been since it last moved.
     hand: Option<Point>,
-    /// Holds from outside the memory stage, with the window that each rests on.
+    /// The last tick whose time was possible.
+    last_tick: Option<Tick>,
+    /// When the conductor or a latch stopped the arm, and why.
     holds: Vec<(Stamp, String)>,
-    decided_holds: Vec<String>,
+    last_hold: Option<HoldCause>,
+    is_latched: bool,
 }
 
 impl Notes {
-    pub fn watch(&mut self, pack: &Pack, when: When, window: &Window, stages: &TickRecord) {
-        let decision = &stages.decision;
-        let mut seen: Vec<(NoteKind, String)> = vec![];
-        for verdict in stages.verdicts.verdicts.iter().chain(&decision.verdict) {
-            let claim = &verdict.claim;
-            match (verdict.kind, verdict.rewording()) {
-                (VerdictKind::Defer, _) => seen.push((NoteKind::Deferral, claim.clone())),
-                (_, Some(correction)) => seen.push((NoteKind::Correction, format!("{claim}  ->  {correction}"))),
-                (VerdictKind::Correct, None) => {
-                    seen.push((NoteKind::Correction, format!("{claim}: its point is moved")))
+    pub fn watch(&mut self, pack: Option<&Pack>, when: When, window: &Window, stages: &TickRecord) {
+        let mut seen = overruled(stages);
+        seen.extend(window.gaps.iter().map(|gap| (Matter::Gap(*gap), gap.to_string())));
+        seen.extend(setbacks(window, stages));
+        if let (Phase::Execution, Some(hold)) = (window.tick.phase, &stages.decision.hold) {
+            seen.push((Matter::Hold, format!("the arm holds: {}", hold.reason())));
+        }
+        seen.extend(pack.and_then(|pack| self.still_hand(pack, window, stages)));
+        seen.extend(self.impossible_time(&window.tick));
+
+        let mut before = mem::take(&mut self.open);
+        for (matter, what) in seen {
+            let note = match before.iter().position(|(open, _)| *open == matter) {
+                Some(at) => {
+                    let (_, note) = before.remove(at);
+                    Note { ticks: note.ticks + 1, ..note }
                 }
-                _ => {}
-            }
+                None => Note { kind: matter.kind(), when, ticks: 1, what },
+            };
+            self.open.push((matter, note));
         }
-        seen.extend(window.gaps.iter().map(|gap| (NoteKind::Gap, gap.to_string())));
-        let setbacks =
-            stages.bank.new_lines().iter().filter(|line| line.entry.event.is_setback()).map(|it| it.entry.text.clone());
-        let failures = window.notices.iter().filter(|it| it.kind == NoticeKind::ExecutorFailed);
-        let failures = failures.map(|notice| format!("the executor failed: {}", notice.text));
-        seen.extend(setbacks.chain(failures).map(|what| (NoteKind::Setback, what)));
-
-        if window.tick.phase == Phase::Execution && !decision.hold.is_empty() {
-            seen.push((NoteKind::Stall, format!("the arm holds: {}", decision.hold)));
-        }
-        let hand = window.views.last().and_then(|view| view.hand(pack)).map(|bounds| bounds.centre);
-        let is_still = hand.zip(self.hand).is_some_and(|(now, before)| now.distance(before) < STILL_PX);
-        self.hand = if is_still { self.hand } else { hand };
-        // A step that ends on a prediction is a wait.
-        let acting = decision
-            .state
-            .attempt
-            .iter()
-            .filter(|it| it.subgoal.step.is_some() && !it.evidence.iter().any(Evidence::is_prediction));
-        seen.extend(
-            acting
-                .filter(|_| is_still)
-                .map(|it| (NoteKind::Stall, format!("the hand is still at \"{}\"", it.subgoal.text))),
-        );
-        if !self.decided_holds.contains(&decision.hold) {
-            self.decided_holds.push(decision.hold.clone());
-        }
-
-        let mut before = std::mem::take(&mut self.open);
-        for (kind, what) in seen {
-            let going_on = before.extract_if(.., |note| note.kind == kind && note.what == what).next();
-            self.open.push(
-                going_on.map_or(Note { kind, when, ticks: 1, what }, |note| Note { ticks: note.ticks + 1, ..note }),
-            );
-        }
-        self.closed.extend(before.into_iter().filter(Note::is_notable));
+        self.keep_the_notable(before);
     }
 
+    fn still_hand(&mut self, pack: &Pack, window: &Window, stages: &TickRecord) -> Option<(Matter, String)> {
+        let hand = window.views.last().and_then(|view| view.hand(pack.classes())).map(|bounds| bounds.centre);
+        let is_still = hand.zip(self.hand).is_some_and(|(now, before)| now.distance(before) < STILL_PX);
+        if !is_still {
+            self.hand = hand;
+            return None;
+        }
+        let attempt = stages.decision.state.attempt.as_ref()?;
+        let should_move = attempt.subgoal.step.is_some() && !attempt.is_predicted();
+        let matter = Matter::StillHand { plan_step: attempt.subgoal.plan_step };
+        should_move.then(|| (matter, format!("the hand is still at \"{}\"", attempt.subgoal.text)))
+    }
+
+    /// Within a phase the ticks follow each other. A new phase starts afresh, but within the longest gap of the camera's.
+    fn impossible_time(&mut self, tick: &Tick) -> Option<(Matter, String)> {
+        let is_possible = match &self.last_tick {
+            None => tick.end >= Stamp(0),
+            Some(last) if tick.number > 0 => last.end < tick.end && tick.end <= last.end + LONGEST_GAP,
+            Some(last) => last.end - LONGEST_GAP <= tick.end && tick.end <= last.end + 2 * LONGEST_GAP,
+        };
+        if is_possible {
+            self.last_tick = Some(tick.clone());
+            return None;
+        }
+        let before =
+            self.last_tick.as_ref().map_or(String::new(), |last| format!(", after one that ends at {}", last.end));
+        Some((Matter::Time, format!("the tick cannot end at second {}{before}", tick.end)))
+    }
+
+    /// The harness's holds are noted from its decisions, and an episode's start and end are no stalls.
     pub fn hear(&mut self, directive: &Directive) {
-        self.add_hold(directive.tick.end, &directive.hold);
+        let cause = directive.hold_cause();
+        if matches!(cause, Some(HoldCause::Stale | HoldCause::Node)) && cause != self.last_hold {
+            self.holds.push((directive.tick.end, directive.hold_reason().into()));
+        }
+        self.last_hold = cause;
     }
 
     pub fn hear_arm(&mut self, stamp: Stamp, status: &ArmStatus) {
-        self.add_hold(stamp, if status.is_latched { &status.hold } else { "" });
-    }
-
-    fn add_hold(&mut self, stamp: Stamp, why: &str) {
-        if !why.is_empty() && self.holds.last().is_none_or(|(_, last)| last != why) {
-            self.holds.push((stamp, why.into()));
+        if status.is_latched && !self.is_latched {
+            self.holds.push((stamp, status.hold.clone()));
         }
+        self.is_latched = status.is_latched;
     }
 
     pub fn close(mut self, run: &Run) -> Vec<Note> {
-        self.closed.extend(self.open.into_iter().filter(Note::is_notable));
-        let is_news = |why: &String| !self.decided_holds.contains(why) && !why.starts_with(Directive::ENDED);
-        for (stamp, why) in self.holds.iter().filter(|(_, why)| is_news(why)) {
-            let ticks_before = run.moments.partition_point(|it| it.when.time <= stamp.seconds_since(run.first_image));
-            let when = run.moments.get(ticks_before.saturating_sub(1)).map(|moment| moment.when).unwrap_or_default();
+        let open = mem::take(&mut self.open);
+        self.keep_the_notable(open);
+        let moments = &run.timeline.moments;
+        for (stamp, why) in self.holds {
+            let ticks_before = moments.partition_point(|it| it.when.time <= stamp.seconds_since(run.first_image));
+            let when = moments.get(ticks_before.saturating_sub(1)).map(|moment| moment.when).unwrap_or_default();
             self.closed.push(Note { kind: NoteKind::Stall, when, ticks: 1, what: format!("the arm holds: {why}") });
         }
         // A recording that is played ends within its last window.
@@ -142,15 +152,48 @@ impl Notes {
         self.closed.sort_by_key(|note| note.when.seq);
         self.closed
     }
-}
 
-impl Note {
-    fn is_notable(&self) -> bool {
-        self.ticks
-            >= match self.kind {
+    fn keep_the_notable(&mut self, ended: Vec<(Matter, Note)>) {
+        for (_, note) in ended {
+            let least_ticks = match note.kind {
                 NoteKind::Deferral => LONG_DEFERRAL_TICKS,
                 NoteKind::Stall => STALL_TICKS,
-                NoteKind::Correction | NoteKind::Gap | NoteKind::Setback => 1,
+                NoteKind::Correction | NoteKind::Gap | NoteKind::Setback | NoteKind::Time => 1,
+            };
+            if note.ticks >= least_ticks {
+                self.closed.push(note);
             }
+        }
     }
+}
+
+fn overruled(TickRecord { verdicts, decision, .. }: &TickRecord) -> Vec<(Matter, String)> {
+    let mut seen = vec![];
+    for verdict in verdicts.verdicts.iter().chain(&decision.verdict) {
+        let claim = verdict.claim.clone();
+        match (verdict.kind, verdict.rewording()) {
+            (VerdictKind::Defer, _) => seen.push((Matter::Deferral { claim: claim.clone() }, claim)),
+            (VerdictKind::Correct, rewording) => {
+                let what = match rewording {
+                    Some(correction) => format!("{claim}  ->  {correction}"),
+                    None => format!("{claim}: its point is moved"),
+                };
+                seen.push((Matter::Correction { claim }, what));
+            }
+            (VerdictKind::Admit | VerdictKind::Reject, _) => {}
+        }
+    }
+    seen
+}
+
+fn setbacks(window: &Window, stages: &TickRecord) -> Vec<(Matter, String)> {
+    let lines = stages.bank.new_lines().iter().filter(|line| line.entry.event.is_setback());
+    let mut seen: Vec<_> = lines.map(|line| (Matter::Setback { line: line.index }, line.entry.text.clone())).collect();
+    for notice in window.notices.iter().filter(|it| it.kind == NoticeKind::ExecutorFailed) {
+        seen.push((
+            Matter::ExecutorFailure { plan_step: notice.plan_step },
+            format!("the executor failed: {}", notice.text),
+        ));
+    }
+    seen
 }

@@ -1,86 +1,205 @@
 //! One pass over a bag: it is verified, and becomes a [`Run`].
 
-use std::{path::Path, sync::Arc};
+use std::{mem, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::{
-    episode::{Episode, Outcome},
-    evidence,
-    harness::{Gate, Switches},
-    pack::{Pack, Task},
+use gamma_episode::{Episode, Outcome};
+use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict::Gate};
+use gamma_storage::{bag::Bag, setup::Setup, stored};
+use gamma_tasks::{
+    digest::Contents,
+    instruction::Task,
+    pack::{self, Pack},
 };
-use gamma_storage::bag::Bag;
+use gamma_world::window::Window;
 
 use crate::{
+    comparison,
+    difference::Difference,
     notes::Notes,
-    record::{self, Ending, Item, RecordedTick},
-    run::{Divergence, Moment, Run, TimedGate, When},
-    verify::Verifier,
+    record::{self, Ending, Fault, Item, RecordedTick},
+    rules::{Rules, TodaysRules},
+    run::{Divergence, OtherJudgement, Run, TimedGate},
+    timeline::{Timeline, When},
+    wholeness::Wholeness,
 };
 
 /// The harness's setup is latched, so it is among the first messages of any record.
 const MAX_TICKS_BEFORE_SETUP: usize = 128;
 const NO_SETUP: &str =
     "it lacks the harness's /gamma/setup, which holds the pack; `gamma replay --out` makes a new record of it";
+const UNREADABLE_PACK: &str = "its pack cannot be read";
 
-impl Run {
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut reader =
-            Reader { run: Self { bag: path.display().to_string(), ..Self::default() }, ..Reader::default() };
-        let bag = Bag::open(path)?;
-        let read = record::read(&bag, false, |item| reader.take(item)).and_then(|ending| reader.finish(ending));
-        read.with_context(|| format!("cannot audit {}", path.display()))
-    }
+/// Makes the rules for a record's pack and switches.
+type MakeRules<'a> = &'a dyn Fn(Arc<Pack>, Switches) -> Box<dyn Rules>;
+
+pub fn read(path: &Path) -> Result<Run> {
+    read_under(path, &|pack, switches| Box::new(TodaysRules::new(pack, switches)))
+}
+
+/// The same, as a gamma with these rules would read it.
+pub fn read_under(path: &Path, make_rules: MakeRules) -> Result<Run> {
+    let mut reader = Reader::default();
+    reader.run.bag = path.display().to_string();
+    let bag = Bag::open(path)?;
+    let ending = record::read(&bag, false, |item| reader.take(item, make_rules));
+    ending.and_then(|ending| reader.finish(ending)).with_context(|| format!("cannot audit {}", path.display()))
 }
 
 #[derive(Default)]
 struct Reader {
     run: Run,
-    verifier: Option<(Arc<Pack>, Verifier)>,
-    /// They wait for the harness's setup.
-    early: Vec<RecordedTick>,
+    /// Ticks that wait for the harness's setup.
+    waiting: Vec<RecordedTick>,
+    /// `None` until that setup has come.
+    wholeness: Option<Wholeness>,
+    /// `None` also once they cannot judge the run.
+    rules: Option<Box<dyn Rules>>,
+    /// The run as those rules judge it, if others made the record.
+    judged: Timeline,
     notes: Notes,
     episode: Episode,
     gates: Vec<Gate>,
 }
 
 impl Reader {
-    fn take(&mut self, item: Item) -> Result<()> {
+    fn take(&mut self, item: Item, make_rules: MakeRules) -> Result<()> {
         match item {
-            Item::Tick(tick) => self.early.push(*tick),
-            Item::Setup(setup) => {
-                if setup.node == "harness" && self.verifier.is_none() {
-                    let pack = Arc::new(Pack::from_files(&setup.pack).context("its pack cannot be read")?);
-                    self.run.pack = Some(Arc::clone(&pack));
-                    self.verifier = Some((pack, Verifier::new(Switches::of(&setup))));
-                }
-                self.run.setups.extend((!self.run.setups.contains(&setup)).then_some(setup));
-            }
+            Item::Tick(tick) => self.waiting.push(*tick),
+            Item::Setup(setup) => self.add_setup(setup, make_rules)?,
             Item::Episode(episode) => self.episode = episode,
             Item::Mark(mark) => self.run.mark = Some(mark),
             Item::Directive(directive) => self.notes.hear(&directive),
             Item::Gate(gate) => self.gates.push(gate),
             Item::Arm(stamp, status) => self.notes.hear_arm(stamp, &status),
         }
-        match &mut self.verifier {
-            Some((pack, verifier)) => {
-                self.early.drain(..).for_each(|it| add(&mut self.run, &mut self.notes, pack, verifier, it))
-            }
-            None => ensure!(self.early.len() < MAX_TICKS_BEFORE_SETUP, NO_SETUP),
+        if self.wholeness.is_none() {
+            ensure!(self.waiting.len() < MAX_TICKS_BEFORE_SETUP, NO_SETUP);
+            return Ok(());
+        }
+        for tick in mem::take(&mut self.waiting) {
+            self.add_tick(&tick.window, &tick.stages);
         }
         Ok(())
     }
 
-    fn finish(self, Ending { damage, fault }: Ending) -> Result<Run> {
-        let Self { mut run, early, notes, episode, gates, .. } = self;
-        ensure!(early.is_empty(), NO_SETUP);
-        let has_no_end = episode.outcome == Outcome::Running;
-        run.warning = damage.or(has_no_end.then(|| "the record has no end, as when its recorder is killed".into()));
-        let is_short = run.warning.is_none() && run.ticks < episode.ticks;
-        let short =
-            is_short.then(|| (run.ticks, format!("the episode had {} ticks, and the record ends here", episode.ticks)));
-        run.divergence = run.divergence.or(fault.or(short).map(|(seq, what)| Divergence { seq, at: None, what }));
-        (run.outcome, run.reason) = (episode.outcome, episode.reason);
+    fn add_setup(&mut self, setup: Setup, make_rules: MakeRules) -> Result<()> {
+        if setup.node == "harness" {
+            match (self.run.setup("harness"), &mut self.wholeness) {
+                // It was respawned, and perhaps as another build or with other switches.
+                (Some(first), Some(wholeness)) => {
+                    wholeness.set_switches(setup.switches());
+                    self.run.rules.are_the_same &= setup.rules == first.rules && setup.switches() == first.switches();
+                }
+                _ => self.begin(&setup, make_rules)?,
+            }
+        }
+        if !self.run.setups.contains(&setup) {
+            self.run.setups.push(setup);
+        }
+        Ok(())
+    }
+
+    /// Sets up the two questions, by the harness's setup.
+    fn begin(&mut self, harness: &Setup, make_rules: MakeRules) -> Result<()> {
+        let files = harness.pack_files();
+        let contents = pack::check_sizes(&files).and_then(|()| Contents::of(&files)).context(UNREADABLE_PACK)?;
+        self.wholeness = Some(Wholeness::new(stored::pack_digests(&contents), harness.switches()));
+
+        let check = &mut self.run.rules;
+        check.recorded = (!harness.rules.is_empty()).then(|| harness.rules.clone());
+        match Pack::from_files(&files).map(Arc::new) {
+            Ok(pack) => {
+                let rules = make_rules(Arc::clone(&pack), harness.switches());
+                check.today = rules.version().into();
+                check.are_the_same = harness.rules == rules.version();
+                self.rules = Some(rules);
+                self.run.pack = Some(pack);
+            }
+            Err(error) if harness.rules == RULES_VERSION => return Err(error).context(UNREADABLE_PACK),
+            Err(error) => {
+                let first = Divergence { seq: 0, at: None, what: format!("{UNREADABLE_PACK}: {error}") };
+                check.today = RULES_VERSION.into();
+                check.what_if = Some(OtherJudgement { first, difference: None });
+            }
+        }
+        Ok(())
+    }
+
+    fn add_tick(&mut self, window: &Window, recorded: &TickRecord) {
+        if self.run.ticks == 0 {
+            self.name_the_run(window);
+        }
+        let when = When::new(&window.tick, self.run.first_image);
+        if self.run.divergence.is_none() {
+            let checked = self.wholeness.as_mut().map_or(Ok(()), |wholeness| wholeness.check(window, recorded));
+            let checked = checked.and_then(|()| self.judge_again(when, window, recorded));
+            self.run.divergence = checked.err().map(|what| Divergence { seq: when.seq, at: Some(when), what });
+        }
+        let run = &mut self.run;
+        self.notes.watch(run.pack.as_deref(), when, window, recorded);
+        run.timeline.add(when, recorded);
+        run.ticks += 1;
+        run.seconds = run.seconds.max(when.time);
+        run.given_up |= recorded.decision.has_given_up();
+    }
+
+    fn name_the_run(&mut self, first: &Window) {
+        let run = &mut self.run;
+        let pattern = run.pack.as_ref().and_then(|pack| match pack.task(&first.instruction) {
+            Ok(Task::Listed { index, .. }) => pack.spec().tasks[index].instructions.first(),
+            _ => None,
+        });
+        run.task = pattern.map_or(first.instruction.clone(), ToString::to_string);
+        run.episode.clone_from(&first.tick.episode);
+        run.instruction.clone_from(&first.instruction);
+        run.first_image = first.tick.end;
+    }
+
+    /// Under the rules that made the record, a difference is damage, and so the error. Under others it is a what-if.
+    fn judge_again(&mut self, when: When, window: &Window, recorded: &TickRecord) -> Result<(), String> {
+        let Some(rules) = &mut self.rules else { return Ok(()) };
+        let judged = rules.judge(window, &recorded.claims, &recorded.proposal).map_err(|error| error.to_string());
+        if let Ok(judged) = &judged {
+            self.judged.add(when, judged);
+        }
+        if self.run.rules.are_the_same {
+            return comparison::in_full(recorded, &judged?);
+        }
+        if judged.is_err() {
+            self.rules = None;
+        }
+        if let Err(what) = judged.and_then(|judged| comparison::in_effect(recorded, &judged)) {
+            let first = Divergence { seq: when.seq, at: Some(when), what };
+            self.run.rules.what_if.get_or_insert(OtherJudgement { first, difference: None });
+        }
+        Ok(())
+    }
+
+    fn finish(self, Ending { cut, fault }: Ending) -> Result<Run> {
+        let Self { mut run, waiting, judged, notes, episode, gates, .. } = self;
+        // A setup that is there, and malformed, is damage like any other.
+        ensure!(waiting.is_empty() || fault.is_some(), NO_SETUP);
+        run.warning = cut;
+        if run.warning.is_none() && episode.outcome == Outcome::Running {
+            run.warning = Some("the record has no end, as when its recorder is killed".into());
+        }
+        if let Some(Fault { seq, what }) = fault {
+            if run.divergence.as_ref().is_none_or(|found| seq < found.seq) {
+                run.divergence = Some(Divergence { seq, at: None, what });
+            }
+        } else if run.warning.is_none() && run.ticks < episode.ticks {
+            let what = format!("the episode had {} ticks, and the record ends here", episode.ticks);
+            run.divergence.get_or_insert(Divergence { seq: run.ticks, at: None, what });
+        }
+        if let Some(what_if) = &mut run.rules.what_if
+            && judged.moments.len() == run.timeline.moments.len()
+        {
+            what_if.difference = Some(Difference::between(&run.timeline, &judged));
+        }
+
+        run.outcome = episode.outcome;
+        run.reason = episode.reason;
         let timed = |Gate { stamp, plan_step, verdict, .. }| TimedGate {
             time: stamp.seconds_since(run.first_image),
             plan_step,
@@ -89,31 +208,7 @@ impl Reader {
             reason: verdict.reason,
         };
         run.gates = gates.into_iter().filter(|gate| gate.episode == run.episode).map(timed).collect();
-        Ok(Run { notes: notes.close(&run), ..run })
+        run.notes = notes.close(&run);
+        Ok(run)
     }
-}
-
-fn add(run: &mut Run, notes: &mut Notes, pack: &Pack, verifier: &mut Verifier, tick: RecordedTick) {
-    let RecordedTick { window, stages, .. } = tick;
-    if run.ticks == 0 {
-        let pattern = match pack.task(&window.instruction) {
-            Ok(Task::Listed { index, .. }) => pack.spec().tasks[index].instructions.first(),
-            _ => None,
-        };
-        run.task = pattern.map_or(window.instruction.clone(), ToString::to_string);
-        (run.episode, run.instruction) = (window.tick.episode.clone(), window.instruction.clone());
-        run.first_image = window.tick.end;
-    }
-    let when = When::new(&window.tick, run.first_image);
-    if run.divergence.is_none() {
-        let differs = verifier.check(pack, &window, &stages).err();
-        run.divergence = differs.map(|what| Divergence { seq: when.seq, at: Some(when), what });
-    }
-    notes.watch(pack, when, &window, &stages);
-    let decision = stages.decision;
-    let lacking = || decision.state.attempt.iter().map(|attempt| evidence::summary(&attempt.evidence)).collect();
-    let awaiting = if decision.hold.is_empty() { lacking() } else { decision.hold.clone() };
-    run.moments.push(Moment { when, subgoal: decision.subgoal, awaiting });
-    run.bank.extend_from_slice(stages.bank.new_lines());
-    (run.ticks, run.seconds, run.given_up) = (run.ticks + 1, when.time, run.given_up || decision.given_up);
 }

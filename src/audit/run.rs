@@ -1,55 +1,18 @@
 //! The little of a recorded run that a diagnosis needs.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
-use gamma_memory::{
-    bank::BankLine,
-    episode::{Mark, Outcome},
-    pack::Pack,
-    setup::Setup,
-    stamp::Stamp,
-    step::Subgoal,
-    window::{Phase, Tick},
-};
+use gamma_episode::{Mark, Outcome};
+use gamma_storage::{setup::Setup, stored::Storable};
+use gamma_tasks::{pack::Pack, reference::Reference};
+use gamma_world::stamp::Stamp;
 use serde::{Serialize, Serializer};
 
-use crate::notes::Note;
-
-/// A tick, as `gamma replay --json` names it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct When {
-    pub seq: u32,
-    #[serde(serialize_with = "as_text")]
-    pub phase: Phase,
-    pub tick: u32,
-    /// Seconds from the first image.
-    pub time: f64,
-}
-
-impl When {
-    pub fn new(tick: &Tick, first_image: Stamp) -> Self {
-        Self { seq: tick.seq, phase: tick.phase, tick: tick.number, time: tick.end.seconds_since(first_image) }
-    }
-}
-
-impl fmt::Display for When {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} tick {} ({:.1} s)", self.phase, self.tick, self.time)
-    }
-}
-
-fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
-}
-
-/// What the arm was told on one tick.
-#[derive(Clone, Debug, Default)]
-pub struct Moment {
-    pub when: When,
-    pub subgoal: Option<Subgoal>,
-    /// Why there is none, or else what its evidence lacks.
-    pub awaiting: String,
-}
+use crate::{
+    difference::Difference,
+    note::Note,
+    timeline::{Timeline, When, as_text},
+};
 
 #[derive(Debug, Serialize)]
 pub struct TimedGate {
@@ -61,12 +24,32 @@ pub struct TimedGate {
     pub reason: String,
 }
 
+/// The first tick on which two things that should agree do not.
 #[derive(Debug, Serialize)]
 pub struct Divergence {
     pub seq: u32,
     /// `None` if that tick cannot be read.
     pub at: Option<When>,
     pub what: String,
+}
+
+/// How the rules that made a record stand to this gamma's.
+#[derive(Debug, Default, Serialize)]
+pub struct RulesCheck {
+    /// `None` for a record that names no version of its rules.
+    pub recorded: Option<String>,
+    pub today: String,
+    pub are_the_same: bool,
+    /// Where today's rules would have judged otherwise. It is no damage, and is only ever set under other rules.
+    pub what_if: Option<OtherJudgement>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OtherJudgement {
+    #[serde(flatten)]
+    pub first: Divergence,
+    /// `None` if today's rules cannot judge the run at all.
+    pub difference: Option<Difference>,
 }
 
 #[derive(Default, Serialize)]
@@ -79,47 +62,50 @@ pub struct Run {
     #[serde(serialize_with = "as_text")]
     pub outcome: Outcome,
     pub reason: String,
-    /// The operator's last.
+    /// The operator's last mark.
+    #[serde(serialize_with = "as_stored")]
     pub mark: Option<Mark>,
     /// Whether a step spent its budget.
     pub given_up: bool,
     pub ticks: u32,
     pub seconds: f64,
+    /// Damage: the record disagrees with itself, or with the very rules that made it.
     pub divergence: Option<Divergence>,
-    /// Why the record is not whole.
+    pub rules: RulesCheck,
+    /// Why the record ends early.
     pub warning: Option<String>,
     pub notes: Vec<Note>,
     /// Baton's, as they were recorded. They are not judged again.
     pub gates: Vec<TimedGate>,
-    #[serde(serialize_with = "texts")]
-    pub bank: Vec<BankLine>,
+    #[serde(flatten)]
+    pub timeline: Timeline,
     #[serde(skip)]
     pub setups: Vec<Setup>,
+    /// `None` if today's rules cannot read it.
     #[serde(skip)]
     pub pack: Option<Arc<Pack>>,
     #[serde(skip)]
     pub first_image: Stamp,
-    /// One for each tick.
-    #[serde(skip)]
-    pub moments: Vec<Moment>,
 }
 
-fn texts<S: Serializer>(lines: &[BankLine], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(lines.iter().map(|line| &line.entry.text))
+fn as_stored<S: Serializer>(mark: &Option<Mark>, serializer: S) -> Result<S::Ok, S::Error> {
+    mark.store().serialize(serializer)
 }
 
 impl Run {
-    /// The first that this node recorded.
+    /// The first setup that this node recorded.
     pub fn setup(&self, node: &str) -> Option<&Setup> {
         self.setups.iter().find(|setup| setup.node == node)
-    }
-
-    pub fn executed(&self) -> &[Moment] {
-        &self.moments[self.moments.iter().take_while(|it| it.when.phase == Phase::Demonstration).count()..]
     }
 
     /// By the operator's word or, without it, by a step's budget.
     pub fn has_failed(&self) -> bool {
         self.mark.as_ref().map_or(self.given_up, |mark| !mark.succeeded)
+    }
+
+    /// Whether a reference says anything of this run's execution.
+    pub fn is_covered_by(&self, reference: &Reference) -> bool {
+        let executed = self.timeline.executed();
+        executed.is_empty() || executed.iter().any(|moment| reference.at(moment.when.time).is_some())
     }
 }

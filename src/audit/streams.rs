@@ -1,9 +1,7 @@
 //! A run's subgoals beside a reference's, each as runs of equal sentences.
 
-use crate::{Moment, Run, reference::Reference, sentence::Sentence};
-
-/// Two streams that are sampled once a tick may differ by this much and agree.
-pub const SAME_TIME_TICKS: i64 = 1;
+use crate::{run::Run, timeline::Moment};
+use gamma_tasks::reference::{Reference, Sentence};
 
 /// A run of ticks with the same words.
 #[derive(Debug)]
@@ -32,7 +30,7 @@ impl<'a> Streams<'a> {
         let tick = |moment: &'a Moment| {
             Some((moment, moment.subgoal.as_ref().map(|it| Sentence::new(&it.text)), reference.at(moment.when.time)?))
         };
-        let mut ticks: Vec<_> = run.executed().iter().filter_map(tick).collect();
+        let mut ticks: Vec<_> = run.timeline.executed().iter().filter_map(tick).collect();
         // A reference need not say that the task is over. Its last sentence then ends where ours does.
         let is_finished = |moment: &Moment| moment.subgoal.as_ref().is_some_and(|subgoal| subgoal.step.is_none());
         let last = reference.last().map(|it| &it.words);

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use gamma_memory::episode::Outcome;
+use gamma_episode::Outcome;
 use serde::Serialize;
 
-use crate::{Audit, defects::Kind};
+use crate::{audit::Audit, defects::Kind};
 
 #[derive(Clone, Default, Serialize)]
 pub struct Tally {
@@ -58,7 +58,12 @@ impl Summary {
         let divergence = run.divergence.as_ref().map(|it| format!("divergent at seq {}: {}", it.seq, it.what));
         let defect = defects.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
         let note = run.notes.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
-        let finding = divergence.or(run.warning.clone()).or(defect).or(note);
+        let what_if = run
+            .rules
+            .what_if
+            .as_ref()
+            .map(|it| format!("what if, under today's rules, at seq {}: {}", it.first.seq, it.first.what));
+        let finding = divergence.or(run.warning.clone()).or(defect).or(note).or(what_if);
         self.runs.push(Row { bag: run.bag.clone(), is_divergent: run.divergence.is_some(), finding });
     }
 }

@@ -1,35 +1,25 @@
 //! An audit as a person reads it in a terminal.
 
-use std::fmt::{self, Display, Formatter};
-
-use gamma_memory::harness::Switches;
-
 use crate::{
-    Audit,
     agreement::Agreement,
+    audit::Audit,
     difference::Difference,
-    run::{Divergence, TimedGate},
+    run::{Divergence, OtherJudgement, Run, TimedGate},
 };
+use gamma_harness::switches::Switches;
+use gamma_storage::setup::Setting;
+use std::fmt::{self, Display, Formatter};
 
 impl Audit {
     /// What it says of the record and of the outcome, a sentence each.
     pub fn headlines(&self) -> Vec<String> {
         let run = &self.run;
-        let mut lines = vec![match &run.divergence {
-            None => {
-                format!("Verified: the harness gives the same verdicts, bank and subgoals on all {} ticks.", run.ticks)
-            }
-            Some(Divergence { at: Some(when), what, .. }) => format!("Divergent at {when}: {what}."),
-            Some(Divergence { seq, what, .. }) => format!("Divergent at the tick with seq {seq}: {what}."),
-        }];
-        let by_another =
-            run.setup("harness").filter(|it| run.divergence.is_some() && it.version != env!("CARGO_PKG_VERSION"));
-        lines.extend(
-            by_another.map(|setup| format!("gamma {} recorded it, whose harness may rule otherwise.", setup.version)),
-        );
-        let switches = run.setup("harness").map(|setup| Switches::of(setup).settings()).unwrap_or_default();
-        let off: Vec<&str> =
-            switches.iter().filter(|it| it.value == "false" && it.name != "ask").map(|it| &*it.name).collect();
+        let mut lines = verification(run);
+        // Not to ask the operator weakens no evidence.
+        let switches =
+            run.setup("harness").map_or_else(Switches::default, |it| Switches { ask: true, ..it.switches() });
+        let off = Setting::of_switches(switches).into_iter().filter(|it| it.value == "false");
+        let off: Vec<String> = off.map(|it| it.name).collect();
         if !off.is_empty() {
             lines.push(format!("The harness ran without {}, so lines and subgoals may lack evidence.", off.join(", ")));
         }
@@ -48,11 +38,52 @@ impl Audit {
     }
 }
 
+/// The answers to an audit's two questions: whether the record is whole, and whether today's rules say the same.
+fn verification(run: &Run) -> Vec<String> {
+    let ticks = run.ticks;
+    if let Some(divergence) = &run.divergence {
+        return vec![format!("Divergent at {divergence}.")];
+    }
+    if run.rules.are_the_same {
+        return vec![format!("Verified: the harness gives the same verdicts, bank and subgoals on all {ticks} ticks.")];
+    }
+    let today = match &run.rules.what_if {
+        None => "Other rules made it, and today's give the same verdicts, bank and subgoals.".into(),
+        Some(OtherJudgement { first, difference: Some(_) }) => {
+            format!(
+                "Other rules made it, and today's judge it otherwise. That is a what-if, and no damage. They first differ at {first}."
+            )
+        }
+        Some(OtherJudgement { first, difference: None }) => {
+            format!(
+                "Other rules made it, and today's cannot judge all of it. That is no damage. They first differ at {first}."
+            )
+        }
+    };
+    vec![
+        format!("Verified: the record's verdicts, bank and subgoals agree with each other on all {ticks} ticks."),
+        today,
+    ]
+}
+
+impl Display for Divergence {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.at {
+            Some(when) => write!(f, "{when}: {}", self.what),
+            None => write!(f, "the tick with seq {}: {}", self.seq, self.what),
+        }
+    }
+}
+
 impl Display for Audit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Episode {}: {}", self.run.episode, self.run.instruction)?;
         self.headlines().iter().try_for_each(|line| writeln!(f, "{line}"))?;
-        self.diagnosis().fmt(f)
+        self.diagnosis().fmt(f)?;
+        match self.run.rules.what_if.as_ref().and_then(|it| it.difference.as_ref()) {
+            Some(difference) => write!(f, "\nWhat if today's rules had judged it:\n{difference}"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -69,7 +100,7 @@ impl Display for Diagnosis<'_> {
         }
         for defect in defects {
             writeln!(f, "  {:<10} {}: {}", defect.kind, defect.when, defect.what)?;
-            for line in run.bank.iter().filter(|line| Some(line.index) == defect.line) {
+            for line in run.timeline.bank.iter().filter(|line| Some(line.index) == defect.line) {
                 writeln!(f, "{:13}line {}: {}", "", line.index, line.entry.text)?;
             }
             defect.absent.iter().try_for_each(|absent| writeln!(f, "{:13}no line: {absent}", ""))?;

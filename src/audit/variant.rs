@@ -1,18 +1,20 @@
 //! A pack with some values changed, for a what-if.
 
 use anyhow::{Context, Result, bail};
-use gamma_memory::{pack::Pack, yaml::TextFile};
+use gamma_tasks::pack::Pack;
 use serde_yaml::Value;
 
 /// Each change is `KEY.KEY=VALUE`, where a key may be a place in a list, and the value is YAML.
 pub fn of(pack: &Pack, changes: &[String]) -> Result<Pack> {
     let mut files = pack.files().to_vec();
-    if let Some(file) = files.first_mut().filter(|_| !changes.is_empty()) {
-        let mut spec: Value = TextFile { name: file.name.clone(), text: file.value.clone() }.parse()?;
+    if !changes.is_empty()
+        && let Some(file) = files.first_mut()
+    {
+        let mut spec: Value = file.parse()?;
         for change in changes {
             apply(&mut spec, change).with_context(|| format!("--set {change}"))?;
         }
-        file.value = serde_yaml::to_string(&spec)?;
+        file.text = serde_yaml::to_string(&spec)?;
     }
     // The line would be that of a file that nobody has seen.
     Pack::from_files(&files).map_err(|error| anyhow::anyhow!("the changed pack is refused: {}", error.message))

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use gamma_arm::primitive::{Fault, Primitive};
-use gamma_memory::{
-    harness::{
-        Subject, Verdict,
-        VerdictKind::{Admit, Reject},
-    },
-    pack::Pack,
-    step::{Step, Subgoal},
+use gamma_bank::step::{Step, Subgoal};
+use gamma_harness::verdict::{
+    Subject, Verdict,
+    VerdictKind::{Admit, Reject},
 };
+use gamma_tasks::pack::Pack;
 
 use crate::{
     Brief, Memory, Model, Report, Rig, Subtask, places::Places, posture::Posture, runner::Runner, subtask::taker,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gamma_memory::yaml::{FileError, TextFile};
+use gamma_text::yaml::{FileError, TextFile};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{

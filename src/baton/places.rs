@@ -6,9 +6,9 @@ use gamma_arm::{
     primitive::{Fault, Primitive},
     space::{self, Isometry, Vector},
 };
-use gamma_memory::{
+use gamma_world::{
     geometry::Pixel,
-    step::Object,
+    object::Object,
     window::{Presence, Track, Window},
 };
 

@@ -1,11 +1,9 @@
 //! What Baton needs of the world. Each call returns once it is done.
 
 use gamma_arm::primitive::{Effect, Fault, Primitive};
-use gamma_memory::{
-    beliefs::Beliefs,
-    harness::Verdict,
-    window::{Detection, Window},
-};
+use gamma_bank::beliefs::Beliefs;
+use gamma_harness::verdict::Verdict;
+use gamma_world::window::{Detection, Window};
 
 pub trait Rig {
     fn perform(&mut self, primitive: Primitive) -> Result<Effect, Fault>;

@@ -6,16 +6,13 @@ use gamma_arm::{
     primitive::{Effect, Fault, Invocation, Primitive},
     space::{self, Vector},
 };
-use gamma_memory::{
-    geometry::Pose,
-    harness::{
-        Subject, Verdict,
-        VerdictKind::{self, Admit, Correct, Defer, Reject},
-    },
-    pack::Pack,
-    step::{Object, Step},
-    window::Presence,
+use gamma_bank::step::Step;
+use gamma_harness::verdict::{
+    Subject, Verdict,
+    VerdictKind::{self, Admit, Correct, Defer, Reject},
 };
+use gamma_tasks::pack::Pack;
+use gamma_world::{geometry::Pose, object::Object, window::Presence};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -144,7 +141,8 @@ impl Runner<'_> {
         let (class, (window, _)) = (self.object(&ready.slot)?.class.clone(), self.rig.scene());
         let alike = window.tracks.iter().filter(|it| it.class == class && it.presence != Presence::Gone);
         let group = self.pack.spec().classes.get(&class).and_then(|it| it.group.as_ref());
-        let kin = group.into_iter().flat_map(|group| self.pack.members(group)).filter(|it| *it != class).collect();
+        let kin =
+            group.into_iter().flat_map(|group| self.pack.classes().members(group)).filter(|it| *it != class).collect();
         let sought = Sought { class: &class, kin, place, is_unique: alike.count() <= 1 };
         let ((mut times, mut metres), mut last) = (RESTAGINGS, Vector::zeros());
         loop {

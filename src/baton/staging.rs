@@ -6,7 +6,7 @@ use gamma_arm::{
     primitive::Primitive,
     space::{self, Isometry, Vector},
 };
-use gamma_memory::geometry::Pose;
+use gamma_world::geometry::Pose;
 
 use crate::{contract::Entry, skill::Move};
 

@@ -2,12 +2,9 @@
 
 use anyhow::{Context, Result, anyhow};
 use gamma_arm::primitive::Until;
-use gamma_memory::{
-    evidence::{DEFAULT_RISE, Predicate},
-    pack::Pack,
-    plan,
-    step::Step,
-};
+use gamma_bank::step::Step;
+use gamma_evidence::{Grip, Predicate, Reference};
+use gamma_tasks::{pack::Pack, plan};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subtask {
@@ -30,17 +27,19 @@ impl Subtask {
         let evidence = &pack.spec().sentences[&step.sentence].evidence;
         let slots: Vec<String> = step.objects().map(|(slot, _)| slot.into()).collect();
         // A predicate names what is moved first, and where it goes last.
-        let named = evidence.iter().map(Predicate::slots).max_by_key(Vec::len).and_then(|it| it.last().copied());
-        let target =
-            named.or(slots.last()).with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
-        let stop = |predicate: &Predicate| match predicate {
-            Predicate::Lifted { rise, .. } => Some((Until::Lifted, rise.unwrap_or(DEFAULT_RISE).into())),
-            _ if predicate.lets_go() => Some((Until::Released, 0.0)),
-            _ => predicate.taken().map(|_| (Until::Grasped, 0.0)),
+        let named = evidence.iter().map(object_slots).max_by_key(Vec::len).and_then(|it| it.last().copied());
+        let target = named
+            .or(slots.last().map(String::as_str))
+            .with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
+        let stop = |predicate: &Predicate| match predicate.grip() {
+            Grip::Lifts { rise, .. } => Some((Until::Lifted, rise.into())),
+            Grip::Takes { .. } => Some((Until::Grasped, 0.0)),
+            Grip::LetsGo => Some((Until::Released, 0.0)),
+            Grip::Unchanged => None,
         };
         let (until, rise) =
             evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));
-        Ok(Self { kind: plain(&kind), words, target: target.clone(), slots, until, rise })
+        Ok(Self { kind: plain(&kind), words, target: target.into(), slots, until, rise })
     }
 
     pub fn takes(&self) -> bool {
@@ -50,6 +49,14 @@ impl Subtask {
     pub fn lets_go(&self) -> bool {
         self.until == Until::Released
     }
+}
+
+fn object_slots(predicate: &Predicate) -> Vec<&str> {
+    let slot = |reference| match reference {
+        Reference::ObjectSlot(slot) => Some(slot),
+        Reference::NumberSlot(_) | Reference::Class(_) => None,
+    };
+    predicate.references().into_iter().filter_map(slot).collect()
 }
 
 /// A subtask's kind, however it was typed.

@@ -4,7 +4,7 @@ use gamma_arm::{
     primitive::{Fault, Primitive},
     space::{self, Vector},
 };
-use gamma_memory::{
+use gamma_world::{
     geometry::{Point, nearest},
     window::Detection,
 };

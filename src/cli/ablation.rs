@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use gamma_memory::{
-    harness::Switches,
-    setup::{Setting, Setup},
-    tick::Memory,
-};
-use gamma_pipeline::catalog::PackFolder;
+use gamma_catalog::PackFolder;
+use gamma_harness::{switches::Switches, tick::Memory};
+use gamma_storage::setup::{Setting, Setup};
 
 use crate::liar::Liar;
 
@@ -67,9 +64,9 @@ impl Ablation {
                 writer.parameters.extend([Setting::new("lies", lies), Setting::new("seed", self.seed)]);
             }
         }
-        let mut parameters = memory.switches.settings();
+        let mut parameters = Setting::of_switches(memory.switches);
         parameters.push(Setting::new("pack", std::path::absolute(&pack.folder).unwrap_or_default().display()));
-        setups.push(Setup { pack: pack.pack.files().into(), ..Setup::new("harness", parameters) });
+        setups.push(Setup::new("harness", parameters).of_harness(&pack.pack));
         memory
     }
 

@@ -7,9 +7,11 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand, ValueEnum};
-use gamma_memory::bank::BankLine;
-use gamma_pipeline::catalog;
-use gamma_storage::bank_store::{BankStore, StoredEpisode, StoredLines};
+use gamma_bank::line::BankLine;
+use gamma_storage::{
+    bank_store::{BankStore, StoredEpisode, StoredLines},
+    stored::Storable,
+};
 use serde_json::json;
 
 use crate::terminal::print;
@@ -54,7 +56,7 @@ enum Format {
 }
 
 pub fn run(Arguments { file, verb }: &Arguments) -> Result<ExitCode> {
-    let store = BankStore::open_to_read(&catalog::data_path(file, "bank.sqlite")?)?;
+    let store = BankStore::open_to_read(&gamma_catalog::data_path(file, "bank.sqlite")?)?;
     let all = store.episodes()?;
     let named = |ids: &[String]| -> Result<Vec<&StoredEpisode>> {
         let find = |id: &String| {
@@ -119,7 +121,7 @@ fn export(store: &BankStore, episodes: &[&StoredEpisode], format: Format) -> Res
             match format {
                 Format::Text => print(format_args!("{index:>3}  {}\n", entry.text))?,
                 Format::Jsonl => {
-                    let line = json!({ "episode": id, "instruction": instruction, "index": index, "seq": seq, "entry": entry, "hash": hash });
+                    let line = json!({ "episode": id, "instruction": instruction, "index": index, "seq": seq, "entry": entry.store(), "hash": hash });
                     writeln!(io::stdout(), "{line}")?;
                 }
                 Format::Csv => {

@@ -4,9 +4,8 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use gamma_memory::stamp::Stamp;
-use gamma_pipeline::{
-    catalog::{self, PackFolder},
+use gamma_catalog::PackFolder;
+use gamma_grounding::{
     labels::{
         self, LabelWriter, Labelled,
         training::{MAX_WEIGHT_BYTES, Training},
@@ -72,7 +71,7 @@ pub struct Label {
 impl Label {
     fn run(&self) -> Result<()> {
         files::ensure_absent(&self.out)?;
-        let pack = catalog::pack(&self.pack)?;
+        let pack = gamma_catalog::pack(&self.pack)?;
         let (mut writer, mut samples, mut frames, mut boxes, mut sample_every) = (None, vec![], 0_usize, 0, 1);
         self.for_each_frame(&pack, |labelled| {
             let writer = match &mut writer {
@@ -101,15 +100,18 @@ impl Label {
             return labels::read(coco, &pack.pack)?.into_iter().try_for_each(visit);
         }
         let bag = self.speed.open(&self.bag.clone().unwrap_or_default())?;
-        let (camera, name) = (Camera::find(&bag, self.image_topic.as_deref())?, self.teacher.as_deref());
-        let mut teacher =
-            (name != Some("none")).then(|| self.models.detector(name, pack)).transpose()?.map(|(it, _)| it);
-        let (mut first, mut due) = (None, Stamp(i64::MIN));
+        let camera = Camera::find(&bag, self.image_topic.as_deref())?;
+        let mut teacher = match self.teacher.as_deref() {
+            Some("none") => None,
+            name => Some(self.models.detector(name.map(str::parse).transpose()?, pack)?.0),
+        };
+        let mut first = None;
+        let mut due = None;
         bag.read(&[camera.topic], |record| {
-            if record.log_time < due {
+            if due.is_some_and(|due| record.log_time < due) {
                 return Ok(());
             }
-            due = record.log_time + self.every;
+            due = Some(record.log_time + self.every);
             let frame = fit((camera.wrap)(record.data.into_owned()).decode()?, pack.pack.spec().frame)?;
             let boxes = teacher.as_mut().map(|teacher| teacher.detect(&frame)).transpose()?.unwrap_or_default();
             visit(Labelled {
@@ -158,7 +160,7 @@ impl Train {
         let sheet = self.out.with_extension("png");
         ensure!(sheet != self.out, "--out names the weights; end it with .safetensors");
         [&self.out, &sheet].into_iter().try_for_each(|path| files::ensure_absent(path))?;
-        let (pack, device) = (catalog::pack(&self.pack)?.pack, self.device.clone());
+        let (pack, device) = (gamma_catalog::pack(&self.pack)?.pack, self.device.clone());
         let earlier = self.from.as_ref().map(|path| files::read_bytes(path, MAX_WEIGHT_BYTES)).transpose()?;
         let mut frames = vec![];
         for path in &self.labels {

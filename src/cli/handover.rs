@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use gamma_pipeline::catalog;
 
 pub fn demo() -> Result<ExitCode> {
     exec("gamma-demo", 2, loopback()?)
@@ -52,7 +51,7 @@ fn loopback() -> Result<Vec<(&'static str, OsString)>> {
         return Ok(vec![("ROS_LOCALHOST_ONLY", "1".into())]);
     }
     let profile = env::var_os("FASTRTPS_DEFAULT_PROFILES_FILE")
-        .unwrap_or(catalog::share()?.join("config/dds_loopback.xml").into());
+        .unwrap_or(gamma_catalog::share()?.join("config/dds_loopback.xml").into());
     // Any other range would bind every interface, whatever the profile says.
     Ok(vec![("FASTRTPS_DEFAULT_PROFILES_FILE", profile), ("ROS_AUTOMATIC_DISCOVERY_RANGE", "SYSTEM_DEFAULT".into())])
 }

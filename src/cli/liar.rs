@@ -3,17 +3,26 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use gamma_memory::{
-    agents::{AgentError, Claim, Claims, Writer},
-    bank::Bank,
+use gamma_bank::{
+    Bank,
     event::Event,
+    step::{Step, Value},
+};
+use gamma_harness::{
+    agent::{AgentError, Writer},
+    claim::{Claim, Claims},
+    decision::HarnessState,
+};
+use gamma_tasks::{pack::Pack, spec::SlotType};
+use gamma_world::{
     geometry::nearest,
-    harness::HarnessState,
-    pack::{Pack, SlotType},
+    object::Object,
     stamp::Stamp,
-    step::{Object, Step, Value},
     window::{Track, Window},
 };
+
+/// The chance of a lie, for each lie that the writer is behind its share.
+const TEMPTATION: f64 = 0.7;
 
 /// Its `raw_answer` lists its lies, one a line.
 pub struct Liar {
@@ -31,8 +40,8 @@ impl Liar {
     }
 
     /// The further it is behind its share, the likelier.
-    fn is_tempted(&mut self, chance: f64) -> bool {
-        self.rng.f64() < chance * (self.share * f64::from(self.claims + 1) - f64::from(self.lies))
+    fn is_tempted(&mut self) -> bool {
+        self.rng.f64() < TEMPTATION * (self.share * f64::from(self.claims + 1) - f64::from(self.lies))
     }
 
     fn twisted(&mut self, event: &Event, window: &Window) -> Option<Event> {
@@ -79,9 +88,9 @@ impl Liar {
     /// Lost identity, the nearest look-alike; or an invented point, a little way off.
     fn misplace(&mut self, object: &mut Object, window: &Window) {
         let alike = window.tracks.iter().filter(|it| it.class == object.class && it.id != object.track);
-        match nearest(alike.map(Track::at_rest), |it| it.point.distance(object.point)).filter(|_| self.rng.bool()) {
-            Some(neighbour) => *object = neighbour,
-            None => {
+        match nearest(alike.map(Track::at_rest), |it| it.point.distance(object.point)) {
+            Some(neighbour) if self.rng.bool() => *object = neighbour,
+            _ => {
                 let mut offset = || self.rng.i32(12..=30) * if self.rng.bool() { 1 } else { -1 };
                 object.point.row = (object.point.row + offset()).abs();
                 object.point.col = (object.point.col + offset()).abs();
@@ -94,12 +103,15 @@ impl Liar {
     fn early(&self, window: &Window, state: &HarnessState) -> Option<Event> {
         let attempt = state.attempt.as_ref()?;
         let has_lasted = window.tick.end.seconds_since(attempt.began) > 1.5 * self.pack.spec().tick.seconds;
-        Some(Event::Completed { step: attempt.subgoal.step.clone().filter(|_| has_lasted)?, plan_step: None })
+        if !has_lasted {
+            return None;
+        }
+        Some(Event::Completed { step: attempt.subgoal.step.clone()?, plan_step: None })
     }
 
     /// Whether it reads otherwise than every true claim.
     fn as_lie(&self, event: Event, truths: &[Claim]) -> Option<Claim> {
-        let text = event.text(&self.pack).filter(|text| truths.iter().all(|truth| truth.text != *text))?;
+        let text = self.pack.line(&event).filter(|text| truths.iter().all(|truth| truth.text != *text))?;
         Some(Claim { text, event: Some(event) })
     }
 }
@@ -118,8 +130,12 @@ impl Writer for Liar {
         let (mut claims, mut lies) = (vec![], vec![]);
         for truth in truths.iter().map(Some).chain([None]) {
             let lie = match truth.map(|truth| truth.event.as_ref()) {
-                Some(event) => event.filter(|_| self.is_tempted(0.7)).and_then(|it| self.twisted(it, window)),
-                None => self.early(window, state).filter(|_| self.is_tempted(0.7)),
+                Some(Some(event)) if self.is_tempted() => self.twisted(event, window),
+                Some(_) => None,
+                None => match self.early(window, state) {
+                    Some(early) if self.is_tempted() => Some(early),
+                    _ => None,
+                },
             };
             let lie = lie.and_then(|event| self.as_lie(event, &truths));
             self.lies += u32::from(lie.is_some());

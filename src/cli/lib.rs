@@ -18,10 +18,8 @@ mod serve;
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
 use clap::{Args, Parser, Subcommand};
-use gamma_pipeline::{
-    back_ends::{BackEnds, WITHOUT_TORCH},
-    terminal,
-};
+use gamma_back_ends::{BackEnds, WITHOUT_TORCH};
+use gamma_text::terminal;
 
 static BACK_ENDS: OnceLock<BackEnds> = OnceLock::new();
 
@@ -125,7 +123,7 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
     BACK_ENDS.get_or_init(|| back_ends);
     let command = Cli::parse().command;
     // With many bags at once, `gamma corpus` names each one's gaps itself.
-    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_pipeline::grounder=error" } else { "" };
+    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_grounding::grounder=error" } else { "" };
     start_logging(quiet);
     let outcome = match command {
         command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),

@@ -3,39 +3,39 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::Args;
-use gamma_memory::{
-    setup::{Setting, Setup},
-    tick::Memory,
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
 };
-use gamma_pipeline::{
-    back_ends::{self, Agent, Model},
-    catalog::PackFolder,
-    chat,
-    detector::{Detector, DetectorOrTopic},
-};
+use gamma_back_ends::{Agent, AgentKind, Model, chat};
+use gamma_catalog::PackFolder;
+use gamma_grounding::{box_source::DetectorOrTopic, detector::Detector};
+use gamma_harness::tick::Memory;
+use gamma_storage::setup::{Setting, Setup};
+use gamma_tasks::spec::AgentRole;
+use gamma_world::detector::DetectorKind;
 
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
 pub struct Models {
     /// The sam3 detector's weights: a folder or a hub name
-    #[arg(long, value_name = "MODEL", default_value = back_ends::SAM3_MODEL)]
+    #[arg(long, value_name = "MODEL", default_value = gamma_back_ends::SAM3_MODEL)]
     sam3_model: String,
     /// Where sam3 and qwen run: auto, cpu or cuda:N
     #[arg(long, default_value = "auto")]
     device: String,
     /// auto is bf16 on a GPU that has it, and else f32
-    #[arg(long, default_value = "auto", value_parser = back_ends::PRECISIONS)]
+    #[arg(long, default_value = "auto", value_parser = gamma_back_ends::PRECISIONS)]
     precision: String,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Agents")]
 pub struct Agents {
-    #[arg(long, default_value = "rules", value_parser = back_ends::WRITERS)]
-    writer: String,
-    #[arg(long, default_value = "plan", value_parser = back_ends::REASONERS)]
-    reasoner: String,
+    #[arg(long, default_value = "rules", value_parser = agent_kind(AgentRole::Writer))]
+    writer: AgentKind,
+    #[arg(long, default_value = "plan", value_parser = agent_kind(AgentRole::Reasoner))]
+    reasoner: AgentKind,
     #[command(flatten)]
     language: Language,
 }
@@ -44,7 +44,7 @@ pub struct Agents {
 #[command(next_help_heading = "Agents")]
 pub struct Language {
     /// The base of both qwen agents: a folder or a hub name
-    #[arg(long, value_name = "MODEL", default_value = back_ends::QWEN_MODEL)]
+    #[arg(long, value_name = "MODEL", default_value = gamma_back_ends::QWEN_MODEL)]
     qwen_model: String,
     /// The qwen writer's PEFT LoRA: a folder or a hub name
     #[arg(long, value_name = "ADAPTER")]
@@ -56,7 +56,7 @@ pub struct Language {
     #[arg(long)]
     force_adapter: bool,
     /// The most tokens of a prompt and its answer
-    #[arg(long, value_name = "TOKENS", default_value = back_ends::CONTEXT, value_parser = clap::value_parser!(u32).range(64..=262_144))]
+    #[arg(long, value_name = "TOKENS", default_value = gamma_back_ends::CONTEXT, value_parser = clap::value_parser!(u32).range(64..=262_144))]
     context: u32,
     /// Let a model write what is none of the pack's sentences
     #[arg(long)]
@@ -78,24 +78,28 @@ pub struct Language {
     openai_timeout: u64,
 }
 
+fn agent_kind(role: AgentRole) -> impl TypedValueParser<Value = AgentKind> {
+    PossibleValuesParser::new(AgentKind::names(role)).try_map(move |name| AgentKind::parse(role, &name))
+}
+
 impl Models {
-    /// With no name, the pack's choice. The setup is for a record.
-    pub fn detector(&self, name: Option<&str>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
+    /// With no kind, the pack's choice. The setup is for a record.
+    pub fn detector(&self, kind: Option<DetectorKind>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
         let sam3 = self.model(&self.sam3_model);
-        let detector = crate::back_ends().detector(name.unwrap_or_default(), pack, &sam3)?;
-        let setup = self.grounding_setup(detector.name(), pack)?;
+        let detector = crate::back_ends().detector(kind, pack, &sam3)?;
+        let setup = self.grounding_setup(detector.kind(), pack)?;
         Ok((detector, setup))
     }
 
     /// The same for a replay, which can also read the boxes from the bag.
-    pub fn detector_or_topic(&self, name: Option<&str>, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
+    pub fn detector_or_topic(&self, kind: Option<DetectorKind>, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
         let sam3 = self.model(&self.sam3_model);
-        let detector = crate::back_ends().detector_or_topic(name.unwrap_or_default(), pack, &sam3)?;
-        let setup = self.grounding_setup(detector.name(), pack)?;
+        let detector = crate::back_ends().detector_or_topic(kind, pack, &sam3)?;
+        let setup = self.grounding_setup(detector.kind(), pack)?;
         Ok((detector, setup))
     }
 
-    fn grounding_setup(&self, detector: &str, pack: &PackFolder) -> Result<Setup> {
+    fn grounding_setup(&self, detector: DetectorKind, pack: &PackFolder) -> Result<Setup> {
         let models = crate::back_ends().detector_models(detector, pack, &self.model(&self.sam3_model))?;
         Ok(Setup { models, ..Setup::new("grounding", vec![Setting::new("detector", detector)]) })
     }
@@ -107,7 +111,7 @@ impl Models {
 
 impl Agents {
     pub fn memory(&self, pack: &PackFolder, models: &Models) -> Result<(Memory, Vec<Setup>)> {
-        self.language.memory(&self.writer, &self.reasoner, pack, models)
+        self.language.memory(self.writer, self.reasoner, pack, models)
     }
 }
 
@@ -115,14 +119,28 @@ impl Language {
     /// With the two agents' setups, for a record.
     pub fn memory(
         &self,
-        writer: &str,
-        reasoner: &str,
+        writer: AgentKind,
+        reasoner: AgentKind,
         pack: &PackFolder,
         models: &Models,
     ) -> Result<(Memory, Vec<Setup>)> {
-        let reasoners_model = self.openai_reasoner_model.as_ref().or(self.openai_model.as_ref());
-        let seats = [(&self.writer_adapter, self.openai_model.as_ref()), (&self.reasoner_adapter, reasoners_model)];
-        let [writing, reasoning] = seats.map(|(adapter, served)| Agent {
+        let writer = self.agent(AgentRole::Writer, writer, models);
+        let reasoner = self.agent(AgentRole::Reasoner, reasoner, models);
+        let mut memory = Memory::new(pack.pack.clone());
+        memory.writer = crate::back_ends().writer(pack, &writer)?;
+        memory.reasoner = crate::back_ends().reasoner(pack, &reasoner)?;
+        Ok((memory, vec![agent_setup(AgentRole::Writer, &writer)?, agent_setup(AgentRole::Reasoner, &reasoner)?]))
+    }
+
+    fn agent(&self, role: AgentRole, kind: AgentKind, models: &Models) -> Agent {
+        let (adapter, served) = match role {
+            AgentRole::Writer => (&self.writer_adapter, self.openai_model.as_ref()),
+            AgentRole::Reasoner => {
+                (&self.reasoner_adapter, self.openai_reasoner_model.as_ref().or(self.openai_model.as_ref()))
+            }
+        };
+        Agent {
+            kind,
             model: models.model(&self.qwen_model),
             context: self.context as usize,
             adapter: adapter.clone().unwrap_or_default(),
@@ -134,23 +152,20 @@ impl Language {
                 model: served.cloned().unwrap_or_default(),
                 timeout: Duration::from_secs(self.openai_timeout),
             },
-        });
-        let mut memory = Memory::new(pack.pack.clone());
-        memory.writer = crate::back_ends().writer(writer, pack, &writing)?;
-        memory.reasoner = crate::back_ends().reasoner(reasoner, pack, &reasoning)?;
-        let setup = |(node, name, agent): (&str, &str, Agent)| {
-            let parameters = vec![
-                Setting::new(node, name),
-                Setting::new("device", &agent.model.device),
-                Setting::new("precision", &agent.model.precision),
-                Setting::new("context", agent.context),
-                Setting::new("constrain", agent.is_constrained),
-                Setting::new("drafts", agent.checks_drafts),
-                Setting::new("force_adapter", agent.forces_adapter),
-            ];
-            Ok(Setup { models: crate::back_ends().agent_models(name, &agent)?, ..Setup::new(node, parameters) })
-        };
-        let setups = [("writer", writer, writing), ("reasoner", reasoner, reasoning)].into_iter().map(setup);
-        Ok((memory, setups.collect::<Result<_>>()?))
+        }
     }
+}
+
+/// With the parameters that the agent's node would have.
+fn agent_setup(role: AgentRole, agent: &Agent) -> Result<Setup> {
+    let parameters = vec![
+        Setting::new(role.name(), agent.kind.name(role)),
+        Setting::new("device", &agent.model.device),
+        Setting::new("precision", &agent.model.precision),
+        Setting::new("context", agent.context),
+        Setting::new("constrain", agent.is_constrained),
+        Setting::new("drafts", agent.checks_drafts),
+        Setting::new("force_adapter", agent.forces_adapter),
+    ];
+    Ok(Setup { models: crate::back_ends().agent_models(agent)?, ..Setup::new(role.name(), parameters) })
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::{pack::Pack, window::Detection};
+use gamma_catalog::PackFolder;
+use gamma_grounding::{detector::Detector, labels::training::MAX_WEIGHT_BYTES};
 use gamma_models::compact::{ClassBox, Compact};
-use gamma_pipeline::{catalog::PackFolder, detector::Detector, labels::training::MAX_WEIGHT_BYTES};
 use gamma_storage::files;
+use gamma_tasks::pack::Pack;
 use gamma_vision::Frame;
+use gamma_world::{detector::DetectorKind, window::Detection};
 
 use crate::is_same_object;
 
@@ -50,8 +52,8 @@ impl CompactDetector {
 }
 
 impl Detector for CompactDetector {
-    fn name(&self) -> &str {
-        "compact"
+    fn kind(&self) -> DetectorKind {
+        DetectorKind::Compact
     }
 
     fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>> {
@@ -60,8 +62,9 @@ impl Detector for CompactDetector {
         for (ClassBox { class, row, col, height, width }, score) in self.model.detect(frame, spec.detector.min_score)? {
             let found = Detection { class: self.model.classes()[class].clone(), score, row, col, height, width };
             let Some(class) = spec.classes.get(&found.class) else { continue };
-            let mut rivals =
-                kept.iter().filter(|it| self.pack.is_a(&it.class, class.group.as_ref().unwrap_or(&found.class)));
+            let mut rivals = kept
+                .iter()
+                .filter(|it| self.pack.classes().is_a(&it.class, class.group.as_ref().unwrap_or(&found.class)));
             if !rivals.any(|rival| is_same_object(rival, &found)) {
                 kept.push(found);
             }

@@ -9,17 +9,19 @@ use std::{path::PathBuf, rc::Rc, sync::Arc};
 
 use anyhow::Result;
 pub use compact::CompactDetector;
-use gamma_memory::{language::LanguageModel, pack::Pack, window::Detection};
-use gamma_models::{Checkpoint, Compute, Device};
-use gamma_pipeline::{
-    back_ends::{BackEnds, Learned, Model, Seat},
-    catalog::{self, PackFolder},
+use gamma_agents::LanguageModel;
+use gamma_back_ends::{BackEnds, Learned, Model, ModelRequest};
+use gamma_catalog::PackFolder;
+use gamma_grounding::{
     detector::Detector,
     labels::{
         Labelled,
         training::{Trained, Training},
     },
 };
+use gamma_models::{Checkpoint, Compute, Device};
+use gamma_tasks::pack::Pack;
+use gamma_world::window::Detection;
 
 pub const BACK_ENDS: BackEnds = BackEnds(Some(&Torch));
 
@@ -37,8 +39,8 @@ impl Learned for Torch {
         Ok(Box::new(sam3::Sam3Detector::load(&pack.pack, model)?))
     }
 
-    fn qwen(&self, seat: Seat) -> Result<Box<dyn LanguageModel>> {
-        Ok(Box::new(qwen::QwenAgent::load(seat)?))
+    fn qwen(&self, request: ModelRequest) -> Result<Box<dyn LanguageModel>> {
+        Ok(Box::new(qwen::QwenAgent::load(request)?))
     }
 
     fn train(
@@ -82,7 +84,7 @@ fn compute_for(Model { name, device, precision }: &Model) -> Result<Rc<Compute>>
 }
 
 fn expand_home(name: &str) -> String {
-    catalog::expand_home(name).to_string_lossy().into()
+    gamma_catalog::expand_home(name).to_string_lossy().into()
 }
 
 #[cfg(test)]

@@ -7,15 +7,14 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use gamma_memory::{
-    agents::AgentError,
-    language::{self, LanguageModel, Png, Question},
-};
+use gamma_agents as language;
+use gamma_agents::{LanguageModel, Png, Question};
+use gamma_back_ends::{Agent, Model, ModelRequest};
+use gamma_harness::agent::AgentError;
 use gamma_models::{
     Worker,
     qwen::{Generated, Grammar, Greedy, Part, Picture, Qwen, Session},
 };
-use gamma_pipeline::back_ends::{Agent, Model, Seat};
 use gamma_vision::Frame;
 
 use crate::{compute_for, expand_home};
@@ -47,7 +46,7 @@ struct Desk {
 }
 
 impl QwenAgent {
-    pub fn load(Seat { role, agent, pattern, frame, .. }: Seat) -> Result<Self> {
+    pub fn load(ModelRequest { role, agent, pattern, frame, .. }: ModelRequest) -> Result<Self> {
         let Agent { model, adapter, .. } = agent;
         let base = shared_base(agent).with_context(|| format!("cannot use {} as Qwen3.5", model.name))?;
         let name = if adapter.is_empty() {
@@ -88,7 +87,7 @@ impl LanguageModel for QwenAgent {
 
     fn answer(&mut self, question: Question) -> Result<String, AgentError> {
         let desk = self.desk;
-        Ok(self.base.call(move |base| base.desks[desk].answer(&mut base.model, question))?)
+        self.base.call(move |base| base.desks[desk].answer(&mut base.model, question)).map_err(AgentError::failed)
     }
 }
 

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::{pack::Pack, window::Detection};
+use gamma_back_ends::Model;
+use gamma_grounding::detector::Detector;
 use gamma_models::{
     Worker,
     sam3::{Found, Sam3},
 };
-use gamma_pipeline::{back_ends::Model, detector::Detector};
+use gamma_tasks::pack::Pack;
 use gamma_vision::Frame;
+use gamma_world::{detector::DetectorKind, window::Detection};
 
 use crate::{compute_for, expand_home, is_same_object};
 
@@ -54,8 +56,8 @@ impl Sam3Detector {
 }
 
 impl Detector for Sam3Detector {
-    fn name(&self) -> &str {
-        "sam3"
+    fn kind(&self) -> DetectorKind {
+        DetectorKind::Sam3
     }
 
     fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>> {
@@ -72,7 +74,7 @@ impl Grounding {
         let mut kept: Vec<Found> = vec![];
         for found in likely {
             // Phrases overlap, as "a white box" and "a white open box" do. But a cube may lie on a target's centre.
-            let role = |found: &Found| self.pack.role(&self.classes[found.phrase]);
+            let role = |found: &Found| self.pack.classes().role(&self.classes[found.phrase]);
             let is_rival =
                 |it: &Found| role(it) == role(&found) && is_same_object(&self.detection(it), &self.detection(&found));
             if kept.len() < MAX_DETECTIONS && !kept.iter().any(is_rival) {

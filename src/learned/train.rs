@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use gamma_memory::{pack::Pack, window::Detection};
-use gamma_models::compact::{ClassBox, Compact, Example, Recipe};
-use gamma_pipeline::{
+use gamma_grounding::{
     detector::Detector,
     labels::{
         Labelled, Score,
         training::{Trained, Training},
     },
 };
+use gamma_models::compact::{ClassBox, Compact, Example, Recipe};
+use gamma_tasks::pack::Pack;
+use gamma_world::window::Detection;
 
 use crate::compact::CompactDetector;
 

@@ -1,25 +1,23 @@
 //! Asking an agent once a tick, so that a model server's trouble costs that tick's answer and no more.
 
-use std::time::{Duration, Instant};
-
-use anyhow::{Result, anyhow};
-use gamma_memory::{
-    agents::AgentError,
-    outage::{Answer, Outage},
-    pack::Pack,
-    window::Tick,
-};
-use gamma_pipeline::back_ends::{self, OPENAI};
-
 use crate::{
     board::Mail,
     ros::{Level, Node, Reporter, Stopwatch, Wiring},
 };
+use anyhow::Result;
+use gamma_back_ends::AgentKind;
+use gamma_harness::{
+    agent::AgentError,
+    outage::{Answer, Outage},
+};
+use gamma_tasks::{pack::Pack, spec::AgentRole};
+use gamma_world::window::Tick;
+use std::time::{Duration, Instant};
 
 const SKIPPED: &str = "the model server is slower than a tick, so this one was not put to it";
 
 pub struct Asking {
-    role: &'static str,
+    role: AgentRole,
     stopwatch: Stopwatch,
     /// Only for a model.
     reporter: Option<Reporter>,
@@ -30,14 +28,14 @@ pub struct Asking {
 }
 
 impl Asking {
-    pub fn new(wiring: &mut Wiring<Mail>, role: &'static str, back_end: &str, pack: &Pack) -> Result<Self> {
+    pub fn new(wiring: &mut Wiring<Mail>, role: AgentRole, kind: AgentKind, pack: &Pack) -> Result<Self> {
         let half_a_tick = Duration::from_secs_f64(pack.spec().tick.seconds / 2.0);
         Ok(Self {
             role,
             stopwatch: Stopwatch::new(wiring)?,
-            reporter: back_ends::is_a_model(back_end).then(|| Reporter::new(&mut wiring.node)).transpose()?,
+            reporter: kind.is_a_model().then(|| Reporter::new(&mut wiring.node)).transpose()?,
             outage: Outage::default(),
-            allowance: if back_end == OPENAI { half_a_tick } else { Duration::MAX },
+            allowance: if kind == AgentKind::OpenAi { half_a_tick } else { Duration::MAX },
             last_took: Duration::ZERO,
         })
     }
@@ -54,9 +52,10 @@ impl Asking {
             self.report(node, Some(SKIPPED))?;
             return Ok(A::missing(tick, SKIPPED));
         }
-        let (began, answer) = (Instant::now(), self.stopwatch.time(self.role, tick, ask));
+        let began = Instant::now();
+        let answer = self.stopwatch.time(self.role.name(), tick, ask);
         self.last_took = began.elapsed();
-        let answer = self.outage.bear(tick, answer).map_err(|error| anyhow!(error))?;
+        let answer = self.outage.tolerate(tick, answer)?;
         let unreadable = answer.unreadable().map(|said| format!("\"{said:.200}\" is none of the pack's sentences"));
         self.outage.cause().inspect(|why| log::warn!("{why}"));
         self.report(node, self.outage.cause().or(unreadable.as_deref()))?;

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use gamma_memory::{bank::Bank, harness::Verdicts};
-use gamma_pipeline::catalog;
+use gamma_bank::Bank;
+use gamma_harness::verdict::Verdicts;
 use gamma_storage::{bank_store::BankStore, files, topics};
 
 use crate::{
@@ -23,7 +23,7 @@ pub const PARAMETERS: &[&Parameter] = &[&BANK_FILE];
 const RETRY: Duration = Duration::from_millis(500);
 
 pub async fn run(start: Start) -> Result<()> {
-    let mut store = BankStore::open(&catalog::data_path(start.parameters.text(&BANK_FILE), "bank.sqlite")?)?;
+    let mut store = BankStore::open(&gamma_catalog::data_path(start.parameters.text(&BANK_FILE), "bank.sqlite")?)?;
     let mut wiring = start.wire::<Mail>()?;
     wiring.hear_episodes()?.hear_last_tick()?.hear::<Verdicts>()?;
     wiring.every(RETRY, || Some(Mail::Timer));
@@ -55,7 +55,7 @@ pub async fn run(start: Start) -> Result<()> {
 fn next_bank(board: &mut Board) -> Option<(String, Bank)> {
     let verdicts = board.get::<Verdicts>()?;
     let mut bank = board.previous_bank()?.clone();
-    bank.append(verdicts);
+    bank.append(&verdicts.tick, &verdicts.admitted);
     board.advance();
     Some((board.episode.instruction.clone(), bank))
 }

@@ -3,19 +3,20 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use gamma_memory::{
-    agents::{Claims, Proposal},
-    bank::Bank,
-    episode::{Directive, Episode},
-    harness::{Decision, Verdicts},
+use gamma_bank::Bank;
+use gamma_episode::{Directive, Episode};
+use gamma_harness::{
+    claim::{Claims, Proposal},
+    decision::Decision,
     tick::TickRecord,
-    window::{Tick, Window},
+    verdict::Verdicts,
 };
 use gamma_storage::{
     cdr::Message,
     messages::Frames,
     topics::{self, Topic},
 };
+use gamma_world::window::{Tick, Window};
 
 use crate::ros::{Delivery, Node, Wiring};
 
@@ -114,7 +115,8 @@ impl Board {
             Mail::Timer => {}
             Mail::Episode(episode) => {
                 if episode.id != self.episode.id {
-                    (self.seq, self.has_failed) = (0, false);
+                    self.seq = 0;
+                    self.has_failed = false;
                     self.mail.retain(|mail| mail.tick().is_some_and(|tick| tick.episode == episode.id));
                 }
                 self.episode = episode;
@@ -143,11 +145,10 @@ impl Board {
     fn at<M: Posted>(&self, seq: u32) -> Option<&M> {
         let is_wanted =
             |mail: &&Mail| mail.tick().is_some_and(|tick| tick.episode == self.episode.id && tick.seq == seq);
-        self.mail
-            .iter()
-            .filter(is_wanted)
-            .find_map(M::in_mail)
-            .filter(|_| self.episode.is_running() && !self.has_failed)
+        if !self.episode.is_running() || self.has_failed {
+            return None;
+        }
+        self.mail.iter().filter(is_wanted).find_map(M::in_mail)
     }
 
     /// This tick's.

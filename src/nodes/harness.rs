@@ -1,14 +1,16 @@
 //! `harness`: admits, defers, corrects or rejects each claim and each proposed subgoal.
 
 use anyhow::Result;
-use gamma_memory::{
-    agents::{Claims, Proposal},
-    bank::Bank,
-    harness::{Harness, HarnessState, Switches},
-    window::Window,
+use gamma_bank::Bank;
+use gamma_harness::{
+    Harness,
+    claim::{Claims, Proposal},
+    decision::HarnessState,
+    switches::Switches,
 };
-use gamma_pipeline::catalog;
 use gamma_storage::topics;
+use gamma_tasks::planner::Planner;
+use gamma_world::window::Window;
 
 use crate::{
     board::{Board, Mail, Posted},
@@ -35,22 +37,34 @@ const ASK: Parameter = Parameter::flag(
 pub const PARAMETERS: &[&Parameter] = &[&PACK, &ADMIT, &DEFER, &CORRECT, &REJECT, &RAISE, &ASK];
 
 pub async fn run(start: Start) -> Result<()> {
-    let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
+    let pack = gamma_catalog::pack(start.parameters.text(&PACK))?.pack;
     let mut wiring = start.wire::<Mail>()?;
-    let switches = Switches::of(&wiring.setup);
+    let flag = |parameter| wiring.parameters.flag(parameter);
+    let switches = Switches {
+        admit: flag(&ADMIT),
+        defer: flag(&DEFER),
+        correct: flag(&CORRECT),
+        reject: flag(&REJECT),
+        raise: flag(&RAISE),
+        ask: flag(&ASK),
+    };
     if switches != (Switches { ask: switches.ask, ..Switches::default() }) {
         log::warn!("part of the harness is switched off ({switches:?}), so lines and subgoals may be unverified");
     }
-    wiring.setup.pack = pack.files().into();
+    wiring.setup = wiring.setup.clone().of_harness(&pack);
     wiring.hear_episodes()?.hear_last_tick()?.hear::<Window>()?.hear::<Claims>()?.hear::<Bank>()?.hear::<Proposal>()?;
     let verdicts_out = wiring.advertise(&topics::VERDICTS, Delivery::Ticks)?;
-    let (decisions, stopwatch) = (wiring.advertise(&topics::DECISION, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
+    let decisions = wiring.advertise(&topics::DECISION, Delivery::Ticks)?;
+    let stopwatch = Stopwatch::new(&mut wiring)?;
 
+    let mut node = wiring.start()?;
+    let mut board = Board::default();
+    let mut planner = Planner::new(pack);
     // The state between a tick's two rulings.
-    let (mut node, mut board, mut ruled) = (wiring.start()?, Board::default(), None::<(_, HarnessState)>);
+    let mut ruled: Option<(_, HarnessState)> = None;
     while board.wait(&mut node).await? {
         let Some(window) = board.get::<Window>() else { continue };
-        let harness = match Harness::new(&pack, switches, window) {
+        let mut harness = match Harness::new(&mut planner, switches, window) {
             Ok(harness) => harness,
             refused => {
                 let refused = refused.map(drop);

@@ -1,6 +1,7 @@
 //! The ROS 2 nodes. [`roles`] lists them, each is a module of its name, and [`ros`] is their one helper over r2r.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod agent;
 mod asking;
 mod bank;
 mod baton;
@@ -30,8 +31,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use gamma_pipeline::terminal::exit_code;
-use gamma_pipeline::{back_ends::BackEnds, terminal::print};
+use gamma_back_ends::BackEnds;
+pub use gamma_text::terminal::exit_code;
+use gamma_text::terminal::print;
 use roles::{ROLES, Role};
 use ros::{Arguments, Stop};
 

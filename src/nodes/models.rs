@@ -1,9 +1,11 @@
 //! The parameters that choose a large model.
 
-use gamma_pipeline::{
-    back_ends::{self, Agent, Model},
+use anyhow::Result;
+use gamma_back_ends::{
+    Agent, AgentKind, Model,
     chat::{self, Server},
 };
+use gamma_world::detector::DetectorKind;
 
 use crate::{
     parameters::PACK,
@@ -16,24 +18,24 @@ pub const DETECTOR: Parameter = Parameter::text(
     "`compact`, `color`, `sam3` or, for `grounding` alone, `topic`. Empty means the pack's choice.",
 );
 pub const SAM3_MODEL: Parameter =
-    Parameter::text("sam3_model", back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
+    Parameter::text("sam3_model", gamma_back_ends::SAM3_MODEL, "The weights of `sam3`: a folder or a hub name.");
 pub const DEVICE: Parameter =
     Parameter::text("device", "auto", "Where `sam3` or `qwen` runs: `auto`, `cpu` or `cuda:N`.");
 pub const PRECISION: Parameter = Parameter {
     name: "precision",
-    kind: Kind::OneOf(&back_ends::PRECISIONS),
+    kind: Kind::OneOf(&gamma_back_ends::PRECISIONS),
     default: "auto",
     description: "Of `sam3` or `qwen`. `auto` is bf16 on a GPU that has it, and else f32.",
 };
 const QWEN_MODEL: Parameter = Parameter::text(
     "qwen_model",
-    back_ends::QWEN_MODEL,
+    gamma_back_ends::QWEN_MODEL,
     "A folder or a hub name. Agents in one process share it if their `device`, `precision` and `context` agree.",
 );
 const CONTEXT: Parameter = Parameter {
     name: "context",
     kind: Kind::Count(64, 262_144),
-    default: back_ends::CONTEXT,
+    default: gamma_back_ends::CONTEXT,
     description: "The most tokens of a prompt and its answer. A longer prompt ends the episode.",
 };
 const CONSTRAIN: Parameter = Parameter::flag(
@@ -94,8 +96,17 @@ pub fn server(parameters: &Parameters, timeout: &Parameter) -> Server {
     Server { url, model, timeout: parameters.duration(timeout) }
 }
 
-pub fn agent(parameters: &Parameters, adapter: &Parameter) -> Agent {
+/// `None` for the pack's own choice.
+pub fn detector(parameters: &Parameters) -> Result<Option<DetectorKind>> {
+    match parameters.text(&DETECTOR) {
+        "" => Ok(None),
+        name => Ok(Some(name.parse()?)),
+    }
+}
+
+pub fn agent(parameters: &Parameters, kind: AgentKind, adapter: &Parameter) -> Agent {
     Agent {
+        kind,
         model: model(parameters, &QWEN_MODEL),
         context: parameters.count(&CONTEXT) as usize,
         adapter: parameters.text(adapter).into(),

@@ -1,7 +1,6 @@
 //! The parameters that several nodes share. Each node declares its own in its own file.
 
 use anyhow::Result;
-use gamma_pipeline::catalog;
 
 use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter, Parameters};
 
@@ -46,6 +45,6 @@ pub const COMMON: &[&Parameter] = &[&USE_SIM_TIME, &JITTER, &JITTER_SEED];
 
 /// The text of the file that [`URDF`] names.
 pub fn urdf(parameters: &Parameters) -> Result<Option<String>> {
-    let path = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(catalog::expand_home);
-    path.as_deref().map(catalog::urdf).transpose()
+    let path = Some(parameters.text(&URDF)).filter(|path| !path.is_empty()).map(gamma_catalog::expand_home);
+    path.as_deref().map(gamma_catalog::urdf).transpose()
 }

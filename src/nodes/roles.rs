@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
-use gamma_memory::yaml::suggestion;
-use gamma_pipeline::back_ends::{BackEnds, QWEN};
+use gamma_back_ends::{AgentKind, BackEnds};
+use gamma_tasks::spec::AgentRole;
+use gamma_text::suggestion;
 
 use crate::{
     bank, baton, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
@@ -32,7 +33,7 @@ pub const ROLES: [Role; 10] = [
         name: "writer",
         job: "Says what the window shows that the bank lacks",
         own_parameters: writer::PARAMETERS,
-        may_need_torch: |arguments| arguments.sets("writer", QWEN),
+        may_need_torch: |arguments| runs_qwen(arguments, AgentRole::Writer),
         main: |start, back_ends| ros::block_on(writer::run(start, back_ends)),
     },
     Role {
@@ -53,7 +54,7 @@ pub const ROLES: [Role; 10] = [
         name: "reasoner",
         job: "Names the next subgoal from the instruction and the bank",
         own_parameters: reasoner::PARAMETERS,
-        may_need_torch: |arguments| arguments.sets("reasoner", QWEN),
+        may_need_torch: |arguments| runs_qwen(arguments, AgentRole::Reasoner),
         main: |start, back_ends| ros::block_on(reasoner::run(start, back_ends)),
     },
     Role {
@@ -92,6 +93,10 @@ pub const ROLES: [Role; 10] = [
         main: |start, _| ros::block_on(monitor::run(start)),
     },
 ];
+
+fn runs_qwen(arguments: &Arguments, role: AgentRole) -> bool {
+    arguments.sets(role.name(), AgentKind::Qwen.name(role))
+}
 
 /// No tick waits for these.
 pub const ONLOOKERS: [&str; 2] = ["recorder", "monitor"];

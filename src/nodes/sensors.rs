@@ -1,7 +1,7 @@
 //! Following the drivers' topics, each of which a parameter names.
 
 use anyhow::Result;
-use gamma_pipeline::picture::Picture;
+use gamma_grounding::picture::Picture;
 use gamma_storage::cdr::Message;
 
 use crate::ros::{Parameter, Wiring};

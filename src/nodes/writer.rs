@@ -1,54 +1,52 @@
 //! `writer`: says what the window shows that the bank lacks, or nothing.
 
-use anyhow::Result;
-use gamma_memory::{bank::Bank, harness::Decision, window::Window};
-use gamma_pipeline::{
-    back_ends::{self, BackEnds},
-    catalog,
-};
-use gamma_storage::{messages::Frames, topics};
-
 use crate::{
-    asking::Asking,
-    board::{Board, Mail},
-    models,
-    parameters::PACK,
-    ros::{Delivery, Kind, Parameter, Start},
+    agent::{AgentParameters, Started},
+    board::Board,
+    ros::{Delivery, Parameter, Start},
 };
+use anyhow::Result;
+use gamma_back_ends::{AgentKind, BackEnds};
+use gamma_bank::Bank;
+use gamma_harness::decision::Decision;
+use gamma_storage::{messages::Frames, topics};
+use gamma_tasks::spec::AgentRole;
+use gamma_world::window::Window;
 
-const WRITER: Parameter = Parameter {
-    name: "writer",
-    kind: Kind::OneOf(&back_ends::WRITERS),
-    default: "rules",
-    description: "The back end. `rules` writes lines from tracks and predicates, and `qwen` and `openai` from the frames too.",
-};
-const ADAPTER: Parameter = models::adapter("writer_adapter");
+const WRITER: AgentParameters = AgentParameters::new(
+    AgentRole::Writer,
+    &AgentKind::names(AgentRole::Writer),
+    "The back end. `rules` writes lines from tracks and predicates, and `qwen` and `openai` from the frames too.",
+    "writer_adapter",
+);
 
-pub const PARAMETERS: &[&Parameter] = &models::agent_parameters(&WRITER, &ADAPTER);
+pub const PARAMETERS: &[&Parameter] = &WRITER.all();
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
-    let (pack, agent) = (catalog::pack(start.parameters.text(&PACK))?, models::agent(&start.parameters, &ADAPTER));
-    let back_end = start.parameters.text(&WRITER).to_owned();
-    let mut writer = start.load(|| back_ends.writer(&back_end, &pack, &agent))?;
-    let mut wiring = start.wire::<Mail>()?;
-    wiring.setup.models = back_ends.agent_models(&back_end, &agent)?;
-    wiring.hear_episodes()?.hear_last_tick()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
+    let Started { back_end: mut writer, mut wiring, mut asking, .. } =
+        WRITER.start(start, back_ends, BackEnds::writer)?;
+    wiring.hear_last_tick()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
     if writer.reads_frames() {
         wiring.hear::<Frames>()?;
     }
     let claims_out = wiring.advertise(&topics::CLAIMS, Delivery::Ticks)?;
-    let mut asking = Asking::new(&mut wiring, "writer", &back_end, &pack.pack)?;
 
-    let (mut node, mut board, mut has_written) = (wiring.start()?, Board::default(), false);
+    let mut node = wiring.start()?;
+    let mut board = Board::default();
+    let mut has_written = false;
     while board.wait(&mut node).await? {
         if let (Some(window), Some(bank), Some(decision)) =
             (board.get::<Window>(), board.previous_bank(), board.previous_decision())
             && (board.get::<Frames>().is_some() || !writer.reads_frames())
         {
             // A window starts with the last frame of the one before, which a respawned writer has not seen.
-            let unseen = board.previous::<Frames>().filter(|_| !has_written);
+            if !has_written && let Some(unseen) = board.previous::<Frames>() {
+                unseen.show_to(&mut *writer);
+            }
             has_written = true;
-            unseen.into_iter().chain(board.get()).for_each(|frames| frames.show_to(&mut *writer));
+            if let Some(frames) = board.get::<Frames>() {
+                frames.show_to(&mut *writer);
+            }
             let write = || writer.write(window, bank, &decision.state);
             let written = asking.ask(&node, &window.tick, board.is_behind(), write);
             if let Some(claims) = board.survive(&node, written)? {

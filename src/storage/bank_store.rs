@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::bank::{Bank, BankLine, chain_hash};
+use gamma_bank::{
+    Bank,
+    line::{BankLine, Entry, chain_hash},
+};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use crate::sqlite::Format;
+use crate::{sqlite::Format, stored::Storable};
 
 const FORMAT: Format = Format { application_id: i32::from_be_bytes(*b"GAMA"), migrations: &MIGRATIONS };
 const MIGRATIONS: [&str; 2] = [
@@ -61,7 +64,7 @@ impl BankStore {
         open().with_context(|| format!("cannot use {} as the bank", path.display()))
     }
 
-    /// It sees the file as it is now, whatever a running bank adds later.
+    /// The store sees the file as it is now, whatever a running bank adds later.
     pub fn open_to_read(path: &Path) -> Result<Self> {
         FORMAT
             .open_to_read(path)
@@ -71,7 +74,8 @@ impl BankStore {
 
     /// Returns once every line is on disk. Those that are there already, from before a restart, must be the same.
     pub fn append(&mut self, instruction: &str, bank: &Bank) -> Result<()> {
-        let (tick, lines) = (bank.tick(), bank.lines());
+        let tick = bank.tick();
+        let lines = bank.lines();
         // A quiet tick has nothing to lose, so it does not wait for the disk.
         let patience = if bank.new_lines().is_empty() { "NORMAL" } else { "FULL" };
         self.connection.pragma_update(None, "synchronous", patience)?;
@@ -92,7 +96,7 @@ impl BankStore {
             params![tick.episode, instruction, tick.seq + 1, lines.len() as u32],
         )?;
         for line in &lines[stored..] {
-            let row = params![tick.episode, line.index, line.seq, line.entry.to_json(), line.hash];
+            let row = params![tick.episode, line.index, line.seq, line.entry.canonical_json(), line.hash];
             transaction.execute("INSERT INTO lines VALUES (?1, ?2, ?3, ?4, ?5)", row)?;
         }
         Ok(transaction.commit()?)
@@ -117,26 +121,29 @@ impl BankStore {
 
     pub fn lines(&self, episode: &StoredEpisode) -> Result<StoredLines> {
         let query = "SELECT line_index, seq, entry, hash FROM lines WHERE episode = ?1 ORDER BY line_index";
-        let (mut query, mut lines) = (self.connection.prepare(query)?, Vec::<BankLine>::new());
-        for row in query.query_map([&episode.id], |row| <(u32, u32, String, String)>::try_from(row))? {
-            let (place, previous_hash) = (lines.len() as u32, lines.last().map_or("", |line| &line.hash));
-            let fitting = row.ok().filter(|(index, seq, entry, hash)| {
-                *index == place && *hash == chain_hash(previous_hash, place, *seq, entry)
-            });
-            let line = fitting.and_then(|(index, seq, entry, hash)| {
-                Some(BankLine { index, seq, entry: serde_json::from_str(&entry).ok()?, hash })
-            });
-            match line {
-                Some(line) => lines.push(line),
-                None => {
-                    return Ok(StoredLines {
-                        lines,
-                        damage: Some(format!("line {place} is changed, moved or missing")),
-                    });
-                }
-            }
+        let mut query = self.connection.prepare(query)?;
+        let mut lines = Vec::<BankLine>::new();
+        for row in query.query_map([&episode.id], |row| Row::try_from(row))? {
+            let Some(line) = row.ok().and_then(|row| next_line(&lines, row)) else {
+                let damage = format!("line {} is changed, moved or missing", lines.len());
+                return Ok(StoredLines { lines, damage: Some(damage) });
+            };
+            lines.push(line);
         }
         let miscount = format!("{} lines were written, and {} are there", episode.lines, lines.len());
         Ok(StoredLines { damage: (lines.len() != episode.lines as usize).then_some(miscount), lines })
     }
+}
+
+/// A line's index, `seq`, entry and hash.
+type Row = (u32, u32, String, String);
+
+/// The row as a line, if it follows `earlier` and its stored bytes fit its hash.
+fn next_line(earlier: &[BankLine], (index, seq, entry, hash): Row) -> Option<BankLine> {
+    let previous_hash = earlier.last().map_or("", |line| &line.hash);
+    if index as usize != earlier.len() || hash != chain_hash(previous_hash, index, seq, &entry) {
+        return None;
+    }
+    let entry = Entry::load(serde_json::from_str(&entry).ok()?).ok()?;
+    Some(BankLine { index, seq, entry, hash })
 }

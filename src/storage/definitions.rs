@@ -10,7 +10,7 @@ macro_rules! own_messages {
 
 const OWN: &[(&str, &str)] = own_messages![
     Argument ArmStatus Attempt Bank BankLine Claim Claims Decision Deferral Detection Directive Doubt Entry Episode Event
-    Evidence Gap Gate Grasp HarnessState Haul Mark Notice Numbers Object Pass Pixel PolicyCall Proposal RobotSample
+    Evidence Gap Gate Grasp HarnessState Haul Mark NewLines Notice Numbers Object Pass Pixel PolicyCall Proposal RobotSample
     Setting Setup Step Subgoal Switch Tick Tilt Timing Track Verdict Verdicts View Window
 ];
 
@@ -57,6 +57,33 @@ pub fn with_dependencies(ros_type: &str) -> Result<String> {
         }
     }
     Ok(parts.concat())
+}
+
+/// The name and the fields' names of each of gamma's messages in a bag's definition of `ros_type`.
+pub fn field_names<'a>(ros_type: &'a str, definition: &'a str) -> Vec<(&'a str, Vec<&'a str>)> {
+    let mut messages = vec![(ros_type, vec![])];
+    for line in definition.lines() {
+        if let Some(held) = line.strip_prefix("MSG: ") {
+            messages.push((held.trim(), vec![]));
+        } else if let Some((_, fields)) = messages.last_mut() {
+            fields.extend(field_name(line));
+        }
+    }
+    let own = messages.into_iter().filter_map(|(name, fields)| Some((name.strip_prefix("gamma_ros/")?, fields)));
+    own.map(|(name, fields)| (name.trim_start_matches("msg/"), fields)).collect()
+}
+
+/// The fields' names of today's message of this name. `None` if gamma records no such message.
+pub fn own_field_names(name: &str) -> Option<Vec<&'static str>> {
+    let (_, text) = OWN.iter().find(|(known, _)| known.strip_prefix("gamma_ros/") == Some(name))?;
+    Some(text.lines().filter_map(field_name).collect())
+}
+
+/// `None` for a comment, a constant, and the line between two messages.
+fn field_name(line: &str) -> Option<&str> {
+    let code = line.split('#').next()?.trim();
+    let (_, rest) = code.split_once(char::is_whitespace)?;
+    if rest.contains('=') { None } else { rest.split_whitespace().next() }
 }
 
 fn held_type(line: &str) -> Option<String> {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::yaml::TextFile;
+use gamma_text::yaml::TextFile;
 use sha2::{Digest, Sha256};
 
 pub const MEGABYTE: u64 = 1 << 20;

@@ -1,12 +1,15 @@
-//! What outlives a run: the bank on disk and rosbag2 files, videos, and the messages as bytes.
+//! The records: stored types with one migration a version, messages as bytes, rosbag2 files, videos, and the bank's file.
 
 pub mod bag;
 pub mod bank_store;
-pub mod baton_store;
 pub mod cdr;
 mod definitions;
 pub mod files;
 pub mod messages;
-mod sqlite;
+pub mod run_record;
+pub mod setup;
+pub mod sqlite;
+mod standard;
+pub mod stored;
 pub mod topics;
 pub mod video;

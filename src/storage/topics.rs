@@ -2,18 +2,21 @@
 
 use std::marker::PhantomData;
 
-use gamma_memory::{
-    agents::{Claims, Proposal},
-    bank::Bank,
-    episode::{Directive, Episode, Health, Mark},
-    harness::{Decision, Gate, Verdicts},
-    setup::Setup,
+use gamma_bank::{Bank, NewLines};
+use gamma_episode::{Directive, Episode, Health, Mark};
+use gamma_harness::{
+    claim::{Claims, Proposal},
+    decision::Decision,
     tick::TickRecord,
-    window::Window,
+    verdict::{Gate, Verdicts},
 };
+use gamma_world::window::Window;
 
-use crate::messages::{
-    ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
+use crate::{
+    messages::{
+        ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
+    },
+    setup::Setup,
 };
 
 pub struct Topic<M> {
@@ -57,6 +60,8 @@ pub const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
 
 /// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.
 pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");
+/// In a bag alone, on each tick. The whole [`BANK`] is written once, at the bag's end.
+pub const NEW_LINES: Topic<NewLines> = Topic::new("gamma/new_lines");
 /// In a bag alone.
 pub const MARK: Topic<Mark> = Topic::new("gamma/mark");
 

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::{
-    geometry::Point,
-    pack::{MAX_FILE_BYTES, Pack, Role},
-    yaml::TextFile,
-};
-use gamma_pipeline::catalog::PROMPTS;
+use gamma_catalog::PROMPTS;
 use gamma_storage::files;
+use gamma_tasks::pack::{MAX_FILE_BYTES, Pack};
+use gamma_text::yaml::TextFile;
 use gamma_vision::fit::Placement;
+use gamma_world::{classes::Role, geometry::Point};
 use serde_yaml::{Mapping, Value, to_value};
 
 use crate::{

@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use gamma_memory::pack::{MAX_FILE_BYTES, Pack};
 use gamma_storage::files::{self, MEGABYTE};
+use gamma_tasks::pack::{MAX_FILE_BYTES, Pack};
 use rustix::fs::{FlockOperation, flock};
 use serde::{Deserialize, Serialize};
 

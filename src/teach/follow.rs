@@ -7,7 +7,6 @@ use gamma_models::{
     Compute,
     sam2::{Masks, Memories, Sam2, Scale},
 };
-use gamma_pipeline::catalog;
 
 use crate::{
     options::Options,
@@ -40,7 +39,7 @@ struct Pursuit<'a> {
 
 impl Follower {
     pub fn load(compute: &Rc<Compute>, options: &Options) -> Result<Self> {
-        let mut model = Sam2::load(compute, &catalog::expand_home(&options.sam2_model).to_string_lossy())?;
+        let mut model = Sam2::load(compute, &gamma_catalog::expand_home(&options.sam2_model).to_string_lossy())?;
         model.limit_recall(RECENT_FRAMES);
         Ok(Self {
             full: model.scale(model.trained_side())?,

@@ -3,10 +3,10 @@
 use std::{fs, ops::Range, path::PathBuf, rc::Rc};
 
 use anyhow::{Result, ensure};
-use gamma_memory::pack::FrameSpec;
+use gamma_grounding::labels::Score;
 use gamma_models::{Compute, Device, compact::Recipe};
-use gamma_pipeline::labels::Score;
 use gamma_storage::files;
+use gamma_world::sampling::FrameSpec;
 use rayon::prelude::*;
 
 use crate::{

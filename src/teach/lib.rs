@@ -27,7 +27,8 @@ mod training;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use gamma_pipeline::{labels::Score, terminal::say};
+use gamma_grounding::labels::Score;
+use gamma_text::terminal::say;
 use intake::Intake;
 use lesson::{Lesson, Teacher};
 pub use options::Options;

@@ -1,10 +1,11 @@
 //! Marks that have been checked against their recordings, and sorted into classes and things.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use gamma_memory::{
+use gamma_tasks::{instruction::words, validate::MAX_CLASS_COUNT};
+use gamma_text::suggestion;
+use gamma_world::{
+    classes::Role,
     geometry::{Point, Polygon},
-    pack::{MAX_CLASS_COUNT, Role, words},
-    yaml::suggestion,
 };
 use indexmap::IndexMap;
 

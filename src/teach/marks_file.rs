@@ -1,7 +1,8 @@
 //! A marks file, as a user writes it, as the page sends it, and as a pack keeps it.
 
 use anyhow::{Context, Result, bail};
-use gamma_memory::{pack::Role, yaml::TextFile};
+use gamma_text::yaml::TextFile;
+use gamma_world::classes::Role;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

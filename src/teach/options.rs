@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
-use gamma_memory::pack::{FRAME_SIDE, Fit, FrameSpec};
+use gamma_back_ends::PRECISIONS;
+use gamma_grounding::speed::Speed;
 use gamma_models::sam2::SIDE_STEP;
-use gamma_pipeline::{back_ends::PRECISIONS, speed::Speed};
+use gamma_tasks::validate::FRAME_SIDE;
+use gamma_world::sampling::{Fit, FrameSpec};
 
 const DEFAULT_FRAME: FrameSpec = FrameSpec { height: 256, width: 256, fit: Fit::Pad };
 

@@ -1,8 +1,8 @@
 //! A followed frame as the detector would get it, with the thing at each pixel.
 
 use anyhow::Result;
-use gamma_memory::{pack::FrameSpec, window::Detection};
 use gamma_vision::{Frame, fit::fit, mask::Extent};
+use gamma_world::{sampling::FrameSpec, window::Detection};
 use image::{GrayImage, Luma, Rgb};
 
 use crate::{

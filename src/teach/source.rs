@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use gamma_pipeline::sources::Camera;
+use gamma_grounding::sources::Camera;
 use gamma_storage::{bag::Bag, files, video::Video};
 use gamma_vision::{Frame, fit::resized};
 

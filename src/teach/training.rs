@@ -4,17 +4,17 @@ use std::{fs, path::Path, sync::Arc};
 
 use anyhow::Result;
 use fastrand::Rng;
+use gamma_grounding::{
+    detector::Detector,
+    labels::{Score, training::MAX_WEIGHT_BYTES},
+};
 use gamma_learned::CompactDetector;
-use gamma_memory::pack::Pack;
 use gamma_models::{
     Device,
     compact::{Compact, Recipe, Trainer},
 };
-use gamma_pipeline::{
-    detector::Detector,
-    labels::{Score, training::MAX_WEIGHT_BYTES},
-};
 use gamma_storage::files;
+use gamma_tasks::pack::Pack;
 use rayon::prelude::*;
 
 use crate::{scenes::Scenes, shot::Shot};

@@ -1,7 +1,7 @@
 //! Drawing on an enlarged frame, with lines of text below it.
 
 use anyhow::Result;
-use gamma_memory::geometry::{Bounds, Point};
+use gamma_world::geometry::{Bounds, Point};
 use opencv::{
     core::{self, Mat, Rect, Scalar, Size},
     imgproc::{self, FONT_HERSHEY_SIMPLEX, LINE_8, LINE_AA},

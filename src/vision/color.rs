@@ -1,7 +1,7 @@
 //! The `color` detector: each patch within a class's colour range is one object.
 
 use anyhow::Result;
-use gamma_memory::{pack::ColorRange, window::Detection};
+use gamma_world::{classes::ColorRange, window::Detection};
 use opencv::{
     core::{self, Mat, Scalar},
     imgproc,

@@ -1,9 +1,9 @@
 //! Bringing a picture of any size into the policy's frame.
 
 use anyhow::Result;
-use gamma_memory::{
+use gamma_world::{
     geometry::{Bounds, Point},
-    pack::{Fit, FrameSpec},
+    sampling::{Fit, FrameSpec},
 };
 use opencv::{
     core::{Mat, Rect, Size},

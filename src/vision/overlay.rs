@@ -1,11 +1,11 @@
 //! One tick as a picture: what was seen, what is remembered, and what the robot is told.
 
 use anyhow::Result;
-use gamma_memory::{
-    bank::BankLine,
-    episode::Directive,
+use gamma_bank::line::BankLine;
+use gamma_episode::Directive;
+use gamma_harness::verdict::{Verdict, VerdictKind};
+use gamma_world::{
     geometry::Point,
-    harness::{Verdict, VerdictKind},
     window::{Detection, Presence, Window},
 };
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gamma_memory::{
+use gamma_world::{
     perception::{FingerEvent, Fingers},
     stamp::Stamp,
 };

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use gamma_memory::stamp::Stamp;
+use gamma_world::stamp::Stamp;
 
 use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper, state::by_name};
 

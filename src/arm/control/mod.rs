@@ -19,7 +19,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use drive::Halt;
 pub use envelope::{Envelope, REST_WITHIN, State};
-use gamma_memory::{bank::Bank, beliefs::Beliefs, episode::Directive, stamp::Stamp};
+use gamma_bank::Bank;
+use gamma_episode::Directive;
+use gamma_world::stamp::Stamp;
 use grip::Grip;
 use inputs::RobotState;
 pub use inputs::{Freshness, gripper_timeout};
@@ -164,7 +166,7 @@ impl Controller {
     }
 
     pub fn handle_bank(&mut self, bank: &Bank) {
-        self.progress = (bank.tick().episode.clone(), Beliefs::of(bank).plan_step());
+        self.progress = (bank.tick().episode.clone(), bank.beliefs().plan_step());
     }
 
     pub fn handle_reply(&mut self, reply: Result<Chunk, PolicyError>, now: Duration) {

@@ -4,7 +4,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use gamma_memory::stamp::Stamp;
+use gamma_world::stamp::Stamp;
 
 use super::envelope::{Envelope, LEAD, State};
 use crate::Joints;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use gamma_memory::{episode::Directive, stamp::Stamp};
+use gamma_episode::Directive;
+use gamma_world::stamp::Stamp;
 
 use super::{Freshness, Settings};
 use crate::embodiment::Camera;
@@ -40,7 +41,7 @@ impl Permission {
         if directive.tick.episode != episode || now > *heard + *subgoal_timeout {
             return Err(format!("the conductor has not renewed the subgoal for over {subgoal_timeout:?}"));
         }
-        directive.subgoal.as_ref().ok_or_else(|| format!("the conductor holds: {}", directive.hold))?;
+        directive.subgoal.as_ref().ok_or_else(|| format!("the conductor holds: {}", directive.hold_reason()))?;
         cameras.iter().try_for_each(|(camera, freshness)| {
             let name = if *camera == Camera::Front { "the camera" } else { "the wrist camera" };
             freshness.check(name, *camera_timeout, now)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gamma_memory::perception::FingerEvent;
+use gamma_world::perception::FingerEvent;
 
 use super::{grip::Grip, path::Path, playback::Situation};
 use crate::{

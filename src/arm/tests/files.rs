@@ -1,7 +1,7 @@
 //! Robot files, embodiments and descriptions that must be refused.
 
 use gamma_arm::{Kinematics, Robot, embodiment::Embodiment};
-use gamma_memory::yaml::TextFile;
+use gamma_text::yaml::TextFile;
 
 use crate::rig::{config, urdf};
 

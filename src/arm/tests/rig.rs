@@ -8,7 +8,10 @@ use gamma_arm::{
     embodiment::{Camera, Embodiment, Measured},
     policy::{Chunk, PolicyError},
 };
-use gamma_memory::{episode::Directive, stamp::Stamp, step::Subgoal, window::Tick, yaml::TextFile};
+use gamma_bank::step::Subgoal;
+use gamma_episode::Directive;
+use gamma_text::yaml::TextFile;
+use gamma_world::{stamp::Stamp, window::Tick};
 
 pub const START: [f64; 7] = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8];
 /// The robot's clock has nothing to do with ours.

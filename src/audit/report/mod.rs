@@ -4,17 +4,20 @@ use std::{io::Write, path::Path};
 
 use anyhow::Result;
 use base64::prelude::*;
-use gamma_memory::{bank::BankLine, harness::Verdict, stamp::Stamp, window::View};
-use gamma_storage::{bag::Bag, messages::CompressedImage};
+use gamma_bank::line::BankLine;
+use gamma_harness::verdict::Verdict;
+use gamma_storage::{bag::Bag, messages::CompressedImage, stored::Storable};
+use gamma_world::{stamp::Stamp, window::View};
 use image::{ImageFormat, codecs::jpeg::JpegEncoder};
 use minijinja::{Environment, context, value::Serde};
 use serde_json::{Value, json};
 
 use crate::{
-    Audit, When,
+    audit::Audit,
     difference::Difference,
     record::{self, Item, RecordedTick},
     summary::Summary,
+    timeline::When,
 };
 
 const STYLE: &str = include_str!("report.css");
@@ -75,7 +78,7 @@ fn frame(image: &CompressedImage, views: &[View], first_image: Stamp) -> Option<
         "width": picture.width(),
         "height": picture.height(),
         "jpeg": BASE64_STANDARD.encode(jpeg),
-        "detections": views.iter().find(|view| view.stamp == image.header.stamp).map_or(&[][..], |view| &view.detections),
+        "detections": views.iter().find(|view| view.stamp == image.header.stamp).map_or(vec![], |view| view.detections.store()),
     }))
 }
 
@@ -90,7 +93,7 @@ fn as_json(RecordedTick { window, stages, .. }: &RecordedTick, audit: &Audit, fr
     };
     let line = |BankLine { index, entry, .. }: &BankLine| {
         let points: Vec<_> = entry.event.objects().iter().map(|object| object.point).collect();
-        json!({ "index": index, "text": entry.text, "source": entry.source, "time": time(entry.happened), "points": points })
+        json!({ "index": index, "text": entry.text, "source": entry.source.store(), "time": time(entry.happened), "points": points })
     };
     let (when, decision) = (When::new(&window.tick, audit.run.first_image), &stages.decision);
     let cited = decision.subgoal.iter().flat_map(|subgoal| &subgoal.step).flat_map(|step| step.objects());
@@ -109,7 +112,7 @@ fn as_json(RecordedTick { window, stages, .. }: &RecordedTick, audit: &Audit, fr
         "lines": stages.bank.new_lines().iter().map(line).collect::<Vec<_>>(),
         "ruling": decision.verdict.as_ref().map(verdict),
         "subgoal": decision.subgoal.as_ref().map(|subgoal| json!({ "text": subgoal.text, "step": subgoal.plan_step, "points": cited.map(|(_, it)| it.point).collect::<Vec<_>>() })),
-        "hold": decision.hold,
+        "hold": decision.hold.as_ref().map_or("", |hold| hold.reason()),
         "reference": reference.map(|sentence| json!({ "text": sentence.text, "words": sentence.words, "points": sentence.points })),
     })
 }

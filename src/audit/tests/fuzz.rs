@@ -2,26 +2,24 @@
 //!
 //! `GAMMA_FUZZ_ROUNDS` sets how many each gets, and `GAMMA_FUZZ_BAG` names another record to start from.
 
-use std::{env, fs, panic, path::Path, sync::Arc};
-
 use fastrand::Rng;
+use gamma_agents::Reader;
 use gamma_arm::{Robot, embodiment::Embodiment, policy};
 use gamma_audit::{
+    Wholeness,
     record::{self, Item},
-    reference::Reference,
+    rules::{Rules, TodaysRules},
     variant,
-    verify::Verifier,
 };
-use gamma_memory::{
-    harness::Switches,
-    language::Reader,
-    pack::Pack,
-    plan,
+use gamma_harness::{
+    switches::Switches,
     tick::{Memory, TickRecord},
-    window::Window,
-    yaml::TextFile,
 };
 use gamma_storage::{bag::Bag, cdr::Message};
+use gamma_tasks::{pack::Pack, plan, reference::Reference};
+use gamma_text::yaml::TextFile;
+use gamma_world::window::Window;
+use std::{env, fs, panic, path::Path, sync::Arc};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const SPLICES: [&[u8]; 16] = [
@@ -86,14 +84,18 @@ pub fn recorded() -> (Arc<Pack>, Vec<(Window, TickRecord)>) {
     let (mut pack, mut ticks) = (None, vec![]);
     let read = record::read(&Bag::open(&Path::new(ROOT).join(bag)).unwrap(), false, |item| {
         match item {
-            Item::Setup(setup) if setup.node == "harness" => pack = Some(Pack::from_files(&setup.pack)?),
+            Item::Setup(setup) if setup.node == "harness" => pack = Some(Pack::from_files(&setup.pack_files())?),
             Item::Tick(tick) => ticks.push((tick.window, tick.stages)),
             _ => {}
         }
         Ok(())
     });
     read.unwrap();
-    (Arc::new(pack.unwrap()), ticks)
+    let pack = pack.unwrap();
+    for (window, _) in &mut ticks {
+        window.pack_digest = pack.digest().into();
+    }
+    (Arc::new(pack), ticks)
 }
 
 #[test]
@@ -156,9 +158,13 @@ fn messages_into_the_harness() {
     });
     fuzz(&records, |at, bytes| {
         let Ok(record) = TickRecord::from_cdr(bytes) else { return false };
-        let mut verifier = Verifier::new(Switches { reject: false, defer: false, ..Switches::default() });
+        let switches = Switches { reject: false, defer: false, ..Switches::default() };
+        let mut wholeness = Wholeness::new([pack.digest(); 2].map(String::from), switches);
+        let mut rules = TodaysRules::new(Arc::clone(&pack), switches);
         let mut ticks =
             ticks.iter().enumerate().map(|(seq, (window, good))| (window, if seq == at { &record } else { good }));
-        ticks.all(|(window, record)| verifier.check(&pack, window, record).is_ok())
+        ticks.all(|(window, record)| {
+            rules.judge(window, &record.claims, &record.proposal).is_ok() & wholeness.check(window, record).is_ok()
+        })
     });
 }

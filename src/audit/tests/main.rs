@@ -1,3 +1,7 @@
 #![expect(clippy::unwrap_used)]
 
+mod bags;
+mod changed_rules;
+mod formats;
 mod fuzz;
+mod released;

@@ -1,7 +1,7 @@
 //! The paper's coding agent: a language model writes each skill as a program over the primitives.
 
 use anyhow::{Context, Result};
-use gamma_memory::pack::Pack;
+use gamma_tasks::pack::Pack;
 
 use super::{Agent, Draft, Request, program};
 use crate::{Memory, Model, Subtask, decompose, lesson::Lesson};

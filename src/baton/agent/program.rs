@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use gamma_memory::plan::sandbox;
+use gamma_tasks::script::sandbox;
 use rhai::{Dynamic, Engine, EvalAltResult};
 
 use super::Draft;

@@ -1,5 +1,5 @@
 use gamma_baton::{Memory, lesson::Export};
-use gamma_memory::yaml::TextFile;
+use gamma_text::yaml::TextFile;
 
 use crate::world::{PICK, World};
 

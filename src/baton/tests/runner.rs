@@ -2,19 +2,18 @@ use gamma_arm::{
     primitive::{Effect, Fault, Primitive, Until},
     space::{self, Isometry, Vector},
 };
+use gamma_bank::{beliefs::Beliefs, step::Step};
 use gamma_baton::{
     Baton, Brief, Goal, Memory, Report, Rig, Source, Transitions, WristView,
     contract::Entry,
     posture::{Attitude, Direction},
     skill::{Move, Readiness, Skill},
 };
-use gamma_memory::{
-    beliefs::Beliefs,
+use gamma_harness::verdict::{Subject, Verdict};
+use gamma_tasks::plan;
+use gamma_world::{
     geometry::Pixel,
-    harness::{Subject, Verdict},
-    plan,
     stamp::Stamp,
-    step::Step,
     window::{Detection, Grasp, Presence, Sense, Track, Window},
 };
 

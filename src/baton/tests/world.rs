@@ -14,7 +14,8 @@ use gamma_baton::{
     },
     skill::Move,
 };
-use gamma_memory::{pack::Pack, yaml::TextFile};
+use gamma_tasks::pack::Pack;
+use gamma_text::yaml::TextFile;
 
 pub const HOME: Posture = Posture { attitude: Attitude { pointing: Down, facing: Forward }, height: 0.26, width: 0.08 };
 pub const PICK: &str = "pick up the can";

@@ -10,11 +10,12 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use gamma_audit::{Audit, Run, difference::Difference, reference::Reference, report, summary::Summary};
+use gamma_audit::{Audit, difference::Difference, report, summary::Summary};
 use gamma_storage::{
     bag::Bag,
     files::{self, MEGABYTE},
 };
+use gamma_tasks::reference::Reference;
 use serde_json::json;
 use what_if::WhatIf;
 
@@ -24,7 +25,7 @@ use crate::terminal::print;
 pub const REFERENCE_FILE: &str = "reference.jsonl";
 
 #[derive(Args)]
-#[command(after_help = "The exit code is 0 if the record is consistent, 1 if it diverges, and 2 for a refusal.")]
+#[command(after_help = "The exit code is 0 if the record is whole, 1 if it is damaged, and 2 for a refusal.")]
 pub struct Arguments {
     /// A bag that gamma recorded, or a folder of them
     bag: PathBuf,
@@ -57,10 +58,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn audit(bag: &Path, reference: Option<&Path>) -> Result<Audit> {
     let beside = Some(bag.join(REFERENCE_FILE)).filter(|path| path.exists());
     let file = reference.or(beside.as_deref()).map(|path| files::read_text(path, 64 * MEGABYTE)).transpose()?;
-    let (reference, run) = (file.as_ref().map(Reference::parse).transpose()?, Run::read(bag)?);
+    let (reference, run) = (file.as_ref().map(Reference::parse).transpose()?, gamma_audit::read(bag)?);
     for (file, reference) in file.iter().zip(&reference) {
         let advice = "give `time` in seconds from the first image";
-        ensure!(reference.covers(&run), "{} has no subgoal within the run's {:.1} s; {advice}", file.name, run.seconds);
+        ensure!(
+            run.is_covered_by(reference),
+            "{} has no subgoal within the run's {:.1} s; {advice}",
+            file.name,
+            run.seconds
+        );
     }
     run.warning.iter().for_each(|why| log::warn!("{why}. {} is audited up to there", bag.display()));
     Ok(Audit::new(run, reference))
@@ -72,8 +78,8 @@ fn one(Arguments { bag, reference, report, json, what_if }: &Arguments) -> Resul
     let other_bag = scratch.as_ref().map(|scratch| what_if.out.clone().unwrap_or(scratch.path().join("what_if")));
     let judge_again = |out: &PathBuf| {
         what_if.judge(bag, &recorded.run, out)?;
-        let other = Audit::new(Run::read(out)?, recorded.reference.clone());
-        anyhow::Ok((Difference::between(&recorded.run, &other.run), other))
+        let other = Audit::new(gamma_audit::read(out)?, recorded.reference.clone());
+        anyhow::Ok((Difference::between(&recorded.run.timeline, &other.run.timeline), other))
     };
     let other = other_bag.as_ref().map(judge_again).transpose()?;
 

@@ -7,29 +7,33 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use gamma_audit::{
     Run,
     record::{self, Item},
     variant,
 };
-use gamma_memory::{
-    agents::{AgentError, Claims, Proposal, Reasoner, Writer},
-    bank::Bank,
-    harness::{Decision, HarnessState, Switches},
-    pack::Pack,
-    setup::Setup,
+use gamma_back_ends::AgentKind;
+use gamma_bank::Bank;
+use gamma_catalog::PackFolder;
+use gamma_grounding::{replay::Replay, sources::Choice};
+use gamma_harness::{
+    agent::{AgentError, Reasoner, Writer},
+    claim::{Claims, Proposal},
+    decision::{Decision, HarnessState},
     tick::{Memory, TickRecord},
-    window::Window,
 };
-use gamma_pipeline::{
-    back_ends,
-    catalog::{self, PackFolder},
-    replay::Replay,
+use gamma_storage::{
+    bag::Bag,
+    messages::Frames,
     run_record::RunWriter,
-    sources::Choice,
+    setup::{Setting, Setup},
 };
-use gamma_storage::{bag::Bag, messages::Frames};
+use gamma_tasks::{pack::Pack, spec::AgentRole};
+use gamma_world::{detector::DetectorKind, window::Window};
 
 use crate::{
     ablation::Ablation,
@@ -37,8 +41,42 @@ use crate::{
     replay,
 };
 
-/// In place of a back end: what the run's own agent answered on each tick.
-const RECORDED: &str = "recorded";
+/// Who answers in an agent's place.
+#[derive(Clone, Copy, PartialEq)]
+enum Answers {
+    BackEnd(AgentKind),
+    /// What the run's own agent answered on each tick.
+    Recorded,
+}
+
+impl Answers {
+    const RECORDED: &str = "recorded";
+
+    fn parser(role: AgentRole) -> impl TypedValueParser<Value = Self> {
+        let names = AgentKind::names(role).into_iter().chain([Self::RECORDED]);
+        PossibleValuesParser::new(names).try_map(move |name| match name.as_str() {
+            Self::RECORDED => Ok(Self::Recorded),
+            name => AgentKind::parse(role, name).map(Self::BackEnd),
+        })
+    }
+
+    /// A built-in agent runs again. A model does so only if it is asked for, and so does a writer that lied.
+    fn by_default(role: AgentRole, run: &Run) -> Self {
+        let Some(setup) = run.setup(role.name()) else { return Self::Recorded };
+        match setup.parameter(role.name()).map(|name| AgentKind::parse(role, name)) {
+            Some(Ok(AgentKind::BuiltIn)) if setup.parameter("lies").is_none() => Self::BackEnd(AgentKind::BuiltIn),
+            _ => Self::Recorded,
+        }
+    }
+
+    /// The back end to load. Recorded answers take its place tick by tick.
+    fn kind(self) -> AgentKind {
+        match self {
+            Self::BackEnd(kind) => kind,
+            Self::Recorded => AgentKind::BuiltIn,
+        }
+    }
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "What if")]
@@ -51,13 +89,13 @@ pub struct WhatIf {
     set: Vec<String>,
     /// Ground the recorded frames again, with compact, color or sam3, or from the recorded boxes with topic
     #[arg(long)]
-    detector: Option<String>,
+    detector: Option<DetectorKind>,
     /// [default: rules if the run had it, and else the recorded claims]
-    #[arg(long, value_parser = [back_ends::WRITERS[0], back_ends::QWEN, back_ends::OPENAI, RECORDED])]
-    writer: Option<String>,
+    #[arg(long, value_parser = Answers::parser(AgentRole::Writer))]
+    writer: Option<Answers>,
     /// [default: plan if the run had it, and else the recorded proposals]
-    #[arg(long, value_parser = [back_ends::REASONERS[0], back_ends::QWEN, back_ends::OPENAI, RECORDED])]
-    reasoner: Option<String>,
+    #[arg(long, value_parser = Answers::parser(AgentRole::Reasoner))]
+    reasoner: Option<Answers>,
     /// Keep the new judgement as a bag
     #[arg(long, value_name = "BAG")]
     pub out: Option<PathBuf>,
@@ -71,36 +109,42 @@ pub struct WhatIf {
 
 impl WhatIf {
     pub fn is_asked(&self) -> bool {
-        let named = [&self.pack, &self.detector, &self.writer, &self.reasoner].iter().any(|it| it.is_some());
+        let named = self.pack.is_some() || self.detector.is_some() || self.writer.is_some() || self.reasoner.is_some();
         named || !self.set.is_empty() || self.out.is_some() || self.ablation.is_asked()
     }
 
     pub fn judge(&self, bag: &Path, run: &Run, out: &Path) -> Result<()> {
-        let (harness, recorded_pack) =
-            run.setup("harness").zip(run.pack.as_ref()).context("the record has no whole tick")?;
-        let pack = self.pack_folder(harness, recorded_pack)?;
+        let harness = run.setup("harness").context("the record has no whole tick")?;
+        let pack = self.pack_folder(harness, run.pack.as_ref())?;
         pack.pack.task(&run.instruction)?;
-        let regrounds = self.detector.is_some() || !pack.pack.spec().grounds_as(recorded_pack.spec());
-        let writer = chosen(self.writer.as_deref(), run, "writer", back_ends::WRITERS[0]);
-        let reasoner = chosen(self.reasoner.as_deref(), run, "reasoner", back_ends::REASONERS[0]);
+        let grounds_alike = run.pack.as_ref().is_some_and(|recorded| pack.pack.spec().grounds_as(recorded.spec()));
+        let regrounds = self.detector.is_some() || !grounds_alike;
+        let writer = self.writer.unwrap_or(Answers::by_default(AgentRole::Writer, run));
+        let reasoner = self.reasoner.unwrap_or(Answers::by_default(AgentRole::Reasoner, run));
         ensure!(
-            !regrounds || ![writer, reasoner].contains(&RECORDED),
+            !regrounds || ![writer, reasoner].contains(&Answers::Recorded),
             "the frames must be grounded again, and the recorded answers are about the old tracks; name a --writer and a --reasoner"
         );
-        ensure!(writer != RECORDED || !self.ablation.lies(), "--lies needs a writer that runs; name a --writer");
+        ensure!(
+            writer != Answers::Recorded || !self.ablation.lies(),
+            "--lies needs a writer that runs; name a --writer"
+        );
 
-        let (mut memory, mut setups) = self.language.memory(writer, reasoner, &pack, &self.models)?;
-        memory.switches = Switches::of(harness);
+        let (mut memory, mut setups) = self.language.memory(writer.kind(), reasoner.kind(), &pack, &self.models)?;
+        for (role, answers) in [(AgentRole::Writer, writer), (AgentRole::Reasoner, reasoner)] {
+            if answers == Answers::Recorded {
+                setups.retain(|setup| setup.node != role.name());
+                setups.push(Setup::new(role.name(), vec![Setting::new(role.name(), Answers::RECORDED)]));
+            }
+        }
+        memory.switches = harness.switches();
         let memory = self.ablation.applied_to(memory, &pack, &mut setups);
-        let detector = self
-            .detector
-            .as_deref()
-            .or_else(|| run.setup("grounding")?.parameter("detector").filter(|_| self.pack.is_none()));
-        let detector = regrounds.then(|| self.models.detector_or_topic(detector, &pack)).transpose()?;
+        let detector = regrounds.then(|| self.models.detector_or_topic(self.detector_kind(run), &pack)).transpose()?;
         setups.extend(detector.as_ref().map(|(_, setup)| setup).or(run.setup("grounding")).cloned());
         let mut judge = Judge { memory, writer: RunWriter::new(out, setups), last: Decision::default() };
 
-        let (bag, start) = (Bag::open(bag)?, run.executed().first().map_or(run.seconds + 1.0, |first| first.when.time));
+        let (bag, start) =
+            (Bag::open(bag)?, run.timeline.executed().first().map_or(run.seconds + 1.0, |first| first.when.time));
         match detector {
             Some((detector, _)) => {
                 let (instruction, execution_start) = (run.instruction.clone(), Duration::try_from_secs_f64(start)?);
@@ -117,31 +161,37 @@ impl WhatIf {
                 };
                 replay.run(&bag, |window, frames| judge.tick(&window, &frames))?;
             }
-            None => judge.on_recorded_windows(&bag, &pack.pack, [writer, reasoner].map(|it| it == RECORDED))?,
+            None => {
+                judge.on_recorded_windows(&bag, &pack.pack, [writer, reasoner].map(|it| it == Answers::Recorded))?
+            }
         }
         let start =
             Duration::try_from_secs_f64(start).ok().filter(|start| !start.is_zero()).map(|it| run.first_image + it);
         judge.writer.finish(&replay::episode(&run.instruction, start, &judge.last), None)
     }
 
+    /// The one that is asked for, or else the run's own. With another pack it is `None`, and so that pack's choice.
+    fn detector_kind(&self, run: &Run) -> Option<DetectorKind> {
+        if self.detector.is_some() || self.pack.is_some() {
+            return self.detector;
+        }
+        run.setup("grounding")?.parameter("detector")?.parse().ok()
+    }
+
     /// A record has no weights, so those are looked for where the run had its pack.
-    fn pack_folder(&self, harness: &Setup, recorded: &Arc<Pack>) -> Result<PackFolder> {
+    fn pack_folder(&self, harness: &Setup, recorded: Option<&Arc<Pack>>) -> Result<PackFolder> {
         let base = match &self.pack {
-            Some(name) => catalog::pack(name)?,
+            Some(name) => gamma_catalog::pack(name)?,
             None => {
-                let folder = harness.parameter("pack").and_then(|name| catalog::pack(name).ok()).map(|it| it.folder);
+                let recorded =
+                    recorded.context("today's rules cannot read the record's pack; name another with --pack")?;
+                let folder =
+                    harness.parameter("pack").and_then(|name| gamma_catalog::pack(name).ok()).map(|it| it.folder);
                 PackFolder { pack: Arc::clone(recorded), folder: folder.unwrap_or_default() }
             }
         };
         Ok(PackFolder { pack: Arc::new(variant::of(&base.pack, &self.set)?), ..base })
     }
-}
-
-/// A model is run again only if it is asked for.
-fn chosen<'a>(named: Option<&'a str>, run: &Run, node: &str, embedded: &'a str) -> &'a str {
-    let was_embedded =
-        run.setup(node).is_some_and(|it| it.parameter(node) == Some(embedded) && it.parameter("lies").is_none());
-    named.unwrap_or(if was_embedded { embedded } else { RECORDED })
 }
 
 struct Judge {

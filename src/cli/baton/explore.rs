@@ -3,7 +3,11 @@
 use std::{ffi::OsString, path::Path, process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use gamma_back_ends::chat::{self, BatonAgent};
 use gamma_baton::{
     Model, Source, Transitions,
     agent::{Agent, coder::Coder, search::Search},
@@ -11,9 +15,10 @@ use gamma_baton::{
     lesson::Attempt,
     whole_task,
 };
-use gamma_memory::{episode::Outcome, pack::InstructionError};
-use gamma_pipeline::{catalog, chat};
-use gamma_storage::baton_store::BatonStore;
+use gamma_baton_store::BatonStore;
+use gamma_episode::Outcome;
+use gamma_tasks::instruction::InstructionError;
+use gamma_world::detector::DetectorKind;
 
 use super::{check_robot, live::Live, simulated::Simulated};
 use crate::{handover, models::Models, terminal::print};
@@ -36,8 +41,8 @@ pub struct Place {
     #[arg(long)]
     force: bool,
     /// Who drafts the skills and, in a simulator, judges the wrist view
-    #[arg(long, default_value = "search", value_parser = chat::AGENTS)]
-    agent: String,
+    #[arg(long, default_value = "search", value_parser = PossibleValuesParser::new(BatonAgent::NAMES).try_map(|it| it.parse::<BatonAgent>()))]
+    agent: BatonAgent,
     /// A key for it is read from OPENAI_API_KEY
     #[arg(long, value_name = "URL", default_value = chat::URL)]
     openai_url: String,
@@ -50,7 +55,7 @@ pub struct Place {
     pub embodiment: String,
     /// For the simulator's cameras [default: the pack's]
     #[arg(long, requires = "simulator")]
-    pub detector: Option<String>,
+    pub detector: Option<DetectorKind>,
     #[command(flatten)]
     pub models: Models,
     /// A simulator's command, to use in place of a live graph; see docs/baton.md
@@ -60,20 +65,20 @@ pub struct Place {
 
 impl Place {
     pub fn may_need_torch(&self) -> bool {
-        !self.simulator.is_empty() && self.detector.as_deref() != Some("color")
+        !self.simulator.is_empty() && self.detector != Some(DetectorKind::Color)
     }
 
     pub fn model(&self) -> Result<Option<Box<dyn Model>>> {
         let (url, model) = (self.openai_url.clone(), self.openai_model.clone());
-        chat::Server { url, model, timeout: Duration::from_secs(self.openai_timeout) }.for_baton(&self.agent)
+        chat::Server { url, model, timeout: Duration::from_secs(self.openai_timeout) }.for_baton(self.agent)
     }
 
-    pub fn pack(&self) -> Result<catalog::PackFolder> {
-        catalog::pack(self.pack.as_deref().context("name the --pack")?)
+    pub fn pack(&self) -> Result<gamma_catalog::PackFolder> {
+        gamma_catalog::pack(self.pack.as_deref().context("name the --pack")?)
     }
 
     pub fn robot(&self) -> Result<gamma_arm::Robot> {
-        catalog::robot(self.robot.as_deref().context("name the --robot")?)
+        gamma_catalog::robot(self.robot.as_deref().context("name the --robot")?)
     }
 }
 
@@ -160,7 +165,7 @@ impl Run {
     pub fn run(&self, path: &Path, names_a_file: bool) -> Result<ExitCode> {
         let Self { place, without } = self;
         if place.simulator.is_empty() {
-            let is_plain = !names_a_file && !place.force && place.agent != gamma_pipeline::back_ends::OPENAI;
+            let is_plain = !names_a_file && !place.force && place.agent == BatonAgent::Search;
             ensure!(
                 is_plain,
                 "a live graph goes by its baton node's parameters; set `baton_file`, `force` or `agent` there"

@@ -10,24 +10,22 @@ use gamma_arm::{
     policy::{Chunk, Client, Patience, PolicyError},
     primitive::{Effect, Fault, Primitive},
 };
+use gamma_bank::beliefs::Beliefs;
 use gamma_baton::{Goal, Rig, WristView};
-use gamma_memory::{
-    beliefs::Beliefs,
-    conductor::{Conductor, Limits},
-    episode::{Episode, Outcome},
-    harness::Verdict,
-    perception::Heading,
+use gamma_episode::{Conductor, Episode, Limits, Outcome};
+use gamma_execution::{
+    eyes::Eyes,
+    observation::{Observation, Texts},
+    wrist,
+};
+use gamma_grounding::{grounder::Grounder, picture::Picture};
+use gamma_harness::{tick::Memory, verdict::Verdict};
+use gamma_storage::{cdr::Message, messages::CameraInfo};
+use gamma_world::{
+    perception::{ExecutionStart, Heading},
     stamp::Stamp,
-    tick::Memory,
     window::{Notice, NoticeKind, Window},
 };
-use gamma_pipeline::{
-    eyes::Eyes,
-    grounder::Grounder,
-    observation::{Observation, Texts},
-    picture::Picture,
-};
-use gamma_storage::{cdr::Message, messages::CameraInfo};
 use tokio::runtime::{self, Runtime};
 
 use super::{
@@ -89,11 +87,11 @@ impl<'a> Lockstep<'a> {
         let (id, instruction) = (episode.id.clone(), episode.instruction.clone());
         let mut grounder = Grounder::new(
             &pack,
-            Heading { episode: id, instruction, detector: world.detector.name().into() },
+            Heading { episode: id, instruction, detector: world.detector.kind().to_string() },
             joints,
             false,
         );
-        grounder.grid.start_execution(Stamp(i64::MIN));
+        grounder.grid.start_execution(ExecutionStart::NextFrame);
         let limits = Limits {
             required_nodes: vec![],
             node_timeout: NEVER,
@@ -137,7 +135,9 @@ impl<'a> Lockstep<'a> {
                     let (instruction, remaining) = (episode.instruction.clone(), self.conductor.remaining().into());
                     return Ok(Some(Goal { instruction, subgoal, remaining }));
                 }
-                None if self.now > asked + LONGEST_HOLD => self.conductor.end(Outcome::Failed, directive.hold.clone()),
+                None if self.now > asked + LONGEST_HOLD => {
+                    self.conductor.end(Outcome::Failed, directive.hold_reason().into())
+                }
                 None => {}
             }
         }
@@ -186,7 +186,7 @@ impl<'a> Lockstep<'a> {
             self.conductor.handle_decision(&record.decision, self.now);
             self.controller.handle_directive(self.conductor.directive().clone(), self.now);
             self.controller.handle_bank(&record.bank);
-            self.scene = (window, Beliefs::of(&record.bank));
+            self.scene = (window, Beliefs::clone(record.bank.beliefs()));
         }
         Ok(ending)
     }
@@ -264,7 +264,7 @@ impl Rig for Lockstep<'_> {
 
     fn wrist_view(&mut self) -> Result<WristView, Fault> {
         let picture = Picture::Raw(self.picture(Camera::Wrist).map_err(refused)?);
-        picture.wrist_view(self.world.pack.pack.spec().frame, &mut *self.world.detector).map_err(refused)
+        wrist::view(&picture, self.world.pack.pack.spec().frame, &mut *self.world.detector).map_err(refused)
     }
 
     fn publish(&mut self, verdict: Verdict) {

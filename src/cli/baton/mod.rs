@@ -14,11 +14,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use gamma_baton::lesson::Export;
-use gamma_pipeline::catalog;
-use gamma_storage::{
-    baton_store::BatonStore,
-    files::{self, MEGABYTE},
-};
+use gamma_baton_store::BatonStore;
+use gamma_storage::files::{self, MEGABYTE};
 
 use crate::terminal::print;
 
@@ -67,7 +64,7 @@ impl Arguments {
 }
 
 pub fn run(Arguments { file, verb }: &Arguments) -> Result<ExitCode> {
-    let path = catalog::data_path(file, "baton.sqlite")?;
+    let path = gamma_catalog::data_path(file, "baton.sqlite")?;
     match verb {
         Verb::Explore(explore) => return explore.run(&path),
         Verb::Run(run) => return run.run(&path, !file.is_empty()),

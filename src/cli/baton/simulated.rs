@@ -8,12 +8,10 @@ use gamma_baton::{
     Baton, Source, Transitions,
     explorer::{Bench, Played, Trial},
 };
-use gamma_memory::episode::Episode;
-use gamma_pipeline::{
-    catalog::{self, PackFolder},
-    detector::Detector,
-    run_record::dated_name,
-};
+use gamma_catalog::PackFolder;
+use gamma_episode::Episode;
+use gamma_grounding::detector::Detector;
+use gamma_storage::run_record::dated_name;
 
 use super::{explore::Place, lockstep::Lockstep, simulator::Simulator};
 
@@ -33,8 +31,8 @@ pub struct Simulated {
 
 impl Simulated {
     pub fn new(place: &Place, transitions: Transitions) -> Result<Self> {
-        let (pack, robot, embodiment) = (place.pack()?, place.robot()?, catalog::embodiment(&place.embodiment)?);
-        let (detector, _) = place.models.detector(place.detector.as_deref(), &pack)?;
+        let (pack, robot, embodiment) = (place.pack()?, place.robot()?, gamma_catalog::embodiment(&place.embodiment)?);
+        let (detector, _) = place.models.detector(place.detector, &pack)?;
         let baton = Baton::new(pack.pack.clone(), transitions, place.model()?);
         let world = World { simulator: Simulator::start(&place.simulator)?, pack, robot, embodiment, detector };
         Ok(Self { world, baton, episodes: 0 })

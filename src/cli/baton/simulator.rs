@@ -11,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use base64::prelude::*;
 use gamma_arm::control::Trajectory;
-use gamma_memory::stamp::Stamp;
 use gamma_storage::messages::{CameraInfo, Header, Image, JointState};
+use gamma_world::stamp::Stamp;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 

@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    gamma::run(gamma_pipeline::back_ends::WITHOUT_TORCH)
+    gamma::run(gamma_back_ends::WITHOUT_TORCH)
 }

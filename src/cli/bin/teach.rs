@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use gamma_pipeline::terminal;
+use gamma_text::terminal;
 
 fn main() -> ExitCode {
     let options = gamma_teach::Options::parse();

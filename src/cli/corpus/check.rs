@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use gamma_audit::corpus::Knowability;
+use gamma_agents::corpus::Knowability;
 use serde_json::json;
 
 use super::folder::{Folder, SPLITS, id_of};

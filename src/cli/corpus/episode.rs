@@ -7,15 +7,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use gamma_audit::{Run, reference::Reference};
-use gamma_memory::{pack::Pack, window::Window};
-use gamma_pipeline::replay::Replay;
+use gamma_grounding::replay::Replay;
 use gamma_storage::{
     bag::Bag,
     files::{self, MEGABYTE},
     messages::Frames,
     topics,
 };
+use gamma_tasks::{pack::Pack, reference::Reference};
+use gamma_world::window::Window;
 use regex::Regex;
 
 use super::sweep::Bags;
@@ -45,12 +45,12 @@ impl Episode {
         let unparsed = reference.withdraw(|sentence| !sentences.is_match(&sentence.words));
         ensure!(reference.last().is_some(), "no sentence of its reference is one of the pack's: {unparsed:?}");
 
-        let run = bag.topics().contains_key(&topics::WINDOW.in_bag()).then(|| Run::read(path)).transpose()?;
+        let run = bag.topics().contains_key(&topics::WINDOW.in_bag()).then(|| gamma_audit::read(path)).transpose()?;
         let instruction = reference.instruction.as_ref().or(run.as_ref().map(|run| &run.instruction));
         let advice = "nothing says its instruction; give `instruction` in its reference, or --instruction";
         let instruction = instruction.or(bags.instruction.as_ref()).context(advice)?.clone();
         pack.task(&instruction)?;
-        let recorded = run.and_then(|run| Some(run.executed().first()?.when.time));
+        let recorded = run.and_then(|run| Some(run.timeline.executed().first()?.when.time));
         let start = reference.execution_start.or(recorded).map(Duration::try_from_secs_f64).transpose();
         let start = start.context("its `execution_start` must be 0 seconds or more")?;
         Ok(Self {
@@ -66,7 +66,8 @@ impl Episode {
     }
 
     pub fn replay(&self, replay: &mut Replay, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
-        (replay.instruction, replay.execution_start) = (self.instruction.clone(), self.execution_start);
+        replay.instruction.clone_from(&self.instruction);
+        replay.execution_start = self.execution_start;
         let (mut span, mut gaps) = (None, vec![]);
         replay.run(&self.bag, |mut window, frames| {
             span = Some((span.map_or(window.tick.end, |(first, _)| first), window.tick.end));

@@ -10,8 +10,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use gamma_audit::corpus::Record;
-use gamma_pipeline::conditions::{self, Conditions};
+use gamma_agents::corpus::Record;
+use gamma_back_ends::conditions::{self, Conditions};
 use tempfile::TempPath;
 
 use super::episode::Episode;

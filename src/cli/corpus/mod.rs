@@ -11,12 +11,14 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use folder::{Folder, Splitting};
-use gamma_audit::corpus::{Role, Scorer, Scores, Tally, Targets};
-use gamma_memory::{language::Reader, tick::Memory};
-use gamma_pipeline::{
-    catalog::{self, PackFolder},
-    conditions::Conditions,
+use gamma_agents::{
+    Reader,
+    corpus::{Scorer, Scores, Tally, Targets},
 };
+use gamma_back_ends::conditions::Conditions;
+use gamma_catalog::PackFolder;
+use gamma_harness::tick::Memory;
+use gamma_tasks::spec::AgentRole;
 use serde::Serialize;
 use serde_json::json;
 use sweep::{Bags, Sweep};
@@ -93,12 +95,14 @@ impl Command {
 
     pub fn run(&self) -> Result<ExitCode> {
         match self {
-            Self::Build(making) => making.run(Role::Writer, |pack| {
+            Self::Build(making) => making.run(AgentRole::Writer, |pack| {
                 let mut memory = Memory::new(Arc::clone(&pack.pack));
                 memory.switches.ask = false;
                 Ok(memory)
             }),
-            Self::Rollout { making, served } => making.run(Role::Reasoner, |pack| served.memory(pack, &making.bags)),
+            Self::Rollout { making, served } => {
+                making.run(AgentRole::Reasoner, |pack| served.memory(pack, &making.bags))
+            }
             Self::Check { corpus } => check::run(corpus),
             Self::Plan { banks, pack } => plan::run(banks, pack),
             Self::Score { bags, held_out, served } => score(bags, held_out.as_ref(), served),
@@ -107,11 +111,10 @@ impl Command {
 }
 
 impl Making {
-    fn run(&self, role: Role, memory: impl Fn(&PackFolder) -> Result<Memory> + Sync) -> Result<ExitCode> {
-        let pack = catalog::pack(&self.bags.pack)?;
+    fn run(&self, role: AgentRole, memory: impl Fn(&PackFolder) -> Result<Memory> + Sync) -> Result<ExitCode> {
+        let pack = gamma_catalog::pack(&self.bags.pack)?;
         let (reader, sweep) = (Reader::new(&pack.pack)?, Sweep::new(&self.bags, &pack)?);
-        let name = if role == Role::Writer { "writer" } else { "reasoner" };
-        let conditions = Conditions::new(name, &pack, self.bags.detector(&pack))?;
+        let conditions = Conditions::new(role, &pack, self.bags.detector(&pack).name())?;
         let folder = Folder::at(&self.out);
         folder.check(&conditions)?;
         let is_new = |episode: &_| !folder.is_up_to_date(episode);
@@ -122,7 +125,10 @@ impl Making {
                 let mut targets = Targets::new(&pack.pack, &reader, &episode.reference);
                 let mut file = folder.begin(episode, &conditions)?;
                 episode.replay(replay, |window, frames| {
-                    targets.tick(role, memory, &window, &frames)?.iter().try_for_each(|record| file.write(record))
+                    targets
+                        .tick(role, memory, &window, &frames.pngs())?
+                        .iter()
+                        .try_for_each(|record| file.write(record))
                 })?;
                 file.finish(self.splitting.of(episode))?;
                 Ok::<Tally, _>(targets.tally)
@@ -133,7 +139,7 @@ impl Making {
 }
 
 fn score(bags: &Bags, held_out: Option<&PathBuf>, served: &Served) -> Result<ExitCode> {
-    let pack = catalog::pack(&bags.pack)?;
+    let pack = gamma_catalog::pack(&bags.pack)?;
     let held_out = held_out.map(|corpus| Folder::at(corpus).held_out()).transpose()?;
     let is_wanted = |episode: &episode::Episode| held_out.as_ref().is_none_or(|ids| ids.contains(&episode.id));
     let summary = Sweep::new(bags, &pack)?.run(
@@ -141,7 +147,7 @@ fn score(bags: &Bags, held_out: Option<&PathBuf>, served: &Served) -> Result<Exi
         is_wanted,
         |episode, replay, memory| {
             let mut scorer = Scorer::new(&pack.pack, &episode.reference);
-            episode.replay(replay, |window, frames| scorer.tick(memory, &window, &frames))?;
+            episode.replay(replay, |window, frames| scorer.tick(memory, &window, &frames.pngs()))?;
             Ok::<Scores, _>(scorer.finish())
         },
     );

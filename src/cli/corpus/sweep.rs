@@ -1,5 +1,6 @@
 //! Working through many bags on every core, and past those that cannot be used.
 
+use gamma_world::detector::DetectorKind;
 use std::{
     collections::HashSet,
     num::NonZero,
@@ -11,11 +12,10 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
-use gamma_memory::{
-    language::Reader,
-    tick::{Memory, TickError},
-};
-use gamma_pipeline::{catalog::PackFolder, replay::Replay};
+use gamma_agents::Reader;
+use gamma_catalog::PackFolder;
+use gamma_grounding::replay::Replay;
+use gamma_harness::tick::{Memory, TickError};
 use gamma_storage::bag::Bag;
 use regex::Regex;
 use serde::Serialize;
@@ -50,8 +50,8 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 impl Bags {
-    pub fn detector<'a>(&'a self, pack: &'a PackFolder) -> &'a str {
-        self.reading.detector.as_ref().unwrap_or(&pack.pack.spec().detector.default)
+    pub fn detector(&self, pack: &PackFolder) -> DetectorKind {
+        self.reading.detector.unwrap_or(pack.pack.spec().detector.default)
     }
 }
 
@@ -121,7 +121,11 @@ impl<'a> Sweep<'a> {
     }
 
     fn jobs(&self) -> usize {
-        let cores = thread::available_parallelism().ok().filter(|_| self.bags.detector(self.pack) != "sam3");
+        let cores = if self.bags.detector(self.pack) == DetectorKind::Sam3 {
+            None
+        } else {
+            thread::available_parallelism().ok()
+        };
         self.bags.jobs.or(cores).map_or(1, NonZero::get).min(lock(&self.waiting).len())
     }
 

@@ -10,12 +10,10 @@ use std::{
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use gamma_memory::{pack::Task, plan, tick::Memory};
-use gamma_pipeline::{
-    catalog,
-    terminal::{print, say},
-};
+use gamma_harness::tick::Memory;
 use gamma_storage::files;
+use gamma_tasks::{instruction::Task, plan};
+use gamma_text::terminal::{print, say};
 use trace::Trace;
 
 use crate::replay::Reading;
@@ -59,7 +57,7 @@ impl Command {
 
 fn new(folder: &Path) -> Result<ExitCode> {
     files::create_folder(folder)?;
-    for (name, text) in STARTER.into_iter().chain(catalog::PROMPTS) {
+    for (name, text) in STARTER.into_iter().chain(gamma_catalog::PROMPTS) {
         files::create_file(&folder.join(name), text.as_bytes())?;
     }
     say(format_args!(
@@ -71,7 +69,7 @@ fn new(folder: &Path) -> Result<ExitCode> {
 
 impl Check {
     fn run(&self) -> Result<ExitCode> {
-        let folder = catalog::pack(&self.pack)?;
+        let folder = gamma_catalog::pack(&self.pack)?;
         let (pack, spec) = (&folder.pack, folder.pack.spec());
         plan::rehearse(pack)?;
         self.reading.detector(&folder)?;

@@ -2,16 +2,11 @@
 
 use std::fmt;
 
-use gamma_memory::{
-    episode::Outcome,
-    event::Event,
-    evidence::Evidence,
-    harness::{Decision, Subject},
-    pack::Pack,
-    stamp::Stamp,
-    tick::TickRecord,
-    window::Window,
-};
+use gamma_bank::event::Event;
+use gamma_evidence::Evidence;
+use gamma_harness::{decision::Decision, tick::TickRecord, verdict::Subject};
+use gamma_tasks::pack::Pack;
+use gamma_world::{stamp::Stamp, window::Window};
 
 /// Of one predicate's changing reasons, the latest are shown.
 const FINDINGS_SHOWN: usize = 4;
@@ -71,7 +66,7 @@ impl<'a> Trace<'a> {
     }
 
     fn is_completed(&self) -> bool {
-        matches!(self.last.ending(), Some((Outcome::Completed, _)))
+        self.last.is_finished()
     }
 
     pub fn add(&mut self, window: &Window, record: &TickRecord) {
@@ -111,7 +106,7 @@ impl<'a> Trace<'a> {
             self.frames += 1;
             for class in &mut self.sightings {
                 let found = view.detections.iter().filter(|found| found.class == class.class);
-                let inside = found.clone().filter(|found| self.pack.is_in_work_area(found.centre())).count();
+                let inside = found.clone().filter(|found| self.pack.classes().is_in_work_area(found.centre())).count();
                 let lasting = inside.min(class.last_inside);
                 if self.pack.spec().classes[&class.class].count.is_some_and(|count| lasting > count) {
                     class.surplus.get_or_insert((view.stamp.seconds_since(origin), lasting));
@@ -181,10 +176,10 @@ impl fmt::Display for Trace<'_> {
             self.fmt_demonstration(f)?;
         }
         self.steps.iter().try_for_each(|step| write!(f, "{step}"))?;
-        match (self.is_completed(), self.last.hold.as_str()) {
+        match (self.is_completed(), &self.last.hold) {
             (true, _) => writeln!(f, "\nThe bag completes the plan."),
-            (false, "") => writeln!(f, "\nThe bag ends before the plan is completed."),
-            (false, hold) => writeln!(f, "\nThe bag ends with the arm holding: {hold}."),
+            (false, None) => writeln!(f, "\nThe bag ends before the plan is completed."),
+            (false, Some(hold)) => writeln!(f, "\nThe bag ends with the arm holding: {}.", hold.reason()),
         }
     }
 }

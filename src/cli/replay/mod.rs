@@ -11,13 +11,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Args;
-use gamma_memory::{
-    episode::{Episode, Execution, Outcome},
-    harness::Decision,
-    stamp::Stamp,
-};
-use gamma_pipeline::{catalog, run_record::RunWriter};
-use gamma_storage::files;
+use gamma_episode::{Episode, Execution, Outcome};
+use gamma_harness::decision::Decision;
+use gamma_storage::{files, run_record::RunWriter};
+use gamma_world::stamp::Stamp;
 use output::{as_json, as_text};
 pub use reading::{Reading, seconds};
 
@@ -50,7 +47,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { instruction, out, .. } = arguments;
     out.as_deref().map(files::ensure_absent).transpose()?;
-    let pack = catalog::pack(&arguments.pack)?;
+    let pack = gamma_catalog::pack(&arguments.pack)?;
     // The quick refusals come before a model's long load.
     pack.pack.task(instruction)?;
     let bag = arguments.reading.speed.open(&arguments.bag)?;
@@ -83,7 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 pub fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {
-    let (outcome, reason) = last.ending().unwrap_or((Outcome::Canceled, "the bag ended".into()));
+    let (outcome, reason) = Outcome::after(last).unwrap_or((Outcome::Canceled, "the bag ended".into()));
     Episode {
         id: last.tick.episode.clone(),
         instruction: instruction.into(),

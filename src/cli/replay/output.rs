@@ -1,12 +1,13 @@
 //! A tick as `gamma replay` prints it.
 
-use gamma_memory::{
-    episode::Directive,
-    harness::{Decision, Verdict, VerdictKind},
-    step::Switch,
+use gamma_bank::step::Switch;
+use gamma_episode::Directive;
+use gamma_harness::{
+    decision::{Decision, Hold},
     tick::TickRecord,
-    window::Window,
+    verdict::{Verdict, VerdictKind},
 };
+use gamma_world::window::Window;
 use serde_json::{Value, json};
 
 pub fn as_json(time: f64, window: &Window, TickRecord { claims, verdicts, bank, decision, .. }: &TickRecord) -> Value {
@@ -23,7 +24,7 @@ pub fn as_json(time: f64, window: &Window, TickRecord { claims, verdicts, bank, 
         "raw_answer": claims.raw_answer,
         "verdicts": verdicts.verdicts.iter().map(verdict).collect::<Vec<_>>(),
         "subgoal_verdict": decision.verdict.as_ref().map(verdict),
-        "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
+        "hold": decision.hold.as_ref().map(Hold::reason),
         "gaps": window.gaps.iter().map(ToString::to_string).collect::<Vec<_>>(),
     })
 }

@@ -1,17 +1,13 @@
 //! The flags of every command that grounds a bag.
 
+use gamma_world::detector::DetectorKind;
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
-use gamma_memory::setup::Setup;
-use gamma_pipeline::{
-    catalog::{self, PackFolder},
-    detector::DetectorOrTopic,
-    replay::Replay,
-    sources::Choice,
-    speed::Speed,
-};
+use gamma_catalog::PackFolder;
+use gamma_grounding::{box_source::DetectorOrTopic, replay::Replay, sources::Choice, speed::Speed};
+use gamma_storage::setup::Setup;
 
 use crate::models::Models;
 
@@ -23,7 +19,7 @@ pub struct Reading {
     pub execution_start: Option<Duration>,
     /// compact, color, sam3 or topic [default: the pack's]
     #[arg(long)]
-    pub detector: Option<String>,
+    pub detector: Option<DetectorKind>,
     #[command(flatten)]
     pub speed: Speed,
     #[command(flatten)]
@@ -45,7 +41,7 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Reading {
     pub fn detector(&self, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
-        self.models.detector_or_topic(self.detector.as_deref(), pack)
+        self.models.detector_or_topic(self.detector, pack)
     }
 
     /// With grounding's setup, for a record.
@@ -57,8 +53,8 @@ impl Reading {
 
     /// With no instruction yet.
     pub fn replay_of_any(&self, pack: &PackFolder, keeps_frames: bool) -> Result<(Replay, Setup)> {
-        let robots = catalog::robots(&self.robot)?;
-        let urdf = self.urdf.as_deref().map(catalog::urdf).transpose()?;
+        let robots = gamma_catalog::robots(&self.robot)?;
+        let urdf = self.urdf.as_deref().map(gamma_catalog::urdf).transpose()?;
         let (detector, setup) = self.detector(pack)?;
         let replay = Replay {
             pack: pack.clone(),

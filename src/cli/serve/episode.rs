@@ -4,14 +4,15 @@ use std::{iter, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use gamma_arm::JointReader;
-use gamma_memory::{
+use gamma_catalog::PackFolder;
+use gamma_grounding::{detector::Detector, grounder::Grounder, picture::Picture};
+use gamma_storage::messages::Frames;
+use gamma_world::{
     geometry::Pose,
-    perception::{Heading, LONGEST_GAP},
+    perception::{ExecutionStart, Heading, LONGEST_GAP},
     stamp::Stamp,
     window::Window,
 };
-use gamma_pipeline::{catalog::PackFolder, detector::Detector, grounder::Grounder, picture::Picture};
-use gamma_storage::messages::Frames;
 
 use super::protocol::{self, MAX_FRAMES, Reset, Tick};
 
@@ -59,7 +60,7 @@ impl Episode {
 
         let id = heading.episode.clone();
         let mut grounder = Grounder::new(&pack.pack, heading, JointReader::new(vec![]), keeps_frames);
-        grounder.grid.start_execution(execution_start);
+        grounder.grid.start_execution(ExecutionStart::At(execution_start));
         let (instruction, frame_stride) = (reset.instruction, pack.pack.spec().tick.stride());
         Ok((Self { id, instruction, execution_start, step: 0, control_step, frame_stride, grounder }, inputs))
     }

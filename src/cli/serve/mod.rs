@@ -5,6 +5,7 @@ mod http;
 mod protocol;
 mod stage;
 
+use gamma_world::detector::DetectorKind;
 use std::{
     fs,
     net::{IpAddr, TcpListener},
@@ -17,8 +18,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use gamma_memory::episode::Outcome;
-use gamma_pipeline::catalog;
+use gamma_episode::Outcome;
 use stage::Stage;
 
 use crate::{
@@ -45,7 +45,7 @@ pub struct Arguments {
     record: Option<PathBuf>,
     /// compact, color or sam3 [default: the pack's]
     #[arg(long)]
-    detector: Option<String>,
+    detector: Option<DetectorKind>,
     #[command(flatten)]
     ablation: Ablation,
     #[command(flatten)]
@@ -57,14 +57,14 @@ pub struct Arguments {
 pub fn run(
     Arguments { pack, port, host, rate, record, detector, ablation, models, agents }: &Arguments,
 ) -> Result<ExitCode> {
-    let pack = catalog::pack(pack)?;
+    let pack = gamma_catalog::pack(pack)?;
     // The quick refusals come before a model's long load.
     let listener =
         TcpListener::bind((*host, *port)).with_context(|| format!("cannot listen on {host}, port {port}"))?;
     if let Some(folder) = record {
         fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
     }
-    let (detector, grounding) = models.detector(detector.as_deref(), &pack)?;
+    let (detector, grounding) = models.detector(*detector, &pack)?;
     let (memory, mut setups) = agents.memory(&pack, models)?;
     setups.push(grounding);
     let mut stage = Stage {

@@ -2,14 +2,14 @@
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use gamma_memory::{
-    geometry::{Pose, Position, Quaternion},
-    stamp::Stamp,
-};
-use gamma_pipeline::picture::Picture;
+use gamma_grounding::picture::Picture;
 use gamma_storage::{
     cdr::Message,
     messages::{CompressedImage, Header},
+};
+use gamma_world::{
+    geometry::{Pose, Position, Quaternion},
+    stamp::Stamp,
 };
 use serde::{Deserialize, de::DeserializeOwned};
 

@@ -9,19 +9,20 @@ use std::{
 
 use anyhow::{Context, Result, anyhow};
 use axum::http::StatusCode;
-use gamma_memory::{
-    episode::{self, Execution, Mark, Outcome},
-    harness::Decision,
-    perception::Heading,
-    plan::PlanError,
-    setup::Setup,
+use gamma_catalog::PackFolder;
+use gamma_episode as episode;
+use gamma_episode::{Execution, Mark, Outcome};
+use gamma_grounding::detector::Detector;
+use gamma_harness::{
+    agent::AgentError,
+    decision::{Decision, Hold},
     tick::{Memory, TickError},
 };
-use gamma_pipeline::{
-    catalog::PackFolder,
-    detector::Detector,
+use gamma_storage::{
     run_record::{RunWriter, dated_name},
+    setup::Setup,
 };
+use gamma_world::perception::Heading;
 use serde_json::{Value, json};
 
 use super::{
@@ -76,7 +77,7 @@ impl Stage {
         let heading = Heading {
             episode: dated_name(format_args!("{}_{}", process::id(), self.episodes)),
             instruction: reset.instruction.clone(),
-            detector: self.detector.name().into(),
+            detector: self.detector.kind().to_string(),
         };
         let keeps_frames = self.bag_folder.is_some() || self.memory.writer.reads_frames();
         let (episode, inputs) =
@@ -103,15 +104,17 @@ impl Stage {
         let running = self.running.as_ref().ok_or_else(no_episode)?;
         let tick = protocol::parse::<Tick>(body).map_err(refused)?;
         let inputs = running.episode.inputs(&tick).map_err(refused)?;
-        if let Some(repeated) = running.last_reply.clone().filter(|_| tick.step == running.episode.step) {
-            return Ok(repeated);
+        if tick.step == running.episode.step
+            && let Some(repeated) = &running.last_reply
+        {
+            return Ok(repeated.clone());
         }
         let Running { episode, bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
         let next = decision.next.as_ref();
         let reply = json!({
             "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
             "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
-            "hold": Some(&decision.hold).filter(|hold| !hold.is_empty()),
+            "hold": decision.hold.as_ref().map(Hold::reason),
             "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
             "wrote": mem::take(unreported).join("\n"),
             "bank": bank.len(),
@@ -154,7 +157,7 @@ impl Stage {
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         if let Err(error) = running.advance(inputs, &mut *self.detector, &mut self.memory) {
             self.close(Outcome::Failed, &format!("{error:#}"), None).unwrap_or_else(|also| log::error!("{also:#}"));
-            let is_the_packs = matches!(error.downcast_ref(), Some(TickError::Reasoner(why)) if why.is::<PlanError>());
+            let is_the_packs = matches!(error.downcast_ref(), Some(TickError::Reasoner(AgentError::Plan(_))));
             let status =
                 if is_the_packs { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::INTERNAL_SERVER_ERROR };
             return Err((status, error.context("the episode has ended")));

@@ -1,13 +1,11 @@
 //! All that the baton node hears.
 
 use anyhow::Result;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Episode, Health},
-    window::Window,
-};
-use gamma_pipeline::picture::Picture;
+use gamma_bank::Bank;
+use gamma_episode::{Episode, Health};
+use gamma_grounding::picture::Picture;
 use gamma_storage::{messages::ArmStatus, topics};
+use gamma_world::window::Window;
 use r2r::{ServiceRequest, gamma_ros::srv::Trial};
 
 use super::{TRIAL, goals::ExecuteSubgoal};

@@ -11,16 +11,13 @@ mod wrist;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use gamma_back_ends::BackEnds;
+use gamma_bank::{Bank, beliefs::Beliefs};
 use gamma_baton::{Baton, Goal, Report, Source};
-use gamma_memory::{
-    bank::Bank,
-    beliefs::Beliefs,
-    episode::Health,
-    harness::{Gate, Verdict},
-    window::Window,
-};
-use gamma_pipeline::{back_ends::BackEnds, catalog};
+use gamma_episode::Health;
+use gamma_harness::verdict::{Gate, Verdict};
 use gamma_storage::topics;
+use gamma_world::window::Window;
 use goals::{Goals, Job};
 use inputs::Event;
 use r2r::gamma_ros::srv::Trial as TrialService;
@@ -34,7 +31,7 @@ use wrist::Wrist;
 
 use crate::{
     executor::client::PrimitiveClient,
-    models::{self, DETECTOR, SAM3_MODEL},
+    models::{self, SAM3_MODEL},
     parameters::{PACK, STARTUP_TIMEOUT, WRIST_IMAGE_TOPIC},
     ros::{ActionServer, Delivery, Node, Publisher, Served, Start},
 };
@@ -67,12 +64,12 @@ struct Running {
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let parameters = start.parameters.clone();
-    let (pack, library) = (catalog::pack(parameters.text(&PACK))?, Library::new(&parameters)?);
+    let (pack, library) = (gamma_catalog::pack(parameters.text(&PACK))?, Library::new(&parameters)?);
     let (known, baton) =
         (library.read()?, Baton::new(pack.pack.clone(), setup::transitions(&parameters), setup::model(&parameters)?));
     ensure!(!parameters.text(&WRIST_IMAGE_TOPIC).is_empty(), "Baton needs a `wrist_image_topic`");
     let detector = start
-        .load(|| back_ends.detector(parameters.text(&DETECTOR), &pack, &models::model(&parameters, &SAM3_MODEL)))?;
+        .load(|| back_ends.detector(models::detector(&parameters)?, &pack, &models::model(&parameters, &SAM3_MODEL)))?;
 
     let mut wiring = start.wire::<Event>()?;
     inputs::listen(&mut wiring)?;
@@ -179,11 +176,11 @@ impl Running {
         }
         let is_known = |job: &Job| {
             [&self.bank.tick().episode, &self.window.0.tick.episode] == [&job.episode; 2]
-                && Beliefs::of(&self.bank).plan_step() >= job.goal.subgoal.plan_step
+                && self.bank.beliefs().plan_step() >= job.goal.subgoal.plan_step
         };
         let is_free = self.goals.running.is_none();
         let Some(job) = self.goals.next.take_if(|job| is_free && is_known(job)) else { return Ok(()) };
-        if job.goal.subgoal.step.is_none() || Beliefs::of(&self.bank).plan_step() > job.goal.subgoal.plan_step {
+        if job.goal.subgoal.step.is_none() || self.bank.beliefs().plan_step() > job.goal.subgoal.plan_step {
             return self.goals.finish(&job, Ok(()));
         }
         match self.source(&job.episode) {
@@ -216,7 +213,9 @@ impl Running {
         match (call, self.goals.live()) {
             (Call::Done(source, report), _) => self.finish(&source, *report)?,
             (Call::Publish(verdict), _) => self.publish(verdict)?,
-            (Call::Scene(reply), _) => drop(reply.send(Ok((self.window.0.clone(), Beliefs::of(&self.bank))))),
+            (Call::Scene(reply), _) => {
+                drop(reply.send(Ok((self.window.0.clone(), Beliefs::clone(self.bank.beliefs())))))
+            }
             (_, None) => {}
             (Call::Tick(reply), _) => self.awaits_tick = Some(reply),
             (Call::Wrist(reply), _) => self.wrist.ask(reply),

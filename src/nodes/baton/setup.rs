@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use gamma_back_ends::chat;
 use gamma_baton::{Memory, Model, Report, Transitions, write_back};
-use gamma_pipeline::{catalog, chat};
-use gamma_storage::baton_store::BatonStore;
+use gamma_baton_store::BatonStore;
 
 use crate::{
     models::{self, DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
@@ -20,7 +20,7 @@ const LEARN: Parameter =
     Parameter::flag("learn", false, "Whether a failure is written back, which may change the skill that is used next.");
 const AGENT: Parameter = Parameter {
     name: "agent",
-    kind: Kind::OneOf(&chat::AGENTS),
+    kind: Kind::OneOf(&chat::BatonAgent::NAMES),
     default: "search",
     description: "Who judges the wrist view: geometry, or a model on an OpenAI-style server.",
 };
@@ -63,7 +63,7 @@ pub fn transitions(parameters: &Parameters) -> Transitions {
 }
 
 pub fn model(parameters: &Parameters) -> Result<Option<Box<dyn Model>>> {
-    models::server(parameters, &OPENAI_TIMEOUT).for_baton(parameters.text(&AGENT))
+    models::server(parameters, &OPENAI_TIMEOUT).for_baton(parameters.text(&AGENT).parse()?)
 }
 
 pub struct Library {
@@ -76,8 +76,10 @@ pub struct Library {
 impl Library {
     pub fn new(parameters: &Parameters) -> Result<Self> {
         Ok(Self {
-            path: catalog::data_path(parameters.text(&BATON_FILE), "baton.sqlite")?,
-            robot: catalog::robot(parameters.text(&ROBOT)).context("set `robot` as the executor has it")?.identity()?,
+            path: gamma_catalog::data_path(parameters.text(&BATON_FILE), "baton.sqlite")?,
+            robot: gamma_catalog::robot(parameters.text(&ROBOT))
+                .context("set `robot` as the executor has it")?
+                .identity()?,
             is_forced: parameters.flag(&FORCE),
             may_learn: parameters.flag(&LEARN),
         })

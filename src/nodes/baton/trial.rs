@@ -7,7 +7,7 @@ use gamma_baton::{
     Brief, Report,
     explorer::{Playbook, Played},
 };
-use gamma_memory::episode::Episode;
+use gamma_episode::Episode;
 
 /// An explorer that has died must not leave its trial to a later episode.
 const BEGINS_WITHIN: Duration = Duration::from_secs(30);

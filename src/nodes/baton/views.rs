@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use gamma_baton::Memory;
-use gamma_memory::harness::Verdict;
+use gamma_harness::verdict::Verdict;
 use gamma_storage::{messages::Text, topics};
 
 use crate::ros::{Delivery, Publisher, Wiring};

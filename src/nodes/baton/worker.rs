@@ -3,8 +3,10 @@
 use std::thread;
 
 use gamma_arm::primitive::{Effect, Fault, Primitive};
+use gamma_bank::beliefs::Beliefs;
 use gamma_baton::{Baton, Goal, Report, Rig, Source, WristView};
-use gamma_memory::{beliefs::Beliefs, harness::Verdict, window::Window};
+use gamma_harness::verdict::Verdict;
+use gamma_world::window::Window;
 use tokio::sync::{
     mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
     oneshot,

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use gamma_arm::primitive::Fault;
 use gamma_baton::WristView;
-use gamma_memory::pack::FrameSpec;
-use gamma_pipeline::{detector::Detector, picture::Picture};
+use gamma_grounding::{detector::Detector, picture::Picture};
+use gamma_world::sampling::FrameSpec;
 
 use super::worker::Reply;
 
@@ -38,7 +38,7 @@ impl Wrist {
         self.heard = Some(now);
         self.asked.iter_mut().for_each(|(_, left)| *left -= 1);
         if let Some((reply, _)) = self.asked.take_if(|(_, left)| *left == 0) {
-            let view = picture.wrist_view(self.frame, &mut *self.detector);
+            let view = gamma_execution::wrist::view(picture, self.frame, &mut *self.detector);
             let _ = reply.send(view.map_err(|error| Fault::Refused(format!("the wrist camera: {error:#}"))));
         }
     }

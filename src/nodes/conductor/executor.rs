@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::{FutureExt, StreamExt};
-use gamma_memory::{
-    episode::{Directive, Episode, Health},
+use gamma_bank::step::Subgoal;
+use gamma_episode::{Directive, Episode, Health};
+use gamma_world::{
     stamp::Stamp,
-    step::Subgoal,
     window::{Notice, NoticeKind},
 };
 use r2r::{ActionClient, GoalStatus, gamma_ros::action::ExecuteSubgoal};

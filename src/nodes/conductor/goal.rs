@@ -3,14 +3,11 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use gamma_memory::{
-    bank::Bank,
-    conductor::Conductor,
-    episode::{Directive, Episode, Execution, Outcome},
-    pack::{MAX_INSTRUCTION_CHARS, Pack},
-    stamp::Stamp,
-};
-use gamma_pipeline::run_record::dated_name;
+use gamma_bank::Bank;
+use gamma_episode::{Conductor, Directive, Episode, Execution, Outcome};
+use gamma_storage::run_record::dated_name;
+use gamma_tasks::{instruction::MAX_INSTRUCTION_CHARS, pack::Pack};
+use gamma_world::stamp::Stamp;
 pub use r2r::gamma_ros::action::RunEpisode;
 use r2r::unique_identifier_msgs::msg::UUID;
 
@@ -86,11 +83,11 @@ impl EpisodeGoals {
             Outcome::Canceled => Ending::Canceled,
             Outcome::Running | Outcome::Failed | Outcome::Refused => Ending::Aborted,
         };
-        let lines = bank.lines().iter().filter(|_| bank.tick().episode == episode.id);
+        let lines = if bank.tick().episode == episode.id { bank.lines() } else { &[] };
         self.server.finish(
             id,
             ending,
-            RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.map(to_r2r).collect::<Result<_>>()? },
+            RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.iter().map(to_r2r).collect::<Result<_>>()? },
         )
     }
 }

@@ -7,18 +7,17 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use executor::Executor;
-use gamma_memory::{
-    agents::{Claims, Proposal},
-    bank::Bank,
-    conductor::{Conductor, Limits, Stage},
-    episode::{Directive, Episode, Health, Outcome},
-    harness::{Decision, Verdicts},
-    pack::Pack,
+use gamma_bank::Bank;
+use gamma_episode::{Conductor, Directive, Episode, Health, Limits, Outcome, Stage};
+use gamma_harness::{
+    claim::{Claims, Proposal},
+    decision::Decision,
     tick::TickRecord,
-    window::Window,
+    verdict::Verdicts,
 };
-use gamma_pipeline::catalog;
 use gamma_storage::topics;
+use gamma_tasks::pack::Pack;
+use gamma_world::window::Window;
 use goal::{EpisodeGoals, RunEpisode};
 use r2r::{ServiceRequest, gamma_ros::srv::Answer, std_srvs::srv::Trigger};
 
@@ -76,7 +75,7 @@ impl From<Mail> for Event {
 }
 
 pub async fn run(start: Start) -> Result<()> {
-    let pack = catalog::pack(start.parameters.text(&PACK))?.pack;
+    let pack = gamma_catalog::pack(start.parameters.text(&PACK))?.pack;
     let stale_after = Some(start.parameters.duration(&STALE_AFTER)).filter(|after| !after.is_zero());
     let has_baton = start.parameters.flag(&BATON);
     let conductor = Conductor::new(Limits {
@@ -190,7 +189,7 @@ impl Running {
                 self.node.acknowledge(&episode)?;
                 self.board.post(Mail::Episode(episode));
             }
-            let record = self.board.record().filter(|_| !self.conductor.awaits_the_executor());
+            let record = if self.conductor.awaits_the_executor() { None } else { self.board.record() };
             let Some(record) = record else { return self.goals.follow(&self.conductor, &self.bank) };
             self.node.publish(&self.records, &record).await?;
             self.conductor.handle_decision(&record.decision, self.node.now());

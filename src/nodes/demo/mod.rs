@@ -11,13 +11,15 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use gamma_memory::episode::{Episode, Outcome};
-use gamma_pipeline::{catalog, run_record::dated_name, sources::Choice, terminal::say};
+use gamma_episode::{Episode, Outcome};
+use gamma_grounding::sources::Choice;
 use gamma_storage::{
     bag::Bag,
     bank_store::BankStore,
     files::{self, MEGABYTE},
+    run_record::dated_name,
 };
+use gamma_text::terminal::say;
 use gamma_vision::decode;
 use graph::Graph;
 use serde::Deserialize;
@@ -62,7 +64,7 @@ struct Script {
 pub fn run() -> Result<ExitCode> {
     let Options { out, rate, params_file, arm } = Options::parse();
     ensure!(!arm, "the simulated arm is not installed with gamma; in its source folder, run `scripts/run demo --arm`");
-    let bundled = catalog::share()?.join("config/demo");
+    let bundled = gamma_catalog::share()?.join("config/demo");
     let script: Script = files::read_text(&bundled.join("demo.yaml"), MEGABYTE)?.parse()?;
     let tape = Tape::new(Bag::open(&bundled.join(&script.bag))?, &Choice::default())?;
     let player = Player {
@@ -74,7 +76,7 @@ pub fn run() -> Result<ExitCode> {
         tape,
     };
     let name = format!("demos/{}", dated_name(process::id()));
-    let out = std::path::absolute(out.map_or_else(|| catalog::data_path("", &name), Ok)?)?;
+    let out = std::path::absolute(out.map_or_else(|| gamma_catalog::data_path("", &name), Ok)?)?;
     files::create_folder(&out)?;
 
     // In a namespace of its own, so that it cannot reach a real arm's executor.

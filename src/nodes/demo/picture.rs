@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gamma_memory::{
-    bank::Bank,
-    harness::{Decision, Verdicts},
-    window::Window,
-};
+use gamma_bank::Bank;
+use gamma_harness::{decision::Decision, verdict::Verdicts};
 use gamma_storage::{bag::Bag, cdr::Message, messages::CompressedImage, topics};
 use gamma_vision::{Frame, decode, overlay::Overlay, tile};
+use gamma_world::window::Window;
 
 const PANELS: usize = 6;
 

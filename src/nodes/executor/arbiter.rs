@@ -8,11 +8,11 @@ use gamma_arm::{
     embodiment::{Camera, Embodiment},
     primitive::Fault,
 };
-use gamma_pipeline::{
+use gamma_execution::{
     eyes::Eyes,
     observation::{Observation, Texts},
-    picture::Picture,
 };
+use gamma_grounding::picture::Picture;
 use gamma_storage::{
     cdr::Message,
     messages::{ArmStatus, JointState},

@@ -8,8 +8,8 @@ use gamma_arm::primitive::{Effect, Fault, Primitive};
 use r2r::{ActionClient, GoalStatus};
 use tokio::time::timeout;
 
-use super::{EXECUTE_PRIMITIVE, primitives::ExecutePrimitive};
-use crate::ros::{Served, from_r2r, to_r2r};
+use super::{EXECUTE_PRIMITIVE, primitives::ExecutePrimitive, wire};
+use crate::ros::Served;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
@@ -38,7 +38,9 @@ impl PrimitiveClient {
         primitive: &Primitive,
         interrupted: impl Future,
     ) -> Result<Result<Effect, Fault>> {
-        let request = self.0.send_goal_request(ExecutePrimitive::Goal { episode, primitive: to_r2r(primitive)? })?;
+        let request = self
+            .0
+            .send_goal_request(ExecutePrimitive::Goal { episode, primitive: wire::from_primitive(primitive)? })?;
         let (goal, result, mut feedback) =
             timeout(PATIENCE, request).await.context("the executor does not answer")??;
         let (mut result, mut interrupted) = (pin!(result), pin!(interrupted));
@@ -55,7 +57,7 @@ impl PrimitiveClient {
             }
         };
         Ok(match status {
-            GoalStatus::Succeeded => Ok(from_r2r(&effect)?),
+            GoalStatus::Succeeded => Ok(wire::to_effect(&effect)?),
             GoalStatus::Aborted if !is_refused => Err(Fault::Failed(reason)),
             _ => Err(Fault::Refused(reason)),
         })

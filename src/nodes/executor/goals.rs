@@ -7,8 +7,10 @@ use gamma_arm::{
     control::{Controller, Task},
     embodiment::{Embodiment, Text},
 };
-use gamma_memory::{pack::Pack, stamp::Stamp, step::Subgoal, window::Window};
-use gamma_pipeline::observation::Texts;
+use gamma_bank::step::Subgoal;
+use gamma_execution::observation::Texts;
+use gamma_tasks::pack::Pack;
+use gamma_world::{stamp::Stamp, window::Window};
 pub use r2r::gamma_ros::action::ExecuteSubgoal;
 use r2r::unique_identifier_msgs::msg::UUID;
 
@@ -87,7 +89,7 @@ impl Goals {
         let unworded =
             self.running.as_mut().filter(|goal| self.embodiment.takes(Text::Words) && goal.texts.words.is_empty());
         let Some(goal) = unworded else { return Ok(None) };
-        let words = match self.pack.accepts(&self.window) {
+        let words = match gamma_harness::check_pack(&self.pack, &self.window) {
             _ if self.window.tick.episode != goal.episode => Err("no window of this episode has come".into()),
             Ok(()) => self.pack.in_words(&goal.subgoal, &self.window),
             Err(error) => Err(error.to_string()),

@@ -2,16 +2,14 @@
 
 use anyhow::Result;
 use gamma_arm::embodiment::Camera;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Directive, Episode},
-    window::Window,
-};
-use gamma_pipeline::picture::Picture;
+use gamma_bank::Bank;
+use gamma_episode::{Directive, Episode};
+use gamma_grounding::picture::Picture;
 use gamma_storage::{
     messages::{CameraInfo, Image, JointState},
     topics,
 };
+use gamma_world::window::Window;
 use r2r::{ServiceRequest, std_srvs::srv::Trigger};
 
 use super::{

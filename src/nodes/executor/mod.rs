@@ -9,6 +9,7 @@ mod outputs;
 pub mod policy;
 mod primitives;
 pub mod setup;
+mod wire;
 
 use std::{sync::Arc, time::Duration};
 

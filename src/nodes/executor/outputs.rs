@@ -6,11 +6,11 @@ use gamma_arm::{
     control::{State, Trajectory},
     embodiment::Measured,
 };
-use gamma_memory::stamp::Stamp;
 use gamma_storage::{
     messages::{Header, JointState, JointTrajectory, Text, TrajectoryPoint},
     topics,
 };
+use gamma_world::stamp::Stamp;
 
 use super::gripper::Gripper;
 use crate::ros::{Delivery, Node, Publisher, Wiring};

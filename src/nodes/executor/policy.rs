@@ -10,9 +10,9 @@ use gamma_arm::{
     embodiment::Embodiment,
     policy::{Chunk, Client, PolicyError},
 };
-use gamma_memory::pack::FrameSpec;
-use gamma_pipeline::observation::{Observation, Prepared};
+use gamma_execution::observation::{Observation, Prepared};
 use gamma_storage::messages::PolicyCall;
+use gamma_world::sampling::FrameSpec;
 use tokio::{
     sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
     time::{MissedTickBehavior, interval},

@@ -1,5 +1,6 @@
 //! `ExecutePrimitive` goals, one at a time.
 
+use super::wire;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,11 +8,11 @@ use gamma_arm::{
     control::{Controller, Task},
     primitive::{Effect, Fault, Primitive},
 };
-use gamma_pipeline::{eyes::Eyes, observation::Texts};
+use gamma_execution::{eyes::Eyes, observation::Texts};
 pub use r2r::gamma_ros::action::ExecutePrimitive;
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use crate::ros::{ActionRequest, ActionServer, Ending, from_r2r, to_r2r};
+use crate::ros::{ActionRequest, ActionServer, Ending};
 
 type Server = ActionServer<ExecutePrimitive::Action>;
 
@@ -67,7 +68,7 @@ impl Primitives {
             ActionRequest::Goal(request) => {
                 let (_, ExecutePrimitive::Goal { episode, primitive }) = Server::goal_of(&request);
                 let id = self.server.accept(request)?;
-                let refusal = match from_r2r(&primitive) {
+                let refusal = match wire::to_primitive(&primitive) {
                     Err(error) => format!("{error:#}"),
                     Ok(_) if !is_free || self.running.is_some() => "the arm has a goal; cancel it first".into(),
                     Ok(Primitive::Act(_)) if episode.is_empty() => "the policy acts only within an episode".into(),
@@ -99,9 +100,10 @@ impl Primitives {
 
     fn finish(&mut self, id: &UUID, effect: Result<Effect, Fault>) -> Result<()> {
         let (ending, result) = match effect {
-            Ok(effect) => {
-                (Ending::Succeeded, ExecutePrimitive::Result { effect: to_r2r(&effect)?, ..Default::default() })
-            }
+            Ok(effect) => (
+                Ending::Succeeded,
+                ExecutePrimitive::Result { effect: wire::from_effect(&effect)?, ..Default::default() },
+            ),
             Err(fault) => {
                 let (is_refused, reason) = (matches!(fault, Fault::Refused(_)), fault.to_string().replace('\0', ""));
                 (Ending::Aborted, ExecutePrimitive::Result { reason, is_refused, ..Default::default() })

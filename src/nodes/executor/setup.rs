@@ -9,8 +9,7 @@ use gamma_arm::{
     embodiment::{Camera, Embodiment},
     policy::{Client, Patience},
 };
-use gamma_memory::pack::Pack;
-use gamma_pipeline::catalog;
+use gamma_tasks::pack::Pack;
 
 use crate::{
     parameters::{
@@ -124,9 +123,9 @@ pub struct Setup {
 impl Setup {
     /// With the client of the policy, which has yet to connect.
     pub fn load(parameters: &Parameters) -> Result<(Self, Client)> {
-        let (pack, robot) = (catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
+        let (pack, robot) = (gamma_catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
         ensure!(robot != "auto", "an arm is never driven on a guess; set `robot` to a bundled name or a robot file");
-        let embodiment = catalog::embodiment(parameters.text(&EMBODIMENT))?;
+        let embodiment = gamma_catalog::embodiment(parameters.text(&EMBODIMENT))?;
         let has_wrist = embodiment.uses(Camera::Wrist) && !parameters.text(&WRIST_IMAGE_TOPIC).is_empty();
         let settings = Settings {
             is_dry_run: !parameters.flag(&ENABLE_MOTION),
@@ -144,7 +143,7 @@ impl Setup {
             Patience { first: parameters.duration(&WARM_UP_TIMEOUT), later: parameters.duration(&POLICY_TIMEOUT) };
         let setup = Self {
             pack,
-            robot: catalog::robot(robot)?,
+            robot: gamma_catalog::robot(robot)?,
             embodiment: Arc::new(embodiment),
             settings,
             urdf: parameters::urdf(parameters)?,

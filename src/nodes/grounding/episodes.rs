@@ -4,22 +4,18 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use gamma_arm::{JointReader, Robot};
-use gamma_memory::{
-    episode::Episode,
-    perception::Heading,
-    stamp::Stamp,
-    window::{Input, Window},
-};
-use gamma_pipeline::{
-    back_ends::BackEnds,
-    catalog::{self, PackFolder},
-    detector::DetectorOrTopic,
-    grounder::Grounder,
-    outside::Timeouts,
-};
+use gamma_back_ends::BackEnds;
+use gamma_catalog::PackFolder;
+use gamma_episode::Episode;
+use gamma_grounding::{box_source::DetectorOrTopic, grounder::Grounder, outside::Timeouts};
 use gamma_storage::{
     cdr::Message,
     messages::{Detection2DArray, Frames, JointState, PoseStamped},
+};
+use gamma_world::{
+    perception::Heading,
+    stamp::Stamp,
+    window::{Input, Window},
 };
 
 use super::{
@@ -27,7 +23,7 @@ use super::{
     setup::{CAMERA_TIMEOUT, DETECTIONS_TIMEOUT, DETECTIONS_TOPIC, FRAME_TIMEOUT, STATE_TIMEOUT},
 };
 use crate::{
-    models::{self, DETECTOR, SAM3_MODEL},
+    models::{self, SAM3_MODEL},
     parameters::{self, IMAGE_TOPIC, PACK, ROBOT, URDF},
     ros::Parameters,
 };
@@ -48,20 +44,27 @@ pub struct Grounding {
     grounder: Option<Grounder>,
     /// When the last frame came, and whether the open window has been closed since.
     last_frame: (Duration, bool),
-    /// The ends of the newest recorded window and of our own, if a run is being replayed.
-    replayed: Option<(Stamp, Stamp)>,
+    /// `None` unless a run is being replayed.
+    replayed: Option<Replayed>,
+}
+
+/// How far a replay has come. Each is the end of the newest window, if there has been one.
+#[derive(Clone, Copy, Default)]
+struct Replayed {
+    recorded: Option<Stamp>,
+    ours: Option<Stamp>,
 }
 
 impl Grounding {
     pub fn new(parameters: &Parameters, back_ends: BackEnds) -> Result<Self> {
-        let pack = catalog::pack(parameters.text(&PACK))?;
+        let pack = gamma_catalog::pack(parameters.text(&PACK))?;
         let sam3 = models::model(parameters, &SAM3_MODEL);
         ensure!(!parameters.text(&DETECTIONS_TOPIC).is_empty(), "`detections_topic` is empty; name a topic");
         Ok(Self {
             parameters: parameters.clone(),
-            robots: catalog::robots(parameters.text(&ROBOT))?,
+            robots: gamma_catalog::robots(parameters.text(&ROBOT))?,
             urdf: parameters::urdf(parameters)?,
-            detector: back_ends.detector_or_topic(parameters.text(&DETECTOR), &pack, &sam3)?,
+            detector: back_ends.detector_or_topic(models::detector(parameters)?, &pack, &sam3)?,
             pack,
             found: vec![],
             wrong_type: None,
@@ -83,10 +86,13 @@ impl Grounding {
 
     pub fn poll(&mut self, now: Duration) -> Option<(Window, Frames)> {
         // A recorded window comes after its frames, with the rest of its inputs.
-        let grounder =
-            self.grounder.as_mut().filter(|_| self.replayed.is_none_or(|(recorded, ours)| recorded > ours))?;
-        let (window, frames) = grounder.poll(now, self.parameters.duration(&STATE_TIMEOUT))?;
-        self.replayed.iter_mut().for_each(|(_, ours)| *ours = window.tick.end);
+        if self.replayed.is_some_and(|it| it.recorded <= it.ours) {
+            return None;
+        }
+        let (window, frames) = self.grounder.as_mut()?.poll(now, self.parameters.duration(&STATE_TIMEOUT))?;
+        if let Some(replayed) = &mut self.replayed {
+            replayed.ours = Some(window.tick.end);
+        }
         Some((window, frames))
     }
 
@@ -100,7 +106,7 @@ impl Grounding {
             (Event::Recorded(None), _) => self.replayed = Some(Default::default()),
             (Event::Recorded(Some(bytes)), Some(grounder)) => {
                 let window = Window::from_cdr(&bytes)?;
-                self.replayed.get_or_insert_default().0 = window.tick.end;
+                self.replayed.get_or_insert_default().recorded = Some(window.tick.end);
                 if let Some(detector) = self.detector.as_topic() {
                     detector.handle_recorded(&window);
                 }
@@ -120,8 +126,12 @@ impl Grounding {
             (Event::WrongType(why), _) => log::error!("{}", self.wrong_type.insert(why)),
             (Event::Description(urdf), grounder) if self.parameters.text(&URDF).is_empty() => {
                 // Just after a start, it may come later than the episode.
-                let waiting = grounder.as_mut().filter(|_| self.urdf.is_none() && !self.found.contains(&Input::Hand));
-                waiting.into_iter().for_each(|grounder| grounder.joints.describe(urdf.clone()));
+                if self.urdf.is_none()
+                    && !self.found.contains(&Input::Hand)
+                    && let Some(grounder) = grounder
+                {
+                    grounder.joints.describe(urdf.clone());
+                }
                 self.urdf = Some(urdf);
             }
             (Event::Picture(picture), Some(grounder)) => {
@@ -164,14 +174,17 @@ impl Grounding {
             let heading = Heading {
                 episode: episode.id.clone(),
                 instruction: episode.instruction.clone(),
-                detector: self.detector.name().into(),
+                detector: self.detector.kind().to_string(),
             };
             let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), true);
             self.found.iter().for_each(|input| grounder.perception.expect(*input));
-            if let Some(urdf) = self.urdf.as_ref().filter(|_| !self.found.contains(&Input::Hand)) {
+            if !self.found.contains(&Input::Hand)
+                && let Some(urdf) = &self.urdf
+            {
                 grounder.joints.describe(urdf.clone());
             }
-            (self.grounder, self.last_frame) = (Some(grounder), (now, false));
+            self.grounder = Some(grounder);
+            self.last_frame = (now, false);
             if let Some(detector) = self.detector.as_topic() {
                 let frame = self.parameters.duration(&DETECTIONS_TIMEOUT);
                 let silence = self.parameters.duration(&CAMERA_TIMEOUT);
@@ -182,7 +195,9 @@ impl Grounding {
         }
         self.grounder.take_if(|_| !episode.is_running());
         if let Some(grounder) = &mut self.grounder {
-            episode.execution_from().into_iter().for_each(|from| grounder.grid.start_execution(from));
+            if let Some(start) = episode.execution_from() {
+                grounder.grid.start_execution(start);
+            }
             episode
                 .notices
                 .iter()

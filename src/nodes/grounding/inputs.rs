@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use gamma_memory::{
-    episode::Episode,
-    window::{Input, Window},
-};
-use gamma_pipeline::picture::Picture;
+use gamma_episode::Episode;
+use gamma_grounding::picture::Picture;
 use gamma_storage::{
     messages::{Detection2DArray, JointState, PoseStamped},
     topics,
 };
+use gamma_world::window::{Input, Window};
 
 use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use episodes::Grounding;
-use gamma_pipeline::back_ends::BackEnds;
+use gamma_back_ends::BackEnds;
 use gamma_storage::topics;
 use inputs::Event;
 pub use setup::PARAMETERS;
@@ -22,7 +22,7 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let mut grounding = start.load(|| Grounding::new(&start.parameters, back_ends))?;
     let mut wiring = start.wire::<Event>()?;
     let sam3 = models::model(&wiring.parameters, &SAM3_MODEL);
-    wiring.setup.models = back_ends.detector_models(grounding.detector.name(), &grounding.pack, &sam3)?;
+    wiring.setup.models = back_ends.detector_models(grounding.detector.kind(), &grounding.pack, &sam3)?;
     inputs::listen(&mut wiring, grounding.detector.as_topic().is_some())?;
     let (windows, frames_out) =
         (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);

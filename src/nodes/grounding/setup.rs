@@ -1,6 +1,6 @@
 //! The grounding node's parameters.
 
-use gamma_pipeline::outside;
+use gamma_grounding::outside;
 
 use crate::{
     models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},

@@ -3,10 +3,8 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
-use gamma_memory::{
-    episode::{Health, Outcome},
-    window::Phase,
-};
+use gamma_episode::{Health, Outcome};
+use gamma_world::window::Phase;
 use r2r::diagnostic_msgs::msg::{DiagnosticStatus, KeyValue};
 
 use super::View;

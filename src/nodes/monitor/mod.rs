@@ -7,16 +7,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use diagnostics::Diagnostics;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Directive, Health},
-    harness::{Decision, Verdicts},
-    window::Window,
-};
+use gamma_bank::Bank;
+use gamma_episode::{Directive, Health};
+use gamma_harness::{decision::Decision, verdict::Verdicts};
 use gamma_storage::{
     messages::{Frames, Text},
     topics,
 };
+use gamma_world::window::Window;
 use view::View;
 
 use crate::{

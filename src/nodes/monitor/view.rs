@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Directive, Episode},
-    harness::{Decision, Verdict, VerdictKind},
-    window::{Tick, Window},
+use gamma_bank::Bank;
+use gamma_episode::{Directive, Episode};
+use gamma_harness::{
+    decision::Decision,
+    verdict::{Verdict, VerdictKind},
 };
 use gamma_storage::messages::{CompressedImage, Image, Summary, Text};
 use gamma_vision::{decode, overlay::Overlay};
+use gamma_world::window::{Tick, Window};
 
 use crate::board::{Board, Mail};
 

@@ -8,14 +8,12 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use gamma_arm::control::NO_GOAL;
-use gamma_memory::{
-    bank::Bank,
-    episode::{Directive, Episode, Health, Outcome},
-    harness::Gate,
-    window::Phase,
-};
-use gamma_pipeline::terminal::{remark, say};
+use gamma_bank::Bank;
+use gamma_episode::{Directive, Episode, Health, Outcome};
+use gamma_harness::verdict::Gate;
 use gamma_storage::messages::ArmStatus;
+use gamma_text::terminal::{remark, say};
+use gamma_world::window::Phase;
 use r2r::{
     gamma_ros::{action::RunEpisode, srv::Answer},
     std_srvs::srv::Trigger,

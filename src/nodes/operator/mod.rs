@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use gamma_arm::primitive::Primitive;
-use gamma_pipeline::terminal::say;
+use gamma_text::terminal::say;
 use r2r::{
     gamma_ros::{msg::Mark, srv::MarkEpisode},
     std_srvs::srv::Trigger,

@@ -4,8 +4,9 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use gamma_memory::episode::Outcome;
-use gamma_pipeline::{sources::Choice, speed::Speed, terminal::say};
+use gamma_episode::Outcome;
+use gamma_grounding::{sources::Choice, speed::Speed};
+use gamma_text::terminal::say;
 
 use crate::{
     INTERRUPTED,

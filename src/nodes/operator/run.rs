@@ -5,8 +5,8 @@ use std::{fs, path::PathBuf, pin::pin, process::ExitCode, time::Duration};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use futures::{FutureExt, StreamExt};
-use gamma_pipeline::terminal::say;
 use gamma_storage::topics;
+use gamma_text::terminal::say;
 use r2r::gamma_ros::{action::RunEpisode, srv::Trial};
 use tokio::time::{Instant, sleep_until, timeout};
 

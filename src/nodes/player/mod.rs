@@ -5,13 +5,11 @@ mod tape;
 use std::{cell::Cell, collections::HashSet, pin::pin, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
-use gamma_memory::{
-    episode::{Directive, Episode, Health},
-    harness::Verdicts,
-    stamp::Stamp,
-};
-use gamma_pipeline::terminal::say;
+use gamma_episode::{Directive, Episode, Health};
+use gamma_harness::verdict::Verdicts;
 use gamma_storage::{cdr::Message, messages::Header, topics};
+use gamma_text::terminal::say;
+use gamma_world::stamp::Stamp;
 use r2r::{
     PublisherUntyped, QosProfile,
     gamma_ros::action::{ExecuteSubgoal, RunEpisode},
@@ -82,7 +80,7 @@ impl Player {
         if !ready.context("not every node is heard, or reads the played topics; check the namespace and the network")? {
             return Ok(None);
         }
-        let (first, decided) = (self.tape.first_image, Cell::new(Stamp(0)));
+        let (first, decided) = (self.tape.first_image, Cell::new(None));
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal { instruction: self.instruction.clone(), demonstration: false, execution_start };
         let episode = async {
@@ -90,7 +88,10 @@ impl Player {
             let (goal, result, _feedback) = client.send_goal_request(goal)?.await?;
             let play_out = async {
                 let last_frame = self.publish(&publishers, clock.as_ref()).await;
-                while last_frame.as_ref().is_ok_and(|last| decided.get() + LAST_WINDOW < *last) {
+                while last_frame
+                    .as_ref()
+                    .is_ok_and(|last| decided.get().is_none_or(|decided: Stamp| decided + LAST_WINDOW < *last))
+                {
                     sleep(LAST_WINDOW).await;
                 }
                 let _ = goal.cancel()?.await;
@@ -142,7 +143,7 @@ async fn await_graph(node: &mut Node<Event>, inputs: Vec<&PublisherUntyped>) -> 
     true
 }
 
-async fn narrate(node: &mut Node<Event>, first: Stamp, decided: &Cell<Stamp>) {
+async fn narrate(node: &mut Node<Event>, first: Stamp, decided: &Cell<Option<Stamp>>) {
     let mut told = String::new();
     while let Some(event) = node.next().await {
         match event {
@@ -152,7 +153,7 @@ async fn narrate(node: &mut Node<Event>, first: Stamp, decided: &Cell<Stamp>) {
                     .for_each(|verdict| say(format_args!("{:5.1} s  {verdict}", tick.end.seconds_since(first))));
             }
             Event::Directive(directive) if directive.tick.end >= first => {
-                decided.set(directive.tick.end);
+                decided.set(Some(directive.tick.end));
                 if directive.to_string() != std::mem::replace(&mut told, directive.to_string()) {
                     say(format_args!("{:5.1} s  => {told}", directive.tick.end.seconds_since(first)));
                 }

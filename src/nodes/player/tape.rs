@@ -3,12 +3,18 @@
 use std::thread;
 
 use anyhow::{Context, Result};
-use gamma_memory::{
+use gamma_bank::Bank;
+use gamma_grounding::sources::{Choice, Sources};
+use gamma_storage::{
+    bag::{Bag, Record},
+    cdr::Message,
+    messages::Header,
+    topics,
+};
+use gamma_world::{
     stamp::Stamp,
     window::{Phase, Window},
 };
-use gamma_pipeline::sources::{Choice, Sources};
-use gamma_storage::{bag::Bag, cdr::Message, messages::Header, topics};
 use tokio::sync::mpsc;
 
 use crate::{
@@ -57,7 +63,17 @@ impl Tape {
             tracks.extend(choice.find_detections(&bag)?.map(|topic| track(topic, DETECTIONS_TOPIC.default, true)));
         }
         tracks.extend(description.map(|topic| track(topic, topics::DESCRIPTION.name, true)));
+        // The bank is played whole on each tick, as it was live. So the one at the bag's end is not needed.
+        let has_new_lines = bag.topics().contains_key(&topics::NEW_LINES.in_bag());
         for topic in bag.topics().keys().filter(|topic| *topic != camera.topic) {
+            if has_new_lines && *topic == topics::BANK.in_bag() {
+                continue;
+            }
+            if *topic == topics::NEW_LINES.in_bag() {
+                let played = format!("recorded/{}", topics::BANK.name);
+                tracks.push(Track { ros_type: Bank::TYPE.into(), ..track(topic, &played, false) });
+                continue;
+            }
             let output = topic.rsplit_once("/gamma/").filter(|(_, name)| !name.contains("/_"));
             tracks.extend(
                 output.map(|(_, name)| track(topic, &format!("recorded/gamma/{name}"), Some(&**topic) == windows)),
@@ -69,7 +85,7 @@ impl Tape {
             if record.topic == camera.topic {
                 first_image = first_image.or(Header::from_cdr(&record.data).ok().map(|header| header.stamp));
             } else if execution_start.is_none() {
-                let window = Window::from_cdr(&record.data)?;
+                let window = record.message::<Window>()?;
                 execution_start = (window.tick.phase == Phase::Execution).then_some(window.tick.end);
                 instruction = Some(window.instruction);
             }
@@ -84,13 +100,24 @@ impl Tape {
         let (sender, messages) = mpsc::channel(16);
         thread::spawn(move || {
             let names: Vec<&str> = self.tracks.iter().map(|track| &*track.in_bag).collect();
+            let mut bank = Bank::default();
             let read = self.bag.read(&names, |record| {
                 let track = names.iter().position(|name| *name == record.topic).unwrap_or_default();
-                let played = Played { log_time: record.log_time, track, bytes: record.data.into() };
+                let bytes = live_bytes(&record, &self.tracks[track], &mut bank)?;
+                let played = Played { log_time: record.log_time, track, bytes };
                 sender.blocking_send(Ok(played)).ok().context("the play has ended")
             });
             read.err().map(|error| sender.blocking_send(Err(error)));
         });
         messages
     }
+}
+
+/// A recorded message as today's graph would send it. `bank` holds the lines that have been played so far.
+fn live_bytes(record: &Record, track: &Track, bank: &mut Bank) -> Result<Vec<u8>> {
+    if track.in_bag == topics::NEW_LINES.in_bag() {
+        bank.extend(record.message()?);
+        return Ok(bank.to_cdr());
+    }
+    Ok(record.migrated(&track.ros_type)?.into_owned())
 }

@@ -4,22 +4,18 @@ mod recording;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use anyhow::{Result, ensure};
-use gamma_memory::{
-    episode::{Directive, Mark},
-    setup::Setup,
-    stamp::Stamp,
-    tick::TickRecord,
-    window::Window,
-};
-use gamma_pipeline::catalog;
+use anyhow::{Context, Result, ensure};
+use gamma_episode::{Directive, Mark};
+use gamma_harness::tick::TickRecord;
 use gamma_storage::{
     bag::BagWriter,
     cdr::Message,
     files,
     messages::Frames,
+    setup::Setup,
     topics::{self, Topic},
 };
+use gamma_world::window::Window;
 use r2r::{ServiceRequest, gamma_ros::srv::MarkEpisode};
 use recording::{Aside, Recording};
 
@@ -54,7 +50,7 @@ impl From<Mail> for Event {
 }
 
 pub async fn run(start: Start) -> Result<()> {
-    let folder = catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
+    let folder = gamma_catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
     let mut wiring = start.wire::<Event>()?;
     wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
@@ -161,7 +157,7 @@ impl Recorder {
         match self.recordings.iter_mut().find(|it| it.id() == mark.episode) {
             Some(recording) => recording.add_mark(mark),
             None => {
-                let end = recording::progress(&bag)?.end.unwrap_or(Stamp(0));
+                let end = recording::progress(&bag)?.end.context("its bag holds no tick to mark")?;
                 let mut writer = BagWriter::reopen(&bag)?;
                 writer.write(&topics::MARK, end, &mark).and_then(|()| writer.finish())?;
             }

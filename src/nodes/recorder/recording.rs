@@ -7,18 +7,18 @@ use std::{
 };
 
 use anyhow::Result;
-use gamma_memory::{
-    episode::{Episode, Mark},
-    setup::Setup,
-    stamp::Stamp,
-    window::{Tick, Window},
-};
-use gamma_pipeline::run_record;
+use gamma_bank::Bank;
+use gamma_episode::{Episode, HoldCause, Mark};
 use gamma_storage::{
     bag::{Bag, BagWriter},
-    cdr::Message,
     messages::Frames,
+    run_record,
+    setup::Setup,
     topics,
+};
+use gamma_world::{
+    stamp::Stamp,
+    window::{Tick, Window},
 };
 
 use crate::board::Mail;
@@ -44,9 +44,10 @@ pub fn progress(folder: &Path) -> Result<Progress> {
     let (mut progress, [windows, decisions]) =
         (Progress::default(), [topics::WINDOW.in_bag(), topics::DECISION.in_bag()]);
     Bag::open(folder)?.read(&[&windows, &decisions], |record| {
-        let tick = Tick::from_cdr(&record.data)?;
+        let tick = record.message::<Tick>()?;
         let count = if record.topic == windows { &mut progress.windows } else { &mut progress.decisions };
-        (*count, progress.end) = (tick.seq.saturating_add(1), progress.end.max(Some(tick.end)));
+        *count = tick.seq.saturating_add(1);
+        progress.end = progress.end.max(Some(tick.end));
         Ok(())
     })?;
     Ok(progress)
@@ -62,10 +63,14 @@ pub struct Recording {
     mail: VecDeque<Mail>,
     /// Each waits for the other.
     windows: BTreeMap<u32, (Option<Window>, Option<Frames>)>,
-    /// With no time, it gets the last window's.
+    /// The last decided tick's.
+    bank: Option<Bank>,
+    /// An aside with no time gets the last window's.
     asides: VecDeque<(Option<Stamp>, Aside)>,
     /// The newest window's end, and when it came.
     clock: Option<(Stamp, Duration)>,
+    /// The time of the last aside that had one.
+    last_aside: Option<Stamp>,
     last_news: Duration,
     has_news: bool,
     is_abandoned: bool,
@@ -90,7 +95,8 @@ impl Recording {
 
     pub fn add_mail(&mut self, episode: &Episode, mail: VecDeque<Mail>, now: Duration) {
         if *episode != self.episode || !mail.is_empty() {
-            (self.episode, self.last_news) = (episode.clone(), now);
+            self.episode = episode.clone();
+            self.last_news = now;
         }
         for mail in mail {
             match mail {
@@ -119,9 +125,11 @@ impl Recording {
         self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::MARK, now, &mark))));
     }
 
-    /// It is logged on the camera's clock, as that runs on from the newest window.
+    /// It is logged on the camera's clock, as that runs on from the newest window. A window that comes late would set
+    /// that clock back, and so put the asides out of their order.
     pub fn add_aside(&mut self, aside: Aside, now: Duration) {
-        self.asides.push_back((self.clock.map(|(end, came)| end + now.saturating_sub(came)), aside));
+        self.last_aside = self.last_aside.max(self.clock.map(|(end, came)| end + now.saturating_sub(came)));
+        self.asides.push_back((self.last_aside, aside));
     }
 
     /// No more of it will be heard.
@@ -144,6 +152,9 @@ impl Recording {
             return bag.flush().map(|()| false);
         }
         if !std::mem::replace(&mut self.has_its_end, true) {
+            if let Some(bank) = &self.bank {
+                run_record::write_last_bank(bag, bank)?;
+            }
             bag.write(&topics::EPISODE, end, &self.episode)?;
         }
         bag.finish()?;
@@ -153,7 +164,9 @@ impl Recording {
 
     fn open(&mut self) -> Result<()> {
         let first = self.windows.values().find_map(|(window, _)| window.as_ref());
-        if let Some(first) = first.filter(|_| self.bag.is_none()).map(|window| window.tick.end) {
+        if self.bag.is_none()
+            && let Some(first) = first.map(|window| window.tick.end)
+        {
             self.written = progress(&self.folder).unwrap_or_default();
             let mut bag = BagWriter::reopen(&self.folder)?;
             bag.write(&topics::EPISODE, *self.written.end.get_or_insert(first), &self.episode)?;
@@ -164,27 +177,33 @@ impl Recording {
 
     fn write(&mut self) -> Result<()> {
         let Self { bag: Some(bag), written, .. } = self else { return Ok(()) };
+        let Some(last_end) = written.end else { return Ok(()) };
         for (time, aside) in self.asides.drain(..) {
-            aside(bag, time.or(written.end).unwrap_or_default())?;
+            aside(bag, time.unwrap_or(last_end))?;
         }
         for (seq, pair) in &self.windows {
             if let (Some(window), Some(frames)) = pair
                 && *seq >= written.windows
             {
                 run_record::write_window(bag, window, frames)?;
-                (written.windows, written.end) = (seq.saturating_add(1), Some(window.tick.end));
+                written.windows = seq.saturating_add(1);
+                written.end = Some(window.tick.end);
             }
         }
         self.windows.retain(|seq, _| *seq >= written.windows);
         for mail in self.mail.drain(..) {
             match mail {
-                Mail::TickRecord(record) if record.decision.tick.seq >= written.decisions => {
-                    run_record::write_stages(bag, &record)?;
-                    written.decisions = record.decision.tick.seq.saturating_add(1);
+                Mail::TickRecord(record) => {
+                    if record.decision.tick.seq >= written.decisions {
+                        run_record::write_stages(bag, &record)?;
+                        written.decisions = record.decision.tick.seq.saturating_add(1);
+                    }
+                    self.bank = Some(record.bank);
                 }
-                // The one that waits for the first frame has no time.
-                Mail::Directive(directive) if directive.tick.end != Stamp(0) => {
-                    bag.write(&topics::SUBGOAL, directive.tick.end, &directive)?;
+                Mail::Directive(directive) if directive.hold_cause() != Some(HoldCause::Starting) => {
+                    // A hold before the first decision rests on no window, and so has no time of its own.
+                    let has_no_window = directive.tick == Tick { episode: self.episode.id.clone(), ..Tick::default() };
+                    bag.write(&topics::SUBGOAL, if has_no_window { last_end } else { directive.tick.end }, &directive)?;
                 }
                 _ => {}
             }

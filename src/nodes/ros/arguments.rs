@@ -3,8 +3,11 @@
 use std::{env, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use gamma_memory::yaml::{NO_BREAK_SPACE, TextFile, suggestion};
 use gamma_storage::files::{self, MEGABYTE};
+use gamma_text::{
+    suggestion,
+    yaml::{NO_BREAK_SPACE, TextFile},
+};
 use serde_yaml::Value;
 
 use super::Parameter;

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, io::Write};
 
 use anyhow::Result;
-use gamma_pipeline::terminal::printable;
+use gamma_text::terminal::printable;
 use log::{Level, Metadata, Record};
 use r2r::{QosProfile, rcl_interfaces::msg::Log};
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use gamma_memory::episode::{Episode, Health};
+use gamma_episode::{Episode, Health};
 use gamma_storage::{cdr::Message, topics};
 use tokio::sync::{mpsc, watch};
 

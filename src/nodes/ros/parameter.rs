@@ -3,7 +3,7 @@
 use std::{fmt, time::Duration};
 
 use anyhow::{Context, Result};
-use gamma_memory::setup::Setting;
+use gamma_storage::setup::Setting;
 use serde_yaml::Value as Yaml;
 
 use super::Arguments;

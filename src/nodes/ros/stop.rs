@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use gamma_pipeline::terminal::remark;
+use gamma_text::terminal::remark;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::watch,

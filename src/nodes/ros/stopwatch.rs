@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use gamma_memory::window::Tick;
 use gamma_storage::{messages::Timing, topics};
+use gamma_world::window::Tick;
 
 use super::{Delivery, Publisher, Wiring};
 

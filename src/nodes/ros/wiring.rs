@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures::{FutureExt, Stream, StreamExt, stream::BoxStream};
-use gamma_memory::setup::Setup;
-use gamma_storage::{cdr::Message, topics::Topic};
+use gamma_storage::{cdr::Message, setup::Setup, topics::Topic};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::mpsc;
 

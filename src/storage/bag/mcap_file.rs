@@ -7,8 +7,8 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Result, ensure};
-use gamma_memory::stamp::Stamp;
+use anyhow::Result;
+use gamma_world::stamp::Stamp;
 use mcap::{
     Summary,
     records::{self, MessageHeader},
@@ -18,19 +18,42 @@ use mcap::{
     },
 };
 
-use super::{BagFile, Cut, FORMAT_KEY, FORMAT_RECORD, FORMAT_VERSION, MAX_MESSAGE_BYTES, Record, Topics, Visit};
+use super::{
+    file::{BagFile, Cut, MAX_MESSAGE_BYTES, Topics, Visit},
+    format::{self, LABEL_KEY, LABEL_RECORD},
+};
+
+/// The encoding of definitions that are `.msg` files.
+pub const MSG_ENCODING: &str = "ros2msg";
+
+/// A channel's message type.
+#[derive(Default)]
+pub struct Schema {
+    pub ros_type: String,
+    /// Empty if it is in another encoding than [`MSG_ENCODING`].
+    pub definition: String,
+}
+
+impl Schema {
+    fn new(ros_type: &str, encoding: &str, data: &[u8]) -> Self {
+        let definition = if encoding == MSG_ENCODING { String::from_utf8_lossy(data).into() } else { String::new() };
+        Self { ros_type: ros_type.into(), definition }
+    }
+}
 
 pub struct McapFile {
     file: BufReader<File>,
     index: Option<Summary>,
+    /// The format that gamma has labelled it with.
+    label: Option<u32>,
 }
 
 impl McapFile {
     pub fn open(path: &Path) -> Result<Self> {
         let mut file = BufReader::new(File::open(path)?);
-        check_format(&mut file)?;
+        let label = read_label(&mut file)?;
         let summary = read_summary(&mut file).ok().flatten();
-        Ok(Self { file, index: summary.filter(|it| !it.chunk_indexes.is_empty() && !it.channels.is_empty()) })
+        Ok(Self { file, index: summary.filter(|it| !it.chunk_indexes.is_empty() && !it.channels.is_empty()), label })
     }
 
     pub fn is_indexed(&self) -> bool {
@@ -42,13 +65,15 @@ impl McapFile {
     }
 
     /// `visit` gets each message's topic and type.
-    pub fn scan(&mut self, mut visit: impl FnMut(&str, &str, &MessageHeader, &[u8]) -> Result<()>) -> Result<Cut> {
+    pub fn scan(&mut self, mut visit: impl FnMut(&str, &Schema, &MessageHeader, &[u8]) -> Result<()>) -> Result<Cut> {
         self.file.rewind()?;
         let options = LinearReaderOptions::default()
             .with_record_length_limit(MAX_MESSAGE_BYTES)
             .with_prevalidate_chunk_crcs(true);
         let mut reader = LinearReader::new_with_options(options);
-        let (mut schemas, mut channels) = (HashMap::new(), HashMap::new());
+        let mut schemas = HashMap::new();
+        let mut channels = HashMap::new();
+        let no_schema = Schema::default();
         while let Some(event) = reader.next_event() {
             let record = match event {
                 Ok(LinearReadEvent::ReadRequest(length)) => {
@@ -60,11 +85,15 @@ impl McapFile {
                 Err(error) => Err(error),
             };
             match record {
-                Ok(records::Record::Schema { header, .. }) => drop(schemas.insert(header.id, header.name)),
-                Ok(records::Record::Channel(channel)) => drop(channels.insert(channel.id, channel)),
+                Ok(records::Record::Schema { header, data }) => {
+                    schemas.insert(header.id, Schema::new(&header.name, &header.encoding, &data));
+                }
+                Ok(records::Record::Channel(channel)) => {
+                    channels.insert(channel.id, channel);
+                }
                 Ok(records::Record::Message { header, data }) => {
                     let Some(channel) = channels.get(&header.channel_id) else { continue };
-                    visit(&channel.topic, schemas.get(&channel.schema_id).map_or("", String::as_str), &header, &data)?;
+                    visit(&channel.topic, schemas.get(&channel.schema_id).unwrap_or(&no_schema), &header, &data)?;
                 }
                 Ok(_) => {}
                 Err(error) => return Ok(Some(error.to_string())),
@@ -78,8 +107,8 @@ impl BagFile for McapFile {
     fn topics(&mut self) -> Result<Topics> {
         let mut topics = Topics::new();
         let Some(index) = &self.index else {
-            self.scan(|topic, ros_type, _, _| {
-                topics.entry(topic.into()).or_insert_with(|| ros_type.into());
+            self.scan(|topic, schema, _, _| {
+                topics.entry(topic.into()).or_insert_with(|| schema.ros_type.clone());
                 Ok(())
             })?;
             return Ok(topics);
@@ -89,6 +118,27 @@ impl BagFile for McapFile {
         let used =
             index.channels.values().filter(|channel| counts.is_none_or(|counts| counts.get(&channel.id) > Some(&0)));
         Ok(used.filter_map(|channel| Some((channel.topic.clone(), channel.schema.as_ref()?.name.clone()))).collect())
+    }
+
+    fn format(&mut self) -> Result<Option<u32>> {
+        if self.label.is_some() {
+            return Ok(self.label);
+        }
+        let mut definitions = HashMap::new();
+        if let Some(index) = &self.index {
+            for stored in index.schemas.values() {
+                let schema = Schema::new(&stored.name, &stored.encoding, &stored.data);
+                definitions.insert(schema.ros_type, schema.definition);
+            }
+        } else {
+            self.scan(|_, schema, _, _| {
+                if !definitions.contains_key(&schema.ros_type) {
+                    definitions.insert(schema.ros_type.clone(), schema.definition.clone());
+                }
+                Ok(())
+            })?;
+        }
+        format::of_definitions(&definitions)
     }
 
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
@@ -110,7 +160,9 @@ impl BagFile for McapFile {
                 }
                 Ok(IndexedReadEvent::Message { header, data }) => {
                     let topic = index.channels.get(&header.channel_id).map_or("", |channel| &channel.topic);
-                    topics.contains(&topic).then(|| visit(record(topic, &header, data))).transpose()?;
+                    if topics.contains(&topic) {
+                        visit(topic, log_time(&header), data)?;
+                    }
                 }
                 Err(error) => return Ok(Some(error.to_string())),
             }
@@ -120,17 +172,19 @@ impl BagFile for McapFile {
 
     fn read_checked(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {
         self.scan(
-            |topic, _, header, data| if topics.contains(&topic) { visit(record(topic, header, data)) } else { Ok(()) },
+            |topic, _, header, data| {
+                if topics.contains(&topic) { visit(topic, log_time(header), data) } else { Ok(()) }
+            },
         )
     }
 }
 
-fn record<'a>(topic: &'a str, header: &MessageHeader, data: &'a [u8]) -> Record<'a> {
-    Record { topic, log_time: Stamp(header.log_time.try_into().unwrap_or(i64::MAX)), data: data.into() }
+fn log_time(header: &MessageHeader) -> Stamp {
+    Stamp(header.log_time.try_into().unwrap_or(i64::MAX))
 }
 
 /// gamma writes its format right after the header.
-fn check_format(file: &mut BufReader<File>) -> Result<()> {
+fn read_label(file: &mut BufReader<File>) -> Result<Option<u32>> {
     const HEAD_BYTES: u64 = 1024;
     let mut head = vec![];
     file.take(HEAD_BYTES).read_to_end(&mut head)?;
@@ -138,15 +192,13 @@ fn check_format(file: &mut BufReader<File>) -> Result<()> {
     let records = head.get(mcap::MAGIC.len()..).map(mcap::read::LinearReader::sans_magic);
     for record in records.into_iter().flatten().map_while(Result::ok).take(2) {
         if let records::Record::Metadata(ours) = record
-            && let Some(version) = ours.metadata.get(FORMAT_KEY).filter(|_| ours.name == FORMAT_RECORD)
+            && ours.name == LABEL_RECORD
+            && let Some(label) = ours.metadata.get(LABEL_KEY)
         {
-            ensure!(
-                version.parse().is_ok_and(|version: u32| version <= FORMAT_VERSION),
-                "it has format {version}, and this gamma reads up to {FORMAT_VERSION}; upgrade gamma"
-            );
+            return format::of_label(label).map(Some);
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 fn read_summary(file: &mut BufReader<File>) -> Result<Option<Summary>> {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{files_in, mcap_file::McapFile};
+use super::{folder::files_in, mcap_file::McapFile};
 
 /// The newest that Humble reads. Jazzy reads it too.
 const ROSBAG2_VERSION: u32 = 5;

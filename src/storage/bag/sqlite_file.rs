@@ -3,10 +3,13 @@
 use std::{collections::HashMap, fs, path::Path};
 
 use anyhow::{Context, Result};
-use gamma_memory::stamp::Stamp;
+use gamma_world::stamp::Stamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi::SQLITE_IOERR_SHORT_READ};
 
-use super::{BagFile, Cut, Record, Topics, Visit};
+use super::{
+    file::{BagFile, Cut, Topics, Visit},
+    format::{self, SETUP_TYPE},
+};
 
 pub struct SqliteFile {
     connection: Connection,
@@ -29,6 +32,12 @@ impl SqliteFile {
         Ok(Self { connection, topics, is_whole })
     }
 
+    /// By ROS type. Humble's files have no such table, and a cut file may have lost it.
+    fn definitions(&self) -> rusqlite::Result<HashMap<String, String>> {
+        let query = "SELECT topic_type, encoded_message_definition FROM message_definitions WHERE encoding = 'ros2msg'";
+        self.connection.prepare(query)?.query_map([], |row| row.try_into())?.collect()
+    }
+
     fn scan(&self, ids: &[i64], visit: Visit) -> Result<()> {
         // The index of a cut file may be the part that is lost.
         let order = if self.is_whole { "timestamp, id" } else { "id" };
@@ -39,7 +48,7 @@ impl SqliteFile {
         let mut rows = query.query([])?;
         while let Some(row) = rows.next()? {
             let (topic, _) = &self.topics[&row.get(0)?];
-            visit(Record { topic, log_time: Stamp(row.get(1)?), data: row.get_ref(2)?.as_blob()?.into() })?;
+            visit(topic, Stamp(row.get(1)?), row.get_ref(2)?.as_blob()?)?;
         }
         Ok(())
     }
@@ -54,6 +63,18 @@ impl BagFile for SqliteFile {
             .filter(|(id, _)| first.exists([id]).unwrap_or(false))
             .map(|(_, topic)| topic.clone())
             .collect())
+    }
+
+    fn format(&mut self) -> Result<Option<u32>> {
+        if let Some(format) = format::of_definitions(&self.definitions().unwrap_or_default())? {
+            return Ok(Some(format));
+        }
+        let Some((id, _)) = self.topics.iter().find(|(_, (_, ros_type))| ros_type == SETUP_TYPE) else {
+            return Ok(None);
+        };
+        let first = "SELECT data FROM messages WHERE topic_id = ?1 LIMIT 1";
+        let setup: Option<Vec<u8>> = self.connection.query_row(first, [id], |row| row.get(0)).ok();
+        Ok(setup.map(|bytes| format::of_setup(&bytes)))
     }
 
     fn read(&mut self, topics: &[&str], visit: Visit) -> Result<Cut> {

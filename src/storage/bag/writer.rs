@@ -7,14 +7,21 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use gamma_memory::stamp::Stamp;
+use gamma_world::stamp::Stamp;
 use mcap::{
     records::{MessageHeader, Metadata},
     write::NoSeek,
 };
 
-use super::{FORMAT_KEY, FORMAT_RECORD, FORMAT_VERSION, files_in, mcap_file::McapFile, metadata, spool::Spool};
-use crate::{cdr::Message, definitions, files, topics::Topic};
+use super::{
+    file::BagFile,
+    folder::files_in,
+    format::{LABEL_KEY, LABEL_RECORD},
+    mcap_file::{MSG_ENCODING, McapFile},
+    metadata,
+    spool::Spool,
+};
+use crate::{cdr::Message, definitions, files, stored::FORMAT, topics::Topic};
 
 /// Nothing reaches the disk but by [`Self::flush`] and [`Self::finish`]. While it is full, both can be tried again.
 pub struct BagWriter {
@@ -48,7 +55,7 @@ impl BagWriter {
         let first = earlier.first().and_then(|path| path.file_stem()?.to_str()?.strip_suffix("_0"));
         let name = first.map_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy(), Into::into);
         let path = folder.join(format!("{name}_{}.mcap", earlier.len()));
-        let part = Part::create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+        let part = Part::create(&path, FORMAT).with_context(|| format!("cannot create {}", path.display()))?;
         Ok(Self { folder: folder.into(), part })
     }
 
@@ -57,7 +64,10 @@ impl BagWriter {
     }
 
     pub fn write<M: Message>(&mut self, topic: &Topic<M>, stamp: Stamp, message: &M) -> Result<()> {
-        let written = self.part.write(&topic.in_bag(), M::TYPE, stamp.0.try_into().unwrap_or(0), &message.to_cdr());
+        let definition = || definitions::with_dependencies(M::TYPE);
+        // MCAP has no time before 0.
+        let time = stamp.0.try_into().unwrap_or(0);
+        let written = self.part.write(&topic.in_bag(), M::TYPE, definition, time, &message.to_cdr());
         self.in_context(written)
     }
 
@@ -85,19 +95,26 @@ struct Part {
 }
 
 impl Part {
-    fn create(path: &Path) -> Result<Self> {
+    fn create(path: &Path, format: u32) -> Result<Self> {
         let spool = Spool::create(path)?;
         let options = mcap::WriteOptions::new().profile("ros2").compression_threads(0);
         let mut mcap = options.chunk_size(None).disable_seeking(true).create(NoSeek::new(spool.clone()))?;
-        let metadata = BTreeMap::from([(FORMAT_KEY.into(), FORMAT_VERSION.to_string())]);
-        mcap.write_metadata(&Metadata { name: FORMAT_RECORD.into(), metadata })?;
+        let metadata = BTreeMap::from([(LABEL_KEY.into(), format.to_string())]);
+        mcap.write_metadata(&Metadata { name: LABEL_RECORD.into(), metadata })?;
         Ok(Self { mcap, spool, channels: BTreeMap::new() })
     }
 
-    fn write(&mut self, topic: &str, ros_type: &str, time: u64, data: &[u8]) -> Result<()> {
+    /// `definition` is asked for with a topic's first message.
+    fn write(
+        &mut self,
+        topic: &str,
+        ros_type: &str,
+        definition: impl FnOnce() -> Result<String>,
+        time: u64,
+        data: &[u8],
+    ) -> Result<()> {
         if !self.channels.contains_key(topic) {
-            let schema =
-                self.mcap.add_schema(ros_type, "ros2msg", definitions::with_dependencies(ros_type)?.as_bytes())?;
+            let schema = self.mcap.add_schema(ros_type, MSG_ENCODING, definition()?.as_bytes())?;
             let metadata = BTreeMap::from([("offered_qos_profiles".into(), String::new())]);
             self.channels.insert(topic.into(), (self.mcap.add_channel(schema, topic, "cdr", &metadata)?, 0));
         }
@@ -119,6 +136,8 @@ impl Part {
 }
 
 /// Gives a file with no index one, as other readers refuse it without. The original stays beside it, as `.cut`.
+///
+/// The messages are copied as they are, so the new file has the old one's format and definitions.
 fn mend(path: &Path) -> Result<()> {
     /// Of messages, in one chunk.
     const CHUNK_BYTES: usize = 4 << 20;
@@ -126,16 +145,18 @@ fn mend(path: &Path) -> Result<()> {
     if cut.is_indexed() {
         return Ok(());
     }
-    let (draft, original) = (path.with_extension("mending"), path.with_extension("cut"));
+    let draft = path.with_extension("mending");
+    let original = path.with_extension("cut");
     let _ = fs::remove_file(&draft);
-    let (mut whole, mut unflushed) = (Part::create(&draft)?, 0);
-    cut.scan(|topic, ros_type, header, data| {
+    let mut whole = Part::create(&draft, cut.format()?.unwrap_or(FORMAT))?;
+    let mut unflushed = 0;
+    cut.scan(|topic, schema, header, data| {
         unflushed += data.len();
         if unflushed > CHUNK_BYTES {
             unflushed = data.len();
             whole.flush()?;
         }
-        whole.write(topic, ros_type, header.log_time, data)
+        whole.write(topic, &schema.ros_type, || Ok(schema.definition.clone()), header.log_time, data)
     })?;
     whole.finish()?;
     if !original.exists() {

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use ffmpeg::Decoder;
-use gamma_memory::stamp::Stamp;
+use gamma_world::stamp::Stamp;
 use probe::Probe;
 
 use crate::messages::Image;

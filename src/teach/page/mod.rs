@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use gamma_pipeline::terminal::say;
+use gamma_text::terminal::say;
 use session::{Job, Session};
 
 use crate::lesson::{Lesson, Teacher};

@@ -6,8 +6,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use gamma_memory::yaml::TextFile;
-use gamma_pipeline::labels::Tally;
+use gamma_grounding::labels::Tally;
+use gamma_text::yaml::TextFile;
 use gamma_vision::mask::Extent;
 use image::GrayImage;
 use serde::{Deserialize, Serialize};

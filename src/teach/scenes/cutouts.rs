@@ -1,7 +1,7 @@
 //! The views of one class that are fit to paste, and what is usual for it.
 
 use fastrand::Rng;
-use gamma_memory::pack::Role;
+use gamma_world::classes::Role;
 
 use super::colour::Colour;
 use crate::shot::{Part, Shot};

@@ -13,9 +13,9 @@ use canvas::Canvas;
 use colour::{Colour, Tint};
 use cutouts::Cutouts;
 use fastrand::Rng;
-use gamma_memory::pack::Role;
 use gamma_models::compact::Crop;
 use gamma_vision::mask::Extent;
+use gamma_world::classes::Role;
 use pose::{Pose, Spot, colour_at, value_at};
 use shape::Shape;
 

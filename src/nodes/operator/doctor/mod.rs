@@ -8,8 +8,9 @@ use std::{collections::HashSet, process::ExitCode, time::Duration};
 use anyhow::Result;
 use clap::Args;
 use gamma_arm::control::check_numbers;
-use gamma_pipeline::{observation::Observation, terminal::say};
+use gamma_execution::observation::Observation;
 use gamma_storage::{messages::JointTrajectory, topics};
+use gamma_text::terminal::say;
 use streams::{Heard, Stream};
 use tokio::time::{Instant, timeout_at};
 

@@ -2,7 +2,7 @@
 
 use std::{env, process::Stdio};
 
-use gamma_pipeline::terminal::say;
+use gamma_text::terminal::say;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::Command,

@@ -4,12 +4,12 @@ use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
 use gamma_arm::{control::gripper_timeout, embodiment::Camera};
-use gamma_memory::stamp::Stamp;
-use gamma_pipeline::picture::Picture;
+use gamma_grounding::picture::Picture;
 use gamma_storage::{
     cdr::Message,
     messages::{Header, JointState},
 };
+use gamma_world::stamp::Stamp;
 
 use super::Finding;
 use crate::{

@@ -1,0 +1,84 @@
+//! A model as the reasoner.
+
+use std::sync::Arc;
+
+use gamma_bank::{
+    Bank,
+    step::{Step, Subgoal},
+};
+use gamma_harness::{
+    agent::{AgentError, Reasoner},
+    built_in::PlanReasoner,
+    claim::Proposal,
+};
+use gamma_tasks::pack::Pack;
+use gamma_world::window::{Phase, Window};
+
+use crate::{
+    question::{LanguageModel, Question, check_detector},
+    reader::Reader,
+};
+
+pub struct ModelReasoner {
+    pack: Arc<Pack>,
+    model: Box<dyn LanguageModel>,
+    reader: Reader,
+    /// Its subgoal is the draft.
+    plan: PlanReasoner,
+    /// The only detector whose windows it takes.
+    pub detector: Option<String>,
+    /// Most ticks write nothing, and the same question would get the same answer.
+    last: Option<(Question, String)>,
+}
+
+impl ModelReasoner {
+    pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
+        Self {
+            pack: Arc::clone(pack),
+            model,
+            reader,
+            plan: PlanReasoner::new(Arc::clone(pack)),
+            detector: None,
+            last: None,
+        }
+    }
+
+    fn answer(&mut self, question: Question) -> Result<String, AgentError> {
+        if let Some((_, answer)) = self.last.as_ref().filter(|(last, _)| *last == question) {
+            return Ok(answer.clone());
+        }
+        let answer = question.clone().ask(&mut *self.model)?;
+        self.last = Some((question, answer.clone()));
+        Ok(answer)
+    }
+
+    fn read(&self, answer: &str, bank: &Bank, planned: Option<&Subgoal>) -> Option<Subgoal> {
+        let beliefs = bank.beliefs();
+        if self.reader.says(answer, &self.pack.spec().finished) {
+            return self.pack.subgoal(beliefs.plan_step(), None);
+        }
+        // Where words fit several objects, they mean the one that the plan does.
+        let due = planned.iter().flat_map(|it| &it.step).flat_map(Step::objects).map(|(_, object)| object);
+        let known: Vec<_> = due.chain(beliefs.objects.iter().map(|belief| &belief.object)).cloned().collect();
+        self.pack.subgoal(beliefs.plan_step(), Some(self.reader.step(answer, &known)?))
+    }
+}
+
+impl Reasoner for ModelReasoner {
+    fn accepts(&self, window: &Window) -> Result<(), AgentError> {
+        check_detector(self.detector.as_deref(), window)
+    }
+
+    fn propose(&mut self, instruction: &str, bank: &Bank) -> Result<Proposal, AgentError> {
+        let planned = self.plan.propose(instruction, bank)?;
+        let tick = bank.tick().clone();
+        let reasoner = self.model.name().into();
+        if tick.phase == Phase::Demonstration {
+            return Ok(Proposal { reasoner, ..planned });
+        }
+        let draft = planned.subgoal.as_ref().map_or(String::new(), |subgoal| subgoal.text.clone());
+        let raw_answer = self.answer(Question { draft, ..Question::about(&self.pack, instruction, bank)? })?;
+        let subgoal = self.read(&raw_answer, bank, planned.subgoal.as_ref());
+        Ok(Proposal { tick, reasoner, raw_answer, subgoal, reason: String::new() })
+    }
+}

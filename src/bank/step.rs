@@ -1,0 +1,75 @@
+//! Steps: a pack's sentences with their slots filled.
+
+use gamma_world::{object::Object, stamp::Stamp};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Object(Object),
+    Number(u32),
+    Word(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub slot: String,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub sentence: String,
+    pub arguments: Vec<Argument>,
+}
+
+impl Step {
+    pub fn value(&self, slot: &str) -> Option<&Value> {
+        self.arguments.iter().find(|argument| argument.slot == slot).map(|argument| &argument.value)
+    }
+
+    pub fn object(&self, slot: &str) -> Option<&Object> {
+        match self.value(slot)? {
+            Value::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = (&str, &Object)> {
+        self.arguments.iter().filter_map(|argument| Some((argument.slot.as_str(), self.object(&argument.slot)?)))
+    }
+
+    /// Whether this says what `full` says, points aside. It may leave out slots, as "put it down" names no object.
+    pub fn reads_as(&self, full: &Self) -> bool {
+        self.sentence == full.sentence
+            && self.arguments.iter().all(|argument| match (&argument.value, full.value(&argument.slot)) {
+                (Value::Object(ours), Some(Value::Object(theirs))) => ours.class == theirs.class,
+                (ours, theirs) => Some(ours) == theirs,
+            })
+    }
+
+    /// Whether both do the same to the same objects, wherever those are.
+    pub fn is_same_action(&self, other: &Self) -> bool {
+        let tracks = |step: &Self| step.objects().map(|(_, object)| object.track).collect::<Vec<_>>();
+        self.reads_as(other) && tracks(self) == tracks(other)
+    }
+
+    /// How far the worst of this step's points is from its counterpart in `full`.
+    pub fn offset_from(&self, full: &Self) -> f32 {
+        let offsets = self.objects().filter_map(|(slot, ours)| Some(ours.point.distance(full.object(slot)?.point)));
+        offsets.fold(0.0, f32::max)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subgoal {
+    pub plan_step: u32,
+    /// `None` once the whole plan is completed.
+    pub step: Option<Step>,
+    pub text: String,
+}
+
+/// A change of subgoal that falls before the next tick. It rests on a prediction, and not on evidence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Switch {
+    pub subgoal: Subgoal,
+    pub start: Stamp,
+}

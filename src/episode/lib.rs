@@ -1,0 +1,16 @@
+//! The conductor's logic: when an episode starts and ends, and when the arm must hold. Start at [`Conductor`].
+
+mod backlog;
+mod conductor;
+mod directive;
+mod episode;
+mod health;
+mod heartbeats;
+mod limits;
+
+pub use backlog::Stage;
+pub use conductor::Conductor;
+pub use directive::{Directive, DirectiveHold, HoldCause};
+pub use episode::{Episode, Execution, Mark, Outcome};
+pub use health::Health;
+pub use limits::Limits;

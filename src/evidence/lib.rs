@@ -1,0 +1,14 @@
+//! The predicates that complete a sentence. Each is a file in `predicates/`, and `docs/packs.md` describes each.
+
+mod context;
+mod evidence;
+mod grasps;
+mod grip_motions;
+mod predicates;
+mod properties;
+mod side;
+
+pub use context::Context;
+pub use evidence::{Evidence, all_held_at, summary};
+pub use predicates::{Predicate, is_prediction, judge_all};
+pub use properties::{Grip, Reference, Timing};

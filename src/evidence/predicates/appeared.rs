@@ -1,0 +1,36 @@
+//! `appeared`: an object has come into view.
+
+use gamma_world::window::Presence;
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::Finding,
+    properties::{Check, Grip, Reference, Timing},
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Appeared {
+    object: String,
+}
+
+impl Check for Appeared {
+    const TIMING: Timing = Timing::Lasting;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.object)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Unchanged
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn check(&self, context: &Context) -> Finding {
+        context.has_become(&self.object, Presence::Seen)
+    }
+}

@@ -1,0 +1,38 @@
+//! `confirmed`: the operator has said that the step is done.
+
+use gamma_world::window::NoticeKind;
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::Finding,
+    properties::{Check, Grip, Reference, Timing},
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Confirmed {}
+
+impl Check for Confirmed {
+    const TIMING: Timing = Timing::Momentary;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Unchanged
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn check(&self, context: &Context) -> Finding {
+        let mut notices = context.window.notices.iter().filter(|notice| Some(notice.plan_step) == context.plan_step);
+        if notices.any(|notice| notice.kind == NoticeKind::OperatorConfirmed) {
+            return Ok((context.window.tick.end, "the operator has confirmed it".into()));
+        }
+        Err("the operator has not confirmed it".into())
+    }
+}

@@ -1,0 +1,70 @@
+//! `lifted`: an object has gone up in the hand.
+
+use gamma_world::window::{Grasp, Track};
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::Finding,
+    grasps::{new_grasps_of, why_not_grasped},
+    properties::{Check, Grip, Reference, Timing, validate_radius},
+};
+
+/// GAMMA's figure, in metres.
+const DEFAULT_RISE: f32 = 0.03;
+/// With no hand pose, the travel in sizes that shows a lift. Closing fingers shift an object by up to 0.4.
+const LIFT_TRAVEL: f32 = 0.8;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lifted {
+    object: String,
+    /// In metres.
+    rise: Option<f32>,
+    /// Look-alikes that stood this near count too.
+    radius: Option<f32>,
+}
+
+impl Check for Lifted {
+    const TIMING: Timing = Timing::Lasting;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.object)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Lifts { slot: &self.object, rise: self.rise() }
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let rise = self.rise();
+        if !(0.001..=1.0).contains(&rise) {
+            return Err(format!("a `rise` of {rise} is outside 0.001 to 1 metres"));
+        }
+        validate_radius(self.radius)
+    }
+
+    /// It holds from the grasp's start, so that a release in the same window is left for the next step.
+    fn check(&self, context: &Context) -> Finding {
+        let track = context.track(&self.object)?;
+        let findings = new_grasps_of(context, track, self.radius).map(|grasp| self.measure(grasp, track));
+        // The oldest lift counts. If there is none, the newest grasp says how far it is from one.
+        let finding = findings.reduce(|newer, older| if older.is_ok() { older } else { newer });
+        finding.unwrap_or_else(|| Err(why_not_grasped(context, track)))
+    }
+}
+
+impl Lifted {
+    fn rise(&self) -> f32 {
+        self.rise.unwrap_or(DEFAULT_RISE)
+    }
+
+    fn measure(&self, grasp: &Grasp, track: &Track) -> Finding {
+        let (got, needs, unit) = match grasp.rise {
+            Some(got) => (100.0 * got, 100.0 * self.rise(), "cm up"),
+            None => (grasp.travel, LIFT_TRAVEL * track.size, "px"),
+        };
+        let detail = format!("the {} has gone {got:.1} {unit} in the hand; needs {needs:.1}", track.class);
+        if got >= needs { Ok((grasp.began, detail)) } else { Err(detail) }
+    }
+}

@@ -1,0 +1,47 @@
+//! `marked`: a mark, such as a light, has shown on a target.
+
+use gamma_world::window::View;
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::Finding,
+    properties::{Check, Grip, Reference, Timing},
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Marked {
+    target: String,
+    /// The mark's class.
+    with: String,
+}
+
+impl Check for Marked {
+    const TIMING: Timing = Timing::Momentary;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.target), Reference::Class(&self.with)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Unchanged
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn check(&self, context: &Context) -> Finding {
+        let target = context.track(&self.target)?;
+        let mark = &self.with;
+        let is_marked = |view: &View| {
+            let mut marks = view.detections.iter().filter(|found| context.classes.is_a(&found.class, mark));
+            marks.any(|found| found.centre().distance(target.rest.into()) <= 0.5 * target.size)
+        };
+        match context.onset(is_marked) {
+            Some(stamp) => Ok((stamp, format!("a {mark} has shown on the {}", target.class))),
+            None => Err(format!("no {mark} has shown on the {}", target.at_rest())),
+        }
+    }
+}

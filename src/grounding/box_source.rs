@@ -1,0 +1,65 @@
+//! Where grounding gets its boxes: from a detector of its own, or from a topic.
+
+use anyhow::Result;
+use gamma_vision::Frame;
+use gamma_world::{detector::DetectorKind, stamp::Stamp, window::Detection};
+
+use crate::{
+    detector::{Detector, Sample},
+    outside::TopicDetector,
+};
+
+pub trait BoxSource {
+    /// Whether the frame's boxes may yet come. `camera_time` is the stamp of the newest frame.
+    fn awaits(&self, _frame: Stamp, _camera_time: Stamp) -> bool {
+        false
+    }
+
+    /// `None` if nothing has looked at this frame, which does not say that nothing is there.
+    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>>;
+}
+
+impl BoxSource for dyn Detector + '_ {
+    fn boxes(&mut self, _: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>> {
+        self.detect(frame).map(Some)
+    }
+}
+
+impl BoxSource for DetectorOrTopic {
+    fn awaits(&self, frame: Stamp, camera_time: Stamp) -> bool {
+        match self {
+            Self::Detector(_) => false,
+            Self::Topic(topic) => topic.awaits(frame, camera_time),
+        }
+    }
+
+    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>> {
+        match self {
+            Self::Detector(detector) => detector.boxes(sample, frame),
+            Self::Topic(topic) => topic.take(sample),
+        }
+    }
+}
+
+/// What a command that reads topics may use. The others need a [`Detector`].
+pub enum DetectorOrTopic {
+    Detector(Box<dyn Detector>),
+    /// Someone else's detector, whose boxes come as messages.
+    Topic(Box<TopicDetector>),
+}
+
+impl DetectorOrTopic {
+    pub fn kind(&self) -> DetectorKind {
+        match self {
+            Self::Detector(detector) => detector.kind(),
+            Self::Topic(_) => DetectorKind::Topic,
+        }
+    }
+
+    pub fn as_topic(&mut self) -> Option<&mut TopicDetector> {
+        match self {
+            Self::Detector(_) => None,
+            Self::Topic(topic) => Some(topic),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! From a robot's messages to windows. The live `grounding` node and a replay share all of it.
+
+pub mod box_source;
+pub mod color;
+pub mod detector;
+pub mod grounder;
+pub mod labels;
+pub mod outside;
+pub mod picture;
+pub mod replay;
+pub mod sources;
+pub mod speed;

@@ -1,0 +1,85 @@
+//! The harness's two rulings of a tick: on the writer's claims, and on the reasoner's proposal.
+
+use std::{mem, sync::Arc};
+
+use gamma_bank::Bank;
+use gamma_tasks::{
+    instruction::InstructionError,
+    pack::Pack,
+    planner::{Plan, Planner},
+};
+use gamma_world::window::Window;
+
+use crate::{
+    claim::{Claims, Proposal},
+    decision::{Decision, Deferral, HarnessState},
+    hearing::Hearing,
+    subgoal,
+    switches::Switches,
+    verdict::{VerdictKind, Verdicts},
+    witness::Witness,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum WindowError {
+    #[error(
+        "the window was made with another pack ({theirs}) than this stage has ({ours}); give every node the same pack"
+    )]
+    OtherPack { theirs: String, ours: String },
+    #[error(transparent)]
+    Instruction(#[from] InstructionError),
+}
+
+/// A stage with another tick or other classes than the window's would go wrong with no sign of it.
+pub fn check_pack(pack: &Pack, window: &Window) -> Result<(), WindowError> {
+    if window.pack_digest == pack.digest() {
+        return Ok(());
+    }
+    Err(WindowError::OtherPack { theirs: window.pack_digest.clone(), ours: pack.digest().into() })
+}
+
+/// The harness, for one window.
+pub struct Harness<'a> {
+    pack: Arc<Pack>,
+    plan: &'a mut Plan,
+    switches: Switches,
+    window: &'a Window,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(planner: &'a mut Planner, switches: Switches, window: &'a Window) -> Result<Self, WindowError> {
+        let pack = Arc::clone(planner.pack());
+        check_pack(&pack, window)?;
+        Ok(Self { pack, plan: planner.plan(&window.instruction)?, switches, window })
+    }
+
+    /// Rules on the writer's claims, and on those deferred before. `bank` is the previous tick's.
+    pub fn rule(&self, bank: &Bank, claims: &Claims, state: &mut HarnessState) -> Verdicts {
+        let witness = Witness { pack: &self.pack, window: self.window, beliefs: bank.beliefs() };
+        if let Some(attempt) = &mut state.attempt {
+            *attempt = attempt.tried(&witness);
+            attempt.count_failures(self.window);
+        }
+
+        let mut pending = mem::take(&mut state.deferred);
+        let waiting = pending.len();
+        for claim in &claims.claims {
+            if !pending[..waiting].iter().any(|deferred| deferred.claim == *claim) {
+                pending.push(Deferral { claim: claim.clone(), since_seq: self.window.tick.seq });
+            }
+        }
+        let mut hearing = Hearing::new(&witness, self.switches, state.attempt.as_ref());
+        for deferral in pending {
+            if hearing.hear(&deferral) == VerdictKind::Defer {
+                state.deferred.push(deferral);
+            }
+        }
+        hearing.close()
+    }
+
+    /// Rules on the reasoner's proposal. `bank` is this tick's.
+    pub fn decide(&mut self, bank: &Bank, proposal: &Proposal, state: HarnessState) -> Decision {
+        let witness = Witness { pack: &self.pack, window: self.window, beliefs: bank.beliefs() };
+        subgoal::decide(&witness, self.switches, || self.plan.agenda(bank.beliefs()), proposal, state)
+    }
+}

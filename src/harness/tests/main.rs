@@ -1,0 +1,15 @@
+//! The layers from the window to the decision, driven through its public interface on a virtual clock.
+
+#![allow(clippy::unwrap_used)]
+
+mod bench;
+mod handling;
+mod known_mistakes;
+mod packs;
+mod properties;
+mod recovery;
+mod strokes;
+mod table;
+mod timing;
+mod tracks;
+mod verdicts;

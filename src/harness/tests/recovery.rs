@@ -1,0 +1,168 @@
+//! Missed grasps, drops, lost identity, and subgoals in words.
+
+use gamma_bank::line::Source;
+use gamma_harness::decision::Hold;
+use gamma_world::window::{Notice, NoticeKind};
+
+use crate::table::{Table, Thing, at, pack};
+
+const REPICK: &str = "watch the video carefully, then pick up the same cube that was previously picked up again, finally press the button to stop";
+
+#[test]
+fn a_missed_grasp_is_written_once_and_is_no_progress() {
+    let mut table = Table::for_placing();
+    let first = table.subgoal().to_owned();
+    table.move_hand(at(120, 70), 0.02);
+    table.close_fingers();
+    table.wait_ticks(4);
+    assert_eq!(table.lines("missed"), ["missed: the red cube at <120, 60> was not grasped"]);
+    assert_eq!((table.subgoal(), table.lines("completed").len()), (&*first, 0));
+
+    table.pick(0);
+    table.wait_ticks(2);
+    assert_eq!(table.lines("completed").len(), 1);
+}
+
+#[test]
+fn misses_past_the_budget_end_the_episode() {
+    let mut table = Table::for_placing();
+    table.wait_ticks(2);
+    for _ in 0..3 {
+        assert!(!table.last().decision.has_given_up());
+        table.close_fingers();
+        table.wait_ticks(2);
+    }
+    let mut decisions = table.ticks.iter().map(|(_, it)| &it.decision);
+    assert!(
+        decisions.any(
+            |it| matches!(&it.hold, Some(Hold::GivenUp { reason }) if reason.contains("missed or dropped 3 times"))
+        ),
+        "{:?}",
+        table.lines("missed")
+    );
+}
+
+#[test]
+fn fingers_that_close_to_press_a_button_miss_nothing() {
+    let mut table = Table::new(
+        pack(),
+        "first press the button, then pick up the container hiding the red cube",
+        &[("button", at(70, 120))],
+    );
+    table.execute();
+    table.close_fingers();
+    table.wait_ticks(2);
+    assert!(table.subgoal().starts_with("press") && table.lines("missed").is_empty());
+}
+
+#[test]
+fn an_object_that_slips_or_is_put_elsewhere_brings_its_step_back() {
+    let mishaps: [fn(&mut Table); 2] = [Table::close_fingers, |table| table.place(table.hand)];
+    for mishap in mishaps {
+        let mut table = Table::for_placing();
+        table.pick(0);
+        table.wait_ticks(2);
+        table.move_hand(at(170, 90), 0.1);
+        assert!(table.subgoal().starts_with("place"));
+        mishap(&mut table);
+        table.wait_ticks(5);
+        assert_eq!(table.lines("dropped"), ["dropped: the red cube must be taken again"]);
+        assert_eq!(table.subgoal(), "pick up the red cube at <170, 90> for the first time");
+
+        table.pick(0);
+        table.wait_ticks(2);
+        table.place(at(140, 180));
+        table.wait_ticks(5);
+        assert_eq!(table.subgoal(), "pick up the red cube at <140, 180> for the second time");
+    }
+}
+
+/// The two change places where the camera does not see them.
+fn swap_behind_a_screen(table: &mut Table, [a, b]: [usize; 2]) {
+    [a, b].into_iter().for_each(|thing| table.things[thing].is_visible = false);
+    table.wait(14);
+    (table.things[a].point, table.things[b].point) = (table.things[b].point, table.things[a].point);
+    [a, b].into_iter().for_each(|thing| table.things[thing].is_visible = true);
+    table.wait(8);
+    table.execute();
+    table.wait_ticks(1);
+}
+
+fn answer(table: &mut Table, number: usize) {
+    let doubt = table.last().decision.doubt().cloned().unwrap();
+    let objects = vec![doubt.subject, doubt.candidates[number - 1].clone()];
+    table.notify(Notice { kind: NoticeKind::OperatorAnswered, plan_step: 0, text: String::new(), objects });
+    table.wait_ticks(4);
+}
+
+#[test]
+fn covers_that_swap_out_of_sight_hold_the_arm_until_the_operator_answers() {
+    for (number, point) in [(1, "<120, 80>"), (2, "<120, 170>")] {
+        let mut table = Table::with_covered_cubes();
+        swap_behind_a_screen(&mut table, [2, 3]);
+        let doubt = "the red cube is under one of 1) the container at <120, 80>, 2) the container at <120, 170>";
+        assert!(table.lines("uncertain").contains(&&*format!("uncertain: {doubt}")));
+        assert!(table.subgoal().is_empty() && table.hold().starts_with(doubt));
+
+        answer(&mut table, number);
+        assert_eq!(table.subgoal(), format!("pick up the container at {point} that hides the red cube"));
+        let line = table.last().bank.lines().last().unwrap();
+        let text = format!("the operator says: the red cube is under the container at {point}");
+        assert_eq!((&line.entry.text, line.entry.source), (&text, Source::Operator));
+    }
+}
+
+#[test]
+fn with_ask_switched_off_the_best_guess_is_taken_and_the_doubt_is_still_written() {
+    let mut table = Table::with_covered_cubes();
+    table.memory.switches.ask = false;
+    swap_behind_a_screen(&mut table, [2, 3]);
+    assert_eq!(table.subgoal(), "pick up the container at <120, 80> that hides the red cube");
+    assert_eq!(table.lines("uncertain").len(), 2);
+}
+
+#[test]
+fn an_object_that_was_shown_can_be_lost_among_its_like_too() {
+    let things = [("red cube", at(120, 80)), ("red cube", at(120, 170)), ("button", at(60, 120))];
+    let mut table = Table::new(pack(), REPICK, &things);
+    table.wait(3);
+    table.pick(0);
+    table.place(at(120, 80));
+    table.wait_ticks(3);
+    swap_behind_a_screen(&mut table, [0, 1]);
+    assert!(table.hold().starts_with("the red cube that was shown is one of"), "{:?}", table.lines(""));
+    answer(&mut table, 2);
+    assert_eq!(table.subgoal(), "pick up the correct cube at <120, 170> for the first time");
+}
+
+#[test]
+fn a_swap_in_plain_view_raises_no_doubt() {
+    let mut table = Table::with_covered_cubes();
+    table.swap(2, 3, 30.0);
+    table.execute();
+    assert!(table.lines("uncertain").is_empty() && table.subgoal().contains("<120, 170>"));
+}
+
+#[test]
+fn words_single_an_object_out_or_say_that_they_cannot() {
+    for (others, words) in [
+        (&[][..], Ok("pick up the leftmost container")),
+        (&[(120, 30)], Ok("pick up the middle container")),
+        (&[(120, 30), (120, 220)], Ok("pick up the second container from the left")),
+        (&[(60, 82)], Err("no words tell the container at <120, 80> from the others like it; move them apart")),
+    ] {
+        let mut table = Table::with_covered_cubes();
+        table.things.extend(others.iter().map(|&(row, col)| Thing {
+            class: "container",
+            point: at(row, col),
+            is_visible: true,
+        }));
+        table.wait(4);
+        table.execute();
+        let (window, record) = table.ticks.last().unwrap();
+        assert_eq!(
+            table.pack.in_words(record.decision.subgoal.as_ref().unwrap(), window),
+            words.map(Into::into).map_err(Into::into)
+        );
+    }
+}

@@ -1,0 +1,138 @@
+use gamma_world::{
+    geometry::Point,
+    window::{Detection, Presence},
+};
+
+use crate::table::{PLACE_THRICE, Table, Thing, at, blob, pack};
+
+#[test]
+fn a_cube_goes_where_its_container_goes() {
+    for (swaps, col) in [(1, 170), (2, 80), (3, 170)] {
+        let mut table = Table::with_covered_cubes();
+        (0..swaps).for_each(|_| table.swap(2, 3, 30.0));
+        table.execute();
+        assert_eq!(table.subgoal(), format!("pick up the container at <120, {col}> that hides the red cube"));
+    }
+}
+
+#[test]
+fn containers_that_pass_close_by_keep_their_identity() {
+    let mut table = Table::with_covered_cubes();
+    table.swap(2, 3, 6.0);
+    table.execute();
+    assert_eq!(table.subgoal(), "pick up the container at <120, 170> that hides the red cube");
+}
+
+#[test]
+fn an_object_behind_the_hand_is_occluded_and_one_in_plain_view_is_gone() {
+    let mut table = Table::for_placing();
+    table.move_hand(at(120, 60), 0.2);
+    (table.things[0].is_visible, table.things[2].is_visible) = (false, false);
+    table.wait_ticks(2);
+    let presences: Vec<_> = table.ticks.last().unwrap().0.tracks.iter().map(|it| (&*it.class, it.presence)).collect();
+    assert_eq!(presences, [("red cube", Presence::Occluded), ("button", Presence::Gone), ("target", Presence::Seen)]);
+    assert_eq!(table.lines("observed"), ["observed: the button at <70, 120> is gone"]);
+}
+
+#[test]
+fn two_cubes_that_are_detected_as_one_both_stay_where_they_stand() {
+    let mut table = Table::new(pack(), PLACE_THRICE, &[("red cube", at(120, 80)), ("red cube", at(127, 87))]);
+    table.wait(5);
+    let before = table.ticks.last().unwrap().0.tracks.clone();
+    table.things.clear();
+    table.blobs.push(Detection {
+        class: "red cube".into(),
+        score: 0.9,
+        row: 123.5,
+        col: 83.5,
+        height: 19.0,
+        width: 19.0,
+    });
+    table.wait_ticks(3);
+    assert_eq!(table.ticks.last().unwrap().0.tracks, before);
+}
+
+#[test]
+fn a_lift_is_shown_even_if_the_fingers_hide_most_of_the_cube() {
+    let mut table = Table::new(pack(), PLACE_THRICE, &[("red cube", at(120, 80))]);
+    table.move_hand(at(120, 80), 0.02);
+    table.wait(2);
+    for (hand, lower_edge) in [(115, 117), (110, 113), (106, 112), (106, 112)] {
+        (table.hand, table.things[0].point) = (at(hand, 80), at(lower_edge, 80));
+        table.wait(1);
+    }
+    table.wait_ticks(1);
+    assert_eq!(table.lines("demo showed"), ["demo showed: pick up the cube at <120, 80>"]);
+}
+
+#[test]
+fn a_demonstrated_cube_is_known_again_after_a_swap() {
+    let instruction = "watch the video carefully, then pick up the same cube that was previously picked up again, \
+                       finally press the button to stop";
+    let mut table = Table::new(pack(), instruction, &[("red cube", at(120, 80)), ("red cube", at(120, 150))]);
+    table.wait(1);
+    table.pick(1);
+    table.place(at(120, 150));
+    table.swap(0, 1, 24.0);
+    table.execute();
+    assert_eq!(table.lines("demo showed: pick"), ["demo showed: pick up the cube at <120, 150>"]);
+    assert_eq!(table.subgoal(), "pick up the correct cube at <120, 80> for the first time");
+}
+
+#[test]
+fn a_cover_that_is_let_go_stays_behind_when_the_hand_darts_to_its_neighbour() {
+    let mut table = Table::with_covered_cubes();
+    table.grasp(2);
+    table.move_hand(at(120, 125), 0.02);
+    table.wait(2);
+    table.hand = at(120, 170);
+    table.wait(8);
+    table.execute();
+    assert_eq!(table.subgoal(), "pick up the container at <120, 125> that hides the red cube");
+}
+
+#[test]
+fn a_faint_box_on_the_arm_is_no_new_object_and_draws_no_button_away() {
+    for (score, buttons) in [(0.5, vec![at(70, 120)]), (0.9, vec![at(70, 150)])] {
+        let mut table = Table::for_placing();
+        table.things[2].is_visible = false;
+        table.blobs = vec![blob("arm", at(60, 135), 60.0, 0.9), blob("button", at(70, 150), 24.0, score)];
+        table.wait_ticks(2);
+        let tracks = table.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "button");
+        assert_eq!(tracks.map(|it| it.point.into()).collect::<Vec<Point>>(), buttons);
+    }
+}
+
+#[test]
+fn a_cover_is_not_named_while_the_covers_still_move() {
+    let instruction = "first press the button, then pick up the container hiding the red cube";
+    let mut table = Table::new(pack(), instruction, &[("red cube", at(120, 80)), ("button", at(70, 120))]);
+    table.execute();
+    table.things[0].is_visible = false;
+    table.things.push(Thing { class: "container", point: at(120, 80), is_visible: true });
+    table.wait_ticks(2);
+    for frame in 1..=8 {
+        table.things[2].point = at(120 + 8 * frame, 80);
+        (table.hand, table.height) = (at(70, 120), if frame == 7 { 0.03 } else { 0.2 });
+        table.wait(1);
+    }
+    assert_eq!(table.hold(), "a container is still moving");
+    table.wait_ticks(1);
+    assert_eq!(table.subgoal(), "pick up the container at <184, 80> that hides the red cube");
+}
+
+#[test]
+fn from_pixels_a_cube_that_vanishes_from_a_still_hand_has_been_let_go() {
+    let instruction = "put one red cube into the bin, then press the button to stop";
+    let things = [("red cube", at(120, 60)), ("bin", at(140, 180)), ("button", at(70, 120))];
+    let mut table = Table::new(pack(), instruction, &things);
+    table.reports_state = false;
+    table.execute();
+    table.pick(0);
+    table.move_hand(at(100, 180), 0.2);
+    table.wait_ticks(2);
+    assert_eq!(table.subgoal(), "put it into the bin at <140, 180>");
+    table.things[0].is_visible = false;
+    table.wait_ticks(2);
+    assert_eq!(table.subgoal(), "press the button at <70, 120>");
+}

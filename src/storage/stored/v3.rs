@@ -1,0 +1,78 @@
+//! Format 3. A setup names the version of its rules, a hold has a cause, and a tick stores only its new lines.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::v2;
+pub use super::v2::*;
+use crate::cdr;
+
+pub(super) const ADDED_FIELDS: &[(&str, &str)] = &[("Setup", "rules"), ("Directive", "hold_cause")];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub node: String,
+    pub version: String,
+    pub rules: String,
+    pub parameters: Vec<Setting>,
+    pub models: Vec<Setting>,
+    pub pack: Vec<Setting>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Directive {
+    pub tick: Tick,
+    pub subgoal: Option<Subgoal>,
+    pub hold: String,
+    pub hold_cause: HoldCause,
+    pub doubt: Option<Doubt>,
+    pub next: Option<Switch>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HoldCause {
+    Harness,
+    NoEpisode,
+    Starting,
+    Stale,
+    Node,
+    Ended,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NewLines {
+    pub tick: Tick,
+    pub lines: Vec<BankLine>,
+}
+
+/// A whole `Bank` stays one, as the live topic still has it, and so does any recording of that topic.
+pub(super) fn migrate(ros_type: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    Ok(match ros_type {
+        "gamma_ros/msg/Setup" => Some(cdr::encode(&setup(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Directive" => Some(cdr::encode(&directive(cdr::decode(ros_type, bytes)?))),
+        _ => None,
+    })
+}
+
+fn setup(v2::Setup { node, version, parameters, models, pack }: v2::Setup) -> Setup {
+    Setup { node, version, rules: String::new(), parameters, models, pack }
+}
+
+fn directive(v2::Directive { tick, subgoal, hold, doubt, next }: v2::Directive) -> Directive {
+    Directive { tick, subgoal, hold_cause: hold_cause(&hold), hold, doubt, next }
+}
+
+/// Up to format 2, only the fixed opening words of the conductor's own holds told their cause.
+fn hold_cause(hold: &str) -> HoldCause {
+    const OPENINGS: [(&str, HoldCause); 8] = [
+        ("no episode is running", HoldCause::NoEpisode),
+        ("waiting for the first frame", HoldCause::Starting),
+        ("the subgoal is over ", HoldCause::Stale),
+        ("the episode has ended: ", HoldCause::Ended),
+        ("writer: ", HoldCause::Node),
+        ("reasoner: ", HoldCause::Node),
+        ("bank: ", HoldCause::Node),
+        ("recorder: ", HoldCause::Node),
+    ];
+    OPENINGS.iter().find(|(opening, _)| hold.starts_with(opening)).map_or(HoldCause::Harness, |(_, cause)| *cause)
+}

@@ -1,0 +1,17 @@
+//! Packs, the instructions that they understand, their plans, and their wording. Start at [`pack::Pack`].
+
+mod describing;
+pub mod digest;
+pub mod instruction;
+mod numbers;
+pub mod pack;
+pub mod patterns;
+pub mod plan;
+pub mod planner;
+pub mod prompt;
+pub mod reference;
+pub mod script;
+pub mod spec;
+pub mod template;
+pub mod validate;
+mod wording;

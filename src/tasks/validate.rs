@@ -1,0 +1,230 @@
+//! The checks on a pack that its types cannot make.
+
+use crate::{
+    spec::{AgentRole, Filler, PackSpec, Sentence, SlotType, TaskSpec},
+    template::{Part, Template},
+};
+use gamma_evidence::{Predicate, Reference};
+use gamma_text::{
+    suggestion,
+    yaml::{FileError, TextFile},
+};
+use gamma_world::classes::Class;
+use indexmap::{IndexMap, IndexSet};
+use std::{fmt::Display, ops::RangeInclusive};
+
+pub const MAX_CLASS_COUNT: usize = 100;
+pub const FRAME_SIDE: RangeInclusive<u32> = 32..=2048;
+const MAX_ANSWER_TOKENS: usize = 1024;
+const MAX_CORNERS: usize = 100;
+const MAX_CLASSES: usize = 64;
+/// Every choice of objects for a demonstrated sentence is tried on every tick.
+const MAX_DEMONSTRATED_SLOTS: usize = 2;
+
+type Checked = Result<(), FileError>;
+
+pub(crate) fn check(spec: &PackSpec, file: &TextFile) -> Checked {
+    let root = At { spec, file, path: vec![] };
+    root.geometry()?;
+    root.key("classes").within(spec.classes.len(), 1..=MAX_CLASSES, "classes")?;
+    for (name, class) in &spec.classes {
+        root.key("classes").key(name).class(class)?;
+    }
+    for (name, members) in &spec.sets {
+        root.key("sets").key(name).set(name, members)?;
+    }
+    for (name, sentence) in &spec.sentences {
+        root.key("sentences").key(name).sentence(sentence)?;
+    }
+    if let Some(prompts) = &spec.prompts {
+        for role in AgentRole::ALL {
+            let at = root.key("prompts").key(role).key("max_tokens");
+            at.within(prompts.of(role).max_tokens, 1..=MAX_ANSWER_TOKENS, "tokens")?;
+        }
+    }
+    root.key("tasks").require(!spec.tasks.is_empty(), "a pack needs a task")?;
+    spec.tasks.iter().enumerate().try_for_each(|(index, task)| root.key("tasks").key(index).task(task))
+}
+
+/// A place in the file.
+struct At<'a> {
+    spec: &'a PackSpec,
+    file: &'a TextFile,
+    path: Vec<String>,
+}
+
+impl At<'_> {
+    fn key(&self, key: impl Display) -> Self {
+        Self { path: [&self.path[..], &[key.to_string()]].concat(), ..*self }
+    }
+
+    fn error(&self, message: impl Display) -> FileError {
+        self.file.error_at(&self.path.iter().map(String::as_str).collect::<Vec<_>>(), message)
+    }
+
+    fn require(&self, holds: bool, message: impl Display) -> Checked {
+        if holds { Ok(()) } else { Err(self.error(message)) }
+    }
+
+    fn within<T: PartialOrd + Display>(&self, value: T, range: RangeInclusive<T>, unit: &str) -> Checked {
+        self.require(range.contains(&value), format!("{value} is outside {} to {} {unit}", range.start(), range.end()))
+    }
+
+    fn lookup<'m, T>(&self, what: &str, name: &str, known: &'m IndexMap<String, T>) -> Result<&'m T, FileError> {
+        let hint = || suggestion(name, known.keys().map(String::as_str));
+        known.get(name).ok_or_else(|| self.error(format!("`{name}` is no {what}; {}", hint())))
+    }
+
+    fn geometry(&self) -> Checked {
+        let spec = self.spec;
+        let tick = spec.tick;
+        let at = self.key("tick");
+        at.key("seconds").within(tick.seconds, 0.05..=10.0, "seconds")?;
+        at.key("frame_stride").within(tick.frame_stride, 0.01..=tick.seconds, "seconds")?;
+        at.key("handoff_ticks").within(tick.handoff_ticks, 0..=20, "ticks")?;
+        let whole = (f64::from(tick.frames()) * tick.frame_stride - tick.seconds).abs() < 1e-6;
+        at.require(whole, "`seconds` must be a whole multiple of `frame_stride`")?;
+        self.key("frame").key("height").within(spec.frame.height, FRAME_SIDE, "pixels")?;
+        self.key("frame").key("width").within(spec.frame.width, FRAME_SIDE, "pixels")?;
+        if let Some(area) = &spec.work_area {
+            self.key("work_area").within(area.0.len(), 3..=MAX_CORNERS, "corners")?;
+            self.key("work_area").require(area.has_area(), "its corners enclose nothing; give each as [row, col]")?;
+        }
+        self.key("detector").key("min_score").within(spec.detector.min_score, 0.01..=1.0, "as a score")
+    }
+
+    fn class(&self, class: &Class) -> Checked {
+        if let Some(count) = class.count {
+            self.key("count").within(count, 1..=MAX_CLASS_COUNT, "things")?;
+            self.key("count").require(class.role.is_tracked(), "only an object, a cover or a fixture is counted")?;
+        }
+        let has_phrase = class.phrase.as_ref().map(|phrase| !phrase.trim().is_empty());
+        self.key("phrase")
+            .require(has_phrase != Some(false), "it is empty; describe the thing, or leave the key out")?;
+        self.key("mask")
+            .require(!class.mask || has_phrase.is_some(), "only a class with a `phrase` can have a mask")?;
+        let Some(color) = class.color else { return Ok(()) };
+        let at = self.key("color");
+        color.hue.into_iter().try_for_each(|hue| at.key("hue").within(hue, 0.0..=360.0, "degrees"))?;
+        for (key, [low, high]) in [("saturation", color.saturation), ("value", color.value)] {
+            at.key(key).within(high, 0.0..=100.0, "per cent")?;
+            at.key(key).within(low, 0.0..=high, "per cent")?;
+        }
+        Ok(())
+    }
+
+    fn set(&self, name: &str, members: &[String]) -> Checked {
+        let classes = &self.spec.classes;
+        let is_taken = classes.iter().any(|(class, spec)| class == name || spec.group.as_deref() == Some(name));
+        self.require(!is_taken, format!("`{name}` is a class or a group already; rename the set"))?;
+        for member in members {
+            let is_tracked = self.lookup("class", member, classes)?.role.is_tracked();
+            self.require(is_tracked, format!("`{member}` is not tracked, so no slot can hold it"))?;
+        }
+        Ok(())
+    }
+
+    fn class_name(&self, name: &str) -> Checked {
+        let tracked = self.spec.classes.iter().filter(|(_, class)| class.role.is_tracked());
+        let mut known: IndexSet<&str> =
+            tracked.flat_map(|(name, class)| [Some(name.as_str()), class.group.as_deref()]).flatten().collect();
+        known.extend(self.spec.sets.keys().map(String::as_str));
+        let hint = suggestion(name, known.iter().copied());
+        self.require(known.contains(name), format!("`{name}` is no tracked class or group; {hint}"))
+    }
+
+    fn slots(&self, slots: &IndexMap<String, SlotType>) -> Checked {
+        slots.iter().try_for_each(|(slot, kind)| match kind {
+            SlotType::Class(name) => self.key("slots").key(slot).class_name(name),
+            _ => Ok(()),
+        })
+    }
+
+    fn object_slot(&self, slot: &str, slots: &IndexMap<String, SlotType>) -> Checked {
+        let is_object = matches!(self.lookup("slot", slot, slots)?, SlotType::Class(_));
+        self.require(is_object, format!("`{slot}` must be a slot that holds an object"))
+    }
+
+    fn template(&self, template: &Template, slots: &IndexMap<String, SlotType>) -> Checked {
+        template.parts().iter().try_for_each(|part| match part {
+            Part::Text(_) => Ok(()),
+            Part::Slot(slot) => self.lookup("slot", slot, slots).map(drop),
+            Part::Point(slot) | Part::Words(slot) => {
+                let is_words = self.path.last().is_some_and(|key| key == "words");
+                self.require(
+                    is_words == matches!(part, Part::Words(_)),
+                    "`words` has `.words` and no `.point`, and no other key has `.words`",
+                )?;
+                self.object_slot(slot, slots)
+            }
+        })
+    }
+
+    fn sentence(&self, sentence: &Sentence) -> Checked {
+        self.slots(&sentence.slots)?;
+        self.key("text").template(&sentence.text, &sentence.slots)?;
+        sentence.words.iter().try_for_each(|words| self.key("words").template(words, &sentence.slots))?;
+        self.key("budget").key("seconds").within(sentence.budget.seconds, 0.1..=86_400.0, "seconds")?;
+        let evidence = self.key("evidence");
+        evidence.require(!sentence.evidence.is_empty(), "a sentence needs evidence, or nothing could complete it")?;
+        for (index, predicate) in sentence.evidence.iter().enumerate() {
+            evidence.key(index).predicate(predicate, &sentence.slots)?;
+        }
+        let watchable = sentence.slots.len() <= MAX_DEMONSTRATED_SLOTS
+            && sentence.slots.values().all(|slot| matches!(slot, SlotType::Class(_)));
+        let rule = format!("a demonstrated sentence has at most {MAX_DEMONSTRATED_SLOTS} slots, and all hold objects");
+        self.key("slots").require(!sentence.demonstrated || watchable, rule)
+    }
+
+    fn predicate(&self, predicate: &Predicate, slots: &IndexMap<String, SlotType>) -> Checked {
+        for reference in predicate.references() {
+            match reference {
+                Reference::ObjectSlot(slot) => self.object_slot(slot, slots)?,
+                Reference::NumberSlot(slot) => {
+                    let kind = self.lookup("slot", slot, slots)?;
+                    let is_number = matches!(kind, SlotType::Count | SlotType::Times | SlotType::Ordinal);
+                    self.require(is_number, format!("`{slot}` must be a slot that holds a number"))?;
+                }
+                Reference::Class(class) => {
+                    self.lookup("class", class, &self.spec.classes)?;
+                }
+            }
+        }
+        predicate.validate().map_err(|why| self.error(why))
+    }
+
+    fn task(&self, task: &TaskSpec) -> Checked {
+        self.slots(&task.slots)?;
+        self.key("slots").require(!task.slots.contains_key("bank"), "a plan needs the name `bank`; rename the slot")?;
+        self.key("instructions").require(!task.instructions.is_empty(), "a task needs an instruction")?;
+        for (index, pattern) in task.instructions.iter().enumerate() {
+            let at = self.key("instructions").key(index);
+            at.template(pattern, &task.slots)?;
+            at.require(
+                !pattern.parts().iter().any(|part| matches!(part, Part::Point(_))),
+                "an instruction has no points",
+            )?;
+        }
+        self.require(task.steps.is_some() != task.script.is_some(), "a task has either `steps` or a `script`")?;
+        for (index, item) in task.steps.iter().flatten().enumerate() {
+            let at = self.key("steps").key(index);
+            at.require(item.len() == 1, "a step is one sentence's name with its slots; start each with a dash")?;
+            item.iter().try_for_each(|(sentence, fillers)| at.step(task, sentence, fillers))?;
+        }
+        Ok(())
+    }
+
+    fn step(&self, task: &TaskSpec, sentence: &str, fillers: &IndexMap<String, Filler>) -> Checked {
+        let slots = &self.lookup("sentence", sentence, &self.spec.sentences)?.slots;
+        if let Some(slot) = slots.keys().find(|slot| !fillers.contains_key(*slot)) {
+            return Err(self.error(format!("`{sentence}` needs a value for `{slot}`")));
+        }
+        fillers.iter().try_for_each(|(slot, filler)| match (self.lookup("slot", slot, slots)?, filler) {
+            (_, Filler::Name(name)) if task.slots.contains_key(name) => Ok(()),
+            (SlotType::Class(_), Filler::Name(name)) => self.class_name(name),
+            (SlotType::OneOf(words), Filler::Name(word)) if words.contains(word) => Ok(()),
+            (SlotType::Count | SlotType::Times | SlotType::Ordinal, Filler::Number(_)) => Ok(()),
+            _ => Err(self.error(format!("the value for `{slot}` does not fit that slot's type"))),
+        })
+    }
+}

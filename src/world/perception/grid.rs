@@ -1,0 +1,187 @@
+//! Sampling frames by their stamps, whatever the camera's rate.
+
+use std::{collections::VecDeque, time::Duration};
+
+use crate::{sampling::TickSpec, stamp::Stamp, window::Phase};
+
+/// Stamps this close are one instant. It covers seconds that went through a float.
+pub(super) const TOLERANCE: Duration = Duration::from_millis(1);
+/// Whatever happened in a longer gap is lost, so the memory could no longer be trusted.
+pub const LONGEST_GAP: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum ClockError {
+    #[error("the camera's time jumped back by {0:.3} s, as it does when a bag plays in a loop")]
+    JumpedBack(f64),
+    #[error("the camera's time jumped ahead by {0:.0} s, and the limit is {limit} s", limit = LONGEST_GAP.as_secs())]
+    JumpedAhead(f64),
+    #[error("the camera's stamps stand still at {0}; set each image's header.stamp")]
+    StandsStill(Stamp),
+}
+
+/// Which frame is the execution's first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ExecutionStart {
+    NextFrame,
+    /// The first frame yet to come that is not older than this.
+    At(Stamp),
+}
+
+/// What the grid has settled, in order.
+#[derive(Debug, PartialEq)]
+pub enum Sampled<F> {
+    Frame(Stamp, F),
+    /// No frame came within half a stride of a slot.
+    Missing,
+    WindowEnd(WindowEnd),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WindowEnd {
+    pub phase: Phase,
+    pub number: u32,
+    pub stamp: Stamp,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    phase: Phase,
+    index: u32,
+    stamp: Stamp,
+}
+
+/// Gives each slot, one a stride from a phase's first frame, its nearest frame. Other frames are never decoded.
+pub struct Grid<F> {
+    stride: Duration,
+    frames_a_window: u32,
+    execution_start: Option<ExecutionStart>,
+    next: Option<Slot>,
+    /// The last frame before `next`, if it is near enough to fill it.
+    early: Option<(Stamp, F)>,
+    last_stamp: Option<Stamp>,
+    repeats: u32,
+    settled: VecDeque<Sampled<F>>,
+}
+
+impl<F> Grid<F> {
+    /// Frames show a demonstration until [`Self::start_execution`] says otherwise.
+    pub fn new(tick: TickSpec) -> Self {
+        Self {
+            stride: tick.stride(),
+            frames_a_window: tick.frames(),
+            execution_start: None,
+            next: None,
+            early: None,
+            last_stamp: None,
+            repeats: 0,
+            settled: VecDeque::new(),
+        }
+    }
+
+    /// Only the first call counts.
+    pub fn start_execution(&mut self, start: ExecutionStart) {
+        self.execution_start.get_or_insert(start);
+    }
+
+    pub fn handle_frame(&mut self, stamp: Stamp, frame: F) -> Result<(), ClockError> {
+        if !self.is_news(stamp)? {
+            return Ok(());
+        }
+        if self.execution_start == Some(ExecutionStart::NextFrame) {
+            self.execution_start = Some(ExecutionStart::At(stamp));
+        }
+        let phase = match self.execution_start {
+            Some(ExecutionStart::At(start)) if stamp >= start - TOLERANCE => Phase::Execution,
+            _ => Phase::Demonstration,
+        };
+        if self.next.is_none_or(|slot| slot.phase != phase) {
+            self.end_phase();
+            self.next = Some(Slot { phase, index: 0, stamp });
+        }
+        while let Some(slot) = self.next {
+            let offset = stamp.0 - slot.stamp.0;
+            let reach = self.stride.as_nanos() as i64 / 2;
+            if stamp < slot.stamp - TOLERANCE {
+                self.early = (-offset <= reach).then_some((stamp, frame));
+                break;
+            }
+            // A frame that is about as near, but later, shows the scene as it is at the slot or after.
+            let early = self.early.take().filter(|(early, _)| offset > reach || 2 * (slot.stamp.0 - early.0) < offset);
+            if early.is_none() && offset <= reach {
+                self.settle(Some((stamp, frame)));
+                break;
+            }
+            self.settle(early);
+        }
+        Ok(())
+    }
+
+    /// Closes the open window, as the camera has stopped. `last_input` is the newest stamp on any other input.
+    pub fn flush(&mut self, last_input: Option<Stamp>) {
+        if let Some(early) = self.early.take() {
+            self.settle(Some(early));
+        }
+        let Some(slot) = self.next else { return };
+        let previous = slot.stamp - self.stride;
+        if slot.phase == Phase::Execution && last_input.is_some_and(|last| last > previous + TOLERANCE) {
+            self.settle(None);
+        }
+        while self.next.is_some_and(|slot| !self.opens_window(slot)) {
+            self.settle(None);
+        }
+    }
+
+    pub fn poll(&mut self) -> Option<Sampled<F>> {
+        self.settled.pop_front()
+    }
+
+    /// Drivers do repeat a stamp, or swap two frames, now and then.
+    fn is_news(&mut self, stamp: Stamp) -> Result<bool, ClockError> {
+        const MAX_REPEATS: u32 = 30;
+        let last = *self.last_stamp.get_or_insert(stamp - TOLERANCE);
+        self.repeats = if stamp == last { self.repeats + 1 } else { 0 };
+        if stamp < last - self.stride {
+            Err(ClockError::JumpedBack(last.seconds_since(stamp)))
+        } else if stamp > last + LONGEST_GAP {
+            Err(ClockError::JumpedAhead(stamp.seconds_since(last)))
+        } else if self.repeats > MAX_REPEATS {
+            Err(ClockError::StandsStill(stamp))
+        } else {
+            self.last_stamp = Some(last.max(stamp));
+            Ok(stamp > last)
+        }
+    }
+
+    fn opens_window(&self, slot: Slot) -> bool {
+        (slot.index - 1).is_multiple_of(self.frames_a_window)
+    }
+
+    fn settle(&mut self, frame: Option<(Stamp, F)>) {
+        let Some(slot) = self.next else { return };
+        self.settled.push_back(frame.map_or(Sampled::Missing, |(stamp, frame)| Sampled::Frame(stamp, frame)));
+        if slot.index.is_multiple_of(self.frames_a_window) {
+            self.end_window(slot);
+        }
+        self.next = Some(Slot { index: slot.index + 1, stamp: slot.stamp + self.stride, ..slot });
+    }
+
+    /// A demonstration's last window is cut short, as the picture may jump where the execution starts.
+    fn end_phase(&mut self) {
+        if let Some(early) = self.early.take() {
+            self.settle(Some(early));
+        }
+        if let Some(slot) = self.next.filter(|slot| !self.opens_window(*slot)) {
+            let last_slot = slot.stamp - self.stride;
+            let stamp = match self.execution_start {
+                Some(ExecutionStart::At(start)) => last_slot.min(start),
+                Some(ExecutionStart::NextFrame) | None => last_slot,
+            };
+            self.end_window(Slot { index: slot.index - 1, stamp, ..slot });
+        }
+    }
+
+    fn end_window(&mut self, last: Slot) {
+        let number = last.index.div_ceil(self.frames_a_window);
+        self.settled.push_back(Sampled::WindowEnd(WindowEnd { phase: last.phase, number, stamp: last.stamp }));
+    }
+}

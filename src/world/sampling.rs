@@ -1,0 +1,53 @@
+//! How a camera is sampled: how often, and into which frame.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct TickSpec {
+    pub seconds: f64,
+    /// Seconds between sampled frames.
+    pub frame_stride: f64,
+    /// How long a completion waits after its evidence holds.
+    pub handoff_ticks: u32,
+}
+
+impl Default for TickSpec {
+    fn default() -> Self {
+        Self { seconds: 0.8, frame_stride: 0.2, handoff_ticks: 0 }
+    }
+}
+
+impl TickSpec {
+    pub fn stride(&self) -> Duration {
+        Duration::from_micros((self.frame_stride * 1e6).round() as u64)
+    }
+
+    /// The frames that are new in each window.
+    pub fn frames(&self) -> u32 {
+        (self.seconds / self.frame_stride).round() as u32
+    }
+}
+
+/// The policy's image frame, in which every point is given.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FrameSpec {
+    pub height: u32,
+    pub width: u32,
+    pub fit: Fit,
+}
+
+/// How a picture of another shape is brought into the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fit {
+    /// All of it, centred on black.
+    Pad,
+    /// Its centre, filling the frame.
+    Crop,
+    /// All of it, stretched.
+    Squash,
+}

@@ -1,0 +1,6 @@
+//! Stamps, and sampling a camera by them.
+
+#![allow(clippy::unwrap_used)]
+
+mod grid;
+mod stamp;
