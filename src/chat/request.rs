@@ -51,7 +51,9 @@ impl Request<'_> {
         };
         let (mut body, mut system) = (json!({ "model": model }), self.system.to_owned());
         // llama.cpp holds the answer to a schema, but does not show it to the model.
-        if let Some((schema, plea)) = self.schema.filter(|_| dialect.has_schema) {
+        if dialect.has_schema
+            && let Some((schema, plea)) = self.schema
+        {
             system = format!("{system}\n\n{plea}");
             body["response_format"] =
                 json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
@@ -59,7 +61,8 @@ impl Request<'_> {
         match self.max_tokens {
             Some(most) if dialect.is_strict => body["max_completion_tokens"] = most.into(),
             Some(most) => {
-                (body["max_tokens"], body["temperature"]) = (most.into(), 0.into());
+                body["max_tokens"] = most.into();
+                body["temperature"] = 0.into();
                 body["chat_template_kwargs"] = json!({ "enable_thinking": false });
             }
             None => {}

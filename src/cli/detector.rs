@@ -83,7 +83,8 @@ impl Label {
             samples.extend(frames.is_multiple_of(sample_every).then_some(labelled));
             frames += 1;
             if samples.len() == SAMPLES_KEPT {
-                (samples, sample_every) = (samples.drain(..).step_by(2).collect(), 2 * sample_every);
+                samples = samples.drain(..).step_by(2).collect();
+                sample_every *= 2;
             }
             Ok(())
         })?;

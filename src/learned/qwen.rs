@@ -68,7 +68,7 @@ fn shared_base(agent: &Agent) -> Result<Arc<Worker<Base>>> {
     // Held while it loads, so that the second agent waits for the first one's.
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let key = (agent.model.clone(), agent.context);
-    if let Some(base) = loaded.iter().find_map(|(theirs, base)| base.upgrade().filter(|_| *theirs == key)) {
+    if let Some(base) = loaded.iter().filter(|(theirs, _)| *theirs == key).find_map(|(_, base)| base.upgrade()) {
         return Ok(base);
     }
     let (model, context) = key.clone();

@@ -83,7 +83,7 @@ pub const ROLES: [Role; 10] = [
         job: "Writes each episode to a bag",
         own_parameters: recorder::PARAMETERS,
         may_need_torch: |_| false,
-        main: |start, _| ros::block_on(recorder::run(start)),
+        main: |start, _| ros::block_on(recorder::run(start, |name| find(name).is_ok())),
     },
     Role {
         name: "monitor",
@@ -146,7 +146,7 @@ pub fn check_spelling(arguments: &Arguments, running: &[&Role]) -> Result<()> {
                 }
             }
         };
-        setting.check_name(candidates.iter().flat_map(|role| role.parameters()))?;
+        setting.check_name(candidates.iter().flat_map(|role| role.parameters()).map(|it| it.name))?;
     }
     Ok(())
 }

@@ -19,6 +19,7 @@ mod recording;
 mod scenes;
 mod shot;
 mod source;
+mod stages;
 mod stillness;
 mod survey;
 mod trail;
@@ -30,9 +31,10 @@ use anyhow::Result;
 use gamma_grounding::labels::Score;
 use gamma_text::terminal::say;
 use intake::Intake;
-use lesson::{Lesson, Teacher};
+use lesson::Lesson;
 pub use options::Options;
 use sha2::{Digest, Sha256};
+use stages::Teacher;
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     // The quick refusals come before a model's download, and every refusal before the folder is made.

@@ -26,7 +26,8 @@ impl Knowability {
         let known = points.iter().filter(|point| shown.has(**point)).count();
         self.records += 1;
         self.eventful += usize::from(answer != NOTHING);
-        (self.points, self.known) = (self.points + points.len(), self.known + known);
+        self.points += points.len();
+        self.known += known;
         Ok((known < points.len()).then_some(answer))
     }
 }

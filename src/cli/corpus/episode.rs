@@ -18,7 +18,7 @@ use gamma_tasks::{pack::Pack, reference::Reference};
 use gamma_world::window::Window;
 use regex::Regex;
 
-use super::sweep::Bags;
+use super::bags::Bags;
 use crate::audit::REFERENCE_FILE;
 
 pub struct Episode {

@@ -1,5 +1,6 @@
 //! `gamma corpus`.
 
+mod bags;
 mod check;
 mod episode;
 mod folder;
@@ -9,6 +10,7 @@ mod sweep;
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use anyhow::Result;
+use bags::Bags;
 use clap::{Args, Subcommand};
 use folder::{Folder, Splitting};
 use gamma_agents::{
@@ -21,7 +23,7 @@ use gamma_harness::tick::Memory;
 use gamma_tasks::spec::AgentRole;
 use serde::Serialize;
 use serde_json::json;
-use sweep::{Bags, Sweep};
+use sweep::Sweep;
 
 use crate::{ablation::Ablation, models::Agents, terminal::print};
 

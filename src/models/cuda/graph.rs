@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use crate::Compute;
+use super::Gpu;
 
 /// Work that reads and writes the same tensors at every call. On a GPU, the first call records it for the rest.
 pub struct Recorded<T> {
@@ -18,7 +18,7 @@ impl<T> Default for Recorded<T> {
 
 impl<T> Recorded<T> {
     /// The next call overwrites the result.
-    pub fn run(&mut self, compute: &Compute, mut work: impl FnMut() -> T) -> &T {
+    pub fn run(&mut self, gpu: Option<&Gpu>, mut work: impl FnMut() -> T) -> &T {
         match &mut self.graph {
             Some((graph, result)) => {
                 graph.call(gamma_graph_replay);
@@ -28,7 +28,7 @@ impl<T> Recorded<T> {
             unrecorded => {
                 // This also compiles the kernels and plans the attention, which no recording may do.
                 let result = self.eager.insert(work());
-                *unrecorded = compute.gpu.is_some().then(|| Graph::record(work));
+                *unrecorded = gpu.is_some().then(|| Graph::record(work));
                 result
             }
         }

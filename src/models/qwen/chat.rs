@@ -86,7 +86,10 @@ impl Chat {
         let byte = |c: char| u8::try_from(c).ok().or_else(|| unprintable.get(c as usize - 256).copied());
         let controls = self.tokenizer.get_added_tokens_decoder();
         let spell = |token| -> Option<Vec<u8>> {
-            self.tokenizer.id_to_token(token).filter(|_| !controls.contains_key(&token))?.chars().map(byte).collect()
+            if controls.contains_key(&token) {
+                return None;
+            }
+            self.tokenizer.id_to_token(token)?.chars().map(byte).collect()
         };
         (0..self.token_count() as u32).map(|token| spell(token).unwrap_or_default()).collect()
     }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use tch::{Kind, Tensor};
 
 use super::{
-    adapter::Adapter,
     config::{Config, LayerType, Text},
     delta_net::{DeltaNet, Marks, States},
     projection::{Correction, Projection},
@@ -111,9 +110,9 @@ impl Decoder {
     }
 
     /// The logits after each of the last `rows` tokens, in f32.
-    pub fn forward(&self, pass: &Pass, adapter: &Adapter, past: &mut [Past], rows: i64) -> Tensor {
+    pub fn forward(&self, pass: &Pass, adapter: &[[Option<Correction>; 4]], past: &mut [Past], rows: i64) -> Tensor {
         let (places, mut stream) = (self.places(pass), Residual::new(pass.embedded.shallow_clone()));
-        for ((layer, corrections), past) in self.layers.iter().zip(&adapter.0).zip(past) {
+        for ((layer, corrections), past) in self.layers.iter().zip(adapter).zip(past) {
             layer.forward(&self.compute, &mut stream, corrections, |projected| match (&layer.mixer, past) {
                 (Mixer::Linear(net), Past::Linear(states)) => net.forward(&self.compute, projected, pass.marks, states),
                 (Mixer::Full(attention), Past::Full(cache)) => {

@@ -59,7 +59,8 @@ impl Session {
 
     /// The next prompt is read from its start. In bf16, where it is cut into passes can change its answer.
     pub fn forget(&mut self) {
-        (self.last_prompt, self.saved) = Default::default();
+        self.last_prompt = Default::default();
+        self.saved = 0;
     }
 
     /// `choose` is given each token's logits in turn, and ends the answer with `None`. So a draft only saves time.
@@ -84,7 +85,8 @@ impl Session {
             let guesses = &rest[..rest.len().min(max_tokens - answer.tokens.len() - 1)];
             let save_after = (answer.passes == 0 && self.saved > read).then_some(self.saved);
             let logits = self.read(&known, read, guesses, save_after);
-            (read, answer.passes) = (known.len(), answer.passes + 1);
+            read = known.len();
+            answer.passes += 1;
             for row in 0..=guesses.len() {
                 let Some(token) = choose(&logits.get(row as i64))? else { return Ok(answer) };
                 answer.tokens.push(token);
@@ -108,7 +110,8 @@ impl Session {
                 (if cached > 0 { States::restore } else { States::clear })(states);
             }
         }
-        (self.last_prompt, self.saved) = (prompt.clone(), shared);
+        self.last_prompt = prompt.clone();
+        self.saved = shared;
         cached
     }
 
@@ -136,14 +139,14 @@ impl Session {
             end: Some(range.end),
             marks: Marks { save_after, lasting: within(lasting) },
         };
-        self.decoder.forward(&pass, &self.adapter, &mut self.past, (range.end - lasting + 1) as i64)
+        self.decoder.forward(&pass, &self.adapter.0, &mut self.past, (range.end - lasting + 1) as i64)
     }
 
     fn step(&mut self, known: &Sequence) -> Tensor {
         let (Self { decoder, adapter, past, step: (pass, recorded), .. }, last) = (self, known.len() - 1..known.len());
         pass.embedded.copy_(&known.embedded(decoder, last.clone()));
         pass.places.copy_(&known.places(last));
-        recorded.run(&decoder.compute, || decoder.forward(pass, adapter, past, 1)).shallow_clone()
+        recorded.run(decoder.compute.gpu.as_ref(), || decoder.forward(pass, &adapter.0, past, 1)).shallow_clone()
     }
 }
 

@@ -112,7 +112,11 @@ impl Tower {
         self.prepared.take_if(|(layout, _)| layout.bytes.size()[..2] != size);
         let (layout, recorded) = self.prepared.get_or_insert_with(|| (network.layout(size), Recorded::default()));
         layout.bytes.copy_(&network.preprocessor.resize(picture, size));
-        Ok(Picture { embedded: recorded.run(&network.compute, || network.forward(layout)).copy(), rows, cols })
+        Ok(Picture {
+            embedded: recorded.run(network.compute.gpu.as_ref(), || network.forward(layout)).copy(),
+            rows,
+            cols,
+        })
     }
 
     /// The last picture's patches, for a comparison with transformers.

@@ -132,7 +132,7 @@ impl Sam3 {
     pub fn detect(&mut self, picture: &RgbImage) -> Result<Vec<Found>> {
         let side = self.bytes.size()[0];
         self.bytes.copy_(&self.network.preprocessor.resize(picture, [side, side]));
-        let answers = &self.seen.run(&self.network.compute, || self.network.forward(&self.bytes)).answers;
+        let answers = &self.seen.run(self.network.compute.gpu.as_ref(), || self.network.forward(&self.bytes)).answers;
         let (queries, numbers) = (answers.size()[1] as usize, Vec::<f32>::try_from(answers.view(-1).to(Device::Cpu))?);
         ensure!(numbers.iter().all(|it| it.is_finite()), "SAM 3 gave a number that is not finite; check its weights");
         let found = numbers.as_chunks().0.iter().enumerate().map(|(at, &[col, row, width, height, score])| Found {

@@ -93,7 +93,10 @@ impl Options {
             }
         };
         let code = console.report(&result)?;
-        let Some(file) = self.trial.as_ref().filter(|_| code != ExitCode::from(INTERRUPTED)) else { return Ok(code) };
+        if code == ExitCode::from(INTERRUPTED) {
+            return Ok(code);
+        }
+        let Some(file) = &self.trial else { return Ok(code) };
         fs::write(file, self.change_trial(&baton, None).await?)?;
         Ok(ExitCode::SUCCESS)
     }

@@ -21,7 +21,6 @@ use recording::{Aside, Recording};
 
 use crate::{
     board::{Board, Mail},
-    roles,
     ros::{Delivery, Parameter, Start, Wiring, from_r2r},
 };
 
@@ -49,7 +48,8 @@ impl From<Mail> for Event {
     }
 }
 
-pub async fn run(start: Start) -> Result<()> {
+/// Only the setups of the graph's own nodes are recorded, and not those of an operator's commands.
+pub async fn run(start: Start, is_of_the_graph: fn(&str) -> bool) -> Result<()> {
     let folder = gamma_catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
     let mut wiring = start.wire::<Event>()?;
     wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
@@ -61,6 +61,9 @@ pub async fn run(start: Start) -> Result<()> {
 
     let (mut node, mut recorder) = (wiring.start()?, Recorder { folder, ..Recorder::default() });
     while let Some(event) = node.next().await {
+        if matches!(&event, Event::Setup(setup) if !is_of_the_graph(&setup.node)) {
+            continue;
+        }
         let is_timer = matches!(event, Event::Mail(Mail::Timer));
         recorder.handle(event, node.now());
         node.acknowledge(&recorder.board.episode)?;
@@ -100,11 +103,10 @@ impl Recorder {
     fn handle(&mut self, event: Event, now: Duration) {
         match event {
             Event::Mail(mail) => self.handle_mail(mail, now),
-            Event::Setup(setup) if roles::find(&setup.node).is_ok() => {
+            Event::Setup(setup) => {
                 self.recordings.last_mut().into_iter().for_each(|it| it.add_setup(setup.clone()));
                 self.setups.insert(setup.node.clone(), setup);
             }
-            Event::Setup(_) => {}
             Event::Aside(aside) => drop(self.recordings.last_mut().map(|it| it.add_aside(aside, now))),
             Event::Mark(request) => {
                 let marked = from_r2r(&request.message.mark).and_then(|mark| self.mark(mark));

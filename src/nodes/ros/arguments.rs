@@ -10,8 +10,6 @@ use gamma_text::{
 };
 use serde_yaml::Value;
 
-use super::Parameter;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
     /// `-p NAME:=VALUE`.
@@ -108,9 +106,10 @@ impl Arguments {
                 self.add_section(file, &here, inner)?;
                 continue;
             }
-            for (name, value) in
-                inner.as_mapping().filter(|_| !path.is_empty()).ok_or_else(|| file.error_at(&here, shape))?
-            {
+            let (Some(parameters), false) = (inner.as_mapping(), path.is_empty()) else {
+                return Err(file.error_at(&here, shape).into());
+            };
+            for (name, value) in parameters {
                 let name = name.as_str().ok_or_else(|| file.error_at(&here, "a parameter's name must be a word"))?;
                 let line = file.error_at(&[&here[..], &[name]].concat(), "").line.unwrap_or(1);
                 let origin = format!("{}, line {line}", file.name);
@@ -135,8 +134,8 @@ fn split_rule(rule: &str) -> Result<(Option<String>, String, String)> {
 }
 
 impl Setting {
-    pub fn check_name<'a>(&self, declared: impl Iterator<Item = &'a Parameter>) -> Result<()> {
-        let mut names: Vec<&str> = declared.map(|parameter| parameter.name).collect();
+    pub fn check_name<'a>(&self, declared: impl Iterator<Item = &'a str>) -> Result<()> {
+        let mut names: Vec<&str> = declared.collect();
         if names.contains(&self.name.as_str()) {
             return Ok(());
         }

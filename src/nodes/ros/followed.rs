@@ -1,10 +1,10 @@
 //! A topic of someone else's, whose type and reliability are learnt from its publishers.
 
 use anyhow::{Context, Result, ensure};
-use futures::StreamExt;
+use futures::{StreamExt, stream::BoxStream};
 use r2r::{QosProfile, qos::ReliabilityPolicy};
 
-use super::wiring::Events;
+pub type Events<E> = BoxStream<'static, Option<E>>;
 
 /// Given a topic's type and whether it is reliable, what announces it and what wraps its messages.
 type Found<E> = Box<dyn Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send>;

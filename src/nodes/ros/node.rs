@@ -1,7 +1,6 @@
-//! A running node: its inbox, its publishers and its heartbeat.
+//! A running node: its inbox and its heartbeat.
 
 use std::{
-    marker::PhantomData,
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -11,7 +10,7 @@ use gamma_episode::{Episode, Health};
 use gamma_storage::{cdr::Message, topics};
 use tokio::sync::{mpsc, watch};
 
-use super::{Delivery, Kind, Parameter, Stop, Wiring};
+use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring};
 
 pub const JITTER: Parameter = Parameter {
     name: "jitter",
@@ -26,23 +25,6 @@ pub const JITTER_SEED: Parameter =
 const HEARTBEAT: Duration = Duration::from_secs(1);
 /// When it is full the node stops taking messages, and its heartbeat stops with it.
 const INBOX_EVENTS: usize = 512;
-
-pub struct Publisher<M>(r2r::PublisherUntyped, PhantomData<fn(M)>);
-
-impl<M: Message> Publisher<M> {
-    pub(super) fn new(publisher: r2r::PublisherUntyped) -> Self {
-        Self(publisher, PhantomData)
-    }
-
-    pub fn has_subscribers(&self) -> bool {
-        self.0.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
-    }
-
-    /// For what no node waits on. All else goes through [`Node::publish`].
-    pub fn send(&self, message: &M) -> Result<()> {
-        Ok(self.0.publish_raw(&message.to_cdr())?)
-    }
-}
 
 pub struct Node<E> {
     inbox: mpsc::Receiver<(Instant, E)>,
@@ -61,7 +43,7 @@ impl<E: Send + 'static> Wiring<E> {
         self.advertise(&topics::SETUP, Delivery::Latched)?.send(&self.setup)?;
         let (health, latest) =
             watch::channel(Health { node: self.role.into(), instance: fastrand::u64(..), ..Health::default() });
-        let from_spinner = Publisher::new(heartbeats.0.clone());
+        let from_spinner = heartbeats.duplicate();
         self.every(HEARTBEAT, move || from_spinner.send(&*latest.borrow()).ok().and(None));
 
         let seed = self
@@ -111,7 +93,8 @@ impl<E> Node<E> {
     pub fn acknowledge(&self, episode: &Episode) -> Result<()> {
         self.report(|health| {
             if health.episode != episode.id {
-                (health.episode, health.fault) = (episode.id.clone(), String::new());
+                health.episode.clone_from(&episode.id);
+                health.fault.clear();
             }
             health.is_running = episode.is_running();
         })

@@ -90,7 +90,9 @@ pub struct Parameters(pub(super) Vec<(&'static Parameter, Value)>);
 impl Parameters {
     pub fn resolve(declared: &[&'static Parameter], arguments: &Arguments, node: &str) -> Result<Self> {
         let settings = || arguments.settings.iter().filter(|setting| setting.scope.reaches(node));
-        settings().filter(|it| it.scope.names_one_node()).try_for_each(|it| it.check_name(declared.iter().copied()))?;
+        settings()
+            .filter(|it| it.scope.names_one_node())
+            .try_for_each(|it| it.check_name(declared.iter().map(|it| it.name)))?;
         let resolve = |&parameter: &&'static Parameter| {
             let Parameter { name, kind, default, .. } = parameter;
             let setting = settings().rfind(|setting| setting.name == *name);

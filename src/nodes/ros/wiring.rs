@@ -5,14 +5,14 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use futures::{FutureExt, Stream, StreamExt, stream::BoxStream};
+use futures::{FutureExt, Stream, StreamExt};
 use gamma_storage::{cdr::Message, setup::Setup, topics::Topic};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::mpsc;
 
 use super::{
     Arguments, Delivery, Parameter, Parameters, Publisher, Stop,
-    followed::{self, Followed, Wrap},
+    followed::{self, Events, Followed, Wrap},
     logging::Rosout,
 };
 
@@ -59,8 +59,6 @@ impl Start {
         Ok(wiring)
     }
 }
-
-pub(super) type Events<E> = BoxStream<'static, Option<E>>;
 
 struct Timer<E> {
     period: Duration,
@@ -157,8 +155,11 @@ impl<E: Send + 'static> Wiring<E> {
                 }
             }
             // The heartbeat is a timer, so a stop request waits for one beat at most.
-            let next_timer = self.timers.iter().map(|timer| timer.due).min().filter(|_| events.is_empty());
-            self.node.spin_once(next_timer.map_or(Duration::ZERO, |due| due.saturating_duration_since(Instant::now())));
+            let next_timer = self.timers.iter().map(|timer| timer.due).min();
+            self.node.spin_once(match next_timer {
+                Some(due) if events.is_empty() => due.saturating_duration_since(Instant::now()),
+                _ => Duration::ZERO,
+            });
             for stream in self.streams.iter_mut().chain(self.followed.iter_mut().filter_map(|it| it.events.as_mut())) {
                 while let Some(Some(event)) = stream.next().now_or_never() {
                     events.extend(event);

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow};
 use gamma_text::terminal::say;
 use session::{Job, Session};
 
-use crate::lesson::{Lesson, Teacher};
+use crate::{lesson::Lesson, stages::Teacher};
 
 /// With no port, on a free one.
 pub fn listen(port: Option<u16>) -> Result<TcpListener> {

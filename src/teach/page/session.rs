@@ -14,14 +14,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    digest,
-    layout::lay_out,
-    lesson::{Lesson, Teacher},
-    losses::Loss,
-    marks::Marks,
-    marks_file::MarksFile,
-    progress::Progress,
-    training,
+    digest, layout::lay_out, lesson::Lesson, losses::Loss, marks::Marks, marks_file::MarksFile, progress::Progress,
+    stages::Teacher, training,
 };
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

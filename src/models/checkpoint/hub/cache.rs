@@ -23,9 +23,8 @@ use anyhow::{Context, Result};
 use rustix::fs::{FlockOperation, flock};
 
 use super::{
-    BRANCH,
+    BRANCH, REPORTED_BYTES,
     checksum::{Checksum, SHA1_DIGITS, is_hex},
-    download::REPORTED_BYTES,
     receipt::Receipt,
 };
 

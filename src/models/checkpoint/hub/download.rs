@@ -11,17 +11,11 @@ use anyhow::{Result, bail};
 use ureq::Response;
 
 use super::{
+    REPORTED_BYTES,
     cache::Commit,
     checksum::Checksum,
     http::{Client, Failure, Method, PAUSES},
 };
-
-/// Smaller files come too fast to report on.
-pub const REPORTED_BYTES: u64 = 1 << 20;
-const BUFFER_BYTES: usize = 1 << 16;
-/// A wrong checksum may be the fault of an old partial file, so there is a second round from the first byte.
-const ROUNDS: usize = 2;
-const PARTIAL_CONTENT: u16 = 206;
 
 pub struct Download<'a> {
     pub client: &'a Client,

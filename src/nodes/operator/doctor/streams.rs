@@ -119,7 +119,7 @@ impl Stream {
             .ros_type
             .as_deref()
             .ok_or_else(|| format!("nothing publishes it; start its driver, or set `{}`", self.parameter))?;
-        let wrap = Picture::for_type(ros_type).filter(|_| self.wanted == Content::Pictures);
+        let wrap = if self.wanted == Content::Pictures { Picture::for_type(ros_type) } else { None };
         if wrap.is_none() && (ros_type != JointState::TYPE || self.wanted == Content::Pictures) {
             return Err(format!("it is a {ros_type}; set `{}` to the right topic", self.parameter));
         }
