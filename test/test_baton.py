@@ -16,6 +16,31 @@ from rig.episodes import ROOT, assert_refused, gamma
 
 FORMAT_1 = ROOT / "test/data/baton_format_1.sqlite"
 BY_HAND = (ROOT / "docs/baton.md").read_text().split("```yaml\n")[1].split("```")[0]
+SCENE = ["--pack", "kitchen", "--robot", "panda", "--detector", "color"]
+# The kitchen, with the first joint misreported for some steps from the 30th trajectory on.
+# It prints whether each of those steps has brought a trajectory.
+MISREPORTING_KITCHEN = """
+import sys
+from contextlib import closing
+from kitchen.lockstep import Lockstep, answer_requests
+
+class Misreporting(Lockstep):
+    trajectories, faulty_steps = 0, 0
+
+    def step(self, seconds, trajectory, close):
+        state = super().step(seconds, trajectory, close)
+        self.trajectories += trajectory is not None
+        if self.trajectories >= 30 and self.faulty_steps < 25:
+            self.faulty_steps += 1
+            print("sent" if trajectory else "held", file=sys.stderr)
+            if sys.argv[1] == "silent":
+                return {key: values[1:] for key, values in state.items()}
+            state["position"][0] += 0.3
+        return state
+
+with closing(Misreporting(seed=1)) as kitchen:
+    answer_requests(kitchen)
+"""
 
 
 @pytest.fixture
@@ -62,8 +87,29 @@ def test_without_a_transition_the_chain_that_needs_it_fails(stored, transition, 
     assert (episode.is_completed, "admit  skill" in episode.output) == (False, True), episode.output
 
 
+def pick_with_a_joint(memory, fault):
+    return gamma(
+        "baton", "run", PICK, "--file", memory, *SCENE, "--", sys.executable, "-c", MISREPORTING_KITCHEN, fault
+    )
+
+
+def test_a_silent_joint_holds_a_simulated_arm_after_the_executors_default_time_out(stored):
+    episode = pick_with_a_joint(stored, "silent")
+    steps = [line for line in episode.stderr.splitlines() if line in ("sent", "held")]
+    # A step takes 20 ms, and `state_max_age` is 150 ms.
+    assert steps == ["sent"] * 8 + ["held"] * 17
+    assert episode.returncode == 0, episode.stdout
+
+
+def test_a_latched_simulated_arm_is_resumed_by_the_stand_in_and_its_skill_then_fails_as_it_does_live(stored):
+    shown = pick_with_a_joint(stored, "pushed").stdout
+    _, resumed, afterwards = shown.partition("the stand-in operator resumes the arm: panda_joint1 stays")
+    assert resumed, shown
+    assert "reject  skill" in afterwards.splitlines()[1]
+    assert "the hand met resistance" in afterwards.splitlines()[1]
+
+
 def test_a_killed_exploration_goes_on_where_it_was(memory):
-    scene = ["--pack", "kitchen", "--robot", "panda", "--detector", "color"]
     command = [
         "gamma",
         "baton",
@@ -71,7 +117,7 @@ def test_a_killed_exploration_goes_on_where_it_was(memory):
         memory,
         "explore",
         DOOR,
-        *scene,
+        *SCENE,
         "--",
         sys.executable,
         "-m",
@@ -143,6 +189,5 @@ def test_a_file_that_is_not_a_whole_memory_is_refused_and_left_alone(stored, dam
 def test_what_cannot_be_explored_is_refused(memory):
     assert_refused(gamma("baton", "show", "--file", memory), "there is no memory at")
     assert_refused(baton(memory, "explore", "juggle the can", [], []), "matches no task")
-    scene = ["--file", memory, "--pack", "kitchen", "--robot", "panda", "--detector", "color"]
-    ended = gamma("baton", "explore", PICK, *scene, "--", "true")
+    ended = gamma("baton", "explore", PICK, "--file", memory, *SCENE, "--", "true")
     assert (ended.returncode, "the simulator has ended" in ended.stderr) == (2, True)

@@ -53,7 +53,9 @@ impl JointReader {
         self.positions.extend(reported.iter().map(|(name, position)| ((*name).to_owned(), *position)));
 
         let heard = self.robots.iter().enumerate().find_map(|(at, robot)| Some((at, robot.gripper.width(&reported)?)));
-        if let Some((at, _)) = heard.filter(|_| self.robots.len() > 1) {
+        if let Some((at, _)) = heard
+            && self.robots.len() > 1
+        {
             self.robots = vec![self.robots.swap_remove(at)];
         }
         if let [robot] = &self.robots[..]

@@ -1,12 +1,12 @@
 //! Whose fault a failure is: the boundary's before it, the grasp's that it was left with, or its own.
 
 use crate::{
-    Memory, Report,
+    Report, SkillMemory,
     contract::{Constraint, Entry},
     lesson::{Attempt, Failure, Lesson},
 };
 
-pub fn blame(memory: &Memory, report: &Report, what: &str) -> Lesson {
+pub fn blame(memory: &SkillMemory, report: &Report, what: &str) -> Lesson {
     let Report { subtask, previous, taker, began, skill, .. } = report;
     let rival = memory.rivals(subtask).into_iter().find(|rival| rival.skill == *skill);
     let (to, grasp) = (subtask.clone(), report.grasp());
@@ -26,7 +26,7 @@ pub fn blame(memory: &Memory, report: &Report, what: &str) -> Lesson {
 }
 
 /// What a failure in deployment teaches, for a user who has given leave to keep it.
-pub fn write_back(memory: &Memory, episode: &str, report: &Report) -> Option<Attempt> {
+pub fn write_back(memory: &SkillMemory, episode: &str, report: &Report) -> Option<Attempt> {
     let what = report.outcome.as_ref().err()?;
     Some(Attempt {
         episode: episode.into(),

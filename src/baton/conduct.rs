@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gamma_arm::primitive::{Fault, Primitive};
-use gamma_bank::step::{Step, Subgoal};
+use gamma_bank::step::Step;
 use gamma_harness::verdict::{
     Subject, Verdict,
     VerdictKind::{Admit, Reject},
@@ -11,10 +11,11 @@ use gamma_harness::verdict::{
 use gamma_tasks::pack::Pack;
 
 use crate::{
-    Brief, Memory, Model, Report, Rig, Subtask, places::Places, posture::Posture, runner::Runner, subtask::taker,
+    Brief, Goal, Model, Report, Rig, SkillMemory, Subtask, contract::Entry, places::Places, posture::Posture,
+    runner::Runner, subtask::taker,
 };
 
-/// For an ablation.
+/// Which of the three transitions are checked. An ablation switches some off.
 #[derive(Clone, Copy, Debug)]
 pub struct Transitions {
     pub invocation: bool,
@@ -28,24 +29,17 @@ impl Default for Transitions {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Goal {
-    pub instruction: String,
-    pub subgoal: Subgoal,
-    pub remaining: Vec<Subgoal>,
-}
-
 /// Where a step's skill comes from.
 pub enum Source {
-    Memory(Memory),
-    /// The explorer's, one for each step of the plan.
-    Trial(Vec<Brief>),
+    Memory(SkillMemory),
+    /// A trial's, one for each step of the plan.
+    Briefs(Vec<Brief>),
 }
 
 pub struct Baton {
     pack: Arc<Pack>,
     pub transitions: Transitions,
-    /// It judges the wrist view, where geometry otherwise does.
+    /// The judge of the wrist view. With none, geometry judges.
     model: Option<Box<dyn Model>>,
     places: Places,
 }
@@ -55,7 +49,7 @@ impl Baton {
         Self { pack, transitions, model, places: Places::default() }
     }
 
-    /// An error says why it was not tried, or was cut short.
+    /// An error says why the skill was not tried, or was cut short.
     pub fn execute(&mut self, rig: &mut dyn Rig, source: &Source, goal: &Goal) -> Result<Report, String> {
         let outcome = self.attempt(rig, source, goal);
         let claim = format!("skill: {}", goal.subgoal.text);
@@ -76,19 +70,17 @@ impl Baton {
         let effect = rig.perform(Primitive::Check(vec![])).map_err(|fault| fault.to_string())?;
         let began = Posture::of(&effect);
         let brief = match source {
-            Source::Trial(briefs) => briefs.get(done.len()).cloned().ok_or("the trial has no such step".into()),
+            Source::Briefs(briefs) => briefs.get(done.len()).cloned().ok_or("the trial has no such step".into()),
             Source::Memory(memory) => {
                 let later = if self.transitions.lookahead { &later[..] } else { &[] };
                 let fitting = memory.schedule(&subtask, later, taker.map(|_| began.attitude.pointing));
-                let entry =
-                    previous.filter(|_| self.transitions.handoff).map(|it| memory.entry(&it.kind, &subtask.kind));
+                let entry = match previous {
+                    Some(previous) if self.transitions.handoff => memory.entry(&previous.kind, &subtask.kind),
+                    _ => Entry::default(),
+                };
                 // The grasp cannot be changed now, so a rival that was learnt with another is still tried.
                 let chosen = fitting.or_else(|_| memory.schedule(&subtask, later, None));
-                chosen.map(|(rival, reason)| Brief {
-                    entry: entry.unwrap_or_default(),
-                    skill: rival.skill.clone(),
-                    reason,
-                })
+                chosen.map(|(rival, reason)| Brief { entry, skill: rival.skill.clone(), reason })
             }
         };
         let brief = brief.map_err(|why| {

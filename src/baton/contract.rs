@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::posture::{Attitude, Direction, Posture, cm};
 
-/// In metres: smaller differences are no residue. They allow for a posture's rounding.
+/// In metres: how much lower, and how much narrower, a hand may be and still meet an entry. A posture is rounded.
 const LOWER: f64 = 0.025;
 const NARROWER: f64 = 0.015;
 
@@ -65,8 +65,7 @@ impl fmt::Display for Entry {
 }
 
 /// About where the hand points as the earlier subtask ends.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Constraint {
     Avoid(Direction),
     Need(Direction),

@@ -4,9 +4,9 @@ use anyhow::Result;
 use indexmap::IndexSet;
 use minijinja::{Environment, context};
 
-use crate::{Memory, lesson::Lesson};
+use crate::{SkillMemory, lesson::Lesson};
 
-pub fn draw(memory: &Memory) -> Result<String> {
+pub fn draw(memory: &SkillMemory) -> Result<String> {
     let subjects = memory.by_subject();
     let names: IndexSet<&String> = subjects.keys().flatten().copied().collect();
     let node = |name: &&String| {

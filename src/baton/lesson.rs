@@ -1,21 +1,16 @@
-//! What is stored: attempts, each with the lessons that it taught. Nothing is ever changed or taken away.
+//! What is remembered: attempts, each with the lessons that it taught. Nothing is ever changed or taken away.
 
 use std::fmt;
-
-use gamma_text::yaml::{FileError, TextFile};
-use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
     contract::{Constraint, Entry},
     posture::{Direction, Posture},
     skill::Skill,
-    subtask::plain,
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attempt {
-    /// It names the bag and the bank's lines. Empty if nothing ran.
+    /// The episode's id, which names its bag and the bank's lines. Empty if nothing ran.
     pub episode: String,
     /// What was being explored.
     pub stage: String,
@@ -25,43 +20,33 @@ pub struct Attempt {
     pub lessons: Vec<Lesson>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Lesson {
     Rival(Rival),
     Failure(Failure),
-    /// A later rival has taken its place.
+    /// A skill that is no longer used, as a later rival has taken its place.
     Retired {
-        #[serde(deserialize_with = "kind")]
         subtask: String,
         skill: Skill,
     },
     Entry {
-        #[serde(deserialize_with = "kind")]
         from: String,
-        #[serde(deserialize_with = "kind")]
         to: String,
         entry: Entry,
     },
     Constraint {
-        #[serde(deserialize_with = "kind")]
         from: String,
-        #[serde(deserialize_with = "kind")]
         to: String,
         constraint: Constraint,
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rival {
-    #[serde(deserialize_with = "kind")]
     pub subtask: String,
     pub skill: Skill,
     /// The posture that it has worked from, and where the hand pointed at its end.
-    #[serde(default)]
     pub began: Option<Posture>,
-    #[serde(default)]
     pub ended: Option<Direction>,
 }
 
@@ -71,20 +56,14 @@ impl Rival {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
-    #[serde(deserialize_with = "kind")]
     pub subtask: String,
-    /// `None` for a program that gave none.
+    /// `None` if the agent's answer was no skill.
     pub skill: Option<Skill>,
     /// Where the hand pointed, if it carried something.
     pub grasp: Option<Direction>,
     pub what: String,
-}
-
-fn kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    String::deserialize(deserializer).map(|typed| plain(&typed))
 }
 
 impl Lesson {
@@ -126,40 +105,5 @@ impl fmt::Display for Lesson {
             Self::Entry { from, to, entry } => write!(f, "After \"{from}\", \"{to}\" starts only once {entry}."),
             Self::Constraint { from, to, constraint } => write!(f, "Before \"{to}\", \"{from}\" {constraint}."),
         }
-    }
-}
-
-/// The file of `gamma baton export` and `import`.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Export {
-    pub format: u32,
-    /// One that is written by hand may leave it out.
-    #[serde(default)]
-    pub robot: Option<String>,
-    #[serde(with = "serde_yaml::with::singleton_map_recursive")]
-    pub attempts: Vec<Attempt>,
-}
-
-impl Export {
-    pub const FORMAT: u32 = 1;
-
-    pub fn parse(file: &TextFile) -> Result<Self, FileError> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
-        let Version { format } = file.parse()?;
-        if format != Self::FORMAT {
-            return Err(file.error_at(&["format"], format!("this gamma reads format {}, not {format}", Self::FORMAT)));
-        }
-        let export: Self = file.parse()?;
-        for (number, attempt) in export.attempts.iter().enumerate() {
-            for (at, lesson) in attempt.lessons.iter().enumerate() {
-                let path = ["attempts", &number.to_string(), "lessons", &at.to_string()];
-                lesson.check().map_err(|why| file.error_at(&path, why))?;
-            }
-        }
-        Ok(export)
     }
 }

@@ -1,7 +1,7 @@
 //! Baton: how each skill is done, and what each boundary between skills needs.
 //!
 //! Nothing here reads a clock, a socket or a file. [`Baton`] does one subgoal on a [`Rig`], and the
-//! [`explorer::Explorer`] fills the [`Memory`] that it reads.
+//! [`explorer::Explorer`] fills the [`SkillMemory`] that it reads.
 
 pub mod agent;
 mod blame;
@@ -9,24 +9,27 @@ mod conduct;
 pub mod contract;
 mod drawing;
 pub mod explorer;
+mod goal;
 pub mod lesson;
-mod memory;
 mod places;
 pub mod posture;
 mod rig;
 mod runner;
 mod scheduler;
 pub mod skill;
+mod skill_memory;
 mod staging;
 mod subtask;
+pub mod trial;
 mod verifier;
 pub mod whole_task;
 
 pub use blame::write_back;
-pub use conduct::{Baton, Goal, Source, Transitions};
+pub use conduct::{Baton, Source, Transitions};
 pub use drawing::draw;
-pub use memory::Memory;
+pub use goal::Goal;
 pub use rig::{Model, Rig, WristView};
 pub use runner::Report;
 pub use scheduler::Brief;
-pub use subtask::{Subtask, decompose};
+pub use skill_memory::SkillMemory;
+pub use subtask::{Subtask, decompose, plain_kind};

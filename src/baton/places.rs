@@ -28,7 +28,7 @@ pub struct Places {
 }
 
 impl Places {
-    /// Before the arm gets in the way.
+    /// Locates every object that is in plain view, before the arm gets in the way.
     pub fn survey(&mut self, rig: &mut dyn Rig, window: &Window) -> Result<(), Fault> {
         if self.episode != window.tick.episode {
             *self = Self { episode: window.tick.episode.clone(), ..Self::default() };

@@ -13,7 +13,7 @@ pub trait Rig {
 
     fn await_tick(&mut self) -> Result<(), Fault>;
 
-    /// One that was taken after the last primitive.
+    /// A view that was taken after the last primitive had ended.
     fn wrist_view(&mut self) -> Result<WristView, Fault>;
 
     fn publish(&mut self, verdict: Verdict);

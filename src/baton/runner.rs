@@ -25,13 +25,15 @@ use crate::{
     verifier::{self, Sought},
 };
 
-/// How often the hand is staged again, and how far in all, in metres, before the gate stays shut.
-const RESTAGINGS: (u32, f64) = (4, 0.15);
+/// How often the hand is staged again before the gate stays shut.
+const MAX_RESTAGINGS: u32 = 4;
+/// In metres: how far it is shifted in all before the gate stays shut.
+const MAX_SHIFT: f64 = 0.15;
 /// In metres: how far a full hand goes on, to look for a place that its own load hides.
 const LOOK_FURTHER: f64 = 0.06;
 /// The policy's share of the step's budget of time.
 const POLICYS_SHARE: f64 = 0.25;
-/// For the bank's line, beyond the pack's own hand-off delay.
+/// How many ticks a skill waits for the bank's line, beyond the pack's own hand-off delay.
 const TICKS_TO_ADMIT: u32 = 5;
 
 /// How one step went.
@@ -63,7 +65,7 @@ pub struct Runner<'a> {
     pub step: &'a Step,
     pub subtask: &'a Subtask,
     pub is_carrying: bool,
-    /// The last primitive's.
+    /// The last primitive's effect, which says where the hand is.
     pub effect: Effect,
 }
 
@@ -102,7 +104,8 @@ impl Runner<'_> {
         Ok(places)
     }
 
-    /// So that a skill that cannot be done whole moves nothing. A withdrawal only retraces the policy's way in.
+    /// Checks the whole way first, so that a skill that cannot be finished moves nothing.
+    /// A withdrawal is left out, as it only retraces the policy's way in.
     fn rehearse(&mut self, unmet: Entry, skill: &Skill, places: &HashMap<String, Vector>) -> Result<(), Fault> {
         let before = Course::new(self.effect.hand, places).restore(unmet).follow(&skill.staging);
         // The fingers know of a grasp that the bank has not admitted.
@@ -136,7 +139,7 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// It is never forced.
+    /// Shifts the hand until the wrist view shows it ready. If that fails so does the skill, and the policy is not called.
     fn gate(&mut self, ready: &Readiness, place: Vector) -> Result<(), Fault> {
         let (class, (window, _)) = (self.object(&ready.slot)?.class.clone(), self.rig.scene());
         let alike = window.tracks.iter().filter(|it| it.class == class && it.presence != Presence::Gone);
@@ -144,7 +147,9 @@ impl Runner<'_> {
         let kin =
             group.into_iter().flat_map(|group| self.pack.classes().members(group)).filter(|it| *it != class).collect();
         let sought = Sought { class: &class, kin, place, is_unique: alike.count() <= 1 };
-        let ((mut times, mut metres), mut last) = (RESTAGINGS, Vector::zeros());
+        let mut restagings = 0;
+        let mut metres_left = MAX_SHIFT;
+        let mut last_shift = Vector::zeros();
         loop {
             let finding = verifier::judge(self.rig, self.model, ready, &sought)?;
             if finding.is_ready {
@@ -152,16 +157,22 @@ impl Runner<'_> {
                 return Ok(());
             }
             let axis = space::isometry(self.effect.hand).rotation * Vector::z();
-            let may_look = self.is_carrying && times == RESTAGINGS.0;
-            let further = self.places.beyond(place, axis).filter(|_| may_look).map(|way| way * LOOK_FURTHER);
-            let Some(shift) = finding.shift.or(further).filter(|shift| times > 0 && shift.norm() <= metres) else {
+            let shift = match finding.shift {
+                None if self.is_carrying && restagings == 0 => {
+                    self.places.beyond(place, axis).map(|way| way * LOOK_FURTHER)
+                }
+                seen => seen,
+            };
+            let Some(shift) = shift.filter(|shift| restagings < MAX_RESTAGINGS && shift.norm() <= metres_left) else {
                 self.say(Reject, Subject::Invocation, ready, &finding.reason);
                 return Err(Fault::Failed(format!("the hand could not be made ready: {}", finding.reason)));
             };
             self.say(Defer, Subject::Invocation, ready, &format!("{}; staging again", finding.reason));
             // A large object's near side looks further off than it is, so a shift may overshoot.
-            let shift = if shift.dot(&last) < 0.0 { shift / 2.0 } else { shift };
-            (times, metres, last) = (times - 1, metres - shift.norm(), shift);
+            let shift = if shift.dot(&last_shift) < 0.0 { shift / 2.0 } else { shift };
+            restagings += 1;
+            metres_left -= shift.norm();
+            last_shift = shift;
             let position = space::position(space::vector(self.effect.hand.position) + shift);
             self.perform(Primitive::Move(Pose { position, ..self.effect.hand }))?;
         }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Memory, Subtask,
+    SkillMemory, Subtask,
     contract::{Constraint, Entry},
     lesson::Rival,
     posture::Direction,
@@ -20,8 +20,8 @@ pub struct Brief {
     pub reason: String,
 }
 
-impl Memory {
-    /// Each with the later subtask that asks for it. A grasp matters until it is let go.
+impl SkillMemory {
+    /// The constraints on a subtask, each with the later one that asks for it. A grasp matters until it is let go.
     pub fn demands<'a>(&self, subtask: &Subtask, later: &'a [Subtask]) -> Vec<(&'a Subtask, Constraint)> {
         let held = later.iter().position(Subtask::lets_go).map_or(later.len(), |at| at + 1);
         let later = &later[..if subtask.takes() { held } else { later.len().min(1) }];
@@ -31,7 +31,7 @@ impl Memory {
             .collect()
     }
 
-    /// The oldest that fits. With a `grasp`, it must also have worked with the full hand pointing that way.
+    /// The oldest rival that fits, and why. With a `grasp`, it must also have worked with the full hand pointing that way.
     pub fn schedule(
         &self,
         subtask: &Subtask,
@@ -48,12 +48,19 @@ impl Memory {
         };
         match rivals.iter().position(|rival| fits(rival)) {
             Some(at) => Ok((rivals[at], format!("rival {} of {}: {said}", at + 1, rivals.len()))),
-            None if rivals.is_empty() => {
-                let known = self.by_subject().into_keys().flatten().filter(|kind| !self.rivals(kind).is_empty());
-                let known: IndexSet<&String> = known.collect();
-                Err(format!("no skill for \"{}\" is known, but for {known:?}", subtask.kind))
-            }
+            None if rivals.is_empty() => Err(self.no_skill_for(subtask)),
             None => Err(format!("no rival of \"{}\" fits: {said}", subtask.kind)),
         }
+    }
+
+    fn no_skill_for(&self, subtask: &Subtask) -> String {
+        let known = self.by_subject().into_keys().flatten().filter(|kind| !self.rivals(kind).is_empty());
+        let known: IndexSet<String> = known.map(|kind| format!("\"{kind}\"")).collect();
+        let others = if known.is_empty() {
+            "nor for any other subtask".into()
+        } else {
+            format!("only for {}", Vec::from_iter(known).join(", "))
+        };
+        format!("no skill for \"{}\" is known, {others}", subtask.kind)
     }
 }

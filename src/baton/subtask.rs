@@ -39,7 +39,7 @@ impl Subtask {
         };
         let (until, rise) =
             evidence.iter().filter_map(stop).max_by_key(|(until, _)| *until).unwrap_or((Until::Completed, 0.0));
-        Ok(Self { kind: plain(&kind), words, target: target.into(), slots, until, rise })
+        Ok(Self { kind: plain_kind(&kind), words, target: target.into(), slots, until, rise })
     }
 
     pub fn takes(&self) -> bool {
@@ -60,11 +60,11 @@ fn object_slots(predicate: &Predicate) -> Vec<&str> {
 }
 
 /// A subtask's kind, however it was typed.
-pub fn plain(kind: &str) -> String {
+pub fn plain_kind(kind: &str) -> String {
     kind.to_lowercase().trim_end().trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The one of these that took what the hand holds after them all.
+/// The index of the subtask that took what the hand holds once all these are done. `None` if the hand is empty.
 pub fn taker(done: &[Subtask]) -> Option<usize> {
     done.iter().rposition(|it| it.takes() || it.lets_go()).filter(|at| done[*at].takes())
 }

@@ -31,13 +31,13 @@ pub struct Sought<'a> {
     pub class: &'a str,
     /// The other classes of its group.
     pub kin: Vec<&'a str>,
-    /// By the fixed camera. It gives the distance ahead, which the wrist camera cannot.
+    /// Where the fixed camera puts it. That gives the distance ahead, which the wrist camera cannot.
     pub place: Vector,
-    /// Then all boxes of its class are parts of it, cut apart by the fingers.
+    /// Whether it is the only one of its class. Then all boxes of that class are parts of it, cut apart by the fingers.
     pub is_unique: bool,
 }
 
-/// With a model, that has the last word, and geometry only steers.
+/// A model, if there is one, says whether the hand is ready. Geometry always says which way to shift.
 pub fn judge(
     rig: &mut dyn Rig,
     model: Option<&dyn Model>,

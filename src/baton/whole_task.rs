@@ -7,9 +7,9 @@ use crate::{
     Brief, Subtask,
     agent::search::candidates,
     contract::Entry,
-    explorer::{Bench, Trial},
     skill::Skill,
     subtask::taker,
+    trial::{Bench, TrialPlan},
 };
 
 /// The episodes up to the first success, if that comes within the budget. It tries the search's own candidates, likeliest first.
@@ -29,7 +29,7 @@ pub fn explore(chain: &[Subtask], bench: &mut dyn Bench, budget: u32) -> Result<
                 reason: "it is being explored".into(),
             })
         };
-        let trial = Trial::new(chain, 0..chain.len(), chain.iter().filter_map(brief).collect());
+        let trial = TrialPlan::new(chain, 0..chain.len(), chain.iter().filter_map(brief).collect());
         if !bench.attempt(&trial)?.ensure_whole(&trial)?.has_failed() {
             return Ok(Some(episode));
         }

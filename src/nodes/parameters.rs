@@ -1,6 +1,7 @@
 //! The parameters that several nodes share. Each node declares its own in its own file.
 
 use anyhow::Result;
+use gamma_execution::defaults;
 
 use crate::ros::{JITTER, JITTER_SEED, Kind, Parameter, Parameters};
 
@@ -30,7 +31,7 @@ pub const URDF: Parameter = Parameter::text("urdf", "", "A URDF file. Empty mean
 pub const STARTUP_TIMEOUT: Parameter = Parameter {
     name: "startup_timeout",
     kind: Kind::Seconds(0.0, 600.0),
-    default: "10",
+    default: defaults::STARTUP_TIMEOUT.text,
     description: "For Baton: until the node has run this long, a step waits for a camera that has sent nothing yet. \
                   After that, the step is refused.",
 };

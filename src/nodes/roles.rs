@@ -101,9 +101,6 @@ fn runs_qwen(arguments: &Arguments, role: AgentRole) -> bool {
 /// No tick waits for these.
 pub const ONLOOKERS: [&str; 2] = ["recorder", "monitor"];
 
-/// The nodes without which no episode runs.
-pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reasoner"];
-
 /// Every node that moves nothing.
 pub fn memory_nodes() -> impl Iterator<Item = &'static str> {
     ROLES.iter().map(|role| role.name).filter(|name| !["baton", "executor"].contains(name))

@@ -3,38 +3,41 @@
 use std::time::Duration;
 
 use super::{
-    Commands, Controller, NO_GOAL, REST_WITHIN, Task,
+    Commands, Controller, REST_WITHIN, Task,
+    hold::{Hold, Latch},
     home::homeward,
-    motion::Motion,
+    motion::{Motion, SAG},
     playback::Situation,
     run::{Progress, Run, Step},
 };
 use crate::{Joints, embodiment::Measured};
 
-/// An arm sags by less. After a rest, a motion goes on from the last command, and else from where the arm is.
-pub const SAG: f64 = 0.02;
-
 /// Why a cycle sends nothing.
 pub enum Halt {
-    Hold(String),
+    /// The task stays, and goes on once the cause has passed.
+    Hold(Hold),
+    /// The task is done, or has failed for this reason.
     End(Result<(), String>),
 }
 
-impl From<String> for Halt {
-    fn from(why: String) -> Self {
-        Self::Hold(why)
+impl From<Hold> for Halt {
+    fn from(hold: Hold) -> Self {
+        Self::Hold(hold)
     }
 }
 
 impl Controller {
     pub(super) fn drive(&mut self, cycle: u64, now: Duration, commands: &mut Commands) -> Result<(), Halt> {
-        self.failure.take().map_or(Ok(()), |why| Err(Halt::End(Err(why))))?;
-        let measured = self.cleared(now).map_err(|why| {
+        if let Some(why) = self.failure.take() {
+            return Err(Halt::End(Err(why)));
+        }
+        let measured = self.cleared(now).map_err(|hold| {
             self.pilot.drop_all();
-            if self.task == Some(Task::Home) { Halt::End(Err(why)) } else { Halt::Hold(why) }
+            // The way home does not wait: an arm must not set off by itself once a hold has passed.
+            if self.task == Some(Task::Home) { Halt::End(Err(hold.to_string())) } else { Halt::Hold(hold) }
         })?;
-        let envelope = self.envelope.as_ref().map_err(Clone::clone)?;
-        let is_starting = !self.hold.is_empty() && self.motion.as_ref().is_none_or(Motion::is_at_rest);
+        let envelope = self.envelope.as_ref().ok_or(Hold::NoDescription)?;
+        let is_starting = self.hold.is_some() && self.motion.as_ref().is_none_or(Motion::is_at_rest);
         let motion = match self.motion.take() {
             Some(running) if !is_starting => self.motion.insert(running),
             last => {
@@ -71,12 +74,17 @@ impl Controller {
             Step::Fingers { closes } => (commanded, Some(closes)),
             Step::Policy { keeps_grasp } => {
                 let step = self.pilot.step(&self.embodiment, &commanded, self.settings.policy_timeout, &at);
-                let step = step.map_err(|why| Halt::End(Err(why)))?.map(|it| (it.aim(now), it.closes()));
+                let playback = step.map_err(|why| Halt::End(Err(why)))?;
+                let aim = playback.map(|it| (it.aim(now), Some(it.closes() || keeps_grasp)));
+                // A request goes out in a hold too, as only a chunk can end that hold.
                 commands.ask = self.pilot.asks(now).then(|| measured.clone());
-                step.map(|(target, closes)| (target, Some(closes || keeps_grasp)))?
+                aim?
             }
         };
-        commands.gripper = closes.filter(|closes| self.is_closed.replace(*closes) != Some(*closes));
+        if closes.is_some() && closes != self.is_closed {
+            self.is_closed = closes;
+            commands.gripper = closes;
+        }
         commands.trajectory = motion.extend(envelope, &target);
         // A trajectory that is still due has been refused by the limits.
         if motion.is_due() && motion.is_at_rest() && !is_starting {
@@ -87,48 +95,50 @@ impl Controller {
         Ok(())
     }
 
-    /// Where a new motion starts.
-    fn resting_place(&self, measured: &Measured, now: Duration) -> Result<Joints, String> {
+    /// Where a new motion starts: at the last command if the arm has only sagged from it, and else where the arm is.
+    fn resting_place(&self, measured: &Measured, now: Duration) -> Result<Joints, Hold> {
         match self.motion.as_ref().map(|last| &last.newest().positions) {
             Some(rest) if (rest - &measured.joints).amax() < SAG => Ok(rest.clone()),
             // The measurement may be from before the rest, and to start there would be a jump.
-            Some(_) if now < self.last_sent + REST_WITHIN + self.settings.state_timeout => {
-                Err("the arm is settling".into())
-            }
+            Some(_) if now < self.last_sent + REST_WITHIN + self.settings.state_timeout => Err(Hold::Settling),
             _ => Ok(measured.joints.clone()),
         }
     }
 
     /// The robot's state, if nothing forbids the task.
-    fn cleared(&mut self, now: Duration) -> Result<Measured, String> {
-        self.latch.clone().map_or(Ok(()), Err)?;
-        let kinematics = &self.envelope.as_ref().map_err(Clone::clone)?.kinematics;
+    fn cleared(&mut self, now: Duration) -> Result<Measured, Hold> {
+        if let Some(latch) = &self.latch {
+            return Err(Hold::Latched(latch.clone()));
+        }
+        let kinematics = &self.envelope.as_ref().ok_or(Hold::NoDescription)?.kinematics;
         let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
         self.grip.watch(&measured, now);
         self.watch_motion(&measured, now)?;
-        let episode = match self.task.as_ref().ok_or(NO_GOAL)? {
+        match self.task.as_ref().ok_or(Hold::NoGoal)? {
             Task::Home => return Ok(measured),
-            Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {
-                return self.obstacle.clone().map_or(Ok(measured), Err);
-            }
-            Task::Subgoal { episode } | Task::Primitive { episode, .. } => episode,
-        };
-        self.permission.check(episode, now)?;
-        self.obstacle.clone().map_or(Ok(measured), Err)
+            Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {}
+            Task::Subgoal { episode } | Task::Primitive { episode, .. } => self.permission.check(episode, now)?,
+        }
+        match &self.obstacle {
+            Some(obstacle) => Err(Hold::Obstacle(obstacle.clone())),
+            None => Ok(measured),
+        }
     }
 
-    fn watch_motion(&mut self, measured: &Measured, now: Duration) -> Result<(), String> {
-        let Some(motion) = self.motion.as_ref().filter(|motion| !motion.is_at_rest() || self.hold.is_empty()) else {
+    /// Holds if the robot's clock has left the motion's, and latches if the arm does not follow its commands.
+    fn watch_motion(&mut self, measured: &Measured, now: Duration) -> Result<(), Hold> {
+        let Some(motion) = &self.motion else { return Ok(()) };
+        if motion.is_at_rest() && self.hold.is_some() {
             return Ok(());
-        };
+        }
         motion.check_clock(self.state.clock_origin(), self.settings.cycle)?;
+        if self.settings.is_dry_run {
+            return Ok(());
+        }
         let error = &motion.present().positions - &measured.joints;
-        let lasting = self.tracking.watch(&error, now, self.state.measured_at());
-        let Some((joint, error)) = lasting.filter(|_| !self.settings.is_dry_run) else { return Ok(()) };
-        let name = &self.arm.names()[joint];
-        self.latch(&format!(
-            "{name} stays {error:.2} from its command: the arm is blocked, or its controller has stopped"
-        ));
-        self.latch.clone().map_or(Ok(()), Err)
+        let Some((joint, error)) = self.tracking.watch(&error, now, self.state.measured_at()) else { return Ok(()) };
+        let latch = Latch::Tracking { joint: self.arm.names()[joint].clone(), error };
+        self.latch(latch.clone());
+        Err(Hold::Latched(latch))
     }
 }

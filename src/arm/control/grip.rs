@@ -9,16 +9,17 @@ use gamma_world::{
 
 use crate::embodiment::Measured;
 
-/// In metres.
+/// In metres: fingers whose width changes by less are still.
 const STILL: f64 = 0.001;
 
 #[derive(Default)]
 pub struct Grip {
     fingers: Fingers,
-    /// This cycle's.
+    /// What the fingers have done in this cycle.
     pub event: Option<FingerEvent>,
     /// The hand's height as it took what it holds.
     pub taken_at: Option<f64>,
+    /// The width at which the fingers last moved, and when.
     steady: (f64, Duration),
 }
 

@@ -1,6 +1,6 @@
 //! The way to the pose that the policy's episodes start from.
 
-use super::{drive::SAG, playback::Situation, run::Step};
+use super::{motion::SAG, playback::Situation, run::Step};
 use crate::Joints;
 
 /// In radians: a commanded position this close to home is there.

@@ -4,6 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use gamma_world::stamp::Stamp;
 
+use super::hold::{Hold, Input};
 use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper, state::by_name};
 
 /// How many of the last joint states the robot's clock is read from.
@@ -19,16 +20,19 @@ pub fn gripper_timeout(state_timeout: Duration) -> Duration {
 pub struct Freshness(Option<(Stamp, Duration)>);
 
 impl Freshness {
+    /// Says whether the stamp is news.
     pub fn hear(&mut self, stamp: Stamp, now: Duration) -> bool {
         let is_news = self.0.map_or(Stamp(0), |(last, _)| last) != stamp;
-        self.0 = if is_news { Some((stamp, now)) } else { self.0 };
+        if is_news {
+            self.0 = Some((stamp, now));
+        }
         is_news
     }
 
-    pub fn check(&self, what: &str, timeout: Duration, now: Duration) -> Result<(), String> {
+    pub fn check(&self, input: Input, limit: Duration, now: Duration) -> Result<(), Hold> {
         match self.0 {
-            None => Err(format!("nothing with a stamp has come from {what}")),
-            Some((_, heard)) if now > heard + timeout => Err(format!("{what} has had no news for over {timeout:?}")),
+            None => Err(Hold::NeverHeard(input)),
+            Some((_, heard)) if now > heard + limit => Err(Hold::Stale { input, limit }),
             Some(_) => Ok(()),
         }
     }
@@ -57,28 +61,28 @@ impl RobotState {
     /// The joints may come in any order, and in several messages.
     pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
         let reported = by_name(names, positions);
-        let note = |(value, freshness): &mut (f64, Freshness), position: f64| {
-            *value = position;
-            freshness.hear(stamp, now)
-        };
-        let heard =
-            self.names.iter().zip(&mut self.joints).filter_map(|(name, it)| Some(note(it, *reported.get(&**name)?)));
-        if heard.filter(|is_news| *is_news).count() > 0 {
+        let mut has_news = false;
+        for (name, (position, freshness)) in self.names.iter().zip(&mut self.joints) {
+            if let Some(reported) = reported.get(name.as_str()) {
+                *position = *reported;
+                has_news |= freshness.hear(stamp, now);
+            }
+        }
+        if has_news {
             self.clock_origins.truncate(CLOCK_SAMPLES);
             self.clock_origins.push_front(stamp - now);
         }
-        self.gripper.width(&reported).map(|width| note(&mut self.width, width));
+        if let Some(width) = self.gripper.width(&reported) {
+            self.width.0 = width;
+            self.width.1.hear(stamp, now);
+        }
     }
 
-    pub fn measured(&self, kinematics: &Kinematics, timeout: Duration, now: Duration) -> Result<Measured, String> {
+    pub fn measured(&self, kinematics: &Kinematics, timeout: Duration, now: Duration) -> Result<Measured, Hold> {
         for (name, (_, freshness)) in self.names.iter().zip(&self.joints) {
-            freshness.check(&format!("the joint {name}"), timeout, now)?;
+            freshness.check(Input::Joint(name.clone()), timeout, now)?;
         }
-        self.width.1.check(
-            &format!("the gripper's joint {}", self.gripper.joints[0]),
-            gripper_timeout(timeout),
-            now,
-        )?;
+        self.width.1.check(Input::GripperJoint(self.gripper.joints[0].clone()), gripper_timeout(timeout), now)?;
         let joints = Joints::from_iterator(self.joints.len(), self.joints.iter().map(|(position, _)| *position));
         Ok(Measured {
             hand: kinematics.hand(&joints),

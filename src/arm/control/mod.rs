@@ -5,6 +5,7 @@
 mod drive;
 mod envelope;
 mod grip;
+mod hold;
 mod home;
 mod inputs;
 mod motion;
@@ -23,8 +24,9 @@ use gamma_bank::Bank;
 use gamma_episode::Directive;
 use gamma_world::stamp::Stamp;
 use grip::Grip;
+pub use hold::{Hold, Input, Latch, Obstacle};
 use inputs::RobotState;
-pub use inputs::{Freshness, gripper_timeout};
+pub use inputs::gripper_timeout;
 use motion::Motion;
 pub use motion::Trajectory;
 use permission::Permission;
@@ -41,17 +43,16 @@ use crate::{
     robot::Arm,
 };
 
-/// A measurement that comes late, or a servo's overshoot, lasts less.
+/// A tracking error latches once it has lasted this long. A late measurement or a servo's overshoot lasts less.
 const LATCH_AFTER: Duration = Duration::from_millis(300);
-pub const NO_GOAL: &str = "there is no goal";
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The arm does not follow, and so is not expected to.
+    /// In a dry run no command reaches the arm, so it is not expected to follow.
     pub is_dry_run: bool,
     pub speed_scale: f64,
     pub cycle: Duration,
-    /// Those that must be fresh.
+    /// The cameras whose frames must be fresh.
     pub cameras: Vec<Camera>,
     pub state_timeout: Duration,
     pub camera_timeout: Duration,
@@ -66,7 +67,7 @@ pub enum Task {
     Subgoal {
         episode: String,
     },
-    /// The same directives rule it, unless the episode is empty.
+    /// Do one primitive, while the directives of this episode allow it. With an empty episode it needs none.
     Primitive {
         episode: String,
         primitive: Primitive,
@@ -91,8 +92,8 @@ pub struct Controller {
     arm: Arm,
     embodiment: Embodiment,
     settings: Settings,
-    /// Or why there is none.
-    envelope: Result<Envelope, String>,
+    /// `None` until the robot's description has come.
+    envelope: Option<Envelope>,
     state: RobotState,
     permission: Permission,
     task: Option<Task>,
@@ -100,16 +101,16 @@ pub struct Controller {
     grip: Grip,
     /// The episode of the last bank, and the step that is due by it.
     progress: (String, u32),
-    /// A reason of the caller's for which no subgoal may be acted on.
-    pub obstacle: Option<String>,
-    latch: Option<String>,
+    obstacle: Option<Obstacle>,
+    latch: Option<Latch>,
+    /// Why the policy's last reply ends the task, until the next cycle does so.
     failure: Option<String>,
     pilot: Pilot,
     motion: Option<Motion>,
     last_sent: Duration,
     tracking: TrackingLimit,
     is_closed: Option<bool>,
-    hold: String,
+    hold: Option<Hold>,
 }
 
 impl Controller {
@@ -121,7 +122,7 @@ impl Controller {
             "the robot file lists {ours} joints, and the embodiment has {theirs}; one omits a joint, or is another arm's"
         );
         Ok(Self {
-            envelope: Err("no robot description has come; publish `robot_description`, or set `urdf`".into()),
+            envelope: None,
             state: RobotState::new(arm.names(), robot.gripper.clone()),
             permission: Permission::new(&settings),
             tracking: TrackingLimit::new(arm.tracking_error, LATCH_AFTER),
@@ -140,15 +141,16 @@ impl Controller {
             motion: None,
             last_sent: Duration::ZERO,
             is_closed: None,
-            hold: String::new(),
+            hold: None,
         })
     }
 
-    /// Only the first that fits the robot file is taken.
+    /// Only the first description that fits the robot file is taken.
     pub fn handle_description(&mut self, urdf: &str) -> Result<()> {
-        if self.envelope.is_err() {
+        if self.envelope.is_none() {
             let Settings { speed_scale, cycle, .. } = self.settings;
-            self.envelope = Ok(Envelope::new(&self.arm, Kinematics::new(urdf, &self.robot.hand)?, speed_scale, cycle)?);
+            self.envelope =
+                Some(Envelope::new(&self.arm, Kinematics::new(urdf, &self.robot.hand)?, speed_scale, cycle)?);
         }
         Ok(())
     }
@@ -179,8 +181,14 @@ impl Controller {
             Some(Task::Primitive { primitive, .. }) => Some(Run::new(primitive.clone(), self.arm.tracking_error)),
             _ => None,
         };
-        (self.task, self.failure) = (task, None);
+        self.task = task;
+        self.failure = None;
         self.pilot.drop_all();
+    }
+
+    /// While there is an obstacle, no subgoal or primitive is acted on.
+    pub fn set_obstacle(&mut self, obstacle: Option<Obstacle>) {
+        self.obstacle = obstacle;
     }
 
     /// The gripper did not take its last command, so the next step sends it again.
@@ -188,22 +196,23 @@ impl Controller {
         self.is_closed = None;
     }
 
-    /// Holds until [`Self::resume`].
-    pub fn latch(&mut self, why: &str) {
-        self.latch.get_or_insert_with(|| format!("{why}; `gamma resume` ends this hold"));
+    /// Holds until [`Self::resume`]. The first cause is the one that is kept.
+    pub fn latch(&mut self, cause: Latch) {
+        self.latch.get_or_insert(cause);
     }
 
-    pub fn resume(&mut self) -> Result<(), String> {
-        self.latch.take().map(drop).ok_or_else(|| "no hold is latched".into())
+    /// Ends a latched hold, and gives its cause. `None` if there was none.
+    pub fn resume(&mut self) -> Option<Latch> {
+        self.latch.take()
     }
 
     pub fn is_latched(&self) -> bool {
         self.latch.is_some()
     }
 
-    /// Empty while the arm acts.
-    pub fn hold(&self) -> &str {
-        &self.hold
+    /// As of the last poll. `None` while the arm acts.
+    pub fn hold(&self) -> Option<&Hold> {
+        self.hold.as_ref()
     }
 
     pub fn policy_latency(&self) -> Duration {
@@ -212,7 +221,7 @@ impl Controller {
 
     /// The joints and the gripper's width, while they are fresh.
     pub fn measured(&self, now: Duration) -> Option<Measured> {
-        self.state.measured(&self.envelope.as_ref().ok()?.kinematics, self.settings.state_timeout, now).ok()
+        self.state.measured(&self.envelope.as_ref()?.kinematics, self.settings.state_timeout, now).ok()
     }
 
     pub fn robot_time(&self, now: Duration) -> Stamp {
@@ -221,19 +230,24 @@ impl Controller {
 
     /// To be called at each multiple of the cycle.
     pub fn poll(&mut self, now: Duration) -> Commands {
-        // One that is called late in a cycle takes the next, as its trajectory would come too late for this one.
+        // A poll that comes late in a cycle counts for the next, as its trajectory would come too late for this one.
         let cycle = (now.div_duration_f64(self.settings.cycle) + 0.3) as u64;
-        if let (Some(motion), Ok(envelope)) = (&mut self.motion, &self.envelope) {
+        if let (Some(motion), Some(envelope)) = (&mut self.motion, &self.envelope) {
             motion.catch_up(envelope, cycle);
         }
         let mut commands = Commands::default();
         self.hold = match self.drive(cycle, now, &mut commands) {
-            Ok(()) => String::new(),
-            Err(Halt::Hold(why)) => why,
+            Ok(()) => None,
+            Err(Halt::Hold(hold)) => Some(hold),
             Err(Halt::End(ending)) => {
-                let rest = if self.task == Some(Task::Home) { "the arm is at home" } else { NO_GOAL };
+                let hold = match &ending {
+                    Err(why) => Hold::TaskFailed(why.clone()),
+                    Ok(()) if self.task == Some(Task::Home) => Hold::AtHome,
+                    Ok(()) => Hold::NoGoal,
+                };
                 self.set_task(None);
-                commands.ending.insert(ending).clone().err().unwrap_or_else(|| rest.into())
+                commands.ending = Some(ending);
+                Some(hold)
             }
         };
         if commands.trajectory.is_some() {

@@ -6,11 +6,16 @@ use std::{collections::VecDeque, time::Duration};
 
 use gamma_world::stamp::Stamp;
 
-use super::envelope::{Envelope, LEAD, State};
+use super::{
+    envelope::{Envelope, LEAD, State},
+    hold::Hold,
+};
 use crate::Joints;
 
 /// Seconds by which a motion's stamps may seem early. Joint states that are delayed have the same effect, and do no harm.
 const MOST_EARLY: f64 = 0.1;
+/// In radians: a joint at rest sags from its command by less than this.
+pub const SAG: f64 = 0.02;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trajectory {
@@ -41,16 +46,13 @@ impl Motion {
     ///
     /// They may be late by one cycle. Later than that, the arm is already braking as the next trajectory comes, and
     /// soon the controller rejects each one for ending in the past.
-    pub fn check_clock(&self, clock_origin: Stamp, cycle: Duration) -> Result<(), String> {
+    pub fn check_clock(&self, clock_origin: Stamp, cycle: Duration) -> Result<(), Hold> {
         let late = clock_origin.seconds_since(self.clock_origin);
         if late > cycle.as_secs_f64() {
-            return Err(
-                "the joint states came late as the motion began, or the robot's clock has jumped ahead or runs fast"
-                    .into(),
-            );
+            return Err(Hold::RobotClockAhead);
         }
         if -late > MOST_EARLY {
-            return Err("the joint states come late, or the robot's clock has jumped back or runs slow".into());
+            return Err(Hold::RobotClockBehind);
         }
         Ok(())
     }
@@ -74,7 +76,10 @@ impl Motion {
 
     /// `None` if no trajectory is due, or if the limits leave nothing but the braking already sent.
     pub fn extend(&mut self, envelope: &Envelope, target: &Joints) -> Option<Trajectory> {
-        let next = envelope.toward(self.newest(), target).filter(|_| self.is_due())?;
+        if !self.is_due() {
+            return None;
+        }
+        let next = envelope.toward(self.newest(), target)?;
         let (braking, rest) = envelope.stopped(&next);
         self.promised.push_back(next);
         self.braking = braking;

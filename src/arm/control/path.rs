@@ -47,13 +47,14 @@ impl Path {
     pub fn aim(&mut self, envelope: &Envelope, commanded: &Joints, now: Duration) -> Joints {
         let is_close = envelope.velocity.seconds_for(&(&self.waypoints[self.index] - commanded)) < BEHIND;
         if is_close && now >= self.advanced + STRIDE.2 && self.index + 1 < self.waypoints.len() {
-            (self.index, self.advanced) = (self.index + 1, now);
+            self.index += 1;
+            self.advanced = now;
         }
         self.waypoints[self.index].clone()
     }
 
-    /// Once it is aimed at.
+    /// The last waypoint, once the arm heads for it.
     pub fn end(&self) -> Option<&Joints> {
-        self.waypoints.last().filter(|_| self.index + 1 == self.waypoints.len())
+        if self.index + 1 == self.waypoints.len() { self.waypoints.last() } else { None }
     }
 }

@@ -5,11 +5,15 @@ use std::time::Duration;
 use gamma_episode::Directive;
 use gamma_world::stamp::Stamp;
 
-use super::{Freshness, Settings};
+use super::{
+    Settings,
+    hold::{Hold, Input},
+    inputs::Freshness,
+};
 use crate::embodiment::Camera;
 
 pub struct Permission {
-    /// With when it came.
+    /// The last directive, and when it came.
     directive: (Directive, Duration),
     subgoal_timeout: Duration,
     cameras: Vec<(Camera, Freshness)>,
@@ -36,15 +40,17 @@ impl Permission {
         }
     }
 
-    pub fn check(&self, episode: &str, now: Duration) -> Result<(), String> {
-        let Self { directive: (directive, heard), subgoal_timeout, cameras, camera_timeout } = self;
-        if directive.tick.episode != episode || now > *heard + *subgoal_timeout {
-            return Err(format!("the conductor has not renewed the subgoal for over {subgoal_timeout:?}"));
+    pub fn check(&self, episode: &str, now: Duration) -> Result<(), Hold> {
+        let (directive, heard) = &self.directive;
+        if directive.tick.episode != episode || now > *heard + self.subgoal_timeout {
+            return Err(Hold::SubgoalExpired { limit: self.subgoal_timeout });
         }
-        directive.subgoal.as_ref().ok_or_else(|| format!("the conductor holds: {}", directive.hold_reason()))?;
-        cameras.iter().try_for_each(|(camera, freshness)| {
-            let name = if *camera == Camera::Front { "the camera" } else { "the wrist camera" };
-            freshness.check(name, *camera_timeout, now)
-        })
+        if directive.subgoal.is_none() {
+            return Err(Hold::Conductor(directive.hold_reason().into()));
+        }
+        for (camera, freshness) in &self.cameras {
+            freshness.check(Input::Camera(*camera), self.camera_timeout, now)?;
+        }
+        Ok(())
     }
 }

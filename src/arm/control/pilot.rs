@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use super::playback::{Playback, Situation, check_numbers};
+use super::{
+    hold::Hold,
+    playback::{Playback, Situation, check_numbers},
+};
 use crate::{
     Joints,
     embodiment::Embodiment,
     policy::{Chunk, PolicyError},
 };
 
-/// After the server has been unavailable.
+/// The pause before the next request, after one that brought no chunk to run.
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
@@ -18,7 +21,8 @@ pub struct Pilot {
     /// One request is out at a time.
     asked: Option<Asked>,
     reply: Option<(Chunk, Asked)>,
-    outage: Option<(String, Duration)>,
+    /// Why the last request brought no chunk to run, and when that was known.
+    outage: Option<(Hold, Duration)>,
     pub latency: Duration,
 }
 
@@ -32,7 +36,8 @@ struct Asked {
 impl Pilot {
     /// Drops the running chunk, and the one on its way.
     pub fn drop_all(&mut self) {
-        (self.playback, self.reply) = (None, None);
+        self.playback = None;
+        self.reply = None;
         self.asked.iter_mut().for_each(|asked| asked.is_outdated = true);
     }
 
@@ -47,14 +52,16 @@ impl Pilot {
         let took = now.saturating_sub(asked.at);
         self.outage = None;
         match reply {
-            Err(PolicyError::Unavailable(why)) => self.outage = Some((why, now)),
+            Err(PolicyError::Unavailable(why)) => self.outage = Some((Hold::PolicyUnavailable(why), now)),
             _ if asked.is_outdated => {}
             Err(PolicyError::Failed(why)) => return Err(why),
             Ok(_) if took > stale_after => {
-                self.outage =
-                    Some((format!("the policy took {took:.1?} to answer, and the limit is {stale_after:?}"), now));
+                self.outage = Some((Hold::PolicyLate { took, limit: stale_after }, now));
             }
-            Ok(chunk) => (self.reply, self.latency) = (Some((chunk, asked)), took),
+            Ok(chunk) => {
+                self.reply = Some((chunk, asked));
+                self.latency = took;
+            }
         }
         Ok(())
     }
@@ -64,7 +71,9 @@ impl Pilot {
         let may_retry = self.outage.as_ref().is_none_or(|(_, since)| now >= *since + RETRY_AFTER);
         let is_needed = self.playback.as_ref().is_none_or(|playback| playback.needs_next(self.latency));
         let asks = self.asked.is_none() && self.reply.is_none() && may_retry && is_needed;
-        self.asked = if asks { Some(Asked { at: now, steps_since: 0, is_outdated: false }) } else { self.asked };
+        if asks {
+            self.asked = Some(Asked { at: now, steps_since: 0, is_outdated: false });
+        }
         asks
     }
 
@@ -75,19 +84,19 @@ impl Pilot {
         commanded: &Joints,
         stale_after: Duration,
         at: &Situation,
-    ) -> Result<Result<&Playback, String>, String> {
+    ) -> Result<Result<&Playback, Hold>, String> {
         let is_overdue = self.asked.is_some_and(|asked| at.now > asked.at + stale_after);
-        let overdue = is_overdue.then(|| format!("the policy has not answered for over {stale_after:?}"));
-        if let Some(why) = self.outage.as_ref().map(|(why, _)| why.clone()).or(overdue) {
+        let overdue = is_overdue.then_some(Hold::PolicyOverdue { limit: stale_after });
+        if let Some(hold) = self.outage.as_ref().map(|(hold, _)| hold.clone()).or(overdue) {
             self.playback = None;
-            return Ok(Err(why));
+            return Ok(Err(hold));
         }
         if let Some((chunk, asked)) = self.reply.take() {
             check_numbers(&chunk, embodiment, at.envelope.kinematics.joints())?;
             let running = self.playback.as_ref().map(|playback| (playback, asked.steps_since));
             self.playback = Some(Playback::new(chunk, embodiment.actions, running, at)?);
         }
-        let Some(playback) = &mut self.playback else { return Ok(Err("waiting for the policy".into())) };
+        let Some(playback) = &mut self.playback else { return Ok(Err(Hold::AwaitingPolicy)) };
         if playback.advance(commanded, self.latency, at)? {
             self.asked.iter_mut().for_each(|asked| asked.steps_since += 1);
         }

@@ -84,8 +84,9 @@ impl Playback {
                 let distance = |index: &usize| (&targets[*index] - &running.target).norm();
                 let near = (playback.first..=last).take(1 + (BEHIND * actions.rate).ceil() as usize);
                 playback.first = near.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(last);
-                // It finishes the running step, and does not start it again.
-                (playback.began, playback.target) = (running.began, running.from.clone());
+                // The new chunk finishes the running step, and does not start it again.
+                playback.began = running.began;
+                playback.target = running.from.clone();
             }
         }
         playback.begin(playback.first, at).map(|()| playback)
@@ -137,7 +138,8 @@ impl Playback {
 
     fn begin(&mut self, index: usize, at: &Situation) -> Result<(), String> {
         let target = self.target_of(index, at)?;
-        (self.index, self.from) = (index, std::mem::replace(&mut self.target, target));
+        self.index = index;
+        self.from = std::mem::replace(&mut self.target, target);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ const PRESSED: f64 = 0.025;
 const THERE: f64 = 2e-3;
 /// Fingers that have not moved for this long have done what they can. It allows for a slow driver's start.
 const FINGERS_DONE: Duration = Duration::from_millis(500);
-/// A third of what latches a tracking error.
+/// How long the joints must stray to count as resisted: a third of what latches a tracking error.
 const DEFLECTED_FOR: Duration = Duration::from_millis(100);
 
 pub enum Step {
@@ -42,9 +42,9 @@ pub struct Progress<'a> {
     pub present: &'a Joints,
     pub newest: &'a Joints,
     pub grip: &'a Grip,
-    /// By the bank.
+    /// The step that is due by the bank. `None` until a bank of this episode has come.
     pub plan_step: Option<u32>,
-    /// From a rest, as after a hold, in which someone may have moved the arm.
+    /// Whether the motion starts from a rest, as after a hold, in which someone may have moved the arm.
     pub is_starting: bool,
     pub is_dry_run: bool,
     /// When the newest measurement was taken.
@@ -56,12 +56,12 @@ pub struct Run {
     path: Option<Path>,
     /// When it began, and whether the hand then held something.
     began: Option<(Duration, bool)>,
-    /// Holds do not count.
+    /// How long the primitive has run, without its holds.
     acted: Duration,
     resistance: Resistance,
     /// A hand that slides along something never stands, but its joints stray.
     deflection: TrackingLimit,
-    /// It goes back to where the arm was stopped, so that it does not go on pressing, and then fails.
+    /// Where the arm met resistance, and the failure to report. The command first goes back there, to stop pressing.
     yielding: Option<(Joints, String)>,
 }
 
@@ -78,7 +78,9 @@ impl Run {
     pub fn step(&mut self, at: &Situation, so_far: &Progress) -> Step {
         let (began, held) = *self.began.get_or_insert((at.now, so_far.grip.taken_at.is_some()));
         self.acted += at.envelope.cycle;
-        self.path.take_if(|_| so_far.is_starting);
+        if so_far.is_starting {
+            self.path = None;
+        }
         if let Some((place, why)) = self.yielding(at, so_far) {
             let is_back = (place - so_far.newest).amax() < THERE;
             return if is_back { Step::End(Err(why.clone())) } else { Step::Toward(place.clone()) };

@@ -3,7 +3,7 @@
 use gamma_arm::{Kinematics, Robot, embodiment::Embodiment};
 use gamma_text::yaml::TextFile;
 
-use crate::rig::{config, urdf};
+use crate::{rig::config, urdf::urdf};
 
 fn edited(path: &str, from: &str, to: &str) -> TextFile {
     let file = config(path);

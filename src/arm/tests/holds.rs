@@ -1,6 +1,9 @@
 //! Whatever goes wrong in the middle of a motion, the arm comes to rest and is sent nothing more.
 
-use gamma_arm::{control::Task, policy::PolicyError};
+use gamma_arm::{
+    control::{Latch, Task},
+    policy::PolicyError,
+};
 
 use crate::rig::{ROBOT_CLOCK, Rig, ms, turn};
 
@@ -17,11 +20,11 @@ fn a_stale_input_holds_the_arm_until_it_is_back() {
         rig.faults.push(fault);
         rig.run(4000);
         assert!(rig.last_sent() <= began + ms(within) && rig.arm.is_at_rest(), "{fault}");
-        assert!(rig.controller.hold().contains(cause), "{}", rig.controller.hold());
+        assert!(rig.hold().contains(cause), "{}", rig.hold());
 
         rig.faults.clear();
         rig.run(1000);
-        assert!(rig.arm.velocities[0] > 0.2, "{fault}: {}", rig.controller.hold());
+        assert!(rig.arm.velocities[0] > 0.2, "{fault}: {}", rig.hold());
         assert_eq!((&rig.gripper[..], &rig.endings[..]), (&[false][..], &[][..]));
     }
 }
@@ -37,13 +40,13 @@ fn a_motion_that_began_while_the_joint_states_were_late_starts_again_on_time() {
         }
         rig.stamp_delay = ms(0);
         rig.run(10);
-        assert!(rig.controller.hold().contains("joint states came late"), "{delay}: {}", rig.controller.hold());
+        assert!(rig.hold().contains("joint states came late"), "{delay}: {}", rig.hold());
 
         rig.run(1000);
         for (sent, trajectory) in &rig.sent[1..] {
             assert_eq!(trajectory.start, ROBOT_CLOCK + *sent, "{delay}");
         }
-        assert!(rig.arm.velocities[0] > 0.02, "{delay}: {}", rig.controller.hold());
+        assert!(rig.arm.velocities[0] > 0.02, "{delay}: {}", rig.hold());
     }
 }
 
@@ -54,7 +57,7 @@ fn joint_states_that_come_a_little_late_during_a_motion_do_not_stop_it() {
         rig.stamp_delay = ms(delay);
         for _ in 0..500 {
             rig.run(1);
-            assert_eq!(rig.controller.hold(), "");
+            assert_eq!(rig.hold(), "");
         }
     }
 }
@@ -64,7 +67,7 @@ fn a_clock_that_jumps_back_holds_the_arm() {
     let mut rig = Rig::turning();
     rig.stamp_delay = ms(200);
     rig.run(270);
-    assert!(rig.controller.hold().contains("clock has jumped back"), "{}", rig.controller.hold());
+    assert!(rig.hold().contains("clock has jumped back"), "{}", rig.hold());
 }
 
 #[test]
@@ -94,7 +97,7 @@ fn a_stop_rests_the_arm_within_100_ms_at_the_default_scale_and_only_a_resume_end
     let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.7))));
     rig.run(1000);
     assert!(rig.arm.velocities[0] > 0.5);
-    rig.controller.latch("stopped");
+    rig.controller.latch(Latch::Stopped);
     rig.run(100);
     assert!(rig.arm.is_at_rest());
 
@@ -118,11 +121,7 @@ fn a_blocked_arm_latches_a_hold_and_goes_on_from_where_it_is() {
     rig.run(1000);
     rig.faults.push("blocked");
     rig.run(3000);
-    assert!(
-        rig.controller.is_latched() && rig.controller.hold().contains("panda_joint1 stays"),
-        "{}",
-        rig.controller.hold()
-    );
+    assert!(rig.controller.is_latched() && rig.hold().contains("panda_joint1 stays"), "{}", rig.hold());
     assert!(rig.last_sent() < ms(2000));
 
     let (held, count) = (rig.arm.positions[0], rig.sent.len());
@@ -134,13 +133,13 @@ fn a_blocked_arm_latches_a_hold_and_goes_on_from_where_it_is() {
 #[test]
 fn joint_states_that_come_late_in_a_burst_do_not_pass_for_a_blocked_arm() {
     let mut rig = Rig::with_state_timeout("robomme", 0.5, Box::new(|measured| Ok(turn(measured, 0.9))), ms(1000));
-    (rig.arm.positions[0], rig.measured[0]) = (-0.8, -0.8);
+    rig.place_joint(0, -0.8);
     rig.run(700);
     assert!(rig.arm.velocities[0] > 0.7);
     rig.delay_joint_states(400);
-    assert!(!rig.controller.is_latched(), "{}", rig.controller.hold());
+    assert!(!rig.controller.is_latched(), "{}", rig.hold());
     rig.run(700);
-    assert!(rig.arm.velocities[0] > 0.7, "{}", rig.controller.hold());
+    assert!(rig.arm.velocities[0] > 0.7, "{}", rig.hold());
 }
 
 #[test]
@@ -148,13 +147,13 @@ fn a_policy_that_is_gone_or_late_holds_the_arm_and_its_late_chunk_is_never_run()
     let mut rig = Rig::turning();
     rig.policy = Box::new(|_| Err(PolicyError::Unavailable("it hung up".into())));
     rig.run(2000);
-    assert!(rig.arm.is_at_rest() && rig.controller.hold() == "it hung up");
+    assert!(rig.arm.is_at_rest() && rig.hold() == "it hung up");
 
     let last = rig.last_sent();
     rig.policy = Box::new(|measured| Ok(turn(measured, 0.3)));
     rig.latency = ms(2500);
     rig.run(8000);
-    assert!(rig.last_sent() == last && rig.controller.hold().contains("the limit is 2s"), "{}", rig.controller.hold());
+    assert!(rig.last_sent() == last && rig.hold().contains("the limit is 2s"), "{}", rig.hold());
 
     rig.latency = ms(100);
     rig.run(4000);

@@ -8,3 +8,4 @@ mod holds;
 mod primitives;
 mod properties;
 mod rig;
+mod urdf;

@@ -34,7 +34,7 @@ fn finish(rig: &mut Rig, mut watch: impl FnMut(&Rig)) -> Result<(), String> {
             return ending;
         }
     }
-    panic!("it does not end: {}", rig.controller.hold())
+    panic!("it does not end: {}", rig.hold())
 }
 
 fn perform(rig: &mut Rig, primitive: Primitive) -> Result<(), String> {
@@ -107,7 +107,7 @@ fn a_move_that_meets_resistance_stops_and_presses_no_more() {
     rig.faults.push("blocked");
     assert!(finish(&mut rig, |_| {}).unwrap_err().starts_with("the hand met resistance"));
     rig.run(400);
-    assert!(!rig.controller.is_latched(), "{}", rig.controller.hold());
+    assert!(!rig.controller.is_latched(), "{}", rig.hold());
     assert!((&rig.arm.positions - &rig.measured).amax() < 0.01);
 }
 
@@ -139,7 +139,7 @@ fn two_polls_in_one_cycle_do_not_fail_an_arm_that_stands() {
 fn a_way_that_a_limit_blocks_fails_once_the_arm_stands() {
     let mut rig = idle();
     let [_, highest] = rig.robot.arm_to_drive().unwrap().joints["panda_joint7"].position;
-    (rig.arm.positions[6], rig.measured[6]) = (highest - 0.002, highest - 0.002);
+    rig.place_joint(6, highest - 0.002);
     rig.run(100);
     rig.policy = Box::new(move |_| Ok(vec![[&START[..6], &[highest, 1.0]].concat(); 20]));
     assert!(perform(&mut rig, act(Until::Completed)).unwrap_err().starts_with("the straight way to the target leaves"));

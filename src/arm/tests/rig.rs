@@ -1,6 +1,6 @@
 //! A controller, an arm and a policy. Every millisecond of the arm's motion is checked against the robot file.
 
-use std::{collections::VecDeque, f64::consts::FRAC_PI_2, fs, time::Duration};
+use std::{collections::VecDeque, fs, time::Duration};
 
 use gamma_arm::{
     Joints, Kinematics, Robot,
@@ -12,6 +12,8 @@ use gamma_bank::step::Subgoal;
 use gamma_episode::Directive;
 use gamma_text::yaml::TextFile;
 use gamma_world::{stamp::Stamp, window::Tick};
+
+use crate::urdf::urdf;
 
 pub const START: [f64; 7] = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8];
 /// The robot's clock has nothing to do with ours.
@@ -28,32 +30,6 @@ pub fn config(path: &str) -> TextFile {
         name: path.into(),
         text: fs::read_to_string(format!("{}/../../config/{path}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap(),
     }
-}
-
-/// From Franka's published Denavit-Hartenberg parameters.
-pub fn urdf() -> String {
-    let chain = [
-        (0.0, 0.333, 0),
-        (0.0, 0.0, -1),
-        (0.0, 0.316, 1),
-        (0.0825, 0.0, 1),
-        (-0.0825, 0.384, -1),
-        (0.0, 0.0, 1),
-        (0.088, 0.0, 1),
-    ];
-    let joint = |name: &str, kind, parent, child: &str, xyz: String, rpy: String| {
-        let links = format!(r#"<parent link="link{parent}"/><child link="{child}"/>"#);
-        format!(
-            r#"<link name="{child}"/><joint name="{name}" type="{kind}">{links}<origin xyz="{xyz}" rpy="{rpy}"/><axis xyz="0 0 1"/></joint>"#
-        )
-    };
-    let joints = (1..).zip(chain).map(|(n, (a, d, quarters))| {
-        let alpha = f64::from(quarters) * FRAC_PI_2;
-        let xyz = format!("{a} {} {}", -d * alpha.sin(), d * alpha.cos());
-        joint(&format!("panda_joint{n}"), "continuous", n - 1, &format!("link{n}"), xyz, format!("{alpha} 0 0"))
-    });
-    let flange = joint("flange", "fixed", 7, "panda_hand", "0 0 0.107".into(), format!("0 0 {}", -FRAC_PI_2 / 2.0));
-    format!(r#"<robot name="panda"><link name="link0"/>{}{flange}</robot>"#, joints.collect::<String>())
 }
 
 pub struct Rig {
@@ -129,10 +105,20 @@ impl Rig {
     pub fn turning() -> Self {
         let mut rig = Self::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.3))));
         // Far enough back for some seconds of it inside the workspace.
-        (rig.arm.positions[0], rig.measured[0]) = (-0.8, -0.8);
+        rig.place_joint(0, -0.8);
         rig.run(1000);
-        assert!(rig.arm.velocities[0] > 0.2, "{}", rig.controller.hold());
+        assert!(rig.arm.velocities[0] > 0.2, "{}", rig.hold());
         rig
+    }
+
+    pub fn place_joint(&mut self, joint: usize, position: f64) {
+        self.arm.positions[joint] = position;
+        self.measured[joint] = position;
+    }
+
+    /// The hold's sentence. Empty while the arm acts.
+    pub fn hold(&self) -> String {
+        self.controller.hold().map(ToString::to_string).unwrap_or_default()
     }
 
     pub fn run(&mut self, milliseconds: u64) {

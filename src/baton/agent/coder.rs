@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gamma_tasks::pack::Pack;
 
 use super::{Agent, Draft, Request, program};
-use crate::{Memory, Model, Subtask, decompose, lesson::Lesson};
+use crate::{Model, SkillMemory, Subtask, decompose, lesson::Lesson};
 
 /// The newest that the model is shown.
 const FAILURES_SHOWN: usize = 12;
@@ -33,7 +33,7 @@ impl Agent for Coder {
 
 impl Coder {
     /// For an instruction that is none of the pack's. The answer counts only if the pack can read it.
-    pub fn decompose(&self, pack: &Pack, memory: &Memory, instruction: &str) -> Result<Vec<Subtask>> {
+    pub fn decompose(&self, pack: &Pack, memory: &SkillMemory, instruction: &str) -> Result<Vec<Subtask>> {
         let system = "Break a robot's instruction into steps. Use only the sentences given, with a class for each slot. \
             Answer with the steps alone, joined by \", then \".";
         let sentences = pack.spec().sentences.values().map(|it| it.in_words().to_string());

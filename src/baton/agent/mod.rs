@@ -13,9 +13,9 @@ pub struct Request<'a> {
     pub is_carrying: bool,
     /// Where the full hand points.
     pub grasp: Option<Direction>,
-    /// Of the later steps.
+    /// What the later steps ask of this one.
     pub constraints: Vec<Constraint>,
-    /// With this grasp, oldest first.
+    /// The subtask's failures with this grasp, oldest first.
     pub failures: Vec<&'a Failure>,
 }
 

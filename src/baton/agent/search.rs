@@ -47,9 +47,10 @@ impl Agent for Search {
         let may_fit = |skill: &Skill| {
             constraints.iter().all(|it| *is_carrying || skill.turns_to().is_some_and(|form| it.allows(Some(form))))
         };
-        let level = self.level_standoffs.iter().filter(|_| *is_carrying);
-        let level =
-            level.flat_map(|metres| [LEVEL_SPARING, 0.0].map(|spared| coming_in_level(subtask, *metres, spared)));
+        let standoffs = if *is_carrying { &self.level_standoffs[..] } else { &[] };
+        let level = standoffs
+            .iter()
+            .flat_map(|metres| [LEVEL_SPARING, 0.0].map(|spared| coming_in_level(subtask, *metres, spared)));
         let least_tried = candidates(subtask, *is_carrying).into_iter().chain(level).filter(may_fit).min_by_key(tries);
         let skill =
             least_tried.with_context(|| format!("every way to \"{}\" is ruled out by a later step", subtask.kind))?;
@@ -59,9 +60,10 @@ impl Agent for Search {
 
 /// A full hand is never turned, as that might spill what it holds.
 pub(crate) fn candidates(subtask: &Subtask, is_carrying: bool) -> Vec<Skill> {
-    let attitudes =
-        ATTITUDES.iter().filter(|_| !is_carrying).map(|&(pointing, facing)| Some(Attitude { pointing, facing }));
-    let attitudes: Vec<Option<Attitude>> = [None].into_iter().chain(attitudes).collect();
+    let mut attitudes = vec![None];
+    if !is_carrying {
+        attitudes.extend(ATTITUDES.map(|(pointing, facing)| Some(Attitude { pointing, facing })));
+    }
     let (standoffs, within) = if is_carrying { (FULL_STANDOFFS, WITHIN.1) } else { (EMPTY_STANDOFFS, WITHIN.0) };
     let slot = || subtask.target.clone();
     let skill = |attitude: Option<Attitude>, (back, up): (f64, f64)| {

@@ -1,5 +1,5 @@
 use gamma_baton::{
-    Memory,
+    SkillMemory,
     contract::Constraint::{Avoid, Need},
     explorer::Ending,
     lesson::Lesson,
@@ -16,15 +16,15 @@ use crate::world::{HOME, PICK, World, chain};
 const DOOR_AND_PLATE: &str = "open the door, then pick up the can, then put the can on the plate";
 const CUBBY: &str = "pick up the can, then put the can in the cubby";
 
-fn explored(instructions: &[&str]) -> (Memory, World) {
-    let (mut memory, mut world) = (Memory::default(), World::default());
+fn explored(instructions: &[&str]) -> (SkillMemory, World) {
+    let (mut memory, mut world) = (SkillMemory::default(), World::default());
     for instruction in instructions {
         assert_eq!(world.explore(&mut memory, instruction, 20).unwrap(), Ending::Solved);
     }
     (memory, world)
 }
 
-fn grasp_for(memory: &Memory, instruction: &str) -> Option<Direction> {
+fn grasp_for(memory: &SkillMemory, instruction: &str) -> Option<Direction> {
     let chain = chain(instruction);
     memory.schedule(&chain[0], &chain[1..], None).unwrap().0.form()
 }
@@ -69,6 +69,19 @@ fn a_later_step_rules_a_rival_out_and_that_rival_is_kept_for_other_steps() {
 }
 
 #[test]
+fn an_unknown_subtask_is_named_with_those_that_are_known() {
+    let refusal = |memory: &SkillMemory| memory.schedule(&chain("close the door")[0], &[], None).unwrap_err();
+    assert_eq!(
+        refusal(&SkillMemory::default()),
+        r#"no skill for "close the door" is known, nor for any other subtask"#
+    );
+    assert_eq!(
+        refusal(&explored(&["open the door", PICK]).0),
+        r#"no skill for "close the door" is known, only for "open the door", "pick up the can""#
+    );
+}
+
+#[test]
 fn a_new_chain_over_known_skills_and_boundaries_needs_no_episode() {
     let (mut memory, _) = explored(&[DOOR_AND_PLATE, CUBBY]);
     let mut world = World::default();
@@ -81,7 +94,8 @@ fn after_an_interruption_anywhere_it_goes_on_and_repeats_nothing() {
     let instruction = format!("open the door, then {CUBBY}, then close the door");
     let (_, whole) = explored(&[&instruction]);
     for cut in 0..whole.tried.len() {
-        let (mut memory, mut world) = (Memory::default(), World { interrupted_after: Some(cut), ..World::default() });
+        let (mut memory, mut world) =
+            (SkillMemory::default(), World { interrupted_after: Some(cut), ..World::default() });
         assert!(world.explore(&mut memory, &instruction, 20).is_err());
         world.interrupted_after = None;
         assert_eq!(world.explore(&mut memory, &instruction, 20).unwrap(), Ending::Solved);
@@ -91,7 +105,7 @@ fn after_an_interruption_anywhere_it_goes_on_and_repeats_nothing() {
 
 #[test]
 fn a_spent_budget_names_its_stage_and_keeps_what_was_learnt() {
-    let (mut memory, mut world) = (Memory::default(), World::default());
+    let (mut memory, mut world) = (SkillMemory::default(), World::default());
     let instruction = "pick up the can, then put the can on the plate, then open the door";
     assert_eq!(world.explore(&mut memory, instruction, 2).unwrap(), Ending::Exhausted(r#""open the door""#.into()));
     assert_eq!((memory.rivals(PICK).len(), memory.failures("open the door").len()), (1, 2));
@@ -120,7 +134,7 @@ fn exploring_the_whole_task_costs_more_than_its_parts_do() {
 
 #[test]
 fn a_place_that_cannot_be_reached_from_high_up_is_come_to_level_before_the_grasp_is_given_up() {
-    let (mut memory, too_high) = (Memory::default(), Move::Clear { slot: "plate".into(), by: 0.18 });
+    let (mut memory, too_high) = (SkillMemory::default(), Move::Clear { slot: "plate".into(), by: 0.18 });
     let mut world = World { broken: Some(too_high), level_standoffs: vec![0.09], ..World::default() };
     let ending = world.explore(&mut memory, "pick up the can, then put the can on the plate", 20).unwrap();
     assert_eq!((ending, world.tried.len()), (Ending::Solved, 4));

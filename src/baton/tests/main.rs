@@ -3,7 +3,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod explorer;
-mod files;
 mod programs;
 mod runner;
 mod world;

@@ -4,7 +4,7 @@ use gamma_arm::{
 };
 use gamma_bank::{beliefs::Beliefs, step::Step};
 use gamma_baton::{
-    Baton, Brief, Goal, Memory, Report, Rig, Source, Transitions, WristView,
+    Baton, Brief, Goal, Report, Rig, SkillMemory, Source, Transitions, WristView,
     contract::Entry,
     posture::{Attitude, Direction},
     skill::{Move, Readiness, Skill},
@@ -82,7 +82,7 @@ impl Notes {
         let skill =
             Skill { staging, ready: Readiness { slot: slot.into(), within: 0.01, says: String::new() }, after: vec![] };
         let briefs = vec![Brief { entry, skill, reason: String::new() }; self.steps.len()];
-        self.execute(&Source::Trial(briefs)).unwrap().outcome.map(|(skill, _)| skill)
+        self.execute(&Source::Briefs(briefs)).unwrap().outcome.map(|(skill, _)| skill)
     }
 
     fn verdicts(&self, subject: Subject) -> Vec<String> {
@@ -133,7 +133,7 @@ impl Rig for Notes {
         };
         Ok(WristView {
             png: vec![],
-            detections: self.scene.0.tracks.iter().filter(|_| self.truly.is_some()).map(seen).collect(),
+            detections: if self.truly.is_some() { self.scene.0.tracks.iter().map(seen).collect() } else { vec![] },
         })
     }
 
@@ -222,7 +222,7 @@ fn a_skill_has_worked_only_if_the_bank_says_so() {
 #[test]
 fn a_subtask_with_no_skill_goes_back_to_the_explorer() {
     let mut rig = Notes::new(PICK);
-    assert!(rig.execute(&Source::Memory(Memory::default())).unwrap_err().ends_with("run `gamma baton explore`"));
+    assert!(rig.execute(&Source::Memory(SkillMemory::default())).unwrap_err().ends_with("run `gamma baton explore`"));
     assert_eq!(rig.moves, []);
 }
 

@@ -4,15 +4,16 @@ use std::{fs, sync::Arc};
 
 use anyhow::{Result, ensure};
 use gamma_baton::{
-    Memory, Report, Subtask,
+    Report, SkillMemory, Subtask,
     agent::search::Search,
-    explorer::{Bench, Ending, Explorer, Played, Trial},
+    explorer::{Ending, Explorer},
     posture::{
         Attitude,
         Direction::{Down, Forward, Left},
         Posture,
     },
     skill::Move,
+    trial::{Bench, Played, TrialPlan},
 };
 use gamma_tasks::pack::Pack;
 use gamma_text::yaml::TextFile;
@@ -43,7 +44,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn explore(&mut self, memory: &mut Memory, instruction: &str, budget: u32) -> Result<Ending> {
+    pub fn explore(&mut self, memory: &mut SkillMemory, instruction: &str, budget: u32) -> Result<Ending> {
         let (chain, journal) = (&chain(instruction), &mut |_: &_| Ok(()));
         let agent = &mut Search { level_standoffs: self.level_standoffs.clone() };
         Explorer { chain, memory, agent, bench: self, journal, budget }.explore()
@@ -51,7 +52,7 @@ impl World {
 }
 
 impl Bench for World {
-    fn attempt(&mut self, trial: &Trial) -> Result<Played> {
+    fn attempt(&mut self, trial: &TrialPlan) -> Result<Played> {
         ensure!(Some(self.tried.len()) != self.interrupted_after, "interrupted");
         self.tried.push(trial.instruction.clone());
         let (mut played, mut hand) = (Played { episode: self.tried.len().to_string(), ..Played::default() }, HOME);

@@ -3,7 +3,7 @@
 use std::{fs, io};
 
 use anyhow::{Result, ensure};
-use gamma_baton::explorer::{Bench, Playbook, Played, Trial};
+use gamma_baton::trial::{Bench, Playbook, Played, TrialPlan};
 
 use crate::{handover, terminal::print};
 
@@ -13,7 +13,7 @@ pub struct Live {
 }
 
 impl Bench for Live {
-    fn attempt(&mut self, Trial { after, instruction, briefs }: &Trial) -> Result<Played> {
+    fn attempt(&mut self, TrialPlan { after, instruction, briefs }: &TrialPlan) -> Result<Played> {
         confirm("Reset. Hold on to whatever is in the fingers: Enter opens them.")?;
         self.operate(&["release"])?;
         confirm("Make sure that the way is free, and stand clear: Enter takes the arm home.")?;

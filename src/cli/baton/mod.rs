@@ -3,6 +3,8 @@
 mod explore;
 mod live;
 mod lockstep;
+mod place;
+mod run;
 mod simulated;
 mod simulator;
 
@@ -13,8 +15,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
-use gamma_baton::lesson::Export;
-use gamma_baton_store::BatonStore;
+use gamma_baton_store::{BatonStore, Export};
 use gamma_storage::files::{self, MEGABYTE};
 
 use crate::terminal::print;
@@ -33,7 +34,7 @@ enum Verb {
     /// Learn the skills and boundaries that an instruction needs. The exit code is 1 if a budget is spent
     Explore(explore::Explore),
     /// Run one episode through Baton
-    Run(explore::Run),
+    Run(run::Run),
     /// Show the memory as sentences
     Show {
         /// Also draw its graph, to a new file
@@ -55,9 +56,7 @@ enum Verb {
 impl Arguments {
     pub fn may_need_torch(&self) -> bool {
         match &self.verb {
-            Verb::Explore(explore::Explore { place, .. }) | Verb::Run(explore::Run { place, .. }) => {
-                place.may_need_torch()
-            }
+            Verb::Explore(explore::Explore { place, .. }) | Verb::Run(run::Run { place, .. }) => place.may_need_torch(),
             _ => false,
         }
     }
@@ -76,8 +75,8 @@ pub fn run(Arguments { file, verb }: &Arguments) -> Result<ExitCode> {
         }
         Verb::Export => {
             let store = BatonStore::open_to_read(&path)?;
-            let export = Export { format: Export::FORMAT, robot: store.robot()?, attempts: store.memory()?.attempts };
-            print(serde_yaml::to_string(&export)?)?;
+            let export = Export { robot: store.robot()?, attempts: store.memory()?.attempts };
+            print(export.to_yaml()?)?;
         }
         Verb::Import { path: from, force } => import(from, &path, *force)?,
     }
@@ -85,7 +84,7 @@ pub fn run(Arguments { file, verb }: &Arguments) -> Result<ExitCode> {
 }
 
 fn import(from: &Path, into: &Path, is_forced: bool) -> Result<()> {
-    let Export { robot, mut attempts, .. } = Export::parse(&files::read_text(from, 64 * MEGABYTE)?)?;
+    let Export { robot, mut attempts } = Export::parse(&files::read_text(from, 64 * MEGABYTE)?)?;
     ensure!(!attempts.is_empty(), "{} holds no attempt", from.display());
     let mut store = BatonStore::open(into)?;
     robot.iter().try_for_each(|robot| check_robot(&store, robot, is_forced))?;

@@ -1,27 +1,20 @@
 //! Episodes in a simulator, as fast as it steps.
 
-use std::process;
+use std::{process, sync::Arc};
 
 use anyhow::{Result, bail};
-use gamma_arm::{Robot, embodiment::Embodiment};
 use gamma_baton::{
-    Baton, Source, Transitions,
-    explorer::{Bench, Played, Trial},
+    Baton, SkillMemory, Transitions,
+    trial::{Bench, Played, TrialPlan},
 };
-use gamma_catalog::PackFolder;
 use gamma_episode::Episode;
-use gamma_grounding::detector::Detector;
 use gamma_storage::run_record::dated_name;
 
-use super::{explore::Place, lockstep::Lockstep, simulator::Simulator};
-
-pub struct World {
-    pub simulator: Simulator,
-    pub pack: PackFolder,
-    pub robot: Robot,
-    pub embodiment: Embodiment,
-    pub detector: Box<dyn Detector>,
-}
+use super::{
+    lockstep::{Lockstep, World},
+    place::Place,
+    simulator::Simulator,
+};
 
 pub struct Simulated {
     world: World,
@@ -31,40 +24,52 @@ pub struct Simulated {
 
 impl Simulated {
     pub fn new(place: &Place, transitions: Transitions) -> Result<Self> {
-        let (pack, robot, embodiment) = (place.pack()?, place.robot()?, gamma_catalog::embodiment(&place.embodiment)?);
-        let (detector, _) = place.models.detector(place.detector, &pack)?;
-        let baton = Baton::new(pack.pack.clone(), transitions, place.model()?);
-        let world = World { simulator: Simulator::start(&place.simulator)?, pack, robot, embodiment, detector };
-        Ok(Self { world, baton, episodes: 0 })
+        let folder = place.pack()?;
+        let robot = place.robot()?;
+        let embodiment = Arc::new(gamma_catalog::embodiment(&place.embodiment)?);
+        let (detector, _) = place.models.detector(place.detector, &folder)?;
+        let baton = Baton::new(Arc::clone(&folder.pack), transitions, place.model()?);
+        let simulator = Simulator::start(&place.simulator)?;
+        Ok(Self { world: World { simulator, pack: folder.pack, robot, embodiment, detector }, baton, episodes: 0 })
     }
 
-    /// A trial ends at its first failure. Any other episode shows its bank and its gates as they come.
-    pub fn play(&mut self, after: &[String], instruction: &str, source: &Source) -> Result<(Episode, Played)> {
+    /// Runs one episode from the memory, and shows its bank and its gates as they come.
+    pub fn run(&mut self, instruction: &str, memory: &SkillMemory) -> Result<Episode> {
+        let episode = self.next_episode(instruction);
+        let mut graph = Lockstep::new(&mut self.world, &[], episode)?;
+        run_skills(&mut self.baton, &mut graph, memory)?;
+        Ok(graph.episode().clone())
+    }
+
+    fn next_episode(&mut self, instruction: &str) -> Episode {
         self.episodes += 1;
         let id = dated_name(format_args!("{}_{}", process::id(), self.episodes));
-        let (mut played, is_trial) =
-            (Played { episode: id.clone(), ..Played::default() }, matches!(source, Source::Trial(_)));
-        let episode = Episode { id, instruction: instruction.into(), ..Episode::default() };
-        let mut graph = Lockstep::new(&mut self.world, after, episode, !is_trial)?;
-        while let Some(goal) = graph.next_goal()? {
-            let report = self.baton.execute(&mut graph, source, &goal);
-            graph.answer(&goal, report.as_ref().and_then(|it| it.outcome.as_ref()).map(drop));
-            match report {
-                Ok(report) => played.reports.push(report),
-                Err(why) if graph.episode().is_running() => bail!(why),
-                Err(why) => played.refusal = Some(why),
-            }
-            if is_trial && played.has_failed() {
-                break;
-            }
-        }
-        played.refusal.get_or_insert_with(|| graph.episode().reason.clone());
-        Ok((graph.episode().clone(), played))
+        Episode { id, instruction: instruction.into(), ..Episode::default() }
     }
 }
 
 impl Bench for Simulated {
-    fn attempt(&mut self, Trial { after, instruction, briefs }: &Trial) -> Result<Played> {
-        Ok(self.play(after, instruction, &Source::Trial(briefs.clone()))?.1)
+    fn attempt(&mut self, TrialPlan { after, instruction, briefs }: &TrialPlan) -> Result<Played> {
+        let episode = self.next_episode(instruction);
+        let mut graph = Lockstep::new(&mut self.world, after, episode)?;
+        graph.begin_trial(briefs.clone());
+        run_skills(&mut self.baton, &mut graph, &SkillMemory::default())?;
+        let mut played = graph.end_trial();
+        played.refusal.get_or_insert_with(|| graph.episode().reason.clone());
+        Ok(played)
     }
+}
+
+/// A refusal in a running episode is an error: its cause is the simulator or the memory, which no retry would mend.
+fn run_skills(baton: &mut Baton, graph: &mut Lockstep, memory: &SkillMemory) -> Result<()> {
+    while let Some(job) = graph.next_job(memory)? {
+        let report = baton.execute(graph, &job.source, &job.goal);
+        graph.handle_report(&job, &report);
+        if let Err(why) = report
+            && graph.episode().is_running()
+        {
+            bail!(why);
+        }
+    }
+    Ok(())
 }

@@ -10,14 +10,11 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::*;
-use gamma_arm::control::Trajectory;
+use gamma_arm::{control::Trajectory, embodiment::Camera};
 use gamma_storage::messages::{CameraInfo, Header, Image, JointState};
 use gamma_world::stamp::Stamp;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-
-pub const FRONT: &str = "camera";
-pub const WRIST: &str = "wrist_camera";
 
 #[derive(Deserialize)]
 pub struct Description {
@@ -34,7 +31,11 @@ struct Lens {
 }
 
 impl Description {
-    pub fn camera(&self, name: &str) -> Result<CameraInfo> {
+    pub fn camera(&self, camera: Camera) -> Result<CameraInfo> {
+        let name = match camera {
+            Camera::Front => "camera",
+            Camera::Wrist => "wrist_camera",
+        };
         let Lens { height, width, k } =
             self.cameras.get(name).with_context(|| format!("the simulator has no `{name}`"))?;
         let header = Header { frame_id: name.into(), ..Header::default() };

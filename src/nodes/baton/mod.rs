@@ -3,31 +3,31 @@
 mod goals;
 mod inputs;
 mod setup;
-mod trial;
 mod views;
 mod worker;
-mod wrist;
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use gamma_back_ends::BackEnds;
-use gamma_bank::{Bank, beliefs::Beliefs};
-use gamma_baton::{Baton, Goal, Report, Source};
+use gamma_baton::{Baton, Source, WristView, trial::Playbook};
 use gamma_episode::Health;
+use gamma_execution::baton::{Dispatcher, Job, wrist_view};
+use gamma_grounding::detector::Detector;
 use gamma_harness::verdict::{Gate, Verdict};
 use gamma_storage::topics;
-use gamma_world::window::Window;
-use goals::{Goals, Job};
+use gamma_world::sampling::FrameSpec;
+use goals::Goals;
 use inputs::Event;
-use r2r::gamma_ros::srv::Trial as TrialService;
+use r2r::{gamma_ros::srv::Trial, unique_identifier_msgs::msg::UUID};
 use setup::Library;
 pub use setup::PARAMETERS;
-use tokio::{sync::mpsc::UnboundedSender, task::spawn_local};
-use trial::Trial;
+use tokio::{
+    sync::{mpsc::UnboundedSender, oneshot},
+    task::spawn_local,
+};
 use views::Views;
 use worker::{Call, Reply};
-use wrist::Wrist;
 
 use crate::{
     executor::client::PrimitiveClient,
@@ -39,27 +39,30 @@ use crate::{
 pub const EXECUTE_SUBGOAL: &str = "gamma/baton/execute_subgoal";
 pub const TRIAL: &str = "gamma/baton/trial";
 
-/// For the last cancel request to go out.
+/// How long a stopped node lingers, for its last cancel request to go out.
 const PARTING: Duration = Duration::from_millis(200);
 
 struct Running {
     node: Node<Event>,
+    dispatcher: Dispatcher<UUID>,
     goals: Goals,
-    jobs: UnboundedSender<(Source, Goal)>,
+    jobs: UnboundedSender<Job>,
+    waits: Waits,
     executor: PrimitiveClient,
     executors_action: Served,
-    executors_instance: Option<u64>,
-    startup_timeout: Duration,
-    is_dry_run: bool,
     library: Library,
-    trial: Option<Trial>,
-    wrist: Wrist,
-    /// With when it came.
-    window: (Window, Duration),
-    bank: Bank,
-    awaits_tick: Option<Reply<()>>,
+    frame: FrameSpec,
+    detector: Box<dyn Detector>,
     gates: Publisher<Gate>,
     views: Views,
+}
+
+/// What the running skill waits for. Dropping these cuts it short, and cancels its primitive.
+#[derive(Default)]
+struct Waits {
+    tick: Option<Reply<()>>,
+    wrist: Option<Reply<WristView>>,
+    primitive: Option<oneshot::Sender<()>>,
 }
 
 pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
@@ -76,22 +79,18 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let (jobs, mut calls) = worker::start(baton);
     let executor = PrimitiveClient::new(&mut wiring.node)?;
     let mut running = Running {
-        goals: Goals::new(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
+        dispatcher: Dispatcher::new(parameters.duration(&STARTUP_TIMEOUT)),
+        goals: Goals(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
         executors_action: executor.watch_server()?,
         executor,
-        startup_timeout: parameters.duration(&STARTUP_TIMEOUT),
         gates: wiring.advertise(&topics::GATE, Delivery::Volatile)?,
         views: Views::new(&mut wiring)?,
         node: wiring.start()?,
         jobs,
-        executors_instance: None,
-        is_dry_run: false,
+        waits: Waits::default(),
         library,
-        trial: None,
-        wrist: Wrist::new(pack.pack.spec().frame, detector),
-        window: Default::default(),
-        bank: Bank::default(),
-        awaits_tick: None,
+        frame: pack.pack.spec().frame,
+        detector,
     };
     running.views.show_memory(&known)?;
     loop {
@@ -105,7 +104,8 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         }
         running.advance()?;
     }
-    running.goals.abort("the baton node was stopped")?;
+    running.dispatcher.abort("the baton node was stopped");
+    running.advance()?;
     tokio::time::sleep(PARTING).await;
     Ok(())
 }
@@ -113,141 +113,125 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
 impl Running {
     fn handle(&mut self, event: Event) -> Result<()> {
         let now = self.node.now();
+        let dispatcher = &mut self.dispatcher;
         match event {
             Event::Episode(episode) => {
-                self.trial.iter_mut().for_each(|trial| trial.claim(&episode, now));
+                dispatcher.handle_episode(&episode, now);
                 self.node.acknowledge(&episode)?;
             }
-            Event::Window(window) => self.window = (*window, now),
+            Event::Window(window) => dispatcher.handle_window(*window, now),
             Event::Bank(bank) => {
-                self.bank = bank;
-                self.awaits_tick.take().map(|reply| reply.send(Ok(())));
-            }
-            Event::Found(found) => found.unwrap_or_else(|why| log::error!("{why}")),
-            Event::Wrist(picture) => self.wrist.handle_picture(&picture, now),
-            Event::Arm(status) => {
-                self.is_dry_run = status.is_dry_run;
-                self.goals.feed_back(&status.hold)?;
-            }
-            Event::Health(Health { node, instance, .. }) if node == "executor" => {
-                if self.executors_instance.replace(instance).is_some_and(|last| last != instance) {
-                    self.goals.abort("the executor was restarted")?;
+                dispatcher.handle_bank(bank);
+                if let Some(reply) = self.waits.tick.take() {
+                    let _ = reply.send(Ok(()));
                 }
             }
-            Event::Action(request) => self.goals.handle(request)?,
-            Event::Trial(request) => {
-                let answer = self.change_trial(&request.message);
-                let (success, message) = (answer.is_ok(), answer.unwrap_or_else(|error| format!("{error:#}")));
-                let _ = request.respond(TrialService::Response { success, message });
+            Event::Found(found) => found.unwrap_or_else(|why| log::error!("{why}")),
+            Event::Wrist(picture) => {
+                if dispatcher.wrist.handle_frame(now)
+                    && let Some(reply) = self.waits.wrist.take()
+                {
+                    let _ = reply.send(wrist_view(&picture, self.frame, &mut *self.detector));
+                }
+            }
+            Event::Arm(status) => {
+                dispatcher.handle_dry_run(status.is_dry_run);
+                if let Some((id, _)) = dispatcher.live_goal() {
+                    self.goals.feed_back(id, &status.hold)?;
+                }
+            }
+            Event::Health(Health { node, instance, .. }) if node == "executor" => {
+                dispatcher.handle_executor_instance(instance)
             }
             Event::Health(_) => {}
+            Event::Action(request) => self.goals.handle(request, dispatcher)?,
+            Event::Trial(request) => {
+                let response = match self.change_trial(&request.message) {
+                    Ok(message) => Trial::Response { success: true, message },
+                    Err(error) => Trial::Response { success: false, message: format!("{error:#}") },
+                };
+                let _ = request.respond(response);
+            }
         }
         Ok(())
     }
 
-    fn change_trial(
-        &mut self,
-        TrialService::Request { instruction, playbook }: &TrialService::Request,
-    ) -> Result<String> {
+    /// A playbook begins a trial. An empty one ends it, and is answered with how it went.
+    fn change_trial(&mut self, Trial::Request { instruction, playbook }: &Trial::Request) -> Result<String> {
         if playbook.is_empty() {
-            return Ok(serde_json::to_string(&self.trial.take().map(|it| it.played).unwrap_or_default())?);
+            return Ok(serde_json::to_string(&self.dispatcher.end_trial())?);
         }
-        ensure!(self.goals.live().is_none(), "an episode is running; cancel it first");
-        ensure!(!self.is_dry_run, "`enable_motion` is not set, and a dry run would teach only false failures");
-        self.trial = Some(Trial::new(instruction.clone(), playbook, &self.library.robot, self.node.now())?);
+        self.dispatcher.check_that_a_trial_may_begin()?;
+        let Playbook { robot, briefs } = serde_json::from_str(playbook)?;
+        ensure!(robot == self.library.robot, "--robot has {robot}, and the graph's has {}", self.library.robot);
+        self.dispatcher.begin_trial(instruction.clone(), briefs, self.node.now());
         Ok(String::new())
     }
 
-    /// A goal can reach a new node before that has found its peers. To refuse it then would use up the step's tries.
-    fn is_still_connecting(&self) -> bool {
-        let is_connected = self.wrist.has_been_heard() && self.executors_action.is_found();
-        !is_connected && self.node.now() < self.startup_timeout
-    }
-
-    /// Ends the waits that are in vain, and starts the next goal once the bank has caught up with it.
+    /// Ends the waits that are in vain, starts the next job if there is one, and sends the goals' results.
     fn advance(&mut self) -> Result<()> {
-        self.wrist.handle_timeout(self.node.now());
-        if self.goals.live().is_none() {
-            self.awaits_tick = None;
-            self.wrist.forget_request();
+        let now = self.node.now();
+        if let Some(fault) = self.dispatcher.wrist.poll_timeout(now)
+            && let Some(reply) = self.waits.wrist.take()
+        {
+            let _ = reply.send(Err(fault));
         }
-        if self.is_still_connecting() {
-            return Ok(());
+        if self.dispatcher.live_goal().is_none() {
+            self.waits = Waits::default();
         }
-        let is_known = |job: &Job| {
-            [&self.bank.tick().episode, &self.window.0.tick.episode] == [&job.episode; 2]
-                && self.bank.beliefs().plan_step() >= job.goal.subgoal.plan_step
+        let read_memory = || {
+            let memory = self.library.read()?;
+            self.views.show_memory(&memory)?;
+            Ok(memory)
         };
-        let is_free = self.goals.running.is_none();
-        let Some(job) = self.goals.next.take_if(|job| is_free && is_known(job)) else { return Ok(()) };
-        if job.goal.subgoal.step.is_none() || self.bank.beliefs().plan_step() > job.goal.subgoal.plan_step {
-            return self.goals.finish(&job, Ok(()));
+        if let Some(job) = self.dispatcher.poll_job(self.executors_action.is_found(), read_memory, now) {
+            let _ = self.jobs.send(job);
         }
-        match self.source(&job.episode) {
-            Ok(source) => {
-                let _ = self.jobs.send((source, job.goal.clone()));
-                self.goals.running = Some(job);
-                Ok(())
-            }
-            Err(error) => self.goals.finish(&job, Err(&format!("{error:#}"))),
-        }
+        self.send_results()
     }
 
-    fn source(&mut self, episode: &str) -> Result<Source> {
-        let fault = self.wrist.fault(self.node.now());
-        match self.trial.as_mut().filter(|trial| trial.played.episode == episode) {
-            Some(trial) => {
-                trial.played.refusal = trial.played.refusal.take().or(fault);
-                ensure!(!trial.is_over(), "the trial is over");
-                Ok(Source::Trial(trial.briefs.clone()))
-            }
-            None => {
-                let memory = self.library.read()?;
-                self.views.show_memory(&memory)?;
-                fault.map_or(Ok(Source::Memory(memory)), |why| Err(anyhow::anyhow!(why)))
-            }
+    fn send_results(&mut self) -> Result<()> {
+        while let Some(result) = self.dispatcher.poll_result() {
+            self.goals.finish(result)?;
         }
+        Ok(())
     }
 
     fn answer(&mut self, call: Call) -> Result<()> {
-        match (call, self.goals.live()) {
-            (Call::Done(source, report), _) => self.finish(&source, *report)?,
-            (Call::Publish(verdict), _) => self.publish(verdict)?,
-            (Call::Scene(reply), _) => {
-                drop(reply.send(Ok((self.window.0.clone(), Beliefs::clone(self.bank.beliefs())))))
+        match (call, self.dispatcher.live_goal()) {
+            (Call::Done(done), _) => {
+                let (job, report) = *done;
+                self.dispatcher.handle_report(&job, &report);
+                self.send_results()?;
+                if let (Source::Memory(memory), Ok(report)) = (&job.source, &report) {
+                    self.library
+                        .write_back(memory, &job.episode, report)
+                        .unwrap_or_else(|error| log::error!("{error:#}"));
+                }
             }
+            (Call::Publish(verdict), _) => self.publish(verdict)?,
+            (Call::Scene(reply), _) => drop(reply.send(Ok(self.dispatcher.scene()))),
+            // The goal has been cut short, which the skill learns from the dropped reply.
             (_, None) => {}
-            (Call::Tick(reply), _) => self.awaits_tick = Some(reply),
-            (Call::Wrist(reply), _) => self.wrist.ask(reply),
-            (Call::Perform(primitive, reply), Some(job)) => {
-                let (executor, episode, mut is_cut) =
-                    (self.executor.clone(), job.episode.clone(), job.is_cut.subscribe());
-                spawn_local(async move { reply.send(executor.perform(episode, &primitive, is_cut.changed()).await) });
+            (Call::Tick(reply), _) => self.waits.tick = Some(reply),
+            (Call::Wrist(reply), _) => {
+                self.dispatcher.wrist.request_picture();
+                self.waits.wrist = Some(reply);
+            }
+            (Call::Perform(primitive, reply), Some((_, episode))) => {
+                let (executor, episode) = (self.executor.clone(), episode.to_owned());
+                let (wait, interrupted) = oneshot::channel();
+                self.waits.primitive = Some(wait);
+                spawn_local(async move { reply.send(executor.perform(episode, &primitive, interrupted).await) });
             }
         }
         Ok(())
     }
 
     fn publish(&mut self, verdict: Verdict) -> Result<()> {
-        let Some(Job { episode, goal, .. }) = &self.goals.running else { return Ok(()) };
-        log::info!("{verdict}");
-        self.views.add_gate(&verdict)?;
-        let (window, came) = &self.window;
-        let stamp = window.tick.end + self.node.elapsed().saturating_sub(*came);
-        self.gates.send(&Gate { episode: episode.clone(), stamp, plan_step: goal.subgoal.plan_step, verdict })
-    }
-
-    fn finish(&mut self, source: &Source, report: Result<Report, String>) -> Result<()> {
-        let Some(job) = self.goals.running.take() else { return Ok(()) };
-        self.goals
-            .finish(&job, report.as_ref().and_then(|it| it.outcome.as_ref()).map(drop).map_err(String::as_str))?;
-        match (source, report, self.trial.as_mut().filter(|trial| trial.played.episode == job.episode)) {
-            (Source::Memory(memory), Ok(report), _) => {
-                self.library.write_back(memory, &job.episode, &report).unwrap_or_else(|error| log::error!("{error:#}"));
-            }
-            (Source::Trial(_), report, Some(trial)) => trial.add(report),
-            _ => {}
-        }
-        Ok(())
+        let Some(gate) = self.dispatcher.gate(verdict, self.node.elapsed()) else { return Ok(()) };
+        log::info!("{}", gate.verdict);
+        self.views.add_gate(&gate.verdict)?;
+        self.gates.send(&gate)
     }
 }

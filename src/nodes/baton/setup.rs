@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use gamma_back_ends::chat;
-use gamma_baton::{Memory, Model, Report, Transitions, write_back};
+use gamma_baton::{Model, Report, SkillMemory, Transitions, write_back};
 use gamma_baton_store::BatonStore;
 
 use crate::{
@@ -86,9 +86,9 @@ impl Library {
     }
 
     /// Before the first exploration there is no file, and nothing is known.
-    pub fn read(&self) -> Result<Memory> {
+    pub fn read(&self) -> Result<SkillMemory> {
         if !self.path.exists() {
-            return Ok(Memory::default());
+            return Ok(SkillMemory::default());
         }
         let store = BatonStore::open_to_read(&self.path)?;
         if !self.is_forced {
@@ -97,8 +97,8 @@ impl Library {
         store.memory()
     }
 
-    /// Without leave, a failure's lesson is only logged.
-    pub fn write_back(&self, memory: &Memory, episode: &str, report: &Report) -> Result<()> {
+    /// Unless `learn` is set, a failure's lesson is only logged.
+    pub fn write_back(&self, memory: &SkillMemory, episode: &str, report: &Report) -> Result<()> {
         let Some(attempt) = write_back(memory, episode, report) else { return Ok(()) };
         let fate = if self.may_learn { "learnt" } else { "not learnt, as `learn` is not set" };
         attempt.lessons.iter().for_each(|lesson| log::warn!("{fate}: {lesson}"));

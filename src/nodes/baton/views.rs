@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use anyhow::Result;
-use gamma_baton::Memory;
+use gamma_baton::SkillMemory;
 use gamma_harness::verdict::Verdict;
 use gamma_storage::{messages::Text, topics};
 
@@ -32,7 +32,7 @@ impl Views {
         self.gates.send(&Text { data: self.shown.make_contiguous().join("\n") })
     }
 
-    pub fn show_memory(&self, memory: &Memory) -> Result<()> {
+    pub fn show_memory(&self, memory: &SkillMemory) -> Result<()> {
         self.skills.send(&Text { data: memory.to_string().replace('\0', "") })
     }
 }

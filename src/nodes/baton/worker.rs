@@ -4,7 +4,8 @@ use std::thread;
 
 use gamma_arm::primitive::{Effect, Fault, Primitive};
 use gamma_bank::beliefs::Beliefs;
-use gamma_baton::{Baton, Goal, Report, Rig, Source, WristView};
+use gamma_baton::{Baton, Report, Rig, WristView};
+use gamma_execution::baton::Job;
 use gamma_harness::verdict::Verdict;
 use gamma_world::window::Window;
 use tokio::sync::{
@@ -20,13 +21,13 @@ pub enum Call {
     Tick(Reply<()>),
     Wrist(Reply<WristView>),
     Publish(Verdict),
-    Done(Source, Box<Result<Report, String>>),
+    Done(Box<(Job, Result<Report, String>)>),
 }
 
 struct Calls(UnboundedSender<Call>);
 
 impl Calls {
-    /// To drop a reply cuts the skill short.
+    /// The node cuts the skill short by dropping the reply.
     fn ask<T>(&self, call: impl FnOnce(Reply<T>) -> Call) -> Result<T, Fault> {
         let (reply, answer) = oneshot::channel();
         let _ = self.0.send(call(reply));
@@ -57,13 +58,14 @@ impl Rig for Calls {
 }
 
 /// Each job's calls end with [`Call::Done`].
-pub fn start(mut baton: Baton) -> (UnboundedSender<(Source, Goal)>, UnboundedReceiver<Call>) {
-    let ((jobs, mut waiting), (caller, calls)) = (unbounded_channel::<(Source, Goal)>(), unbounded_channel());
+pub fn start(mut baton: Baton) -> (UnboundedSender<Job>, UnboundedReceiver<Call>) {
+    let (jobs, mut waiting) = unbounded_channel::<Job>();
+    let (caller, calls) = unbounded_channel();
     thread::spawn(move || {
         let mut rig = Calls(caller);
-        while let Some((source, goal)) = waiting.blocking_recv() {
-            let report = baton.execute(&mut rig, &source, &goal);
-            let _ = rig.0.send(Call::Done(source, Box::new(report)));
+        while let Some(job) = waiting.blocking_recv() {
+            let report = baton.execute(&mut rig, &job.source, &job.goal);
+            let _ = rig.0.send(Call::Done(Box::new((job, report))));
         }
     });
     (jobs, calls)

@@ -6,10 +6,11 @@ use anyhow::Result;
 use futures::{FutureExt, StreamExt};
 use gamma_bank::step::Subgoal;
 use gamma_episode::{Directive, Episode, Health};
-use gamma_world::{
-    stamp::Stamp,
-    window::{Notice, NoticeKind},
+use gamma_execution::{
+    goal::{GoalResult, SubgoalGoal},
+    goal_sender::{GoalSender, Request},
 };
+use gamma_world::window::Notice;
 use r2r::{ActionClient, GoalStatus, gamma_ros::action::ExecuteSubgoal};
 use tokio::{
     sync::{mpsc, oneshot},
@@ -24,8 +25,8 @@ use crate::{
 /// A cancel request is sent at once. This only bounds the wait for its answer.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
 
-struct Sent {
-    subgoal: Subgoal,
+/// The task that waits for the result of the goal that was sent last.
+struct Listener {
     /// Sending on it cancels the goal. Dropping it only stops listening, as a new goal replaces the old by itself.
     cancel: oneshot::Sender<()>,
     task: JoinHandle<()>,
@@ -34,12 +35,12 @@ struct Sent {
 pub struct Executor {
     client: ActionClient<ExecuteSubgoal::Action>,
     served: Served,
-    /// The node of gamma's own that would serve it, and its instance if it has been heard.
+    /// The node of gamma's own that would serve the action.
     server: &'static str,
-    instance: Option<u64>,
-    sent: Option<Sent>,
+    sender: GoalSender,
+    listener: Option<Listener>,
     canceling: Option<JoinHandle<()>>,
-    results: (mpsc::UnboundedSender<Notice>, mpsc::UnboundedReceiver<Notice>),
+    results: (mpsc::UnboundedSender<GoalResult<u32>>, mpsc::UnboundedReceiver<GoalResult<u32>>),
 }
 
 impl Executor {
@@ -52,55 +53,53 @@ impl Executor {
             client,
             served,
             server,
-            instance: None,
-            sent: None,
+            sender: GoalSender::default(),
+            listener: None,
             canceling: None,
             results: mpsc::unbounded_channel(),
         })
     }
 
-    /// A respawned executor has lost its goal, and gets it again with the next tick.
     pub fn handle_health(&mut self, health: &Health) {
-        if health.node == self.server
-            && self.instance.replace(health.instance).is_some_and(|last| last != health.instance)
-        {
-            self.sent = None;
+        if health.node == self.server {
+            self.sender.handle_server_instance(health.instance);
+            self.stop_listening_in_vain();
         }
     }
 
-    /// A hold cancels nothing: the executor reads it from the `subgoal` topic, and keeps its grasp.
     pub fn direct(&mut self, episode: &Episode, directive: &Directive, remaining: &[Subgoal]) -> Result<()> {
-        if let Some(Sent { cancel, task, .. }) = self.sent.take_if(|_| !episode.is_running()) {
-            self.canceling = cancel.send(()).ok().map(|()| task);
+        for request in self.sender.handle_directive(episode, directive, remaining, self.served.is_found()) {
+            match request {
+                Request::Send(goal) => self.send(*goal)?,
+                Request::Cancel => self.cancel(),
+            }
         }
-        if !episode.is_running() || !self.served.is_found() {
-            return Ok(());
-        }
-        if let Some(subgoal) = &directive.subgoal {
-            self.send(episode, subgoal, None, remaining)?;
-        }
-        let later = remaining.get(1..).unwrap_or_default();
-        directive.next.iter().try_for_each(|next| self.send(episode, &next.subgoal, Some(next.start), later))
+        Ok(())
     }
 
-    fn send(
-        &mut self,
-        episode: &Episode,
-        subgoal: &Subgoal,
-        start: Option<Stamp>,
-        remaining: &[Subgoal],
-    ) -> Result<()> {
-        if self.sent.as_ref().is_some_and(|sent| sent.subgoal == *subgoal) {
-            return Ok(());
+    /// The results that have come.
+    pub fn notices(&mut self) -> Vec<Notice> {
+        let mut notices = vec![];
+        while let Ok(result) = self.results.1.try_recv() {
+            if !result.has_succeeded {
+                log::warn!("the executor failed at step {}: {}", result.id, result.reason);
+            }
+            notices.push(self.sender.handle_result(result));
         }
+        self.stop_listening_in_vain();
+        notices
+    }
+
+    fn send(&mut self, SubgoalGoal { episode, instruction, subgoal, start, remaining }: SubgoalGoal) -> Result<()> {
         let request = self.client.send_goal_request(ExecuteSubgoal::Goal {
-            episode: episode.id.clone(),
-            instruction: episode.instruction.clone(),
-            subgoal: to_r2r(subgoal)?,
+            episode,
+            instruction,
+            subgoal: to_r2r(&subgoal)?,
             start: start.into_iter().map(to_time).collect(),
             remaining: remaining.iter().map(to_r2r).collect::<Result<_>>()?,
         })?;
-        let ((cancel, canceled), results, plan_step) = (oneshot::channel(), self.results.0.clone(), subgoal.plan_step);
+        let (cancel, canceled) = oneshot::channel();
+        let results = self.results.0.clone();
         let task = spawn_local(async move {
             let outcome = match request.await {
                 Err(error) => Err(error),
@@ -116,25 +115,27 @@ impl Executor {
                     () = feedback.for_each(async |_| {}).then(|()| std::future::pending()) => return,
                 },
             };
-            let (kind, text) = match outcome {
-                Ok((GoalStatus::Succeeded, result)) => (NoticeKind::ExecutorSucceeded, result.reason),
-                Ok((_, result)) => (NoticeKind::ExecutorFailed, result.reason),
-                Err(error) => (NoticeKind::ExecutorFailed, error.to_string()),
-            };
-            let _ = results.send(Notice { kind, plan_step, text, objects: vec![] });
+            let _ = results.send(match outcome {
+                Ok((GoalStatus::Succeeded, result)) => GoalResult::succeeded(subgoal.plan_step, &result.reason),
+                Ok((_, result)) => GoalResult::aborted(subgoal.plan_step, &result.reason),
+                Err(error) => GoalResult::aborted(subgoal.plan_step, &error.to_string()),
+            });
         });
-        self.sent = Some(Sent { subgoal: subgoal.clone(), cancel, task });
+        self.listener = Some(Listener { cancel, task });
         Ok(())
     }
 
-    /// The results that have come. A failed goal is sent again with the next tick, within its step's budget.
-    pub fn notices(&mut self) -> Vec<Notice> {
-        let notices: Vec<Notice> = std::iter::from_fn(|| self.results.1.try_recv().ok()).collect();
-        for failure in notices.iter().filter(|notice| notice.kind == NoticeKind::ExecutorFailed) {
-            log::warn!("the executor failed at step {}: {}", failure.plan_step, failure.text);
-            self.sent.take_if(|sent| sent.subgoal.plan_step == failure.plan_step);
+    fn cancel(&mut self) {
+        if let Some(Listener { cancel, task }) = self.listener.take() {
+            self.canceling = cancel.send(()).ok().map(|()| task);
         }
-        notices
+    }
+
+    /// No result is wanted of a goal that has been given up for lost or failed.
+    fn stop_listening_in_vain(&mut self) {
+        if !self.sender.has_sent() {
+            self.listener = None;
+        }
     }
 
     /// Lets a last cancel request go out before the node does.

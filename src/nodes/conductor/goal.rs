@@ -67,11 +67,16 @@ impl EpisodeGoals {
     /// Accepts and finishes the goal as its episode starts and ends.
     pub fn follow(&mut self, conductor: &Conductor, bank: &Bank) -> Result<()> {
         let episode = conductor.episode();
-        if let Some(request) = self.starting.take_if(|_| conductor.is_acknowledged() || !episode.is_running()) {
+        if (conductor.is_acknowledged() || !episode.is_running())
+            && let Some(request) = self.starting.take()
+        {
             log::info!("episode {}: {}", episode.id, episode.instruction);
             self.running = Some(self.server.accept(request)?);
         }
-        let Some(id) = self.running.take_if(|_| !episode.is_running()) else { return Ok(()) };
+        if episode.is_running() {
+            return Ok(());
+        }
+        let Some(id) = self.running.take() else { return Ok(()) };
         let level = if episode.outcome == Outcome::Failed { log::Level::Error } else { log::Level::Info };
         log::log!(level, "episode {} {}: {}", episode.id, episode.outcome, episode.reason);
         self.finish(&id, episode, bank)

@@ -9,6 +9,7 @@ use anyhow::Result;
 use executor::Executor;
 use gamma_bank::Bank;
 use gamma_episode::{Conductor, Directive, Episode, Health, Limits, Outcome, Stage};
+use gamma_execution::defaults;
 use gamma_harness::{
     claim::{Claims, Proposal},
     decision::Decision,
@@ -24,9 +25,11 @@ use r2r::{ServiceRequest, gamma_ros::srv::Answer, std_srvs::srv::Trigger};
 use crate::{
     board::{Board, Mail},
     parameters::PACK,
-    roles::REQUIRED,
     ros::{ActionRequest, ActionServer, Delivery, Kind, Node, Parameter, Publisher, Start, trigger_response},
 };
+
+/// The nodes without which no episode runs.
+pub const REQUIRED: [&str; 5] = ["grounding", "writer", "harness", "bank", "reasoner"];
 
 const STALE_AFTER: Parameter = Parameter {
     name: "stale_after",
@@ -37,13 +40,13 @@ const STALE_AFTER: Parameter = Parameter {
 const NODE_TIMEOUT: Parameter = Parameter {
     name: "node_timeout",
     kind: Kind::Seconds(2.0, 600.0),
-    default: "10",
+    default: defaults::NODE_TIMEOUT.text,
     description: "The episode fails once a node of the memory stage, or its executor, has been silent for this long.",
 };
 const MAX_BACKLOG: Parameter = Parameter {
     name: "max_backlog",
     kind: Kind::Count(1, 100),
-    default: "32",
+    default: defaults::MAX_BACKLOG.text,
     description: "The episode fails, and names the slow stage, once more windows than this wait for a decision.",
 };
 const BATON: Parameter = Parameter::flag(
@@ -82,7 +85,7 @@ pub async fn run(start: Start) -> Result<()> {
         required_nodes: REQUIRED.into_iter().chain(has_baton.then_some("baton")).map(String::from).collect(),
         awaits_results: has_baton,
         node_timeout: start.parameters.duration(&NODE_TIMEOUT),
-        stale_after: stale_after.unwrap_or(Duration::from_secs_f64(3.0 * pack.spec().tick.seconds)),
+        stale_after: stale_after.unwrap_or(defaults::stale_after(pack.spec().tick)),
         max_backlog: start.parameters.count(&MAX_BACKLOG) as usize,
     });
     let mut wiring = start.wire::<Event>()?;

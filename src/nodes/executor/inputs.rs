@@ -30,7 +30,7 @@ pub enum Event {
     Picture(Camera, Picture),
     Joints(Vec<u8>),
     Depth(Vec<u8>),
-    Lens(Camera, Vec<u8>),
+    CameraInfo(Camera, Vec<u8>),
     Found(Result<(), String>),
     Description(String),
     Episode(Episode),
@@ -53,8 +53,9 @@ pub fn listen(wiring: &mut Wiring<Event>, cameras: &[Camera]) -> Result<()> {
     sensor(&JOINT_TOPIC, 8).follow::<JointState>(wiring, Event::Joints)?;
     sensor(&GRIPPER_TOPIC, 8).follow::<JointState>(wiring, Event::Joints)?;
     sensor(&DEPTH_TOPIC, 1).follow::<Image>(wiring, Event::Depth)?;
-    sensor(&CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Front, bytes))?;
-    sensor(&WRIST_CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::Lens(Camera::Wrist, bytes))?;
+    sensor(&CAMERA_INFO_TOPIC, 1).follow::<CameraInfo>(wiring, |bytes| Event::CameraInfo(Camera::Front, bytes))?;
+    sensor(&WRIST_CAMERA_INFO_TOPIC, 1)
+        .follow::<CameraInfo>(wiring, |bytes| Event::CameraInfo(Camera::Wrist, bytes))?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     // Every message, as only an episode's first tells this node that it is no respawn.
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;

@@ -1,6 +1,5 @@
 //! `executor`: takes an observation and a subgoal to the policy, and its limited actions to the arm.
 
-mod arbiter;
 pub mod client;
 mod goals;
 pub mod gripper;
@@ -8,17 +7,18 @@ mod inputs;
 mod outputs;
 pub mod policy;
 mod primitives;
+mod running;
 pub mod setup;
 mod wire;
 
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use arbiter::Arbiter;
-use gamma_arm::{embodiment::Camera, primitive::Fault};
+use gamma_arm::embodiment::Camera;
 use gamma_storage::topics;
 use inputs::{Event, listen};
 use policy::Policy;
+use running::Running;
 pub use setup::PARAMETERS;
 use setup::{POLICY_URL, Setup};
 use tokio::time::{Instant, sleep_until};
@@ -36,7 +36,8 @@ const IDLE_CYCLE: Duration = Duration::from_millis(200);
 
 pub async fn run(start: Start) -> Result<()> {
     let (setup, client) = Setup::load(&start.parameters)?;
-    let (controller, Setup { pack, embodiment, settings, .. }) = (setup.controller()?, &setup);
+    let arbiter = setup.arbiter()?;
+    let Setup { pack, embodiment, settings, .. } = &setup;
     if settings.is_dry_run {
         log::warn!(
             "`enable_motion` is not set, so this is a dry run and nothing moves; watch gamma/dry_run/trajectory"
@@ -52,31 +53,32 @@ pub async fn run(start: Start) -> Result<()> {
     }
     let policy = Policy { client, embodiment: Arc::clone(embodiment), frame: pack.spec().frame };
     let (policy, mut replies) = policy.start(wiring.advertise(&topics::POLICY, Delivery::Volatile)?);
-    let mut arbiter = Arbiter::start(wiring, &setup, controller, policy)?;
+    let mut running = Running::start(wiring, &setup, arbiter, policy)?;
 
-    let (started, mut polled) = (Instant::now() - arbiter.node.elapsed(), Duration::ZERO);
+    let started = Instant::now() - running.node.elapsed();
+    let mut polled = Duration::ZERO;
     let outcome = loop {
-        let cycle = if arbiter.is_idle() { IDLE_CYCLE } else { settings.cycle };
+        let cycle = if running.arbiter.is_idle() { IDLE_CYCLE } else { settings.cycle };
         let due = cycle * (polled.div_duration_f64(cycle) as u32 + 1);
         let handled = tokio::select! {
             // What has come is taken first, so that no command goes out after a stop that is waiting.
             biased;
-            event = arbiter.node.next() => match event {
-                Some(event) => arbiter.handle(event),
+            event = running.node.next() => match event {
+                Some(event) => running.handle(event),
                 None => break Ok(()),
             },
             Some(reply) = replies.recv() => {
-                arbiter.controller.handle_reply(reply, arbiter.node.elapsed());
+                running.arbiter.handle_reply(reply, running.node.elapsed());
                 Ok(())
             }
             () = sleep_until(started + due) => {
-                polled = arbiter.node.elapsed().max(due);
-                arbiter.cycle(polled).await
+                polled = running.node.elapsed().max(due);
+                running.cycle(polled).await
             }
         };
         if handled.is_err() {
             break handled;
         }
     };
-    arbiter.end(Err(Fault::Refused("the executor was stopped".into()))).and(outcome)
+    running.shut_down().and(outcome)
 }

@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use gamma_arm::{
     Robot,
-    control::{State, Trajectory},
+    control::{Obstacle, State, Trajectory},
     embodiment::Measured,
 };
+use gamma_execution::executor::Drivers;
 use gamma_storage::{
     messages::{Header, JointState, JointTrajectory, Text, TrajectoryPoint},
     topics,
@@ -57,17 +58,23 @@ impl Outputs {
         Ok(Self { joint_names: arm.names(), topic: topic.into(), trajectories, gripper, copies })
     }
 
-    /// What is not there to take the commands.
-    pub fn missing(&self) -> Option<String> {
-        let GripperOutput::Real(gripper) = &self.gripper else { return None };
-        if !self.trajectories.has_subscribers() {
-            return Some(format!("no controller subscribes to {}; start it, or mend the robot file", self.topic));
-        }
-        (!gripper.is_served())
-            .then(|| format!("nothing serves {}; start it, or mend the robot file", gripper.action.name))
+    /// A gripper's failure is reported once.
+    pub fn drivers(&self) -> Drivers {
+        Drivers { missing: self.missing_driver(), gripper_failure: self.gripper_failure() }
     }
 
-    pub fn gripper_failure(&self) -> Option<String> {
+    pub fn missing_driver(&self) -> Option<Obstacle> {
+        let GripperOutput::Real(gripper) = &self.gripper else { return None };
+        if !self.trajectories.has_subscribers() {
+            Some(Obstacle::NoTrajectoryController { topic: self.topic.clone() })
+        } else if !gripper.is_served() {
+            Some(Obstacle::NoGripperServer { action: gripper.action.name.clone() })
+        } else {
+            None
+        }
+    }
+
+    fn gripper_failure(&self) -> Option<String> {
         let GripperOutput::Real(gripper) = &self.gripper else { return None };
         gripper
             .was_refused()

@@ -5,11 +5,16 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Result, ensure};
 use gamma_arm::{
     Robot,
-    control::{Controller, Settings},
+    control::Settings,
     embodiment::{Camera, Embodiment},
     policy::{Client, Patience},
 };
+use gamma_execution::{
+    defaults::{self, Preset},
+    executor::Arbiter,
+};
 use gamma_tasks::pack::Pack;
+use r2r::unique_identifier_msgs::msg::UUID;
 
 use crate::{
     parameters::{
@@ -18,8 +23,8 @@ use crate::{
     ros::{Kind, Parameter, Parameters},
 };
 
-const fn seconds(name: &'static str, most: f64, default: &'static str, description: &'static str) -> Parameter {
-    Parameter { name, kind: Kind::Seconds(0.01, most), default, description }
+const fn seconds(name: &'static str, most: f64, default: Preset<Duration>, description: &'static str) -> Parameter {
+    Parameter { name, kind: Kind::Seconds(0.01, most), default: default.text, description }
 }
 
 const EMBODIMENT: Parameter =
@@ -61,29 +66,33 @@ const COMMAND_RATE: Parameter = Parameter {
 const STATE_MAX_AGE: Parameter = seconds(
     "state_max_age",
     2.0,
-    "0.15",
+    defaults::STATE_MAX_AGE,
     "The arm holds once a joint's state is this old, or the gripper's four times as old.",
 );
 const CAMERA_MAX_AGE: Parameter =
-    seconds("camera_max_age", 5.0, "0.5", "It holds once a camera's last frame is this old.");
+    seconds("camera_max_age", 5.0, defaults::CAMERA_MAX_AGE, "It holds once a camera's last frame is this old.");
 const SUBGOAL_MAX_TICKS: Parameter = Parameter {
     name: "subgoal_max_ticks",
     kind: Kind::Count(2, 100),
-    default: "3",
+    default: defaults::SUBGOAL_MAX_TICKS.text,
     description: "It holds once the conductor has been silent for this many of the pack's ticks.",
 };
 const CHUNK_MAX_AGE: Parameter = seconds(
     "chunk_max_age",
     10.0,
-    "2",
+    defaults::CHUNK_MAX_AGE,
     "It holds once the policy has taken this long over a chunk, which is then dropped.",
 );
-const POLICY_TIMEOUT: Parameter =
-    seconds("policy_timeout", 600.0, "10", "After this long with no reply, the executor connects anew.");
+const POLICY_TIMEOUT: Parameter = seconds(
+    "policy_timeout",
+    600.0,
+    defaults::POLICY_TIMEOUT,
+    "After this long with no reply, the executor connects anew.",
+);
 const WARM_UP_TIMEOUT: Parameter = seconds(
     "warm_up_timeout",
     3600.0,
-    "180",
+    defaults::WARM_UP_TIMEOUT,
     "The same for a connection's first reply, before which the server may compile.",
 );
 
@@ -118,10 +127,11 @@ pub struct Setup {
     pub embodiment: Arc<Embodiment>,
     pub settings: Settings,
     pub urdf: Option<String>,
+    startup_timeout: Duration,
 }
 
 impl Setup {
-    /// With the client of the policy, which has yet to connect.
+    /// Also gives the client of the policy, which has yet to connect.
     pub fn load(parameters: &Parameters) -> Result<(Self, Client)> {
         let (pack, robot) = (gamma_catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
         ensure!(robot != "auto", "an arm is never driven on a guess; set `robot` to a bundled name or a robot file");
@@ -134,9 +144,7 @@ impl Setup {
             cameras: [Camera::Front].into_iter().chain(has_wrist.then_some(Camera::Wrist)).collect(),
             state_timeout: parameters.duration(&STATE_MAX_AGE),
             camera_timeout: parameters.duration(&CAMERA_MAX_AGE),
-            subgoal_timeout: pack.spec().tick.stride()
-                * pack.spec().tick.frames()
-                * parameters.count(&SUBGOAL_MAX_TICKS),
+            subgoal_timeout: defaults::subgoal_timeout(pack.spec().tick, parameters.count(&SUBGOAL_MAX_TICKS)),
             policy_timeout: parameters.duration(&CHUNK_MAX_AGE),
         };
         let patience =
@@ -147,13 +155,17 @@ impl Setup {
             embodiment: Arc::new(embodiment),
             settings,
             urdf: parameters::urdf(parameters)?,
+            startup_timeout: parameters.duration(&STARTUP_TIMEOUT),
         };
         Ok((setup, Client::new(parameters.text(&POLICY_URL), patience)?))
     }
 
-    pub fn controller(&self) -> Result<Controller> {
-        let mut controller = Controller::new(self.robot.clone(), (*self.embodiment).clone(), self.settings.clone())?;
-        self.urdf.iter().try_for_each(|urdf| controller.handle_description(urdf))?;
-        Ok(controller)
+    pub fn arbiter(&self) -> Result<Arbiter<UUID>> {
+        let (pack, embodiment) = (Arc::clone(&self.pack), Arc::clone(&self.embodiment));
+        let mut arbiter = Arbiter::new(pack, &self.robot, embodiment, self.settings.clone(), self.startup_timeout)?;
+        if let Some(urdf) = &self.urdf {
+            arbiter.handle_description(urdf.clone())?;
+        }
+        Ok(arbiter)
     }
 }

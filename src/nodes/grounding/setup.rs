@@ -1,5 +1,6 @@
 //! The grounding node's parameters.
 
+use gamma_execution::defaults;
 use gamma_grounding::outside;
 
 use crate::{
@@ -32,7 +33,7 @@ pub const RECORDED_TOPIC: Parameter = Parameter::text(
 pub const STATE_TIMEOUT: Parameter = Parameter {
     name: "state_timeout",
     kind: Kind::Seconds(0.0, 60.0),
-    default: "0.5",
+    default: defaults::STATE_TIMEOUT.text,
     description: "How long a window waits for the robot's state before it records a gap.",
 };
 pub const FRAME_TIMEOUT: Parameter = Parameter {

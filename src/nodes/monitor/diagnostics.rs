@@ -9,7 +9,7 @@ use r2r::diagnostic_msgs::msg::{DiagnosticStatus, KeyValue};
 
 use super::View;
 use crate::{
-    roles::REQUIRED,
+    conductor::REQUIRED,
     ros::{Level, Reporter},
 };
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use gamma_arm::control::NO_GOAL;
+use gamma_arm::control::Hold;
 use gamma_bank::Bank;
 use gamma_episode::{Directive, Episode, Health, Outcome};
 use gamma_harness::verdict::Gate;
@@ -86,7 +86,7 @@ impl Console {
             }
             Event::Gate(gate) if gate.episode == self.episode => say(format_args!("     {}", gate.verdict)),
             // Baton's primitives come one after another.
-            Event::Arm(status) if status.hold == NO_GOAL => {}
+            Event::Arm(status) if status.hold == Hold::NoGoal.to_string() => {}
             // The conductor's own holds have been shown.
             Event::Arm(status)
                 if (self.directive.subgoal.is_some() || status.is_latched) && status.to_string() != self.arm_shown =>

@@ -126,7 +126,7 @@ async fn drivers(
     streams.iter().for_each(|stream| show(stream.finding()));
     show(("joint names".into(), streams::joint_names(&streams, setup)));
     let fits = |urdf: String| {
-        setup.controller().and_then(|mut it| it.handle_description(&urdf)).map_err(|error| format!("{error:#}"))
+        setup.arbiter().and_then(|mut it| it.handle_description(urdf)).map_err(|error| format!("{error:#}"))
     };
     let description =
         urdf.ok_or_else(|| "nothing publishes it; start robot_state_publisher, or set `urdf`".into()).and_then(fits);

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use gamma_arm::{
     Joints, Kinematics,
+    control::Obstacle,
     embodiment::{Camera, Measured},
     primitive::{Effect, Fault, Primitive},
     robot::Hand,
@@ -18,13 +19,14 @@ use gamma_world::{
 
 /// Depth is the median of the pixels this near, as a sensor leaves holes.
 const PATCH_RADIUS: i64 = 2;
-/// In seconds.
+/// In seconds: an older depth image is refused.
 const DEPTH_MAX_AGE: f64 = 2.0;
 const UNDISTORTING_ROUNDS: usize = 20;
 
-pub struct Eyes {
+/// The two cameras, as their newest messages describe them.
+pub struct CameraModel {
     frame: FrameSpec,
-    /// The arm's, in the order of its measurements.
+    /// The arm's joints, in the order of its measurements.
     joints: Vec<String>,
     pub description: Option<String>,
     pub front: Option<CameraInfo>,
@@ -33,21 +35,21 @@ pub struct Eyes {
     pub depth: Option<Image>,
 }
 
-impl Eyes {
+impl CameraModel {
     pub fn new(frame: FrameSpec, joints: Vec<String>) -> Self {
         Self { frame, joints, description: None, front: None, wrist: None, depth: None }
     }
 
     /// Names an input that a primitive needs, and of which no message has come yet.
-    pub fn awaited_by(&self, primitive: &Primitive) -> Option<&'static str> {
-        let needs_front = matches!(primitive, Primitive::Locate(_) | Primitive::Check(_));
+    pub fn awaited_by(&self, primitive: &Primitive) -> Option<Obstacle> {
+        let needs_front = needs_depth(primitive);
         let needs_wrist = matches!(primitive, Primitive::Sight(_) | Primitive::Check(_));
         if needs_front && self.front.is_none() {
-            Some("the camera's CameraInfo")
+            Some(Obstacle::NoCameraInfo)
         } else if needs_wrist && self.wrist.is_none() {
-            Some("the wrist camera's CameraInfo")
+            Some(Obstacle::NoWristCameraInfo)
         } else if needs_front && self.depth.is_none() {
-            Some("the first depth image")
+            Some(Obstacle::NoDepth)
         } else {
             None
         }
@@ -105,7 +107,7 @@ impl Eyes {
         Ok((info, chain.hand(&Joints::from_vec(positions))))
     }
 
-    /// With the bytes of a pixel.
+    /// The depth image, if it is fit for use, and the bytes of one of its pixels.
     fn depth(&self, now: Stamp) -> Result<(&Image, usize)> {
         let depth = self.depth.as_ref().context("no depth image has come; check `depth_topic`")?;
         ensure!(
@@ -148,7 +150,12 @@ impl Eyes {
     }
 }
 
-/// In the optical frame, at a depth of 1. The distortion is OpenCV's, undone by iteration as `undistortPoints` does.
+/// Whether a primitive needs the front camera's depth.
+pub fn needs_depth(primitive: &Primitive) -> bool {
+    matches!(primitive, Primitive::Locate(_) | Primitive::Check(_))
+}
+
+/// A pixel's ray in the optical frame, at a depth of 1. The distortion is OpenCV's, undone by iteration as `undistortPoints` does.
 fn ray(CameraInfo { k, d, .. }: &CameraInfo, seen: Point) -> Vector {
     let [k1, k2, p1, p2, k3, k4, k5, k6] = std::array::from_fn(|at| d.get(at).copied().unwrap_or(0.0));
     let (u, v) = ((f64::from(seen.col) - k[2]) / k[0], (f64::from(seen.row) - k[5]) / k[4]);

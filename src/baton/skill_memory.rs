@@ -10,18 +10,18 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct SkillMemory {
     /// Oldest first. They are numbered from 1.
     pub attempts: Vec<Attempt>,
 }
 
-impl Memory {
-    /// Each with its attempt's number.
+impl SkillMemory {
+    /// Every lesson, with its attempt's number.
     pub fn lessons(&self) -> impl Iterator<Item = (usize, &Lesson)> {
         (1..).zip(&self.attempts).flat_map(|(number, it)| it.lessons.iter().map(move |lesson| (number, lesson)))
     }
 
-    /// Those in use, oldest first.
+    /// A subtask's rivals that have not been retired, oldest first.
     pub fn rivals(&self, of: &str) -> Vec<&Rival> {
         self.lessons().fold(vec![], |mut rivals, (_, lesson)| {
             match lesson {
@@ -80,7 +80,7 @@ impl Memory {
     }
 }
 
-impl fmt::Display for Memory {
+impl fmt::Display for SkillMemory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (subject, lessons) in self.by_subject() {
             writeln!(f, "{}", subject.iter().map(|it| it.as_str()).collect::<Vec<_>>().join("  ->  "))?;
