@@ -5,20 +5,21 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from replays import looped
 from rig.arm import driven, swing
 from rig.client import result_of
 from rig.defects import PLANTERS, Bed, is_found
 from rig.episodes import RECORDINGS, recording, resized
 from rig.graph import wait_for
 from rig.records import audit, record, write_reference
+from rig.scene import repeating
 
 DEFECTS_OF_A_KIND = 10
+# An instruction may ask for 100 repeats, which then take 30 minutes.
+REPEAT_SECONDS = 18
 
 
 def defects(scratch: Path) -> dict[str, float]:
@@ -47,19 +48,32 @@ def timed(bag: Path) -> tuple[float, float]:
     return time.perf_counter() - began, int(run.stderr.split()[-1]) / 1000
 
 
+def measured(name: str, bag: Path) -> dict[str, float]:
+    took, peak = map(statistics.median, zip(*(timed(bag) for _ in range(9)), strict=True))
+    found = audit(bag)
+    assert found["divergence"] is None
+    figures = {
+        "ticks": found["ticks"],
+        "lines": len(found["bank"]),
+        "bag_mb": sum(file.stat().st_size for file in bag.iterdir()) / 1e6,
+        "ms": 1000 * took,
+        "times_real_time": found["seconds"] / took,
+        "peak_mb": peak,
+    }
+    return {f"{name}_{key}": value for key, value in figures.items()}
+
+
 def speed(scratch: Path) -> dict[str, float]:
-    """The whole command, on a recording of 20 s, and on ten of them end to end with ten times the picks to make."""
-    usual = recording("pick_and_place")
-    seconds = (usual.records[-1].stamp - usual.records[0].stamp) / 1e9
-    long = replace(usual, instruction=usual.instruction.replace("two times", "20 times"))
-    figures: dict[str, float] = {}
-    for name, episode in {"usual": usual, "long": long.with_records(looped(usual, 10 * seconds / 60))}.items():
-        bag = record(episode, scratch / name)
-        took, peak = map(statistics.median, zip(*(timed(bag) for _ in range(9)), strict=True))
-        found = audit(bag)
-        figures |= {f"{name}_ticks": found["ticks"], f"{name}_lines": len(found["bank"]), f"{name}_ms": 1000 * took}
-        figures |= {f"{name}_times_real_time": found["seconds"] / took, f"{name}_peak_mb": peak}
-    return figures | {f"{it}_growth": figures[f"long_{it}"] / figures[f"usual_{it}"] for it in ("ms", "peak_mb")}
+    """The whole command, on a recording of 20 s, and on a drawn scene for 3 and for 30 minutes.
+
+    The drawn frames are small, so they hide little of what grows faster. The plan grows with the run, as the bank does.
+    """
+    figures = measured("usual", record(recording("pick_and_place"), scratch / "usual"))
+    for name, minutes in (("short", 3), ("long", 30)):
+        episode = repeating(scratch / f"{name}_pack", minutes * 60 // REPEAT_SECONDS, REPEAT_SECONDS)
+        figures |= measured(name, record(episode, scratch / name))
+    growth = {f"{it}_growth": figures[f"long_{it}"] / figures[f"short_{it}"] for it in ("bag_mb", "ms", "peak_mb")}
+    return figures | growth
 
 
 def size(scratch: Path) -> dict[str, float]:

@@ -3,6 +3,9 @@
 import json
 import random
 import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -10,6 +13,7 @@ import pytest
 from rig.defects import PLANTERS, Bed, frozen_arm, is_found, wrong_point
 from rig.episodes import CAMERA, RECORDINGS, ROOT, assert_refused, gamma, recording
 from rig.records import ORACLE, Run, audit, record, write_reference
+from rig.scene import repeating
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
@@ -48,7 +52,9 @@ def swap(items, at):
 
 
 @pytest.mark.parametrize("edit", [reword, list.pop, swap])
-@pytest.mark.parametrize(("topic", "field"), [("bank", "lines"), ("verdicts", "verdicts"), ("verdicts", "admitted")])
+@pytest.mark.parametrize(
+    ("topic", "field"), [("new_lines", "lines"), ("bank", "lines"), ("verdicts", "verdicts"), ("verdicts", "admitted")]
+)
 def test_a_changed_removed_or_reordered_line_or_verdict_is_found_at_its_tick(recorded, tmp_path, topic, field, edit):
     run = Run.read(recorded("demo"))
     message = next(it for it in run.on(topic) if len(getattr(it, field)) > 1)
@@ -56,7 +62,7 @@ def test_a_changed_removed_or_reordered_line_or_verdict_is_found_at_its_tick(rec
     assert audit(run.write(tmp_path / "bag"))["divergence"]["seq"] == message.tick.seq
 
 
-@pytest.mark.parametrize("topic", ["window", "claims", "verdicts", "bank", "proposal", "decision"])
+@pytest.mark.parametrize("topic", ["window", "claims", "verdicts", "new_lines", "proposal", "decision"])
 def test_a_missing_doubled_or_swapped_message_is_found_at_its_tick(recorded, tmp_path, topic):
     run = Run.read(recorded("button_unmask"))
     places = [at for at, it in enumerate(run.records) if it.topic == f"/gamma/{topic}"]
@@ -77,8 +83,11 @@ def test_a_changed_ruling_on_a_subgoal_and_a_missing_last_tick_are_found(recorde
     last = run.on("decision")[-1].tick
     shorter = [it for it in run.records if getattr(it.message, "tick", None) != last]
     assert audit(replace(run, records=shorter).write(tmp_path / "short"))["divergence"]["seq"] == last.seq
-    run.on("decision")[2].verdict[0].reason = "trust me"
-    assert "trust me" in audit(run.write(tmp_path / "changed"))["divergence"]["what"]
+    verdict = run.on("decision")[2].verdict[0]
+    verdict.reason = "in other words"
+    assert audit(run.write(tmp_path / "reworded"))["divergence"] is None
+    verdict.kind = verdict.KIND_DEFER
+    assert "in other words" in audit(run.write(tmp_path / "changed"))["divergence"]["what"]
 
 
 @pytest.mark.parametrize("harm", [lambda data, at: data[:at], lambda data, at: data[:at] + b"\0" * 9 + data[at + 9 :]])
@@ -94,21 +103,86 @@ def test_a_cut_or_damaged_bag_is_audited_up_to_there_with_a_warning(recorded, tm
 def test_what_is_no_record_or_is_of_a_newer_format_is_refused(recorded, tmp_path):
     assert_refused(gamma("audit", ROOT / "test/data/repick.mcap"), "no record of gamma's", "gamma replay --out")
     data = next(recorded("demo").glob("*.mcap")).read_bytes()
-    (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0002", b"format_version\1\0\0\0009", 1))
+    (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0003", b"format_version\1\0\0\0009", 1))
     assert_refused(gamma("audit", tmp_path / "newer.mcap"), "it has format 9", "upgrade gamma")
     assert_refused(gamma("audit", recorded("demo"), "--report", tmp_path / "newer.mcap"), "exists")
 
 
-def test_a_bag_of_format_1_opens_whole():
-    found = audit(ROOT / "test/data/bag_format_1")
-    assert (found["warning"], found["outcome"], found["mark"]["note"]) == (None, "completed", "as told")
-    assert (found["ticks"], len(found["bank"]), found["bank"][-1]) == (34, 15, "completed: lift the cup at <96, 168>")
+RELEASED = ROOT / "test/data/release_6da896f"
 
 
-def test_a_bag_of_format_2_opens_whole():
-    found = audit(ROOT / "test/data/bag_format_2")
-    assert (found["warning"], found["outcome"]) == (None, "completed")
-    assert "completed: lift the cup at <96, 168>" in found["bank"][-2:]
+@pytest.mark.parametrize("bank", sorted(RELEASED.glob("*.bank.txt")), ids=lambda it: it.name)
+def test_what_the_last_release_recorded_is_whole_with_its_bank_and_has_a_report(tmp_path, bank):
+    run = gamma("audit", RELEASED / bank.name.partition(".")[0], "--json", "--report", tmp_path / "report.html")
+    found = json.loads(run.stdout)
+    assert (run.returncode, found["warning"], found["bank"]) == (0, None, bank.read_text().splitlines())
+    assert (tmp_path / "report.html").read_text().count('class="tick"') == found["ticks"]
+
+
+@pytest.mark.parametrize(("version", "ticks", "note"), [(1, 34, "as told"), (2, 34, None), (3, 34, None)])
+def test_a_bag_of_each_format_opens_whole_and_so_does_its_copy_in_sqlite(tmp_path, version, ticks, note):
+    bag = ROOT / f"test/data/bag_format_{version}"
+    for path in bag, Run.read(bag).write(tmp_path / "copy", "SQLITE3"):
+        found = audit(path)
+        assert (found["divergence"], found["warning"], found["outcome"]) == (None, None, "completed")
+        assert (found["ticks"], found["mark"] and found["mark"]["note"]) == (ticks, note)
+        assert "completed: lift the cup at <96, 168>" in found["bank"][-2:]
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_copy_with_no_definitions_as_humble_writes_it_opens_whole(tmp_path, version):
+    bag = ROOT / f"test/data/bag_format_{version}"
+    copy = Run.read(bag).write(tmp_path / "copy", "SQLITE3")
+    with closing(sqlite3.connect(next(copy.glob("*.db3")))) as file:
+        file.execute("DROP TABLE message_definitions")
+    assert audit(copy) == audit(bag) | {"bag": str(copy)}
+
+
+def test_under_other_rules_a_difference_is_shown_as_a_what_if_and_the_exit_code_stays_0(recorded, tmp_path):
+    """A hand that stays high stands in for a harness that asks more of a press."""
+    run = Run.read(recorded("button_unmask"))
+    for sample in (sample for window in run.on("window") for sample in window.robot):
+        sample.hand[0].position.z += 0.1
+    same = gamma("audit", run.write(tmp_path / "same"))
+    assert (same.returncode, "Divergent at execution tick" in same.stdout) == (1, True)
+
+    harness = next(it for it in run.on("setup") if it.node == "harness")
+    today, harness.rules = harness.rules, "earlier"
+    other = gamma("audit", run.write(tmp_path / "other"), "--report", tmp_path / "report.html")
+    assert (other.returncode, "Divergent" in other.stdout) == (0, False)
+    assert "That is a what-if, and no damage" in other.stdout
+    assert "- completed: press the button" in other.stdout.partition("What if today's rules had judged it:")[2]
+    assert "Under today's rules, the record has" in (tmp_path / "report.html").read_text()
+    rules = audit(tmp_path / "other")["rules"]
+    assert (rules["recorded"], rules["today"], rules["are_the_same"]) == ("earlier", today, False)
+    assert rules["what_if"]["difference"]["first_changed_subgoal"]["seq"] == rules["what_if"]["seq"]
+
+
+def test_a_record_whose_pack_todays_rules_refuse_is_still_checked_for_damage(recorded, tmp_path):
+    run = Run.read(recorded("button_unmask"))
+    harness = next(it for it in run.on("setup") if it.node == "harness")
+    next(it for it in harness.pack if it.name.endswith(".jinja")).value = "{{ a_variable_that_is_gone }}"
+    assert_refused(gamma("audit", run.write(tmp_path / "same")), "its pack cannot be read")
+    harness.rules = "earlier"
+    found = audit(run.write(tmp_path / "other"), "--report", tmp_path / "report.html")
+    assert (found["divergence"], found["bank"]) == (None, audit(recorded("button_unmask"))["bank"])
+    assert "its pack cannot be read" in found["rules"]["what_if"]["what"]
+    assert audit(tmp_path / "other", "--pack", "robomme")["what_if"]["difference"]["changes"] == []
+    run.on("new_lines")[0].lines[0].entry.text += "."
+    assert audit(run.write(tmp_path / "edited"))["divergence"]["seq"] == 0
+
+
+def test_a_tick_takes_no_more_room_late_in_a_long_run_than_in_a_short_one(tmp_path):
+    largest = []
+    for repeats in (6, 60):
+        episode = repeating(tmp_path / f"pack_{repeats}", repeats, seconds=6)
+        run = Run.read(record(episode, tmp_path / f"bag_{repeats}"))
+        assert run.on("decision")[-1].subgoal[0].text == "all tasks completed"
+        sizes = Counter()
+        for message in (it.message for it in run.records if it.topic != "/gamma/bank" and hasattr(it.message, "tick")):
+            sizes[message.tick.seq] += len(run.types.serialize_cdr(message, message.__msgtype__))
+        largest.append(max(sizes.values()))
+    assert largest[1] < 1.1 * largest[0]
 
 
 def test_a_reference_as_people_type_it_gives_the_same_or_names_its_line(recorded, tmp_path):

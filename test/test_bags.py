@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from rig.episodes import CAMERA, SECOND, header, read_bag, write_bag
+from rig.episodes import CAMERA, SECOND, header, write_bag
+from rig.records import Run
 
 STORAGES = {"MCAP": "mcap", "SQLITE3": "db3"}
 
@@ -85,7 +86,9 @@ def test_a_camera_that_sets_no_stamps_is_told_to(demo, tmp_path):
 
 def test_a_run_written_as_a_bag_is_read_by_rosbags_and_replays_the_same(demo, demo_ticks, tmp_path):
     demo.replay(tmp_path / "in", "--out", tmp_path / "out")
-    banks = [record.message for record in read_bag(tmp_path / "out") if record.topic == "/gamma/bank"]
-    assert [bank.tick.seq for bank in banks] == list(range(len(demo_ticks)))
-    assert [line.entry.text for line in banks[-1].lines] == [line for tick in demo_ticks for line in tick["wrote"]]
+    written = Run.read(tmp_path / "out")
+    new_lines = [(it.tick.seq, [line.entry.text for line in it.lines]) for it in written.on("new_lines")]
+    assert new_lines == [(seq, tick["wrote"]) for seq, tick in enumerate(demo_ticks)]
+    (bank,) = written.on("bank")
+    assert [line.entry.text for line in bank.lines] == [line for tick in demo_ticks for line in tick["wrote"]]
     assert demo.replay(tmp_path / "out") == demo_ticks

@@ -4,11 +4,12 @@ import hashlib
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 from action_msgs.msg import GoalStatus
 from gamma_ros.action import ExecuteSubgoal
-from gamma_ros.msg import Bank, Decision, Directive, Episode, Verdicts, Window
+from gamma_ros.msg import Bank, Decision, Directive, Episode, NewLines, Verdicts, Window
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 from rclpy.action import ActionServer
@@ -19,6 +20,7 @@ from std_srvs.srv import Trigger
 from rig.client import result_of
 from rig.episodes import CAMERA, SECOND, recording, subgoal_changes
 from rig.graph import wait_for
+from rig.records import audit
 from rig.scene import cups
 
 STAGES = {"window": Window, "verdicts": Verdicts, "bank": Bank, "decision": Decision, "subgoal": Directive}
@@ -26,6 +28,18 @@ STAGES = {"window": Window, "verdicts": Verdicts, "bank": Bank, "decision": Deci
 
 def written(ticks):
     return [line for tick in ticks for line in tick["wrote"]]
+
+
+def as_published(bag, stage):
+    """A bag's messages of one stage. It holds only each tick's new lines, where the live topic has the whole bank."""
+    topic, kind = ("new_lines", NewLines) if stage == "bank" else (stage, STAGES[stage])
+    with AnyReader([bag]) as reader:
+        (connection,) = (it for it in reader.connections if it.topic == f"/gamma/{topic}")
+        messages = [deserialize_message(bytes(data), kind) for _, _, data in reader.messages([connection])]
+    if stage != "bank":
+        return messages
+    banks = accumulate(list(it.lines) for it in messages)
+    return [Bank(tick=it.tick, lines=lines) for it, lines in zip(messages, banks, strict=True)]
 
 
 def test_a_client_sends_a_goal_publishes_frames_and_reads_the_bank(start_graph, demo, demo_ticks):
@@ -53,7 +67,7 @@ def test_a_client_sends_a_goal_publishes_frames_and_reads_the_bank(start_graph, 
     with next(bag.glob("*.mcap")).open("rb") as file:
         reader = make_reader(file, decoder_factories=[DecoderFactory()])
         recorded = [it.decoded_message for it in reader.iter_decoded_messages(topics=["/gamma/bank"])]
-    assert [line.hash for line in recorded[episode.ticks - 1].lines] == chain[1:]
+    assert [[line.hash for line in it.lines] for it in recorded] == [chain[1:]]
     assert demo.replay(bag)[: episode.ticks] == demo_ticks[: episode.ticks]
 
 
@@ -67,15 +81,12 @@ def test_the_live_graph_with_random_delays_equals_a_replay(start_graph, tmp_path
         wait_for(lambda: all(it and it[-1].tick.seq + 1 >= result.ticks for it in heard.values()), "the last tick")
 
     episode.replay(tmp_path / "in", "--out", tmp_path / "out")
-    with AnyReader([tmp_path / "out"]) as bag:
-        for stage, messages in heard.items():
-            (connection,) = (it for it in bag.connections if it.topic == f"/gamma/{stage}")
-            replayed = [deserialize_message(bytes(data), STAGES[stage]) for _, _, data in bag.messages([connection])]
-            lived = [message for message in messages if message.tick.end.sec]
-            for message in lived:
-                message.tick.episode = "replay"
-            assert len(lived) >= result.ticks
-            assert lived[: result.ticks] == replayed[: result.ticks], stage
+    for stage, messages in heard.items():
+        lived = [message for message in messages if message.tick.end.sec]
+        for message in lived:
+            message.tick.episode = "replay"
+        assert len(lived) >= result.ticks
+        assert lived[: result.ticks] == as_published(tmp_path / "out", stage)[: result.ticks], stage
 
 
 def test_an_executor_gets_each_verified_subgoal_once(start_graph, demo, demo_ticks):
@@ -92,9 +103,10 @@ def test_an_executor_gets_each_verified_subgoal_once(start_graph, demo, demo_tic
     assert goals == [text for _, text in subgoal_changes(demo_ticks)][:-1]
 
 
-def test_the_operator_ends_the_demonstration(start_graph, demo, demo_ticks):
-    start = demo.on(CAMERA)[0].stamp + round(demo.execution_start * SECOND)
-    with start_graph(frame_timeout=60) as (_, client):
+def test_the_operator_ends_the_demonstration_and_every_tick_ends_at_a_frames_time(start_graph, demo, demo_ticks):
+    first = demo.on(CAMERA)[0].stamp
+    start = first + round(demo.execution_start * SECOND)
+    with start_graph(frame_timeout=60) as (graph, client):
         episodes, directives = client.listen(Episode, "gamma/episode"), client.listen(Directive, "gamma/subgoal")
         client.connect(demo)
         assert not client.call(Trigger, "gamma/start_execution").success
@@ -108,6 +120,11 @@ def test_the_operator_ends_the_demonstration(start_graph, demo, demo_ticks):
         client.play([record for record in demo.records if start <= record.stamp < start + SECOND], rate=1)
         (subgoal,) = wait_for(lambda: directives[-1].subgoal, "a subgoal")
     assert subgoal.text == subgoal_changes(demo_ticks)[0][1]
+    (bag,) = graph.bag_folder.iterdir()
+    ends = [it.tick.end.sec * SECOND + it.tick.end.nanosec for it in as_published(bag, "window")]
+    assert ends == sorted(ends)
+    assert first <= ends[0] < start <= ends[-1] <= start + SECOND
+    assert [note for note in audit(bag)["notes"] if note["kind"] == "time"] == []
 
 
 def test_a_step_that_the_operator_confirms_is_completed_live_and_in_the_replay(start_graph, cups_pack):

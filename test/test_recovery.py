@@ -177,18 +177,36 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
     bag = recorded("repick")
     with live(tmp_path, **UNHURRIED, recorded_topic="recorded/gamma/window") as (graph, client):
         new, old = client.listen(Window, "gamma/window"), client.listen(Window, "recorded/gamma/window", RELIABLE)
-        clock = client.listen(Clock, "/clock", RELIABLE)
+        clock, banks = client.listen(Clock, "/clock", RELIABLE), client.listen(Bank, "recorded/gamma/bank", RELIABLE)
         run = gamma("play", bag, "--namespace", graph.namespace, "--rate", 4)
         assert run.returncode == 0, run.stderr
     assert {it.tick.episode for it in old} == {"replay"}
     (episode,) = {it.tick.episode for it in new}
     assert [text for _, text in stored_lines(graph.bank_file, episode)] == audit(bag)["bank"]
+    lines = Run.read(bag).on("bank")[0].lines
+    for bank in banks:
+        assert [line.hash for line in bank.lines] == [line.hash for line in lines if line.seq <= bank.tick.seq]
+    assert len({len(bank.lines) for bank in banks}) > 2
     samples = [[list(sample.gripper_width) for sample in it.robot] for it in new[:-1]]
     assert (
         samples
         == [[list(sample.gripper_width) for sample in it.robot] for it in Run.read(bag).on("window")][: len(samples)]
     )
     assert clock[-1].clock.sec >= new[-2].tick.end.sec > clock[0].clock.sec
+
+
+def test_a_record_of_format_1_is_played_in_todays_messages(tmp_path, cups_pack):
+    bag = ROOT / "test/data/bag_format_1"
+    parameters = {"pack": str(cups_pack), "recorded_topic": "recorded/gamma/window"}
+    with live(tmp_path, **UNHURRIED, **parameters) as (graph, client):
+        windows = client.listen(Window, "recorded/gamma/window", RELIABLE)
+        directives = client.listen(Directive, "recorded/gamma/subgoal", RELIABLE)
+        run = gamma("play", bag, "--namespace", graph.namespace, "--rate", 4)
+        assert run.returncode == 0, run.stderr
+        wait_for(lambda: any(it.subgoal for it in directives), "a recorded subgoal")
+    stored = Run.read(bag).on("window")
+    assert len(windows) > 10
+    assert [len(it.tracks) for it in windows] == [len(it.tracks) for it in stored[: len(windows)]]
 
 
 def test_a_bag_is_never_played_into_a_graph_that_has_an_executor(start_arm):

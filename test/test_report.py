@@ -70,8 +70,9 @@ def test_it_opens_at_the_defect_and_a_click_on_a_line_shows_its_evidence(recorde
 def test_text_from_an_instruction_or_a_model_stays_text(recorded, tmp_path):
     markup = """</script><!--<script><img id="injected" src=x onerror="window.failure = 1">&amp;{{ 7 * 7 }}"""
     run = Run.read(recorded("button_unmask"))
-    for window, claims, bank in zip(run.on("window"), run.on("claims"), run.on("bank"), strict=True):
-        window.instruction = claims.raw_answer = bank.lines[0].entry.text = markup
+    for window, claims in zip(run.on("window"), run.on("claims"), strict=True):
+        window.instruction = claims.raw_answer = markup
+    run.on("new_lines")[0].lines[0].entry.text = markup
     audit(run.write(tmp_path / "bag"), "--report", tmp_path / "report.html")
     script = 'return [all("#injected").length, texts("h1")[0], texts("#verdicts pre")[0], texts("#bank li")[0]];'
     assert in_browser(tmp_path / "report.html", script) == [0, markup, markup, f"0{markup}"]

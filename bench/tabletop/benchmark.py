@@ -28,7 +28,7 @@ ROWS = {
     "baseline_success": Row("robomme", False, 30),
     "words_baseline_success": Row("pi05_droid", False, 15),
 }
-# No seed from here on has trained or tuned anything.
+# No seed from here on has trained anything. A loss on seed 1003 led to a mend of the executor.
 FIRST_SEED = 1000
 
 

@@ -1,4 +1,4 @@
-//! The models as back ends of the pipeline. A program links libtorch only if it names this crate.
+//! The models as detectors and agents. A program links libtorch only if it names this crate.
 
 mod compact;
 mod qwen;

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
-from .episodes import CAMERA, SECOND, Episode, Pixels, Record, raw
+from .episodes import CAMERA, SECOND, Episode, Pixels, Record, compressed, gamma, header, raw
 
 RATE = 10
 # Back to front: a side in pixels, and a colour.
@@ -99,3 +100,26 @@ def swinging(folder: Path) -> Episode:
         stamp = 1000 * SECOND + frame * SECOND // RATE
         records.append(Record(stamp, CAMERA, raw(stamp, scene.draw())))
     return Episode(records, str(folder), "catch the block on its second pass")
+
+
+def repeating(folder: Path, repeats: int, seconds: int) -> Episode:
+    """With the starter pack, made in `folder`: the red block goes on the plate again and again, once in `seconds`.
+
+    Meanwhile the green block goes to and fro, so that the bank gains a line about every second.
+    """
+    gamma("pack", "new", folder)
+    scene, frames = Scene(), []
+    for frame in range(seconds * RATE):
+        # The red block leaves the plate for 3 s, and the green one moves for 1 s in every 3.
+        away = math.sin(math.pi * min(1, max(0, frame - RATE) / (3 * RATE)))
+        leg, moved = divmod(frame, 3 * RATE)
+        share = min(1, moved / RATE)
+        green = 100 + 150 * (1 - share if leg % 2 else share)
+        scene.places = {"plate": PLATE, "green": (green, 100.0), "red": (PLATE[0] - 200 * away, PLATE[1])}
+        frames.append(compressed(0, scene.draw(), "png"))
+    stamps = range(1000 * SECOND, (1000 + repeats * seconds + 1) * SECOND, SECOND // RATE)
+    records = [
+        Record(stamp, CAMERA, replace(frames[number % len(frames)], header=header(stamp)))
+        for number, stamp in enumerate(stamps)
+    ]
+    return Episode(records, str(folder), f"put the red block on the plate {repeats} times")

@@ -6,6 +6,7 @@ mod bench;
 mod handling;
 mod known_mistakes;
 mod packs;
+mod predicates;
 mod properties;
 mod recovery;
 mod strokes;
