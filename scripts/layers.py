@@ -95,10 +95,11 @@ class Crate:
 def between_siblings(imports: Graph) -> Graph:
     """A folder counts as one module beside the others of its parent. A parent and its children count as one."""
     graph: Graph = {}
-    for user, used in ((user, used) for user in imports for used in imports[user]):
-        depth = next((at for at, (a, b) in enumerate(zip(user, used, strict=False)) if a != b), None)
-        if depth is not None:
-            graph.setdefault(user[: depth + 1], set()).add(used[: depth + 1])
+    for user, uses in imports.items():
+        for used in uses:
+            depth = next((at for at, (a, b) in enumerate(zip(user, used, strict=False)) if a != b), None)
+            if depth is not None:
+                graph.setdefault(user[: depth + 1], set()).add(used[: depth + 1])
     return graph
 
 

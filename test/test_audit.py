@@ -119,7 +119,7 @@ def test_what_the_last_release_recorded_is_whole_with_its_bank_and_has_a_report(
     assert (tmp_path / "report.html").read_text().count('class="tick"') == found["ticks"]
 
 
-@pytest.mark.parametrize(("version", "ticks", "note"), [(1, 34, "as told"), (2, 34, None), (3, 34, None)])
+@pytest.mark.parametrize(("version", "ticks", "note"), [(1, 34, "as told"), (2, 37, None), (3, 37, None)])
 def test_a_bag_of_each_format_opens_whole_and_so_does_its_copy_in_sqlite(tmp_path, version, ticks, note):
     bag = ROOT / f"test/data/bag_format_{version}"
     for path in bag, Run.read(bag).write(tmp_path / "copy", "SQLITE3"):

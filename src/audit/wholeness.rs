@@ -135,14 +135,22 @@ impl Wholeness {
 
     /// Each verdict is on a claim that was made or a line that was raised, and the deferred claims are carried on.
     fn check_claims(&mut self, TickRecord { claims, verdicts, decision, .. }: &TickRecord) -> Checked {
-        let heard = || claims.claims.iter().chain(self.deferred.iter().map(|it| &it.claim)).map(|claim| &claim.text);
-        let raised = || verdicts.admitted.iter().filter(|line| line.source != Source::Writer).map(|line| &line.text);
-        if let Some(stray) = verdicts.verdicts.iter().find(|it| !heard().chain(raised()).any(|text| *text == it.claim))
-        {
+        // A claim that is made again while it waits is heard once. Two that only read alike are heard apart.
+        let mut heard = vec![];
+        for claim in self.deferred.iter().map(|it| &it.claim).chain(&claims.claims) {
+            if !heard.contains(&claim) {
+                heard.push(claim);
+            }
+        }
+        let raised = verdicts.admitted.iter().filter(|line| line.source != Source::Writer).map(|line| &line.text);
+        let texts: Vec<&String> = heard.iter().map(|claim| &claim.text).chain(raised).collect();
+        if let Some(stray) = verdicts.verdicts.iter().find(|it| !texts.contains(&&it.claim)) {
             return Err(format!("the verdict \"{stray}\" is on nothing that was claimed"));
         }
-        if let Some(unheard) = heard().find(|text| verdicts.verdicts.iter().all(|it| it.claim != **text)) {
-            return Err(format!("the claim \"{unheard}\" has no verdict"));
+        let mut unmatched: Vec<&Verdict> = verdicts.verdicts.iter().collect();
+        for text in texts {
+            let at = unmatched.iter().position(|verdict| verdict.claim == *text);
+            unmatched.swap_remove(at.ok_or_else(|| format!("the claim \"{text}\" has no verdict"))?);
         }
         let deferrals = verdicts.verdicts.iter().filter(|it| it.kind == VerdictKind::Defer).map(|it| &it.claim);
         if deferrals.ne(decision.state.deferred.iter().map(|it| &it.claim.text)) {

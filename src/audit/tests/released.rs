@@ -78,8 +78,8 @@ fn each_is_whole_with_its_bank_whatever_the_rules() {
 }
 
 #[test]
-fn the_bags_of_formats_1_and_2_are_whole_whatever_the_rules() {
-    for (name, lines) in [("bag_format_1", 15), ("bag_format_2", 15)] {
+fn the_bag_of_each_format_is_whole_whatever_the_rules() {
+    for (name, lines) in [("bag_format_1", 15), ("bag_format_2", 16), ("bag_format_3", 16)] {
         for changes in [NONE, BOTH] {
             let run = changes.audit(&data(name));
             assert!(run.divergence.is_none() && run.warning.is_none(), "{name}: {:?}", run.divergence);

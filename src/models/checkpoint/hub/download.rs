@@ -17,6 +17,11 @@ use super::{
     http::{Client, Failure, Method, PAUSES},
 };
 
+const BUFFER_BYTES: usize = 1 << 16;
+/// A wrong checksum may be the fault of an old partial file, so there is a second round from the first byte.
+const ROUNDS: usize = 2;
+const PARTIAL_CONTENT: u16 = 206;
+
 pub struct Download<'a> {
     pub client: &'a Client,
     pub commit: &'a Commit,

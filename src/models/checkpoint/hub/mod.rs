@@ -21,10 +21,6 @@ use settings::Settings;
 const BRANCH: &str = "main";
 /// Smaller files come too fast to report on.
 const REPORTED_BYTES: u64 = 1 << 20;
-const BUFFER_BYTES: usize = 1 << 16;
-/// A wrong checksum may be the fault of an old partial file, so there is a second round from the first byte.
-const ROUNDS: usize = 2;
-const PARTIAL_CONTENT: u16 = 206;
 
 pub fn is_hub_name(name: &str) -> bool {
     let is_part = |part: &str| {
