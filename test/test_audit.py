@@ -141,8 +141,8 @@ def test_a_copy_with_no_definitions_as_humble_writes_it_opens_whole(tmp_path, ve
 def test_under_other_rules_a_difference_is_shown_as_a_what_if_and_the_exit_code_stays_0(recorded, tmp_path):
     """A hand that stays high stands in for a harness that asks more of a press."""
     run = Run.read(recorded("button_unmask"))
-    for sample in (sample for window in run.on("window") for sample in window.robot):
-        sample.hand[0].position.z += 0.1
+    for hand in (hand for window in run.on("window") for sample in window.robot for hand in sample.hand):
+        hand.position.z += 0.1
     same = gamma("audit", run.write(tmp_path / "same"))
     assert (same.returncode, "Divergent at execution tick" in same.stdout) == (1, True)
 
@@ -174,7 +174,7 @@ def test_a_record_whose_pack_todays_rules_refuse_is_still_checked_for_damage(rec
 
 def test_a_tick_takes_no_more_room_late_in_a_long_run_than_in_a_short_one(tmp_path):
     largest = []
-    for repeats in (6, 60):
+    for repeats in (12, 60):
         episode = repeating(tmp_path / f"pack_{repeats}", repeats, seconds=6)
         run = Run.read(record(episode, tmp_path / f"bag_{repeats}"))
         assert run.on("decision")[-1].subgoal[0].text == "all tasks completed"

@@ -17,13 +17,24 @@ fn all<M: Message>(bag: &Bag, topic: &topics::Topic<M>) -> Result<Vec<M>> {
     Ok(messages)
 }
 
+fn bank_after_each_tick(bag: &Bag) -> Result<Vec<Bank>> {
+    let mut bank = Bank::default();
+    let mut banks = vec![];
+    for new_lines in all(bag, &topics::NEW_LINES)? {
+        bank.extend(new_lines);
+        banks.push(bank.clone());
+    }
+    Ok(banks)
+}
+
 /// The ticks of a short run on which the bank grew, side by side.
 pub fn picture(path: &Path) -> Result<Frame> {
     let bag = Bag::open(path)?;
     let images: Vec<CompressedImage> = all(&bag, &topics::RECORDED_CAMERA)?;
-    let (windows, banks): (Vec<Window>, Vec<Bank>) = (all(&bag, &topics::WINDOW)?, all(&bag, &topics::BANK)?);
-    let (verdicts, decisions): (Vec<Verdicts>, Vec<Decision>) =
-        (all(&bag, &topics::VERDICTS)?, all(&bag, &topics::DECISION)?);
+    let windows: Vec<Window> = all(&bag, &topics::WINDOW)?;
+    let banks = bank_after_each_tick(&bag)?;
+    let verdicts: Vec<Verdicts> = all(&bag, &topics::VERDICTS)?;
+    let decisions: Vec<Decision> = all(&bag, &topics::DECISION)?;
     let ticks = windows.iter().zip(&banks).zip(verdicts.iter().zip(&decisions));
     let eventful: Vec<_> = ticks.filter(|((_, bank), _)| !bank.new_lines().is_empty()).collect();
     ensure!(!eventful.is_empty(), "{} holds no tick that wrote a line", path.display());
