@@ -178,6 +178,9 @@ def test_a_tick_takes_no_more_room_late_in_a_long_run_than_in_a_short_one(tmp_pa
         episode = repeating(tmp_path / f"pack_{repeats}", repeats, seconds=6)
         run = Run.read(record(episode, tmp_path / f"bag_{repeats}"))
         assert run.on("decision")[-1].subgoal[0].text == "all tasks completed"
+        # A window lists the passes over the plate so far, up to a fixed 256.
+        for window in run.on("window"):
+            window.passes = []
         sizes = Counter()
         for message in (it.message for it in run.records if it.topic != "/gamma/bank" and hasattr(it.message, "tick")):
             sizes[message.tick.seq] += len(run.types.serialize_cdr(message, message.__msgtype__))

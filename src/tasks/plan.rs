@@ -23,12 +23,13 @@ pub struct Agenda {
     pub remaining: Arc<[Subgoal]>,
 }
 
-fn drafts(pack: &Pack, task: &Task, beliefs: &Arc<Beliefs>) -> Result<Vec<Draft>, PlanError> {
+/// Every step of the task, completed or not.
+pub(crate) fn drafts(pack: &Pack, task: &Task, bank: &BankView) -> Result<Vec<Draft>, PlanError> {
     Ok(match task {
         Task::Joined(tasks) => {
             let mut joined: Vec<Draft> = vec![];
             for task in tasks {
-                let next = drafts(pack, task, beliefs)?;
+                let next = drafts(pack, task, bank)?;
                 // "Pick up the cup, then put the cup on the plate" picks it up once.
                 let is_begun = next.len() > 1 && joined.last() == next.first();
                 joined.extend(next.into_iter().skip(usize::from(is_begun)));
@@ -39,10 +40,7 @@ fn drafts(pack: &Pack, task: &Task, beliefs: &Arc<Beliefs>) -> Result<Vec<Draft>
             steps.iter().map(|(sentence, fillers)| fixed(&Slots::new(), sentence, fillers)).collect()
         }
         Task::Listed { index, slots } => match &pack.spec().tasks[*index] {
-            spec @ TaskSpec { script: Some(script), .. } => {
-                let bank = BankView::new(pack.spec(), pack.classes(), beliefs);
-                pack.script(script).run(spec, slots, bank)?
-            }
+            spec @ TaskSpec { script: Some(script), .. } => pack.script(script).run(spec, slots, bank.clone())?,
             TaskSpec { steps, .. } => {
                 steps.iter().flatten().flatten().map(|(sentence, fillers)| fixed(slots, sentence, fillers)).collect()
             }
@@ -51,8 +49,13 @@ fn drafts(pack: &Pack, task: &Task, beliefs: &Arc<Beliefs>) -> Result<Vec<Draft>
 }
 
 pub fn agenda(pack: &Pack, task: &Task, beliefs: &Arc<Beliefs>) -> Result<Agenda, PlanError> {
+    let bank = BankView::new(pack.spec(), pack.classes(), beliefs);
+    open_steps(pack, &drafts(pack, task, &bank)?, beliefs)
+}
+
+pub(crate) fn open_steps(pack: &Pack, drafts: &[Draft], beliefs: &Beliefs) -> Result<Agenda, PlanError> {
     let mut open = vec![];
-    for (plan_step, draft) in (0..).zip(drafts(pack, task, beliefs)?).skip(beliefs.completed.len()) {
+    for (plan_step, draft) in (0..).zip(drafts).skip(beliefs.completed.len()) {
         open.push(ground(pack, beliefs, plan_step, draft)?);
     }
     let finished = Subgoal { plan_step: beliefs.plan_step(), step: None, text: pack.spec().finished.clone() };
@@ -96,18 +99,18 @@ fn fixed(slots: &Slots, sentence: &str, fillers: &Slots) -> Draft {
 }
 
 /// The inner error says what the bank lacks to name the step's objects.
-fn ground(pack: &Pack, beliefs: &Beliefs, plan_step: u32, draft: Draft) -> Result<Result<Subgoal, String>, PlanError> {
-    let Draft { sentence, mut fillers } = draft;
+fn ground(pack: &Pack, beliefs: &Beliefs, plan_step: u32, draft: &Draft) -> Result<Result<Subgoal, String>, PlanError> {
+    let Draft { sentence, fillers } = draft;
     let sentences = &pack.spec().sentences;
-    let Some(spec) = sentences.get(&sentence) else {
-        let hint = suggestion(&sentence, sentences.keys().map(String::as_str));
+    let Some(spec) = sentences.get(sentence) else {
+        let hint = suggestion(sentence, sentences.keys().map(String::as_str));
         return Err(PlanError(format!("`{sentence}` is no sentence; {hint}")));
     };
     let misfit = |slot: &str| PlanError(format!("step {plan_step}, `{sentence}`, has no fitting value for `{slot}`"));
 
     let mut arguments = vec![];
     for (slot, kind) in &spec.slots {
-        let value = match (kind, fillers.shift_remove(slot).ok_or_else(|| misfit(slot))?) {
+        let value = match (kind, fillers.get(slot).ok_or_else(|| misfit(slot))?.clone()) {
             (SlotType::Class(_), Given::Object(lookup)) => lookup.map(Value::Object),
             (SlotType::Class(_), Given::Filler(Filler::Name(name)))
                 if pack.classes().members(&name).next().is_some() =>
@@ -130,7 +133,7 @@ fn ground(pack: &Pack, beliefs: &Beliefs, plan_step: u32, draft: Draft) -> Resul
             (_, Err(lacking)) => return Ok(Err(lacking)),
         }
     }
-    if let Some(extra) = fillers.keys().next() {
+    if let Some(extra) = fillers.keys().find(|slot| !spec.slots.contains_key(*slot)) {
         let hint = suggestion(extra, spec.slots.keys().map(String::as_str));
         return Err(PlanError(format!("`{sentence}` has no slot `{extra}`; {hint}")));
     }

@@ -7,8 +7,8 @@ use gamma_bank::beliefs::Beliefs;
 use crate::{
     instruction::{InstructionError, Task},
     pack::Pack,
-    plan::{Agenda, agenda},
-    script::PlanError,
+    plan::{Agenda, drafts, open_steps},
+    script::{BankView, Draft, PlanError},
 };
 
 /// It only saves time: every answer is the one that a new planner would give.
@@ -33,6 +33,7 @@ impl Planner {
                 pack: Arc::clone(&self.pack),
                 instruction: instruction.into(),
                 task: self.pack.task(instruction)?,
+                fixed_drafts: None,
                 last: None,
             },
         };
@@ -45,6 +46,8 @@ pub struct Plan {
     pack: Arc<Pack>,
     instruction: String,
     task: Task,
+    /// The steps, if the plan has given them without asking the bank anything. It would then give the same for any bank.
+    fixed_drafts: Option<Arc<[Draft]>>,
     /// The last agenda, and the beliefs that it was made for.
     last: Option<(Arc<Beliefs>, Agenda)>,
 }
@@ -56,8 +59,21 @@ impl Plan {
         {
             return Ok(agenda.clone());
         }
-        let agenda = agenda(&self.pack, &self.task, beliefs)?;
+        let drafts = self.drafts(beliefs)?;
+        let agenda = open_steps(&self.pack, &drafts, beliefs)?;
         self.last = Some((Arc::clone(beliefs), agenda.clone()));
         Ok(agenda)
+    }
+
+    fn drafts(&mut self, beliefs: &Arc<Beliefs>) -> Result<Arc<[Draft]>, PlanError> {
+        if let Some(drafts) = &self.fixed_drafts {
+            return Ok(Arc::clone(drafts));
+        }
+        let bank = BankView::new(self.pack.spec(), self.pack.classes(), beliefs);
+        let drafts: Arc<[Draft]> = drafts(&self.pack, &self.task, &bank)?.into();
+        if !bank.was_asked() {
+            self.fixed_drafts = Some(Arc::clone(&drafts));
+        }
+        Ok(drafts)
     }
 }

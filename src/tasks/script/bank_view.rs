@@ -14,7 +14,10 @@ use gamma_world::{
 };
 use indexmap::IndexMap;
 use rhai::{Array, Dynamic, Engine, EvalAltResult, Map};
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 pub(super) type Outcome<T> = Result<T, Box<EvalAltResult>>;
 
@@ -37,14 +40,18 @@ pub(super) fn register(engine: &mut Engine) {
         });
     engine
         .register_type_with_name::<BankView>("bank")
-        .register_fn("find", |bank: BankView, name: &str| bank.0.find(name))
-        .register_fn("all", |bank: BankView, name: &str| bank.0.all(name))
-        .register_fn("ever", |bank: BankView, name: &str| bank.0.ever(name))
-        .register_fn("appeared_in", |bank: BankView, name: &str, plan_step: i64| bank.0.appeared_in(name, plan_step))
-        .register_fn("cover_of", |bank: BankView, thing: Thing| bank.0.cover_of(thing))
-        .register_fn("completed", |bank: BankView, sentence: &str| bank.0.completed(sentence))
-        .register_fn("shown", |bank: BankView, sentence: &str| bank.0.shown(sentence))
-        .register_fn("first_shown", |bank: BankView, sentence: &str, slot: &str| bank.0.first_shown(sentence, slot));
+        .register_fn("find", |bank: BankView, name: &str| bank.ask().find(name))
+        .register_fn("all", |bank: BankView, name: &str| bank.ask().all(name))
+        .register_fn("ever", |bank: BankView, name: &str| bank.ask().ever(name))
+        .register_fn("appeared_in", |bank: BankView, name: &str, plan_step: i64| {
+            bank.ask().appeared_in(name, plan_step)
+        })
+        .register_fn("cover_of", |bank: BankView, thing: Thing| bank.ask().cover_of(thing))
+        .register_fn("completed", |bank: BankView, sentence: &str| bank.ask().completed(sentence))
+        .register_fn("shown", |bank: BankView, sentence: &str| bank.ask().shown(sentence))
+        .register_fn("first_shown", |bank: BankView, sentence: &str, slot: &str| {
+            bank.ask().first_shown(sentence, slot)
+        });
 }
 
 fn nearest(things: Array, to: Pixel) -> Outcome<Thing> {
@@ -70,11 +77,24 @@ impl Thing {
 }
 
 #[derive(Clone)]
-pub struct BankView(Arc<Known>);
+pub struct BankView {
+    known: Arc<Known>,
+    /// Shared by the clones that a script makes.
+    was_asked: Arc<AtomicBool>,
+}
 
 impl BankView {
     pub fn new(spec: &PackSpec, classes: &ClassTable, beliefs: &Arc<Beliefs>) -> Self {
-        Self(Arc::new(Known::new(spec, classes, beliefs)))
+        Self { known: Arc::new(Known::new(spec, classes, beliefs)), was_asked: Arc::default() }
+    }
+
+    pub fn was_asked(&self) -> bool {
+        self.was_asked.load(Ordering::Relaxed)
+    }
+
+    fn ask(&self) -> &Known {
+        self.was_asked.store(true, Ordering::Relaxed);
+        &self.known
     }
 }
 
