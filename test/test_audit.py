@@ -104,6 +104,8 @@ def test_what_is_no_record_or_is_of_a_newer_format_is_refused(recorded, tmp_path
     assert_refused(gamma("audit", ROOT / "test/data/repick.mcap"), "no record of gamma's", "gamma replay --out")
     data = next(recorded("demo").glob("*.mcap")).read_bytes()
     (tmp_path / "newer.mcap").write_bytes(data.replace(b"format_version\1\0\0\0003", b"format_version\1\0\0\0009", 1))
+    (tmp_path / "stump.mcap").write_bytes(data[:200])
+    assert_refused(gamma("audit", tmp_path / "stump.mcap"), "is cut short", "holds no /gamma/window")
     assert_refused(gamma("audit", tmp_path / "newer.mcap"), "it has format 9", "upgrade gamma")
     assert_refused(gamma("audit", recorded("demo"), "--report", tmp_path / "newer.mcap"), "exists")
 
@@ -156,6 +158,8 @@ def test_under_other_rules_a_difference_is_shown_as_a_what_if_and_the_exit_code_
     rules = audit(tmp_path / "other")["rules"]
     assert (rules["recorded"], rules["today"], rules["are_the_same"]) == ("earlier", today, False)
     assert rules["what_if"]["difference"]["first_changed_subgoal"]["seq"] == rules["what_if"]["seq"]
+    runs = json.loads(gamma("audit", tmp_path, "--json").stdout)["runs"]
+    assert [(it["is_divergent"], it["is_judged_otherwise"]) for it in runs] == [(False, True), (True, False)]
 
 
 def test_a_record_whose_pack_todays_rules_refuse_is_still_checked_for_damage(recorded, tmp_path):

@@ -3,6 +3,7 @@
 use std::{mem, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
+use gamma_bank::step::Subgoal;
 use gamma_episode::{Episode, Outcome};
 use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict::Gate};
 use gamma_storage::{bag::Bag, setup::Setup, stored};
@@ -21,7 +22,7 @@ use crate::{
     rules::{Rules, TodaysRules},
     run::{Divergence, OtherJudgement, Run, TimedGate},
     timeline::{Timeline, When},
-    wholeness::Wholeness,
+    wholeness::{Wholeness, first_undecided},
 };
 
 /// The harness's setup is latched, so it is among the first messages of any record.
@@ -60,6 +61,8 @@ struct Reader {
     notes: Notes,
     episode: Episode,
     gates: Vec<Gate>,
+    /// The subgoals that the conductor told the arm, each with its tick's `seq`.
+    told: Vec<(u32, Subgoal)>,
 }
 
 impl Reader {
@@ -69,7 +72,10 @@ impl Reader {
             Item::Setup(setup) => self.add_setup(setup, make_rules)?,
             Item::Episode(episode) => self.episode = episode,
             Item::Mark(mark) => self.run.mark = Some(mark),
-            Item::Directive(directive) => self.notes.hear(&directive),
+            Item::Directive(directive) => {
+                self.notes.hear(&directive);
+                self.told.extend(directive.subgoal.map(|subgoal| (directive.tick.seq, subgoal)));
+            }
             Item::Gate(gate) => self.gates.push(gate),
             Item::Arm(stamp, status) => self.notes.hear_arm(stamp, &status),
         }
@@ -177,14 +183,15 @@ impl Reader {
     }
 
     fn finish(self, Ending { cut, fault }: Ending) -> Result<Run> {
-        let Self { mut run, waiting, judged, notes, episode, gates, .. } = self;
+        let Self { mut run, waiting, judged, notes, episode, gates, told, .. } = self;
         // A setup that is there, and malformed, is damage like any other.
         ensure!(waiting.is_empty() || fault.is_some(), NO_SETUP);
         run.warning = cut;
         if run.warning.is_none() && episode.outcome == Outcome::Running {
             run.warning = Some("the record has no end, as when its recorder is killed".into());
         }
-        if let Some(Fault { seq, what }) = fault {
+        let undecided = first_undecided(&told, &run.timeline.moments);
+        if let Some(Fault { seq, what }) = fault.into_iter().chain(undecided).min_by_key(|it| it.seq) {
             if run.divergence.as_ref().is_none_or(|found| seq < found.seq) {
                 run.divergence = Some(Divergence { seq, at: None, what });
             }

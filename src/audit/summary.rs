@@ -28,6 +28,8 @@ fn by_kind<S: serde::Serializer>(counts: &[u32; 4], serializer: S) -> Result<S::
 pub struct Row {
     pub bag: String,
     pub is_divergent: bool,
+    /// Whether other rules made it, and today's would have judged it otherwise.
+    pub is_judged_otherwise: bool,
     /// What most needs a look, if anything does.
     pub finding: Option<String>,
 }
@@ -63,8 +65,13 @@ impl Summary {
             .what_if
             .as_ref()
             .map(|it| format!("what if, under today's rules, at seq {}: {}", it.first.seq, it.first.what));
-        let finding = divergence.or(run.warning.clone()).or(defect).or(note).or(what_if);
-        self.runs.push(Row { bag: run.bag.clone(), is_divergent: run.divergence.is_some(), finding });
+        let finding = divergence.or(run.warning.clone()).or(defect).or(what_if).or(note);
+        self.runs.push(Row {
+            bag: run.bag.clone(),
+            is_divergent: run.divergence.is_some(),
+            is_judged_otherwise: run.rules.what_if.is_some(),
+            finding,
+        });
     }
 }
 

@@ -25,6 +25,8 @@ impl Audit {
         }
         lines.push(match &run.warning {
             Some(why) => format!("Not whole: {why}. It is audited up to {:.1} s.", run.seconds),
+            // Damage may have stopped the reading early, so the run's length is not known.
+            None if run.divergence.is_some() => format!("Outcome as recorded: {} ({}).", run.outcome, run.reason),
             None => format!("Outcome after {:.1} s: {} ({}).", run.seconds, run.outcome, run.reason),
         });
         lines.extend(run.mark.iter().map(|mark| {

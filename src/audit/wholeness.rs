@@ -5,6 +5,7 @@
 use gamma_bank::{
     event::Event,
     line::{BankLine, Entry, Source},
+    step::Subgoal,
 };
 use gamma_evidence::all_held_at;
 use gamma_harness::{
@@ -14,6 +15,8 @@ use gamma_harness::{
     verdict::{Subject, Verdict, VerdictKind},
 };
 use gamma_world::window::{Tick, Window};
+
+use crate::{record::Fault, timeline::Moment};
 
 /// The error says what disagrees.
 type Checked = Result<(), String>;
@@ -229,4 +232,17 @@ fn check_decision(TickRecord { proposal, decision, .. }: &TickRecord) -> Checked
         }
     }
     Ok(())
+}
+
+/// The first subgoal that the conductor told the arm, and that the harness had not decided. Each comes with its tick's `seq`.
+///
+/// An earlier tick's will do, as the conductor keeps a subgoal in force until Baton has finished with it.
+pub fn first_undecided(told: &[(u32, Subgoal)], moments: &[Moment]) -> Option<Fault> {
+    told.iter().find_map(|(seq, subgoal)| {
+        let so_far = moments.get(..=*seq as usize)?;
+        if so_far.iter().rev().any(|moment| moment.subgoal.as_ref() == Some(subgoal)) {
+            return None;
+        }
+        Some(Fault { seq: *seq, what: format!("the arm was told \"{}\", which no decision holds", subgoal.text) })
+    })
 }

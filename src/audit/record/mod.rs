@@ -3,14 +3,18 @@
 mod joiner;
 mod lane;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use gamma_episode::{Directive, Episode, Mark};
 use gamma_harness::verdict::Gate;
 use gamma_storage::{
     bag::{Bag, Record},
+    cdr::Message,
     messages::ArmStatus,
     setup::Setup,
-    topics::{ARM, EPISODE, GATE, MARK, NEW_LINES, RECORDED_CAMERA, SETUP, SUBGOAL, WINDOW},
+    topics::{
+        ARM, ARM_COMMAND, ARM_GRIPPER, ARM_MEASURED, EPISODE, GATE, MARK, NEW_LINES, POLICY, RECORDED_CAMERA, SETUP,
+        SUBGOAL, TIMING, Topic, WINDOW,
+    },
 };
 use gamma_world::stamp::Stamp;
 use joiner::Joiner;
@@ -30,6 +34,22 @@ pub enum Item {
 /// The topics of the items that belong to no tick.
 const ASIDES: [&str; 6] = [SETUP.name, EPISODE.name, MARK.name, SUBGOAL.name, ARM.name, GATE.name];
 
+/// An audit uses nothing of these messages, but each must be whole.
+const ONLY_READ: [(&str, Read); 6] = [
+    only_read(&RECORDED_CAMERA),
+    only_read(&TIMING),
+    only_read(&POLICY),
+    only_read(&ARM_COMMAND),
+    only_read(&ARM_GRIPPER),
+    only_read(&ARM_MEASURED),
+];
+
+type Read = fn(&Record) -> Result<()>;
+
+const fn only_read<M: Message>(topic: &Topic<M>) -> (&'static str, Read) {
+    (topic.name, |record| record.message::<M>().map(drop))
+}
+
 /// How reading ended.
 #[derive(Default)]
 pub struct Ending {
@@ -41,16 +61,25 @@ pub struct Ending {
 
 /// No tick is visited from a fault on. Frames are empty unless they are asked for.
 pub fn read(bag: &Bag, with_frames: bool, mut visit: impl FnMut(Item) -> Result<()>) -> Result<Ending> {
-    ensure!(
-        bag.topics().contains_key(&WINDOW.in_bag()),
-        "it holds no {}, so it is no record of gamma's; make one with `gamma replay --out`",
-        WINDOW.in_bag()
-    );
-    let names = joiner::TOPICS.into_iter().chain(ASIDES).chain(with_frames.then_some(RECORDED_CAMERA.name));
+    if !bag.topics().contains_key(&WINDOW.in_bag()) {
+        if let Some(cut) = bag.read_checked(&[], |_| Ok(()))? {
+            bail!("{cut}, and what is left holds no {}", WINDOW.in_bag());
+        }
+        bail!("it holds no {}, so it is no record of gamma's; make one with `gamma replay --out`", WINDOW.in_bag());
+    }
+    let names = joiner::TOPICS.into_iter().chain(ASIDES).chain(ONLY_READ.map(|(name, _)| name));
     let topics: Vec<String> = names.map(|name| format!("/{name}")).collect();
 
     let mut joiner = Joiner::new(bag.topics().contains_key(&NEW_LINES.in_bag()));
     let cut = bag.read_checked(&topics.iter().map(String::as_str).collect::<Vec<_>>(), |record| {
+        let name = record.topic.trim_start_matches('/');
+        let is_wanted_frame = with_frames && name == RECORDED_CAMERA.name;
+        if !is_wanted_frame && let Some((_, read)) = ONLY_READ.iter().find(|(topic, _)| *topic == name) {
+            if let Err(error) = read(&record) {
+                joiner.refuse(&record, &error);
+            }
+            return Ok(());
+        }
         match aside(&record) {
             Some(Ok(item)) => visit(item)?,
             Some(Err(error)) => joiner.refuse(&record, &error),

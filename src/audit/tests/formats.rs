@@ -24,7 +24,15 @@ use crate::{
     changed_rules::NONE,
 };
 
-const AUDITED: [&str; 11] = [
+const RECORDED: [&str; 19] = [
+    "camera/compressed",
+    "timing",
+    "policy",
+    "baton/gate",
+    "arm",
+    "arm/command",
+    "arm/gripper",
+    "arm/measured",
     "window",
     "claims",
     "verdicts",
@@ -40,9 +48,11 @@ const AUDITED: [&str; 11] = [
 
 #[test]
 fn a_message_that_is_short_by_any_number_of_bytes_is_damage() {
-    for bag in [data("bag_format_1"), released("timed"), data("bag_format_3")] {
+    let with_an_arm = (released("baton"), &RECORDED[2..8]);
+    let others = [data("bag_format_1"), released("timed"), data("bag_format_3")].map(|bag| (bag, &RECORDED[..]));
+    for (bag, topics) in others.into_iter().chain([with_an_arm]) {
         let messages = Messages::of(&bag);
-        for topic in AUDITED {
+        for topic in topics {
             let places = messages.places(topic);
             for at in places.first().into_iter().chain(places.last()) {
                 let length = messages.0[*at].data.len();

@@ -15,7 +15,7 @@ use gamma_storage::{
     setup::{Setting, Setup},
     stored::{
         current,
-        v2::{Bank, Decision, Subject, VerdictKind, Verdicts},
+        v2::{Bank, Decision, Directive, Subject, VerdictKind, Verdicts},
     },
 };
 use gamma_world::window::Window;
@@ -175,6 +175,17 @@ fn a_subgoal_that_disagrees_with_the_bank_or_with_its_verdict_is_found() {
     assert_eq!(damage(&in_both_places(|subgoal| subgoal.step = None)), Some(seq as u32));
     let reworded = messages.edited("decision", seq, |it: &mut Decision| it.subgoal.as_mut().unwrap().text.push('!'));
     assert_eq!(damage(&reworded), Some(seq as u32));
+}
+
+#[test]
+fn a_subgoal_that_the_arm_was_told_and_no_decision_holds_is_found() {
+    for name in ["setbacks", "lies", "baton"] {
+        let messages = Messages::of(&released(name));
+        let told = messages.on::<Directive>("subgoal");
+        let nth = told.iter().rposition(|it| it.subgoal.is_some()).unwrap();
+        let edited = messages.edited("subgoal", nth, |it: &mut Directive| it.subgoal.as_mut().unwrap().text.push('!'));
+        assert_eq!(damage(&edited), Some(told[nth].tick.seq), "{name}");
+    }
 }
 
 #[test]

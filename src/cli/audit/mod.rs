@@ -25,7 +25,9 @@ use crate::terminal::print;
 pub const REFERENCE_FILE: &str = "reference.jsonl";
 
 #[derive(Args)]
-#[command(after_help = "The exit code is 0 if the record is whole, 1 if it is damaged, and 2 for a refusal.")]
+#[command(
+    after_help = "The exit code is 0 if the record agrees with itself as far as it can be read, 1 if it does not, and 2 for a refusal."
+)]
 pub struct Arguments {
     /// A bag that gamma recorded, or a folder of them
     bag: PathBuf,
