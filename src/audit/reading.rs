@@ -4,7 +4,7 @@ use std::{mem, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use gamma_bank::step::Subgoal;
-use gamma_episode::{Episode, Outcome};
+use gamma_episode::{Directive, Episode, Outcome};
 use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict::Gate};
 use gamma_storage::{bag::Bag, setup::Setup, stored};
 use gamma_tasks::{
@@ -12,7 +12,7 @@ use gamma_tasks::{
     instruction::Task,
     pack::{self, Pack},
 };
-use gamma_world::window::Window;
+use gamma_world::window::{Tick, Window};
 
 use crate::{
     comparison,
@@ -61,8 +61,8 @@ struct Reader {
     notes: Notes,
     episode: Episode,
     gates: Vec<Gate>,
-    /// The subgoals that the conductor told the arm, each with its tick's `seq`.
-    told: Vec<(u32, Subgoal)>,
+    /// The subgoals that the conductor told the arm, each with the tick that it rests on.
+    told: Vec<(Tick, Subgoal)>,
 }
 
 impl Reader {
@@ -74,7 +74,9 @@ impl Reader {
             Item::Mark(mark) => self.run.mark = Some(mark),
             Item::Directive(directive) => {
                 self.notes.hear(&directive);
-                self.told.extend(directive.subgoal.map(|subgoal| (directive.tick.seq, subgoal)));
+                if let Directive { tick, subgoal: Some(subgoal), .. } = *directive {
+                    self.told.push((tick, subgoal));
+                }
             }
             Item::Gate(gate) => self.gates.push(gate),
             Item::Arm(stamp, status) => self.notes.hear_arm(stamp, &status),
@@ -183,13 +185,15 @@ impl Reader {
     }
 
     fn finish(self, Ending { cut, fault }: Ending) -> Result<Run> {
-        let Self { mut run, waiting, judged, notes, episode, gates, told, .. } = self;
+        let Self { mut run, waiting, judged, notes, episode, gates, mut told, .. } = self;
         // A setup that is there, and malformed, is damage like any other.
         ensure!(waiting.is_empty() || fault.is_some(), NO_SETUP);
         run.warning = cut;
         if run.warning.is_none() && episode.outcome == Outcome::Running {
             run.warning = Some("the record has no end, as when its recorder is killed".into());
         }
+        // The topic is latched, so another tool's recording may open with an earlier episode's.
+        told.retain(|(tick, _)| tick.episode == run.episode);
         let undecided = first_undecided(&told, &run.timeline.moments);
         if let Some(Fault { seq, what }) = fault.into_iter().chain(undecided).min_by_key(|it| it.seq) {
             if run.divergence.as_ref().is_none_or(|found| seq < found.seq) {

@@ -234,15 +234,15 @@ fn check_decision(TickRecord { proposal, decision, .. }: &TickRecord) -> Checked
     Ok(())
 }
 
-/// The first subgoal that the conductor told the arm, and that the harness had not decided. Each comes with its tick's `seq`.
+/// The first subgoal that the conductor told the arm, and that the harness had not decided.
 ///
 /// An earlier tick's will do, as the conductor keeps a subgoal in force until Baton has finished with it.
-pub fn first_undecided(told: &[(u32, Subgoal)], moments: &[Moment]) -> Option<Fault> {
-    told.iter().find_map(|(seq, subgoal)| {
-        let so_far = moments.get(..=*seq as usize)?;
+pub fn first_undecided(told: &[(Tick, Subgoal)], moments: &[Moment]) -> Option<Fault> {
+    told.iter().find_map(|(tick, subgoal)| {
+        let so_far = moments.get(..=tick.seq as usize)?;
         if so_far.iter().rev().any(|moment| moment.subgoal.as_ref() == Some(subgoal)) {
             return None;
         }
-        Some(Fault { seq: *seq, what: format!("the arm was told \"{}\", which no decision holds", subgoal.text) })
+        Some(Fault { seq: tick.seq, what: format!("the arm was told \"{}\", which no decision holds", subgoal.text) })
     })
 }
