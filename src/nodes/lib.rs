@@ -21,6 +21,7 @@ mod recorder;
 mod roles;
 mod ros;
 mod sensors;
+mod subgoal_server;
 mod writer;
 
 use std::{

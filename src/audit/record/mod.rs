@@ -62,7 +62,7 @@ pub struct Ending {
 /// No tick is visited from a fault on. Frames are empty unless they are asked for.
 pub fn read(bag: &Bag, with_frames: bool, mut visit: impl FnMut(Item) -> Result<()>) -> Result<Ending> {
     if !bag.topics().contains_key(&WINDOW.in_bag()) {
-        if let Some(cut) = bag.read_checked(&[], |_| Ok(()))? {
+        if let Ok(Some(cut)) = bag.read_checked(&[], |_| Ok(())) {
             bail!("{cut}, and what is left holds no {}", WINDOW.in_bag());
         }
         bail!("it holds no {}, so it is no record of gamma's; make one with `gamma replay --out`", WINDOW.in_bag());

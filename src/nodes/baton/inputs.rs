@@ -8,11 +8,12 @@ use gamma_storage::{messages::ArmStatus, topics};
 use gamma_world::window::Window;
 use r2r::{ServiceRequest, gamma_ros::srv::Trial};
 
-use super::{TRIAL, goals::ExecuteSubgoal};
+use super::TRIAL;
 use crate::{
     parameters::WRIST_IMAGE_TOPIC,
     ros::{ActionRequest, Delivery, Wiring},
     sensors::Sensor,
+    subgoal_server::ExecuteSubgoal,
 };
 
 pub enum Event {

@@ -1,6 +1,5 @@
 //! `baton`: does each subgoal as a remembered skill, through the executor's primitives, and publishes its gates.
 
-mod goals;
 mod inputs;
 mod setup;
 mod views;
@@ -17,7 +16,6 @@ use gamma_grounding::detector::Detector;
 use gamma_harness::verdict::{Gate, Verdict};
 use gamma_storage::topics;
 use gamma_world::sampling::FrameSpec;
-use goals::Goals;
 use inputs::Event;
 use r2r::{gamma_ros::srv::Trial, unique_identifier_msgs::msg::UUID};
 use setup::Library;
@@ -34,6 +32,7 @@ use crate::{
     models::{self, SAM3_MODEL},
     parameters::{PACK, STARTUP_TIMEOUT, WRIST_IMAGE_TOPIC},
     ros::{ActionServer, Delivery, Node, Publisher, Served, Start},
+    subgoal_server::SubgoalServer,
 };
 
 pub const EXECUTE_SUBGOAL: &str = "gamma/baton/execute_subgoal";
@@ -45,7 +44,7 @@ const PARTING: Duration = Duration::from_millis(200);
 struct Running {
     node: Node<Event>,
     dispatcher: Dispatcher<UUID>,
-    goals: Goals,
+    goals: SubgoalServer,
     jobs: UnboundedSender<Job>,
     waits: Waits,
     executor: PrimitiveClient,
@@ -80,7 +79,7 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     let executor = PrimitiveClient::new(&mut wiring.node)?;
     let mut running = Running {
         dispatcher: Dispatcher::new(parameters.duration(&STARTUP_TIMEOUT)),
-        goals: Goals(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
+        goals: SubgoalServer(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Action)?),
         executors_action: executor.watch_server()?,
         executor,
         gates: wiring.advertise(&topics::GATE, Delivery::Volatile)?,

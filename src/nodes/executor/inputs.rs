@@ -14,7 +14,6 @@ use r2r::{ServiceRequest, std_srvs::srv::Trigger};
 
 use super::{
     HOME, RESUME, STOP,
-    goals::ExecuteSubgoal,
     primitives::ExecutePrimitive,
     setup::{CAMERA_INFO_TOPIC, DEPTH_TOPIC, WRIST_CAMERA_INFO_TOPIC},
 };
@@ -22,6 +21,7 @@ use crate::{
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
     ros::{ActionRequest, Delivery, Wiring},
     sensors::Sensor,
+    subgoal_server::ExecuteSubgoal,
 };
 
 pub type Request = ServiceRequest<Trigger::Service>;

@@ -1,7 +1,6 @@
 //! `executor`: takes an observation and a subgoal to the policy, and its limited actions to the arm.
 
 pub mod client;
-mod goals;
 pub mod gripper;
 mod inputs;
 mod outputs;

@@ -19,18 +19,20 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::{
     EXECUTE_PRIMITIVE, EXECUTE_SUBGOAL,
-    goals::Goals,
     inputs::{Event, Request},
     outputs::Outputs,
     primitives::Primitives,
     setup::Setup,
 };
-use crate::ros::{ActionServer, Delivery, Node, Publisher, Wiring, trigger_response};
+use crate::{
+    ros::{ActionServer, Delivery, Node, Publisher, Wiring, trigger_response},
+    subgoal_server::SubgoalServer,
+};
 
 pub struct Running {
     pub node: Node<Event>,
     pub arbiter: Arbiter<UUID>,
-    goals: Goals,
+    goals: SubgoalServer,
     primitives: Primitives,
     /// The call that is answered once the arm is at home.
     home_request: Option<Request>,
@@ -51,7 +53,7 @@ impl Running {
     ) -> Result<Self> {
         Ok(Self {
             primitives: Primitives(ActionServer::new(&mut wiring, EXECUTE_PRIMITIVE, Event::Primitive)?),
-            goals: Goals(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Subgoal)?),
+            goals: SubgoalServer(ActionServer::new(&mut wiring, EXECUTE_SUBGOAL, Event::Subgoal)?),
             outputs: Outputs::new(&mut wiring, robot, settings.is_dry_run)?,
             statuses: wiring.advertise(&topics::ARM, Delivery::Latched)?,
             node: wiring.start()?,

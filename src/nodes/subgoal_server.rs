@@ -1,8 +1,9 @@
-//! Baton's `ExecuteSubgoal` server.
+//! The `ExecuteSubgoal` server, of the executor and of the baton node.
 
 use anyhow::Result;
 use gamma_execution::{
     baton::Dispatcher,
+    executor::Arbiter,
     goal::{GoalResult, SubgoalGoal},
 };
 pub use r2r::gamma_ros::action::ExecuteSubgoal;
@@ -12,19 +13,42 @@ use crate::ros::{ActionRequest, ActionServer, Ending, from_r2r, to_stamp};
 
 type Server = ActionServer<ExecuteSubgoal::Action>;
 
-pub struct Goals(pub Server);
+/// The logic that carries out a server's goals.
+pub trait GoalTaker {
+    fn take_goal(&mut self, id: UUID, goal: SubgoalGoal);
 
-impl Goals {
-    pub fn handle(
-        &mut self,
-        request: ActionRequest<ExecuteSubgoal::Action>,
-        dispatcher: &mut Dispatcher<UUID>,
-    ) -> Result<()> {
+    fn cancel_goal(&mut self, id: &UUID);
+}
+
+impl GoalTaker for Arbiter<UUID> {
+    fn take_goal(&mut self, id: UUID, goal: SubgoalGoal) {
+        self.handle_subgoal(id, goal);
+    }
+
+    fn cancel_goal(&mut self, id: &UUID) {
+        self.cancel_subgoal(id);
+    }
+}
+
+impl GoalTaker for Dispatcher<UUID> {
+    fn take_goal(&mut self, id: UUID, goal: SubgoalGoal) {
+        self.handle_goal(id, goal);
+    }
+
+    fn cancel_goal(&mut self, id: &UUID) {
+        self.cancel(id);
+    }
+}
+
+pub struct SubgoalServer(pub Server);
+
+impl SubgoalServer {
+    pub fn handle(&mut self, request: ActionRequest<ExecuteSubgoal::Action>, taker: &mut impl GoalTaker) -> Result<()> {
         match request {
             ActionRequest::Result(request) => self.0.handle_result_request(request),
             ActionRequest::Cancel(request) => {
                 for id in self.0.handle_cancel(request) {
-                    dispatcher.cancel(&id);
+                    taker.cancel_goal(&id);
                     self.0.finish(
                         &id,
                         Ending::Canceled,
@@ -36,7 +60,7 @@ impl Goals {
                 let (_, goal) = Server::goal_of(&request);
                 let id = self.0.accept(request)?;
                 match read(goal) {
-                    Ok(goal) => dispatcher.handle_goal(id, goal),
+                    Ok(goal) => taker.take_goal(id, goal),
                     Err(error) => self.finish(GoalResult::aborted(id, &format!("{error:#}")))?,
                 }
             }
