@@ -48,8 +48,17 @@ def timed(bag: Path) -> tuple[float, float]:
     return time.perf_counter() - began, int(run.stderr.split()[-1]) / 1000
 
 
-def measured(name: str, bag: Path) -> dict[str, float]:
-    took, peak = map(statistics.median, zip(*(timed(bag) for _ in range(9)), strict=True))
+def measured(bags: dict[str, Path]) -> dict[str, float]:
+    """Medians of nine. The bags take turns, so that a busy moment of the machine slows them alike."""
+    rounds = [{name: timed(bag) for name, bag in bags.items()} for _ in range(9)]
+    figures: dict[str, float] = {}
+    for name, bag in bags.items():
+        took, peak = map(statistics.median, zip(*(it[name] for it in rounds), strict=True))
+        figures |= described(name, bag, took, peak)
+    return figures
+
+
+def described(name: str, bag: Path, took: float, peak: float) -> dict[str, float]:
     found = audit(bag)
     assert found["divergence"] is None
     figures = {
@@ -67,13 +76,25 @@ def speed(scratch: Path) -> dict[str, float]:
     """The whole command, on a recording of 20 s, and on a drawn scene for 3 and for 30 minutes.
 
     The drawn frames are small, so they hide little of what grows faster. The plan grows with the run, as the bank does.
+    It is measured twice: as the starter pack has it, and with a script that asks the bank where the moved block is.
     """
-    figures = measured("usual", record(recording("pick_and_place"), scratch / "usual"))
-    for name, minutes in (("short", 3), ("long", 30)):
-        episode = repeating(scratch / f"{name}_pack", minutes * 60 // REPEAT_SECONDS, REPEAT_SECONDS)
-        figures |= measured(name, record(episode, scratch / name))
-    growth = {f"{it}_growth": figures[f"long_{it}"] / figures[f"short_{it}"] for it in ("bag_mb", "ms", "peak_mb")}
-    return figures | growth
+    figures = measured({"usual": record(recording("pick_and_place"), scratch / "usual")})
+    return figures | growth(scratch, "", asks_the_bank=False) | growth(scratch, "asking_", asks_the_bank=True)
+
+
+def growth(scratch: Path, prefix: str, *, asks_the_bank: bool) -> dict[str, float]:
+    bags = {}
+    for name, minutes in ((f"{prefix}short", 3), (f"{prefix}long", 30)):
+        pack = scratch / f"{name}_pack"
+        episode = repeating(pack, minutes * 60 // REPEAT_SECONDS, REPEAT_SECONDS)
+        if asks_the_bank:
+            (script,) = pack.rglob("repeat.rhai")
+            script.write_text("bank.find(block);\n" + script.read_text())
+        bags[name] = record(episode, scratch / name)
+    figures = measured(bags)
+    for key in ("bag_mb", "ms", "peak_mb"):
+        figures[f"{prefix}{key}_growth"] = figures[f"{prefix}long_{key}"] / figures[f"{prefix}short_{key}"]
+    return figures
 
 
 def size(scratch: Path) -> dict[str, float]:

@@ -33,7 +33,7 @@ impl Planner {
                 pack: Arc::clone(&self.pack),
                 instruction: instruction.into(),
                 task: self.pack.task(instruction)?,
-                fixed_drafts: None,
+                drafted: None,
                 last: None,
             },
         };
@@ -46,8 +46,8 @@ pub struct Plan {
     pack: Arc<Pack>,
     instruction: String,
     task: Task,
-    /// The steps, if the plan has given them without asking the bank anything. It would then give the same for any bank.
-    fixed_drafts: Option<Arc<[Draft]>>,
+    /// The steps that the plan last gave, and the bank of which it asked.
+    drafted: Option<(Arc<[Draft]>, BankView)>,
     /// The last agenda, and the beliefs that it was made for.
     last: Option<(Arc<Beliefs>, Agenda)>,
 }
@@ -66,14 +66,14 @@ impl Plan {
     }
 
     fn drafts(&mut self, beliefs: &Arc<Beliefs>) -> Result<Arc<[Draft]>, PlanError> {
-        if let Some(drafts) = &self.fixed_drafts {
+        let bank = BankView::new(self.pack.spec(), self.pack.classes(), beliefs);
+        if let Some((drafts, asked)) = &self.drafted
+            && asked.answers_as(&bank)
+        {
             return Ok(Arc::clone(drafts));
         }
-        let bank = BankView::new(self.pack.spec(), self.pack.classes(), beliefs);
         let drafts: Arc<[Draft]> = drafts(&self.pack, &self.task, &bank)?.into();
-        if !bank.was_asked() {
-            self.fixed_drafts = Some(Arc::clone(&drafts));
-        }
+        self.drafted = Some((Arc::clone(&drafts), bank));
         Ok(drafts)
     }
 }

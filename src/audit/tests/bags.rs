@@ -21,7 +21,7 @@ pub fn released(name: &str) -> PathBuf {
     data("release_6da896f").join(name)
 }
 
-/// A bag's messages as they are stored, without its pictures.
+/// A bag's messages as they are stored, with only the first of each topic that holds pictures.
 #[derive(Clone)]
 pub struct Messages(pub Vec<mcap::Message<'static>>);
 
@@ -35,7 +35,11 @@ impl Messages {
             let bytes = fs::read(file).unwrap();
             messages.extend(mcap::MessageStream::new(&bytes).unwrap().map(Result::unwrap));
         }
-        messages.retain(|it| !["/gamma/camera/compressed", "/gamma/policy"].contains(&&*it.channel.topic));
+        let mut seen = std::collections::HashSet::new();
+        messages.retain(|it| {
+            let topic = &it.channel.topic;
+            !["/gamma/camera/compressed", "/gamma/policy"].contains(&topic.as_str()) || seen.insert(topic.clone())
+        });
         Self(messages)
     }
 

@@ -1,6 +1,6 @@
 //! Migrations, short messages, and the bytes that digests and hashes rest on.
 
-use std::{borrow::Cow, fs, path::Path, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, fs, path::Path, sync::Arc};
 
 use gamma_bank::{
     Bank,
@@ -24,15 +24,9 @@ use crate::{
     changed_rules::NONE,
 };
 
-const RECORDED: [&str; 19] = [
+const OF_THE_MEMORY_STAGE: &[&str] = &[
     "camera/compressed",
     "timing",
-    "policy",
-    "baton/gate",
-    "arm",
-    "arm/command",
-    "arm/gripper",
-    "arm/measured",
     "window",
     "claims",
     "verdicts",
@@ -45,16 +39,22 @@ const RECORDED: [&str; 19] = [
     "mark",
     "setup",
 ];
+const OF_THE_ARM: &[&str] = &["policy", "baton/gate", "arm", "arm/command", "arm/gripper", "arm/measured"];
 
 #[test]
 fn a_message_that_is_short_by_any_number_of_bytes_is_damage() {
-    let with_an_arm = (released("baton"), &RECORDED[2..8]);
-    let others = [data("bag_format_1"), released("timed"), data("bag_format_3")].map(|bag| (bag, &RECORDED[..]));
-    for (bag, topics) in others.into_iter().chain([with_an_arm]) {
+    let mut tried = HashSet::new();
+    for (bag, topics) in [
+        (data("bag_format_1"), OF_THE_MEMORY_STAGE),
+        (released("timed"), OF_THE_MEMORY_STAGE),
+        (data("bag_format_3"), OF_THE_MEMORY_STAGE),
+        (released("baton"), OF_THE_ARM),
+    ] {
         let messages = Messages::of(&bag);
         for topic in topics {
             let places = messages.places(topic);
             for at in places.first().into_iter().chain(places.last()) {
+                tried.insert(topic);
                 let length = messages.0[*at].data.len();
                 // Two empty sequences, which an older window lacks, are 8 bytes.
                 for missing in (1..=12).chain([length / 2, length - 4, length]) {
@@ -65,6 +65,7 @@ fn a_message_that_is_short_by_any_number_of_bytes_is_damage() {
             }
         }
     }
+    assert_eq!(tried.len(), OF_THE_MEMORY_STAGE.len() + OF_THE_ARM.len());
 }
 
 #[test]

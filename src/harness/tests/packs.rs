@@ -1,7 +1,15 @@
-use gamma_tasks::{instruction::Task, pack::Pack, plan::rehearse, spec::Filler};
+use std::collections::HashSet;
+
+use gamma_tasks::{
+    instruction::Task,
+    pack::Pack,
+    plan::{agenda, rehearse},
+    planner::Planner,
+    spec::Filler,
+};
 use gamma_text::yaml::{FileError, TextFile};
 
-use crate::table::{PLACE_THRICE, pack, pack_file};
+use crate::table::{PLACE_THRICE, Table, UNMASK, pack, pack_file};
 
 fn edited(from: &str, to: &str) -> (Result<Pack, FileError>, usize) {
     let mut file = pack_file("pack.yaml");
@@ -103,4 +111,21 @@ fn a_faulty_plan_is_an_error_and_never_a_hang() {
         let error = with_plan(script).unwrap_err();
         assert!(error.contains(cause), "{script}: {error}");
     }
+}
+
+#[test]
+fn a_planner_that_is_kept_gives_what_a_new_one_would_after_each_tick() {
+    let mut table = Table::with_covered_cubes();
+    table.execute();
+    table.swap(2, 3, 30.0);
+    table.wait_ticks(4);
+    let (pack, mut kept) = (pack(), Planner::new(pack()));
+    let mut subgoals = HashSet::new();
+    for (_, record) in &table.ticks {
+        let beliefs = record.bank.beliefs();
+        let due = kept.plan(UNMASK).unwrap().agenda(beliefs).unwrap().due;
+        assert_eq!(due, agenda(&pack, &pack.task(UNMASK).unwrap(), beliefs).unwrap().due);
+        subgoals.extend(due.map(|it| it.text));
+    }
+    assert_eq!(subgoals.len(), 2, "the container is named before the swap and after it");
 }

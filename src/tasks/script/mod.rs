@@ -2,13 +2,15 @@
 
 mod bank_view;
 mod draft;
+mod known;
 
 use crate::spec::{Filler, Slots, TaskSpec};
 pub(crate) use bank_view::BankView;
-use bank_view::{Outcome, Thing};
+use bank_view::Outcome;
 pub use draft::PlanError;
 pub(crate) use draft::{Draft, Given, MAX_STEPS, find};
 use gamma_text::yaml::{FileError, TextFile};
+use known::Thing;
 use rhai::{AST, Dynamic, Engine, Map, Scope};
 use std::sync::LazyLock;
 
