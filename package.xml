@@ -27,12 +27,24 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
   <depend>std_srvs</depend>
+  <depend>tf2_msgs</depend>
   <depend>trajectory_msgs</depend>
   <depend>vision_msgs</depend>
 
+  <exec_depend>controller_manager</exec_depend>
   <exec_depend>ffmpeg</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">gripper_controllers</exec_depend>
+  <exec_depend>joint_state_broadcaster</exec_depend>
+  <exec_depend>joint_trajectory_controller</exec_depend>
+  <!-- The launch files use $(equals). -->
+  <exec_depend version_gte="1.0.9">launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>launch_xml</exec_depend>
+  <exec_depend condition="$ROS_DISTRO != humble">parallel_gripper_controller</exec_depend>
+  <exec_depend>ros2controlcli</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <!-- Without it, Humble's `ros2 bag` cannot open gamma's bags. -->
+  <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>

@@ -17,7 +17,7 @@ def timing(scratch: Path) -> dict[str, float]:
     # A collection over the kept commands would stall this process's joint states, and the executor would hold.
     gc.disable()
     with driven(scratch, swing(speed=0.1), latency=0.3) as (_, arm, _):
-        arm.positions[6] = -1.7
+        arm.place(6, -1.7)
         arm.begin()
         arm.await_motion()
         time.sleep(1)

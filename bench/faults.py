@@ -41,12 +41,13 @@ def tally(after: Aftermath, replayed: list[str], resumes: bool) -> Counter[str]:
         lost_lines=after.lost_lines,
         episodes_not_resumed=int(resumes and not is_completed),
         banks_unlike_the_replay=int(not is_equal),
+        answers_unlike_the_episode=int(after.answer.result.episode.outcome != after.episode.outcome),
         bags_not_verified=int(bool(after.audit["divergence"] or after.audit["warning"])),
     )
 
 
 def kills(scratch: Path) -> dict[str, float]:
-    """Random delays widen each tick, so that kills land inside it. An episode that hangs stops the benchmark."""
+    """Random delays widen each tick, so that kills land in it. An episode or a client that hangs stops the run."""
     replayed, totals, recordings = replayed_banks(scratch), Counter[str](), cycle(shuffled_recordings())
     resuming, ending = cycle(random.sample(RESUMING, len(RESUMING))), cycle([[], [ENDING[0]], [], [ENDING[1]]])
     with closing(PolicyServer(lambda _: np.zeros((1, 8)), 0)) as server:

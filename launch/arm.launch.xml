@@ -3,6 +3,7 @@
 <launch>
   <arg name="arm" description="The robot file and its driver's topics. With `other`, set `robot` and the topics yourself">
     <choice value="fr3"/>
+    <choice value="fr3_robotiq"/>
     <choice value="ur5e_robotiq"/>
     <choice value="other"/>
   </arg>

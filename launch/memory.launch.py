@@ -10,7 +10,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 INPUTS = ["image_topic", "joint_topic", "gripper_topic", "robot", "urdf"]
-EYES = ["wrist_image_topic", "depth_topic", "camera_info_topic", "wrist_camera_info_topic"]
+CAMERAS = ["wrist_image_topic", "camera_topics", "black_cameras"]
+GEOMETRY = ["depth_topic", "camera_info_topic", "wrist_camera_info_topic", "rectified"]
 SERVER = ["openai_url", "openai_model"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
@@ -22,7 +23,7 @@ NODES = {
     "conductor": ["pack", "baton"],
     "recorder": ["bag_folder"],
     "monitor": [],
-    "executor": ["pack", "embodiment", "policy_url", "enable_motion", "speed_scale", *EYES, *INPUTS],
+    "executor": ["pack", "embodiment", "policy_url", "enable_motion", "speed_scale", *CAMERAS, *GEOMETRY, *INPUTS],
     "baton": ["pack", "robot", "baton_file", "detector", "sam3_model", "device", "wrist_image_topic", *SERVER],
 }
 AGENTS = ["writer", "reasoner"]

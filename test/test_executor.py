@@ -25,17 +25,14 @@ def assert_held(arm, since):
     time.sleep(0.7)
     assert arm.sent_after(since) == []
     arm.assert_within_limits()
-    assert ([(it.position, it.max_effort) for it in arm.gripper_goals], arm.gripper_cancels) == ([(0, 20)], [])
+    assert [(it.command.position, it.command.max_effort) for it in arm.gripper.requests] == [(0, 20)]
+    assert arm.gripper.cancels == []
 
 
-def test_a_stalled_camera_state_or_conductor_holds_the_arm_until_it_is_back(start_arm):
+def test_a_stalled_camera_or_conductor_holds_the_arm_until_it_is_back(start_arm):
     with start_arm(swing()) as (graph, arm, _):
         arm.begin()
-        for source, cause in [
-            ("wrist_camera", "the wrist camera has"),
-            ("camera", "the camera"),
-            ("joints", "panda_joint1"),
-        ]:
+        for source, cause in [("wrist_camera", "the wrist camera has"), ("camera", "the camera")]:
             arm.await_motion()
             arm.stalled.add(source)
             assert_held(arm, arm.await_hold(cause))
@@ -91,8 +88,8 @@ def test_an_executor_that_ends_in_a_motion_leaves_the_arm_at_rest_and_fails_the_
         assert "the executor node has been silent" in result_of(goal.get_result_async()).result.episode.reason
 
 
-def test_a_reflex_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(start_arm):
-    # Fast only while it is blocked: on a busy machine the rig's own lag would else pass for a second reflex.
+def test_a_blocked_arm_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(start_arm):
+    # Fast only while it is blocked: on a busy machine the rig's own lag would else pass for a second block.
     fast, slow, hurry = swing(speed=0.6), swing(speed=0.2), threading.Event()
     with start_arm(lambda request: (fast if hurry.is_set() else slow)(request)) as (graph, arm, _):
         arm.begin()
@@ -101,7 +98,9 @@ def test_a_reflex_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(start
         hurry.set()
         held = arm.await_hold("panda_joint7 stays")
         assert arm.statuses[-1][1].is_latched
-        assert_held(arm, held)
+        [relief] = wait_for(lambda: arm.sent_after(held), "the arm's relief")
+        assert list(relief.points[-1].positions) == list(arm.positions)
+        assert_held(arm, arm.commands[-1][0])
         assert_refused(gamma("home", "--namespace", graph.namespace), "the arm has a goal")
 
         hurry.clear()
@@ -134,7 +133,7 @@ def test_without_enable_motion_it_only_publishes_what_it_would_send(start_arm):
         arm.begin()
         wait_for(lambda: gripper and any(it.points[0].positions[6] > START[6] + 0.2 for it in shown), "a dry run")
         assert arm.client.node.count_publishers("joint_trajectory_controller/joint_trajectory") == 0
-    assert (arm.commands, arm.gripper_goals, gripper[0].data) == ([], [], "close")
+    assert (arm.commands, arm.gripper.requests, gripper[0].data) == ([], [], "close")
     assert abs(seconds(shown[-1].header.stamp) - time.time()) < 60
 
 
@@ -146,9 +145,10 @@ def test_the_parallel_gripper_action_gets_its_joint_and_position_once(start_arm,
         arm,
         _,
     ):
+        arm.finger_range = (0, 0.04)
         arm.begin()
-        wait_for(lambda: len(arm.commands) > 150 and arm.gripper_goals, "several chunks")
-    [goal] = arm.gripper_goals
+        wait_for(lambda: len(arm.commands) > 150 and arm.gripper.requests, "several chunks")
+    [goal] = [it.command for it in arm.gripper.requests]
     assert (goal.name, list(goal.position), list(goal.effort)) == (["panda_finger_joint1"], [0.04], [20])
 
 
@@ -167,7 +167,7 @@ def raises(_):
 def test_a_bad_reply_moves_nothing_and_its_cause_reaches_the_operator(start_arm, policy, causes):
     with start_arm(policy) as (graph, arm, _):
         run = gamma("run", arm.scene.instruction, "--namespace", graph.namespace)
-    assert (run.returncode, arm.commands, arm.gripper_goals) == (1, [], [])
+    assert (run.returncode, arm.commands, arm.gripper.requests) == (1, [], [])
     assert "  => pick up the" in run.stdout
     assert all(cause in run.stdout for cause in ["initial scene: ", "the executor failed 3 times", *causes]), run.stdout
 
@@ -190,6 +190,9 @@ def test_nothing_moves_until_the_operator_ends_the_demonstration(start_arm):
         (["robot:=ur5e_robotiq"], "the robot file lists 6 joints, and the embodiment has 7"),
         (["robot:=panda", "embodiment:=pi05_driod"], "did you mean `pi05_droid`"),
         (["robot:=panda", "policy_url:=localhost:8000"], "like ws://HOST:8000"),
+        (["robot:=panda", "wrist_image_topic:=''"], "set `wrist_image_topic`, or `black_cameras: wrist`"),
+        (["robot:=panda", "black_cameras:=front"], "the memory reads it"),
+        (["robot:=panda", "camera_topics:=side"], "takes NAME=TOPIC"),
         (["robot:=panda", "speed_scale:=25"], "`speed_scale` takes 0.01 to 1"),
     ],
 )

@@ -6,11 +6,12 @@ from contextlib import suppress
 import numpy as np
 import PIL.Image
 import pytest
+import yaml
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
 from rig.arm import START
-from rig.episodes import gamma
+from rig.episodes import ROOT, assert_refused, gamma
 from rig.graph import Graph, wait_for
 from tabletop.server import pack, unpack
 
@@ -29,10 +30,12 @@ def padded(pixels, side):
 
 @pytest.fixture
 def request_of(start_arm):
-    def ask(embodiment, action, wrist_size):
-        requests = []
-        with start_arm(lambda it: requests.append(it) or np.array([action] * 15), embodiment=embodiment) as (_, arm, _):
-            arm.pictures["wrist_camera"] = np.random.default_rng(0).integers(256, size=(*wrist_size, 3), dtype=np.uint8)
+    def ask(embodiment, action, wrist_size, **parameters):
+        requests, noise = [], np.random.default_rng(0)
+        policy = lambda it: requests.append(it) or np.array([action] * 15)  # noqa: E731
+        with start_arm(policy, embodiment=embodiment, **parameters) as (_, arm, _):
+            arm.pictures["wrist_camera"] = noise.integers(256, size=(*wrist_size, 3), dtype=np.uint8)
+            arm.add_camera("side", noise.integers(256, size=(48, 64, 3), dtype=np.uint8))
             wait_for(lambda: requests, "the warm-up")
             arm.begin()
             wait_for(lambda: len(requests) > 3, "requests")
@@ -53,9 +56,10 @@ def test_droid_gets_pils_pictures_and_words_for_points(request_of):
     assert request == {"prompt": f"pick up the {cube} for the first time"}
 
 
-def test_libero_gets_the_hands_pose_in_its_own_frame(request_of):
+def test_libero_gets_mirror_images_and_the_hands_pose_in_its_own_frame(request_of):
     request, arm = request_of("pi05_libero", [0.0] * 7, (101, 67))
-    assert np.array_equal(request["observation/wrist_image"], padded(arm.pictures["wrist_camera"], 224))
+    assert np.array_equal(request["observation/image"], padded(arm.pictures["camera"][:, ::-1], 224))
+    assert np.array_equal(request["observation/wrist_image"], padded(arm.pictures["wrist_camera"][:, ::-1], 224))
     # Worked out from the Denavit-Hartenberg parameters, with the hand pointing down.
     x = 0.0825 - 0.0825 * np.cos(2) + 0.384 * np.sin(2) + 0.088
     z = 0.333 + 0.316 + 0.0825 * np.sin(2) + 0.384 * np.cos(2) - 0.107 - 0.1034
@@ -71,6 +75,19 @@ def test_robomme_gets_the_packs_frame_and_the_subgoal_with_its_point(request_of)
     assert request["prompt"] == arm.scene.instruction
     assert request["grounded_subgoal"] == request["simple_subgoal"]
     assert " cube at <" in request["grounded_subgoal"]
+
+
+def test_a_policy_gets_any_camera_that_it_names_and_a_black_picture_only_on_request(request_of, tmp_path):
+    spec = yaml.safe_load((ROOT / "config/embodiments/pi05_droid.yaml").read_text())
+    spec["images"]["observation/exterior_image_2_left"] = {"camera": "side", "size": 224}
+    (file := tmp_path / "three.yaml").write_text(yaml.safe_dump(spec))
+    settings = {"camera_topics": "side = side/image_raw", "wrist_image_topic": "", "black_cameras": "wrist"}
+    request, arm = request_of(str(file), [0.0] * 8, (48, 64), **settings)
+    assert np.array_equal(request["observation/exterior_image_2_left"], padded(arm.pictures["side"], 224))
+    assert not request["observation/wrist_image_left"].any()
+
+    arguments = ["-r", f"__ns:={Graph.new_namespace()}", "-p", "robot:=panda", "-p", f"embodiment:={file}"]
+    assert_refused(gamma("node", "executor", "--ros-args", *arguments), "add `side=TOPIC` to `camera_topics`")
 
 
 def test_the_key_is_sent_and_never_logged_and_an_idle_connection_answers_pings(tmp_path, monkeypatch, capfd):
@@ -102,43 +119,3 @@ def test_the_key_is_sent_and_never_logged_and_an_idle_connection_answers_pings(t
         "prompt": (),
     }
     assert "hunter2" not in "".join(capfd.readouterr())
-
-
-def test_the_doctor_passes_a_sound_set_up_and_gives_a_remedy_for_each_fault(start_arm):
-    with start_arm(lambda _: np.zeros((200, 8))) as (graph, arm, _):
-        doctor = ["doctor", "--namespace", graph.namespace, "--params-file", graph.folder / "params.yaml"]
-        graph.processes["executor"].terminate()
-        graph.processes["executor"].wait()
-        sound = gamma(*doctor).stdout.splitlines()
-        arm.stalled.add("wrist_camera")
-        faulty = gamma(*doctor, "robot:=fr3", "embodiment:=pi05_libero", "image_topic:=joint_states")
-    # A busy machine may have gaps in its frames.
-    assert [line for line in sound if not line.startswith("ok") and "with gaps of" not in line] == []
-    assert len(sound) == 11
-    assert "reliable at " in sound[0]
-    assert faulty.returncode == 1
-    for finding in [
-        "FAIL  joint_states (image_topic): it is a sensor_msgs/msg/JointState; set `image_topic`",
-        "FAIL  wrist_camera/image_raw (wrist_image_topic): it has a publisher, but messages do not come",
-        "FAIL  joint names: nothing reports fr3_joint1",
-        "FAIL  robot_description: the robot file's hand link `fr3_hand` is not in the URDF",
-        "FAIL  gamma_arm_controller/joint_trajectory: no controller subscribes",
-        "FAIL  franka_gripper/gripper_action: nothing serves it",
-        "FAIL  policy: the policy's actions have 8 numbers, and the embodiment's have 7",
-    ]:
-        assert finding in faulty.stdout
-
-
-def test_the_doctor_with_nothing_running_names_the_policy_and_the_weights(tmp_path):
-    with serve(print, "127.0.0.1", 0) as server:
-        url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-    settings = ["robot:=panda", f"policy_url:={url}", "detector:=sam3", f"sam3_model:={tmp_path}", "device:=cpu"]
-    run = gamma("doctor", "--namespace", Graph.new_namespace(), *settings)
-    for finding in [
-        "(image_topic): nothing publishes it",
-        "no policy server answers",
-        "has no config.json",
-        "writer node's pack, weights and device: it starts",
-    ]:
-        assert finding in run.stdout, run.stdout + run.stderr

@@ -22,6 +22,7 @@ from rig.episodes import ROOT, SECOND, assert_refused, gamma, pixels_of, recordi
 from rig.faults import Saboteur, stored_lines
 from rig.graph import NODES, Graph, wait_for
 from rig.records import Run, audit
+from rig.shared_memory import stop_between_two_messages
 
 
 def written(ticks):
@@ -50,7 +51,47 @@ def test_a_kill_of_grounding_or_the_conductor_ends_the_episode_by_name(start_gra
         after = Saboteur(graph, client, seed=0).run(demo, [victim], rate=3)
     assert (after.episode.outcome, after.lost_lines, after.audit["divergence"]) == (Episode.OUTCOME_FAILED, 0, None)
     assert victim in after.audit["reason"]
+    assert (after.answer.status, after.answer.result.episode.reason) == (
+        GoalStatus.STATUS_ABORTED,
+        after.episode.reason,
+    )
+    assert after.answer.result.bank
     assert after.stored == written(demo_ticks)[: len(after.stored)]
+
+
+def test_the_client_of_a_conductor_that_never_comes_back_gets_an_answer(start_graph, demo):
+    with start_graph(node_timeout=8) as (graph, client):
+        answer = client.begin(demo).get_result_async()
+        graph.kill("conductor")
+        answer = result_of(answer)
+    assert (answer.status, answer.result.episode.outcome) == (GoalStatus.STATUS_ABORTED, Episode.OUTCOME_FAILED)
+    assert answer.result.episode.reason == "the conductor has been silent for 8s"
+
+
+def test_a_node_that_was_killed_between_two_messages_hears_its_peers_again(start_graph, demo):
+    with start_graph() as (graph, client):
+        saboteur = Saboteur(graph, client, seed=0)
+        wait_for(lambda: "harness" in {beat.node for beat in saboteur.beats}, "the harness")
+        stop_between_two_messages(graph.processes["harness"].pid)
+        saboteur.respawn("harness")
+        episode = client.run(demo).result.episode
+    assert episode.outcome == Episode.OUTCOME_COMPLETED, episode.reason
+
+
+def test_a_bag_is_whole_though_grounding_dies_while_the_recorder_is_away(start_graph, demo):
+    with start_graph() as (graph, client):
+        episodes, start = client.listen(Episode, "gamma/episode"), demo.records[0].stamp
+        goal = client.begin(demo)
+        graph.kill("recorder")
+        client.play([it for it in demo.records if it.stamp < start + 4 * SECOND])
+        wait_for(lambda: episodes[-1].ticks >= 4, "some ticks")
+        graph.kill("grounding")
+        graph.start("recorder")
+        client.await_nodes(["recorder"])
+        graph.start("grounding")
+        episode = result_of(goal.get_result_async()).result.episode
+        found = audit(finished(graph.bag_folder / episode.id))
+    assert (found["divergence"], found["warning"], found["ticks"]) == (None, None, episode.ticks)
 
 
 def test_a_respawned_executor_holds_until_the_operator_resumes(start_arm):

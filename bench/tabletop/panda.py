@@ -123,6 +123,11 @@ class PandaScene:
     def velocities(self) -> Vector:
         return np.array(self.data.qvel[:9])
 
+    @property
+    def external_torque(self) -> float:
+        """The largest that anything but its motor puts on a joint of the arm."""
+        return float(np.abs(self.data.qfrc_constraint[:7] + self.data.qfrc_applied[:7]).max())
+
     def drive_arm(self, positions: Vector, velocities: Vector) -> None:
         # Leading by this much cancels the servo's damping at the desired velocity.
         self.data.ctrl[:7] = positions + velocities * DAMPING / STIFFNESS

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
@@ -15,8 +16,8 @@ from rclpy.signals import SignalHandlerOptions
 from tabletop.cameras import Snapshot
 from tabletop.driver import Driver
 from tabletop.embodiments import Request
-from tabletop.panda import PandaScene, Vector
-from tabletop.plant import Plant
+from tabletop.panda import TICK, PandaScene, Vector
+from tabletop.plant import REFLEX_TORQUE, Plant
 from tabletop.server import PolicyServer
 
 Self = TypeVar("Self", bound="RealTime")
@@ -57,6 +58,23 @@ class RealTime(ABC):
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    @property
+    def is_in_reflex(self) -> bool:
+        return self._plant.is_in_reflex
+
+    def knock(self) -> None:
+        """Something hits the arm, hard enough for a reflex."""
+        torques = self._plant.scene.data.qfrc_applied
+        torques[0] = 1.5 * REFLEX_TORQUE
+        while not self.is_in_reflex:
+            self._check()
+            time.sleep(TICK / 4)
+        torques[0] = 0.0
+
+    def recover(self) -> None:
+        """What an operator does after a reflex: the error is cleared, and the controller activated."""
+        self._plant.is_in_reflex = False
 
     @abstractmethod
     def _infer(self, request: Request) -> Vector: ...

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 
 from rig.client import Client, result_of
 from rig.graph import NODES, Graph
-from tabletop import tasks
+from tabletop import franka_hand, tasks
 from tabletop.simulation import Simulation
 
 TASKS = list(tasks.TASKS)
@@ -80,6 +80,7 @@ class Stage:
         # The last trajectory ends, and a reset must find none running.
         time.sleep(0.5)
         # A run that ended in a latched hold must not cost the next one too.
+        simulation.recover()
         self.client.call(Trigger, "gamma/resume")
         return outcome
 
@@ -98,7 +99,8 @@ def stage(
     with ExitStack() as stack:
         namespace = Graph.new_namespace()
         simulation = stack.enter_context(Simulation(TASKS[0], 0, namespace, wrist_camera=True, video=video))
-        parameters = PARAMETERS | {"embodiment": embodiment, "policy_url": simulation.policy_url} | parameters
+        ours = {"embodiment": embodiment, "policy_url": simulation.policy_url, "robot": franka_hand.robot_file(folder)}
+        parameters = PARAMETERS | ours | parameters
         graph = stack.enter_context(Graph(folder, namespace, **parameters))
         for name in [*NODES, "executor"]:
             graph.start(name)

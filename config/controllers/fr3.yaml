@@ -15,4 +15,10 @@
       fr3_joint5: {p: 250.0, d: 10.0}
       fr3_joint6: {p: 150.0, d: 10.0}
       fr3_joint7: {p: 50.0, d: 5.0}
+    # A trajectory that comes before its stamp starts from the last command, and not from the arm that lags it.
+    # Humble's `open_loop_control` does that too, but would switch the gains off.
+    interpolate_from_desired_state: true
+    # This long after a trajectory's end it holds the arm where that is. Otherwise it would push a blocked arm for ever,
+    # should the executor die.
+    cmd_timeout: 0.5
     allow_nonzero_velocity_at_trajectory_end: false

@@ -1,5 +1,6 @@
 # A UR5e with a Robotiq 2F-85, whose joint is an angle in radians. The width is taken as linear in it.
 gripper:
+  model: Robotiq 2F-85
   joints: [robotiq_85_left_knuckle_joint]
   closed: {position: 0.79, width: 0.0}
   open: {position: 0.0, width: 0.085}

@@ -42,8 +42,9 @@ use_interfaces() {
   prepend AMENT_PREFIX_PATH "$1"
   prepend LD_LIBRARY_PATH "$1/lib"
   unset CMAKE_PREFIX_PATH
-  # r2r makes its bindings anew only when this variable changes, hence the digest.
-  IDL_PACKAGE_FILTER="gamma_ros;control_msgs;diagnostic_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;trajectory_msgs;vision_msgs;$(interface_digest)"
+  # r2r makes its bindings anew only when this variable changes, hence the digest. It passes over a package that is
+  # not installed, as franka_msgs may not be.
+  IDL_PACKAGE_FILTER="gamma_ros;control_msgs;diagnostic_msgs;franka_msgs;geometry_msgs;rosgraph_msgs;sensor_msgs;service_msgs;std_msgs;std_srvs;tf2_msgs;trajectory_msgs;vision_msgs;$(interface_digest)"
   export IDL_PACKAGE_FILTER
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What gamma uses of control_msgs and vision_msgs, for a ROS that lacks them. Only the fields are declared here.
+# What gamma uses of other projects' interfaces, for a ROS that lacks them. Only the fields are declared here.
 
 declare_control_msgs() {
   mkdir -p "$1/msg" "$1/action"
@@ -10,6 +10,25 @@ declare_control_msgs() {
   local joints=sensor_msgs/JointState
   printf '%s\n' "$joints command" --- "$joints state" "${flags[@]}" --- "$joints state" \
     >"$1/action/ParallelGripperCommand.action"
+  local point=trajectory_msgs/JointTrajectoryPoint parts=(reference feedback error output)
+  {
+    printf '%s\n' 'std_msgs/Header header' 'string[] joint_names' "${parts[@]/#/$point }" 'string[] multi_dof_joint_names'
+    printf 'trajectory_msgs/MultiDOFJointTrajectoryPoint multi_dof_%s\n' "${parts[@]}"
+    echo 'float64 speed_scaling_factor'
+  } >"$1/msg/JointTrajectoryControllerState.msg"
+}
+
+declare_franka_msgs() {
+  mkdir -p "$1/msg" "$1/action"
+  printf '%s\n' 'float64 inner 0.005' 'float64 outer 0.005' >"$1/msg/GraspEpsilon.msg"
+  local answers=(--- 'bool success' 'string error' --- 'float64 current_width')
+  printf '%s\n' 'float64 width' 'GraspEpsilon epsilon' 'float64 speed' 'float64 force' "${answers[@]}" >"$1/action/Grasp.action"
+  printf '%s\n' 'float64 width' 'float64 speed' "${answers[@]}" >"$1/action/Move.action"
+}
+
+declare_tf2_msgs() {
+  mkdir -p "$1/msg"
+  echo 'geometry_msgs/TransformStamped[] transforms' >"$1/msg/TFMessage.msg"
 }
 
 declare_vision_msgs() {
@@ -29,15 +48,15 @@ declare_vision_msgs() {
 build_declared_package() {
   say "building what gamma uses of $1 (under a minute)"
   "declare_$1" "$2/source"
-  sed -E "s|<name>gamma_ros<|<name>$1<|; /(control|vision)_msgs<\/depend>/d" "$ROOT/package.xml" >"$2/source/package.xml"
+  sed -E "s|<name>gamma_ros<|<name>$1<|; /(control|tf2|vision)_msgs<\/depend>/d" "$ROOT/package.xml" >"$2/source/package.xml"
   cat >"$2/source/CMakeLists.txt" <<END
 cmake_minimum_required(VERSION 3.19)
 project($1)
-foreach(package ament_cmake rosidl_default_generators geometry_msgs sensor_msgs std_msgs)
+foreach(package ament_cmake rosidl_default_generators geometry_msgs sensor_msgs std_msgs trajectory_msgs)
   find_package(\${package} REQUIRED)
 endforeach()
 file(GLOB interfaces RELATIVE "\${PROJECT_SOURCE_DIR}" msg/*.msg action/*.action)
-rosidl_generate_interfaces($1 \${interfaces} DEPENDENCIES geometry_msgs sensor_msgs std_msgs)
+rosidl_generate_interfaces($1 \${interfaces} DEPENDENCIES geometry_msgs sensor_msgs std_msgs trajectory_msgs)
 ament_package()
 END
   build_ros_package "$2/source" "$2"

@@ -81,9 +81,10 @@ use_ros() {
   else
     use_ros_wheels
   fi
-  use_declared_package control_msgs
-  use_declared_package vision_msgs
-  local prefix
+  local package prefix
+  for package in control_msgs franka_msgs tf2_msgs vision_msgs; do
+    use_declared_package "$package"
+  done
   prefix=$CACHE/interfaces-$ROS_FLAVOUR-$(interface_digest)
   once "$prefix" build_interfaces
   use_interfaces "$prefix"

@@ -1,13 +1,16 @@
 //! An embodiment file, key for key: what a policy is sent, and what its actions mean. `docs/policies.md` describes each.
 
-use std::{f64::consts::TAU, time::Duration};
+use std::{f64::consts::TAU, fmt, time::Duration};
 
 use gamma_text::yaml::{FileError, TextFile};
 use indexmap::IndexMap;
 use k::{Isometry3, Vector3};
 use serde::Deserialize;
 
-use crate::Joints;
+use crate::{
+    Joints,
+    robot::{Arm, Gripper},
+};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,6 +18,8 @@ pub struct Embodiment {
     pub joints: usize,
     /// The pose that the policy's episodes start from.
     pub home: Option<Vec<f64>>,
+    /// The gripper that the policy was trained with.
+    gripper_model: Option<String>,
     pub images: IndexMap<String, Image>,
     pub state: IndexMap<String, Vec<StatePart>>,
     /// Where the URDF's root stands in the frame of `hand_position`.
@@ -24,7 +29,7 @@ pub struct Embodiment {
     pub actions: Actions,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Image {
     pub camera: Camera,
@@ -33,13 +38,39 @@ pub struct Image {
     /// By 180 degrees.
     #[serde(default)]
     pub turn: bool,
+    /// Left for right.
+    #[serde(default)]
+    pub mirror: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "String")]
 pub enum Camera {
+    /// The fixed camera that the memory reads too.
     Front,
     Wrist,
+    /// One that only the policy sees.
+    Other(String),
+}
+
+impl From<String> for Camera {
+    fn from(name: String) -> Self {
+        match &*name {
+            "front" => Self::Front,
+            "wrist" => Self::Wrist,
+            _ => Self::Other(name),
+        }
+    }
+}
+
+impl fmt::Display for Camera {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Front => "front",
+            Self::Wrist => "wrist",
+            Self::Other(name) => name,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -80,19 +111,32 @@ pub struct Actions {
     pub steps: usize,
 }
 
-/// A relative one is clipped to -1 to 1, scaled, and added to the measured state as its step begins.
+/// A relative one is clipped to -1 to 1, and scaled. The policy's own controller takes that as the set-point of a
+/// spring, and has covered only `share` of the way when the next step comes.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum ArmAction {
     Joints,
     JointSteps {
         radians: f64,
+        #[serde(default = "droids_share")]
+        share: f64,
     },
     /// A shift and a rotation vector, along the root's axes.
     HandSteps {
         metres: f64,
         radians: f64,
+        #[serde(default = "liberos_share")]
+        share: f64,
     },
+}
+
+fn droids_share() -> f64 {
+    0.45
+}
+
+fn liberos_share() -> f64 {
+    0.27
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -105,7 +149,10 @@ pub struct GripperAction {
 /// What is measured of the robot.
 #[derive(Clone, Debug)]
 pub struct Measured {
+    /// As the commands have them, in which a continuous joint never wraps.
     pub joints: Joints,
+    /// As the driver gives them, and so as the policy's data has them.
+    pub reported_joints: Joints,
     /// In metres.
     pub width: f64,
     pub closure: f64,
@@ -119,12 +166,11 @@ impl Embodiment {
         let is_scale = |scale: f64| 0.0 < scale && scale <= 1.0;
         let has_scales = match arm {
             ArmAction::Joints => true,
-            ArmAction::JointSteps { radians } => is_scale(radians),
-            ArmAction::HandSteps { metres, radians } => is_scale(metres) && is_scale(radians),
+            ArmAction::JointSteps { radians, share } => is_scale(radians) && is_scale(share),
+            ArmAction::HandSteps { metres, radians, share } => [metres, radians, share].into_iter().all(is_scale),
         };
         let has_points = it.text.values().any(|text| *text == Text::Subgoal);
-        let is_resized =
-            it.images.values().any(|image| image.camera == Camera::Front && (image.size.is_some() || image.turn));
+        let is_resized = it.front_images().any(|image| image.size.is_some() || image.turn || image.mirror);
         let rules: [(bool, &[&str], &str); 9] = [
             ((1..=32).contains(&it.joints), &["joints"], "an arm has 1 to 32"),
             (it.home.as_ref().is_none_or(|home| home.len() == it.joints), &["home"], "give a number for each joint"),
@@ -136,10 +182,10 @@ impl Embodiment {
             (
                 !(has_points && is_resized),
                 &["images"],
-                "points are in the pack's frame, so give the front picture no `size` or `turn`",
+                "points are in the pack's frame, so give the front picture no `size`, `turn` or `mirror`",
             ),
             (!it.text.is_empty(), &["text"], "a policy needs a prompt"),
-            (has_scales, &["actions", "arm"], "a step's scale is over 0 and at most 1"),
+            (has_scales, &["actions", "arm"], "a step's scale and its share are over 0 and at most 1"),
             ((gripper.open - gripper.closed).is_normal(), &["actions", "gripper"], "`open` and `closed` must differ"),
             ((1.0..=100.0).contains(&rate), &["actions", "rate"], "give 1 to 100 steps a second"),
             (steps > 0, &["actions", "steps"], "give 1 or more"),
@@ -147,8 +193,39 @@ impl Embodiment {
         rules.into_iter().find(|(holds, ..)| !holds).map_or(Ok(it), |(_, path, rule)| Err(file.error_at(path, rule)))
     }
 
-    pub fn uses(&self, camera: Camera) -> bool {
-        self.images.values().any(|image| image.camera == camera)
+    /// Each once, in the file's order.
+    pub fn cameras(&self) -> Vec<Camera> {
+        let mut cameras = vec![];
+        for image in self.images.values() {
+            if !cameras.contains(&image.camera) {
+                cameras.push(image.camera.clone());
+            }
+        }
+        cameras
+    }
+
+    pub fn front_images(&self) -> impl Iterator<Item = &Image> {
+        self.images.values().filter(|image| image.camera == Camera::Front)
+    }
+
+    pub fn check_joints(&self, arm: &Arm) -> anyhow::Result<()> {
+        let (ours, theirs) = (arm.joints.len(), self.joints);
+        anyhow::ensure!(
+            ours == theirs,
+            "the robot file lists {ours} joints, and the embodiment has {theirs}; one omits a joint, or is another arm's"
+        );
+        Ok(())
+    }
+
+    /// Fails if both files name their gripper's model, and the two differ.
+    pub fn check_gripper(&self, gripper: &Gripper) -> Result<(), String> {
+        match (&self.gripper_model, &gripper.model) {
+            (Some(trained), Some(mounted)) if !trained.eq_ignore_ascii_case(mounted) => Err(format!(
+                "the policy was trained with a {trained}, and this robot has a {mounted}, so expect it to miss its \
+                 grasps; set an `embodiment` or a `robot` that fits"
+            )),
+            _ => Ok(()),
+        }
     }
 
     pub fn takes(&self, text: Text) -> bool {
@@ -158,7 +235,7 @@ impl Embodiment {
     /// Each key, with its numbers.
     pub fn state_of(&self, measured: &Measured) -> impl Iterator<Item = (&String, Vec<f64>)> {
         let part = |part: &StatePart| match part {
-            StatePart::Joints => measured.joints.as_slice().to_vec(),
+            StatePart::Joints => measured.reported_joints.as_slice().to_vec(),
             StatePart::Closure => vec![measured.closure],
             StatePart::Finger => vec![measured.width / 2.0],
             StatePart::Fingers => vec![measured.width / 2.0, -measured.width / 2.0],
@@ -179,6 +256,10 @@ impl Embodiment {
 }
 
 impl Actions {
+    pub fn is_relative(&self) -> bool {
+        !matches!(self.arm, ArmAction::Joints)
+    }
+
     pub fn period(&self) -> Duration {
         Duration::from_secs_f64(1.0 / self.rate)
     }

@@ -1,6 +1,6 @@
 //! From joint positions to the hand's pose and back, by a URDF.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use gamma_text::suggestion;
 use k::{
     Isometry3, JointType, Translation3, UnitQuaternion, Vector3,
@@ -8,7 +8,7 @@ use k::{
     urdf,
 };
 
-use crate::{Joints, robot::Hand};
+use crate::{Joints, Urdf, robot::Hand, urdf::Coupling};
 
 /// In metres and radians together.
 const REACHED: f64 = 1e-4;
@@ -17,44 +17,62 @@ const ITERATIONS: usize = 50;
 
 #[derive(Clone)]
 pub struct Kinematics {
-    /// From the root to the hand's link, each with its place among the positions if it moves.
-    chain: Vec<(k::Joint<f64>, Option<usize>)>,
+    /// From the root to the hand's link, each with what moves it, unless it is fixed.
+    chain: Vec<(k::Joint<f64>, Option<Drive>)>,
+    /// The joints whose positions are given. A mimic joint is none of them.
     names: Vec<String>,
     offset: Translation3<f64>,
 }
 
+#[derive(Clone)]
+struct Drive {
+    coupling: Coupling,
+    /// Of the coupling's source, among the positions.
+    place: usize,
+}
+
 impl Kinematics {
     pub fn new(description: &str, hand: &Hand) -> Result<Self> {
-        ensure!(!description.contains("<xacro:"), "the robot's description is a xacro file; run xacro on it first");
-        let robot = urdf_rs::read_from_string(description).context("the robot's description is no valid URDF")?;
-        if !robot.links.iter().any(|link| link.name == hand.link) {
-            let hint = suggestion(&hand.link, robot.links.iter().map(|link| link.name.as_str()));
+        Self::of(&Urdf::parse(description)?, hand)
+    }
+
+    pub fn of(description: &Urdf, hand: &Hand) -> Result<Self> {
+        if !description.links().any(|link| link == hand.link) {
+            let hint = suggestion(&hand.link, description.links());
             bail!("the robot file's hand link `{}` is not in the URDF; {hint}", hand.link);
         }
-        let (mut joints, mut link) = (vec![], &hand.link);
-        while let Some(joint) = robot.joints.iter().find(|joint| joint.child.link == *link) {
-            ensure!(joints.len() < robot.joints.len(), "the URDF's joints form a loop through `{link}`");
-            joints.insert(0, k::Joint::from(joint));
-            link = &joint.parent.link;
+        let (mut chain, mut names) = (vec![], vec![]);
+        for joint in description.chain_to(&hand.link)?.into_iter().map(k::Joint::from) {
+            let mut drive = None;
+            if joint.is_movable() {
+                let coupling = description.coupling(&joint.name)?;
+                if !names.contains(&coupling.source) {
+                    names.push(coupling.source.clone());
+                }
+                drive = Some(Drive { coupling, place: 0 });
+            }
+            chain.push((joint, drive));
         }
-        let names: Vec<String> = joints.iter().filter(|it| it.is_movable()).map(|it| it.name.clone()).collect();
-        let chain = joints.into_iter().map(|joint| (joint, None)).collect();
         Self { chain, names: names.clone(), offset: urdf::translation_from(&hand.offset) }.in_order(&names)
     }
 
     /// Takes positions in this order from now on. The names must be those of the joints that move the hand.
     pub fn in_order(mut self, names: &[String]) -> Result<Self> {
-        if let Some(omitted) = self.names.iter().find(|name| !names.contains(name)) {
-            bail!("the robot file omits `{omitted}`, which moves the hand in the URDF; add it to `arm.joints`");
+        for (joint, drive) in &mut self.chain {
+            let Some(Drive { coupling: Coupling { source, .. }, place }) = drive else { continue };
+            if joint.name != *source && names.contains(&joint.name) {
+                bail!("`{}` mimics `{source}`, and takes no command; take it out of `arm.joints`", joint.name);
+            }
+            let Some(found) = names.iter().position(|name| name == source) else {
+                bail!("the robot file omits `{source}`, which moves the hand in the URDF; add it to `arm.joints`");
+            };
+            *place = found;
         }
         if let Some(unknown) = names.iter().find(|name| !self.names.contains(name)) {
             bail!(
                 "`{unknown}` does not move the hand in the URDF; {}",
                 suggestion(unknown, self.names.iter().map(|it| &**it))
             );
-        }
-        for (joint, place) in &mut self.chain {
-            *place = names.iter().position(|name| *name == joint.name);
         }
         Ok(Self { names: names.into(), ..self })
     }
@@ -78,16 +96,15 @@ impl Kinematics {
             if error.norm() < REACHED {
                 return Some(positions);
             }
-            self.walk(&positions, |place, joint, frame| {
+            self.walk(&positions, |drive, joint, frame| {
                 let arm = hand.translation.vector - frame.translation.vector;
-                jacobian.set_column(
-                    place,
-                    &match joint {
-                        JointType::Rotational { axis } => twist((frame * **axis).cross(&arm), frame * **axis),
-                        JointType::Linear { axis } => twist(frame * **axis, Vector3::zeros()),
-                        JointType::Fixed => Vector6::zeros(),
-                    },
-                );
+                let motion = match joint {
+                    JointType::Rotational { axis } => twist((frame * **axis).cross(&arm), frame * **axis),
+                    JointType::Linear { axis } => twist(frame * **axis, Vector3::zeros()),
+                    JointType::Fixed => Vector6::zeros(),
+                };
+                let mut column = jacobian.column_mut(drive.place);
+                column += motion * drive.coupling.multiplier;
             });
             let damped = &jacobian * jacobian.transpose() + Matrix6::identity() * DAMPING;
             positions += jacobian.transpose() * damped.cholesky()?.solve(&error);
@@ -99,16 +116,17 @@ impl Kinematics {
     fn walk(
         &self,
         positions: &Joints,
-        mut visit: impl FnMut(usize, &JointType<f64>, &Isometry3<f64>),
+        mut visit: impl FnMut(&Drive, &JointType<f64>, &Isometry3<f64>),
     ) -> Isometry3<f64> {
         let mut frame = Isometry3::identity();
-        for (joint, place) in &self.chain {
+        for (joint, drive) in &self.chain {
             frame *= joint.origin();
-            let Some(place) = *place else { continue };
-            visit(place, &joint.joint_type, &frame);
+            let Some(drive) = drive else { continue };
+            visit(drive, &joint.joint_type, &frame);
+            let position = drive.coupling.multiplier * positions[drive.place] + drive.coupling.offset;
             match &joint.joint_type {
-                JointType::Rotational { axis } => frame *= UnitQuaternion::from_axis_angle(axis, positions[place]),
-                JointType::Linear { axis } => frame *= Translation3::from(**axis * positions[place]),
+                JointType::Rotational { axis } => frame *= UnitQuaternion::from_axis_angle(axis, position),
+                JointType::Linear { axis } => frame *= Translation3::from(**axis * position),
                 JointType::Fixed => {}
             }
         }

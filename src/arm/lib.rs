@@ -10,11 +10,13 @@ pub mod policy;
 pub mod primitive;
 pub mod robot;
 mod state;
+mod urdf;
 
 pub use gamma_world::space;
 pub use kinematics::Kinematics;
 pub use robot::Robot;
 pub use state::{JointReader, Reading};
+pub use urdf::Urdf;
 
 /// A number for each joint, in the robot file's order.
 pub type Joints = k::nalgebra::DVector<f64>;

@@ -9,8 +9,11 @@ use serde::Deserialize;
 
 use crate::{
     Joints,
-    limits::{PositionLimit, Workspace},
+    limits::{JointRange, LARGEST_ANGLE, PositionLimit, Workspace},
 };
+
+/// In metres: fingers this near their open width are open.
+const NEARLY_OPEN: f64 = 0.004;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,10 +31,17 @@ pub struct Arm {
     pub joints: IndexMap<String, JointLimits>,
     pub workspace: Workspace,
     pub tracking_error: f64,
+    /// In radians: a joint at rest stays this near its command, unless something resists it.
+    #[serde(default = "usual_sag")]
+    pub sag: f64,
     /// Takes the place of the embodiment's.
     pub home: Option<Vec<f64>>,
     pub trajectory_topic: String,
     pub gripper_action: GripperAction,
+}
+
+fn usual_sag() -> f64 {
+    0.02
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -52,16 +62,21 @@ pub struct GripperAction {
     pub effort: f64,
 }
 
-/// The actions of `control_msgs`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub enum GripperActionKind {
+    /// The action of `control_msgs`.
     GripperCommand,
+    /// The action of `control_msgs`.
     ParallelGripperCommand,
+    /// The actions `grasp` and `move` of Franka's gripper node, which `name` then names.
+    FrankaHand,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gripper {
+    /// To compare with the one that a policy was trained with.
+    pub model: Option<String>,
     /// The mean of those that are reported is the gripper's position.
     pub joints: Vec<String>,
     closed: Stop,
@@ -91,7 +106,7 @@ pub struct Hand {
 impl Robot {
     pub fn parse(file: &TextFile) -> Result<Self, FileError> {
         let robot: Self = file.parse()?;
-        let Gripper { joints, closed, open } = &robot.gripper;
+        let Gripper { joints, closed, open, .. } = &robot.gripper;
         let travel = (open.position - closed.position).abs();
         let (path, mistake): (&[&str], _) = if joints.is_empty() {
             (&["gripper", "joints"], "name at least one joint")
@@ -127,8 +142,16 @@ impl Arm {
         self.joints.keys().cloned().collect()
     }
 
-    pub(crate) fn position_limit(&self) -> PositionLimit {
-        PositionLimit(self.joints.iter().map(|(name, limits)| (name.clone(), limits.position)).collect())
+    /// The node of the trajectory controller. `None` if the topic is not named as ros2_control names it.
+    pub fn controller(&self) -> Option<&str> {
+        self.trajectory_topic.strip_suffix("/joint_trajectory")
+    }
+
+    pub(crate) fn position_limit(&self, is_continuous: impl Fn(&str) -> bool) -> PositionLimit {
+        let joints = self.joints.iter();
+        PositionLimit(
+            joints.map(|(name, limits)| JointRange::new(name, limits.position, is_continuous(name))).collect(),
+        )
     }
 
     fn check(&self, file: &TextFile) -> Result<(), FileError> {
@@ -139,7 +162,7 @@ impl Arm {
         // The upper bounds catch degrees and millimetres.
         for (name, JointLimits { position, velocity, acceleration }) in &self.joints {
             require(
-                is_range(*position, 13.0),
+                is_range(*position, LARGEST_ANGLE),
                 &["joints", name, "position"],
                 "give [lowest, highest] in radians, within 13",
             )?;
@@ -158,6 +181,7 @@ impl Arm {
             require(is_range(range, 5.0), &["workspace", axis], "give [lowest, highest] in metres, within 5")?;
         }
         require(is_range([0.0, self.tracking_error], 1.0), &["tracking_error"], "give radians, over 0 and at most 1")?;
+        require(is_range([0.0, self.sag], 0.5), &["sag"], "give radians, over 0 and at most 0.5")?;
         require(
             is_range([0.0, self.gripper_action.effort], 1000.0),
             &["gripper_action", "effort"],
@@ -165,7 +189,9 @@ impl Arm {
         )?;
         let Some(home) = &self.home else { return Ok(()) };
         require(home.len() == self.joints.len(), &["home"], "give a number for each joint")?;
-        self.position_limit().check(&Joints::from_column_slice(home)).or_else(|why| require(false, &["home"], &why))
+        self.position_limit(|_| false)
+            .check(&Joints::from_column_slice(home))
+            .or_else(|why| require(false, &["home"], &why))
     }
 }
 
@@ -173,6 +199,17 @@ impl Gripper {
     /// In the joint's own unit.
     pub fn position(&self, is_closed: bool) -> f64 {
         if is_closed { self.closed.position } else { self.open.position }
+    }
+
+    /// In metres.
+    pub fn open_width(&self) -> f64 {
+        self.open.width
+    }
+
+    /// Whether fingers of this width have done as they were told. Any that are not open may be closed on something.
+    pub fn shows(&self, is_closed: bool, width: f64) -> bool {
+        let is_open = width >= self.open.width - NEARLY_OPEN;
+        is_open != is_closed
     }
 
     /// 0 when it is open, and 1 when it is closed.

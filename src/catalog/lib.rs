@@ -77,7 +77,11 @@ pub fn robots(name: &str) -> Result<Vec<Robot>> {
     if name != "auto" {
         return Ok(vec![robot(name)?]);
     }
-    bundled("config/robots")?.iter().map(|path| Ok(Robot::parse(&files::read_text(path, MAX_TEXT_BYTES)?)?)).collect()
+    let read = |path: &PathBuf| Ok(Robot::parse(&files::read_text(path, MAX_TEXT_BYTES)?)?);
+    let mut robots: Vec<Robot> = bundled("config/robots")?.iter().map(read).collect::<Result<_>>()?;
+    // A gripper's joints do not tell which arm it is on, so a file that fits any arm comes first.
+    robots.sort_by_key(|robot| robot.arm_to_drive().is_ok());
+    Ok(robots)
 }
 
 pub fn robot(name: &str) -> Result<Robot> {

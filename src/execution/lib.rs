@@ -10,7 +10,7 @@
 //! | executor | [`executor::Arbiter`] says who has the arm, and gives each cycle's commands |
 
 pub mod baton;
-pub mod camera_model;
+pub mod cameras;
 pub mod defaults;
 pub mod executor;
 pub mod goal;

@@ -25,7 +25,7 @@ pub struct Texts {
 }
 
 pub struct Observation {
-    /// A camera with none is sent as black.
+    /// A camera with none is sent as black: in a warm-up, or where the user has asked for that.
     pub pictures: Vec<(Camera, Arc<Picture>)>,
     pub measured: Measured,
     pub texts: Texts,
@@ -38,7 +38,13 @@ impl Observation {
         let text = || "hold still".to_owned();
         Self {
             pictures: vec![],
-            measured: Measured { joints, width: 0.0, closure: 1.0, hand: Default::default() },
+            measured: Measured {
+                reported_joints: joints.clone(),
+                joints,
+                width: 0.0,
+                closure: 1.0,
+                hand: Default::default(),
+            },
             texts: Texts { instruction: text(), subgoal: text(), words: text() },
         }
     }
@@ -51,6 +57,9 @@ impl Observation {
             let mut picture = picture.with_context(|| format!("cannot read the picture for {key}"))?;
             if image.turn {
                 image::imageops::rotate180_in_place(&mut picture);
+            }
+            if image.mirror {
+                image::imageops::flip_horizontal_in_place(&mut picture);
             }
             let picture = match image.size {
                 Some(side) => resize_with_pad(&picture, side),

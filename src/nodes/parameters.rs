@@ -16,7 +16,7 @@ pub const IMAGE_TOPIC: Parameter = Parameter::text(
 pub const WRIST_IMAGE_TOPIC: Parameter = Parameter::text(
     "wrist_image_topic",
     "wrist_camera/image_raw",
-    "The wrist camera. With none, the policy gets a black picture, and Baton cannot run.",
+    "The wrist camera, for Baton and for a policy that takes one.",
 );
 pub const JOINT_TOPIC: Parameter =
     Parameter::text("joint_topic", "joint_states", "The arm's `JointState`. Empty for none.");

@@ -4,10 +4,23 @@ use anyhow::Result;
 use gamma_grounding::picture::Picture;
 use gamma_storage::cdr::Message;
 
-use crate::ros::{Parameter, Wiring};
+use crate::ros::{Parameter, Parameters, Wiring};
+
+/// A driver's topic, and the parameter that names it.
+#[derive(Clone)]
+pub struct Source {
+    pub parameter: &'static str,
+    pub topic: String,
+}
+
+impl Source {
+    pub fn of(parameter: &'static Parameter, parameters: &Parameters) -> Self {
+        Self { parameter: parameter.name, topic: parameters.text(parameter).into() }
+    }
+}
 
 pub struct Sensor<E> {
-    pub topic: &'static Parameter,
+    pub source: Source,
     /// How many messages may wait to be read.
     pub depth: usize,
     /// It has a publisher. The error says that this is of another type, whose messages are not read.
@@ -18,31 +31,32 @@ impl<E: Send + 'static> Sensor<E> {
     pub fn follow_camera(
         self,
         wiring: &mut Wiring<E>,
-        event: impl Fn(Picture) -> E + Copy + Send + 'static,
+        event: impl Fn(Picture) -> E + Clone + Send + 'static,
     ) -> Result<()> {
-        let topic = wiring.parameters.text(self.topic).to_owned();
-        wiring.follow(&topic, self.depth, move |ros_type, _| match Picture::for_type(ros_type) {
-            Some(wrap) => ((self.found)(Ok(())), Some(Box::new(move |bytes| event(wrap(bytes))))),
-            None => (self.wrong_type(ros_type), None),
+        wiring.follow(&self.source.topic.clone(), self.depth, move |offer| {
+            let Some(wrap) = Picture::for_type(&offer.ros_type) else {
+                return (self.wrong_type(&offer.ros_type), None);
+            };
+            let event = event.clone();
+            ((self.found)(Ok(())), Some(Box::new(move |bytes| event(wrap(bytes)))))
         })
     }
 
-    /// Unless the parameter is empty. A message stays bytes until it is needed.
+    /// Unless the topic is empty. A message stays bytes until it is needed.
     pub fn follow<M: Message>(self, wiring: &mut Wiring<E>, event: fn(Vec<u8>) -> E) -> Result<()> {
-        let topic = wiring.parameters.text(self.topic).to_owned();
-        if topic.is_empty() {
+        if self.source.topic.is_empty() {
             return Ok(());
         }
-        wiring.follow(&topic, self.depth, move |ros_type, _| {
-            if ros_type == M::TYPE {
+        wiring.follow(&self.source.topic.clone(), self.depth, move |offer| {
+            if offer.ros_type == M::TYPE {
                 ((self.found)(Ok(())), Some(Box::new(event)))
             } else {
-                (self.wrong_type(ros_type), None)
+                (self.wrong_type(&offer.ros_type), None)
             }
         })
     }
 
     fn wrong_type(&self, ros_type: &str) -> E {
-        (self.found)(Err(format!("`{}` names a {ros_type} topic; see docs/parameters.md", self.topic.name)))
+        (self.found)(Err(format!("`{}` names a {ros_type} topic; see docs/parameters.md", self.source.parameter)))
     }
 }

@@ -120,6 +120,7 @@ plain_messages! {
     Image = "sensor_msgs/msg/Image",
     CompressedImage = "sensor_msgs/msg/CompressedImage",
     CameraInfo = "sensor_msgs/msg/CameraInfo",
+    Transforms = "tf2_msgs/msg/TFMessage",
     JointState = "sensor_msgs/msg/JointState",
     PoseStamped = "geometry_msgs/msg/PoseStamped",
     JointTrajectory = "trajectory_msgs/msg/JointTrajectory",

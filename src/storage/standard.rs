@@ -29,7 +29,6 @@ pub struct CompressedImage {
     pub data: Vec<u8>,
 }
 
-/// Up to the last field that gamma reads.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CameraInfo {
     pub header: Header,
@@ -38,6 +37,33 @@ pub struct CameraInfo {
     pub distortion_model: String,
     pub d: Vec<f64>,
     pub k: [f64; 9],
+    pub r: [f64; 9],
+    pub p: [f64; 12],
+    pub binning: [u32; 2],
+    pub roi: RegionOfInterest,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RegionOfInterest {
+    pub x_offset: u32,
+    pub y_offset: u32,
+    pub height: u32,
+    pub width: u32,
+    pub do_rectify: bool,
+}
+
+/// `tf2_msgs/TFMessage`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transforms {
+    pub transforms: Vec<TransformStamped>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TransformStamped {
+    pub header: Header,
+    pub child_frame_id: String,
+    /// The child's pose in the header's frame. A `Transform` has the fields of a `Pose`.
+    pub transform: Pose,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

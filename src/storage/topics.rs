@@ -15,6 +15,7 @@ use gamma_world::window::Window;
 use crate::{
     messages::{
         ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
+        Transforms,
     },
     setup::Setup,
 };
@@ -43,6 +44,8 @@ pub const BANK: Topic<Bank> = Topic::new("gamma/bank");
 pub const PROPOSAL: Topic<Proposal> = Topic::new("gamma/proposal");
 pub const DECISION: Topic<Decision> = Topic::new("gamma/decision");
 pub const TICK: Topic<TickRecord> = Topic::new("gamma/tick");
+/// A decided tick's window again, from the conductor, so that it outlives the grounding node.
+pub const TICK_WINDOW: Topic<Window> = Topic::new("gamma/tick_window");
 pub const SUBGOAL: Topic<Directive> = Topic::new("gamma/subgoal");
 pub const HEALTH: Topic<Health> = Topic::new("gamma/health");
 pub const ARM: Topic<ArmStatus> = Topic::new("gamma/arm");
@@ -57,6 +60,9 @@ pub const DRY_RUN_TRAJECTORY: Topic<JointTrajectory> = Topic::new("gamma/dry_run
 pub const DRY_RUN_GRIPPER: Topic<Text> = Topic::new("gamma/dry_run/gripper");
 /// Not gamma's own.
 pub const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
+/// Nor are these, which every namespace shares.
+pub const TF: Topic<Transforms> = Topic::new("/tf");
+pub const TF_STATIC: Topic<Transforms> = Topic::new("/tf_static");
 
 /// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.
 pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");

@@ -1,6 +1,6 @@
 //! Packs, the instructions that they understand, their plans, and their wording. Start at [`pack::Pack`].
 
-mod describing;
+pub mod describing;
 pub mod digest;
 pub mod instruction;
 mod numbers;

@@ -9,16 +9,21 @@ from typing import Any
 
 import numpy as np
 import yaml
-from control_msgs.action import GripperCommand, ParallelGripperCommand
+from control_msgs.action import ParallelGripperCommand
 from gamma_ros.msg import ArmStatus
 from numpy.typing import NDArray
-from rclpy.action import ActionServer, CancelResponse
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
+from tabletop.driver import header
+from tabletop.fingers import FingerGoals
+from tabletop.franka_hand import FrankaHand
+from tabletop.gripper_controller import GripperController
 from tabletop.server import PolicyServer
+from tabletop.trajectory import Point, Trajectory
+from tabletop.trajectory_controller import TrajectoryController
 
 from . import panda
 from .client import LATCHED, RELIABLE, Client
@@ -27,6 +32,8 @@ from .graph import Graph, wait_for
 
 LIMITS = yaml.safe_load((ROOT / "config/robots/panda.yaml").read_text())["arm"]["joints"]
 START = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8]
+# In seconds, and in metres of one finger.
+TICK, FINGER_STRIDE = 0.02, 0.002
 MEMORY = "grounding writer harness bank reasoner"
 
 Numbers = NDArray[np.float64]
@@ -51,24 +58,30 @@ def swing(speed: float = 0.3) -> Policy:
 
 
 class Arm:
-    """Its joints are wherever the last trajectory says, unless they are `blocked`."""
+    """Its joints are wherever their controller wants them, unless they are `blocked`."""
 
     def __init__(self, client: Client) -> None:
         self.client, node = client, client.node
         self.scene = recording("pick_and_place")
         self.pictures = dict.fromkeys(["camera", "wrist_camera"], pixels_of(self.scene.on(CAMERA)[0].message))
         self.positions, self.stalled, self.blocked = np.array(START), set[str](), False
-        self.gripper_goals: list[Any] = []
-        self.gripper_cancels: list[Any] = []
+        self.trajectory = Trajectory.holding(self.positions)
+        self.finger = self.finger_goal = 0.03
+        self.finger_range = (0.03, 0.03)
+        """From where a finger meets something to where it is open."""
+        self.controller = TrajectoryController(node, list(LIMITS), self)
+        self.gripper = FingerGoals(node, self)
         self.commands = self.timed(JointTrajectory, "joint_trajectory_controller/joint_trajectory", RELIABLE)
         self.statuses = self.timed(ArmStatus, "gamma/arm", LATCHED)
         self.servers = [
-            self.gripper(GripperCommand, "gripper_controller"),
-            self.gripper(ParallelGripperCommand, "parallel"),
+            GripperController(self.gripper).server,
+            GripperController(self.gripper, ParallelGripperCommand, "parallel").server,
+            *FrankaHand(self.gripper).servers,
         ]
         self.cameras = {name: node.create_publisher(Image, f"{name}/image_raw", 5) for name in self.pictures}
         self.joints = node.create_publisher(JointState, "joint_states", 5)
-        node.create_publisher(String, "robot_description", LATCHED).publish(String(data=panda.urdf()))
+        self.description = node.create_publisher(String, "robot_description", LATCHED)
+        self.description.publish(String(data=panda.urdf()))
         self.closing = threading.Event()
         self.thread = threading.Thread(target=self.publish, daemon=True)
         self.thread.start()
@@ -83,32 +96,44 @@ class Arm:
         self.client.node.create_subscription(kind, topic, note, qos, raw=True)
         return heard
 
-    def gripper(self, kind: Any, name: str) -> Any:
-        def abort(goal: Any) -> Any:
-            """As a Franka does when it closes on an object."""
-            self.gripper_goals.append(goal.request.command)
-            goal.abort()
-            return kind.Result()
+    def follow(self, points: list[Point]) -> None:
+        now = time.time()
+        self.trajectory = Trajectory(Point(now, *self.trajectory.sample(now)), points)
 
-        def cancel(goal: Any) -> Any:
-            self.gripper_cancels.append(goal)
-            return CancelResponse.ACCEPT
+    def hold(self) -> None:
+        self.trajectory = Trajectory.holding(self.positions)
 
-        return ActionServer(self.client.node, kind, f"{name}/gripper_cmd", abort, cancel_callback=cancel)
+    def drive_fingers(self, position: float) -> None:
+        self.finger_goal = position
+
+    def stop_fingers(self) -> None:
+        self.finger_goal = self.finger
+
+    def place(self, joint: int, position: float) -> None:
+        """While nothing commands the arm."""
+        self.trajectory = Trajectory.holding(np.where(np.arange(len(START)) == joint, position, self.positions))
+
+    def add_camera(self, name: str, picture: Any) -> None:
+        self.pictures[name] = picture
+        self.cameras = self.cameras | {name: self.client.node.create_publisher(Image, f"{name}/image_raw", 5)}
+
+    def move_fingers(self) -> None:
+        way = float(np.clip(self.finger_goal, *self.finger_range)) - self.finger
+        stride = float(np.clip(way, -FINGER_STRIDE, FINGER_STRIDE))
+        self.finger += stride
+        self.gripper.watch(self.finger, stride / TICK)
 
     def publish(self) -> None:
         next_frame = 0
-        while not self.closing.wait(0.02):
+        while not self.closing.wait(TICK):
             now = time.time_ns()
-            if self.commands and not self.blocked:
-                command = self.commands[-1][1]
-                times = [seconds(command.header.stamp) + seconds(it.time_from_start) for it in command.points]
-                columns = np.array([it.positions for it in command.points]).T
-                self.positions = np.array([np.interp(now / SECOND, times, column) for column in columns])
+            if not self.blocked:
+                self.positions, _ = self.trajectory.sample(now / SECOND)
+            self.move_fingers()
+            self.controller.update(header(now))
             if "joints" not in self.stalled:
-                state = JointState(name=[*LIMITS, "panda_finger_joint1"], position=[*self.positions, 0.03])
-                state.header.stamp.sec, state.header.stamp.nanosec = divmod(now, SECOND)
-                self.joints.publish(state)
+                names, positions = [*LIMITS, "panda_finger_joint1"], [*self.positions, self.finger]
+                self.joints.publish(JointState(header=header(now), name=names, position=positions))
             if now >= next_frame:
                 next_frame = now + SECOND // 10
                 for name in self.cameras.keys() - self.stalled:

@@ -14,7 +14,7 @@ from typing import Any
 from gamma_ros.msg import Bank, Episode, Health
 
 from . import episodes
-from .client import RELIABLE, Client
+from .client import RELIABLE, Client, result_of
 from .graph import Graph, wait_for
 from .records import audit
 
@@ -32,6 +32,8 @@ def stored_lines(bank_file: Path, episode: str) -> list[tuple[str, str]]:
 @dataclass
 class Aftermath:
     episode: Any
+    # What the client of the goal was told.
+    answer: Any
     kills: int
     # Published, and not in the same place on disk.
     lost_lines: int
@@ -57,7 +59,7 @@ class Saboteur:
         wait_for(lambda: set(self.graph.processes) <= {beat.node for beat in self.beats}, "every node")
         self.banks.clear()
         self.episodes.clear()
-        self.client.begin(recording)
+        answer = self.client.begin(recording).get_result_async()
         name = wait_for(lambda: next((it.id for it in self.episodes if it.outcome == it.OUTCOME_RUNNING), ""), "an id")
 
         def ended() -> Any:
@@ -80,4 +82,5 @@ class Saboteur:
         published = {
             (at, line.hash) for it in self.banks if it.tick.episode == name for at, line in enumerate(it.lines)
         }
-        return Aftermath(episode, kills, len(published - places), [text for _, text in stored], audit(bag))
+        texts = [text for _, text in stored]
+        return Aftermath(episode, result_of(answer), kills, len(published - places), texts, audit(bag))

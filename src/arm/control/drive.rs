@@ -3,14 +3,17 @@
 use std::time::Duration;
 
 use super::{
-    Commands, Controller, REST_WITHIN, Task,
+    Commands, Controller, Task,
     hold::{Hold, Latch},
     home::homeward,
-    motion::{Motion, SAG},
+    motion::Motion,
     playback::Situation,
     run::{Progress, Run, Step},
 };
 use crate::{Joints, embodiment::Measured};
+
+/// How long after its last trajectory has ended an arm may still be on its way there.
+const SERVO_LAG: Duration = Duration::from_millis(250);
 
 /// Why a cycle sends nothing.
 pub enum Halt {
@@ -48,12 +51,14 @@ impl Controller {
         };
 
         let commanded = motion.newest().positions.clone();
-        let at = Situation { envelope, measured: &measured, now };
+        let at = Situation { envelope, measured: &measured, commanded: &commanded, is_resisted: self.is_resisted, now };
+        if is_starting {
+            self.grip.forget_unheeded_command(now);
+        }
         let step = match (&mut self.run, &self.task) {
             (Some(run), Some(Task::Primitive { episode, .. })) => {
                 let so_far = Progress {
                     present: &motion.present().positions,
-                    newest: &commanded,
                     grip: &self.grip,
                     plan_step: (self.progress.0 == *episode).then_some(self.progress.1),
                     is_starting,
@@ -64,16 +69,16 @@ impl Controller {
             }
             (_, Some(Task::Home)) => {
                 let home = self.arm.home.as_ref().or(self.embodiment.home.as_ref());
-                homeward(home, &commanded, self.settings.is_dry_run, &at)
+                homeward(home, self.settings.is_dry_run, &at)
             }
             _ => Step::Policy { keeps_grasp: false },
         };
         let (target, closes) = match step {
             Step::End(ending) => return Err(Halt::End(ending)),
             Step::Toward(target) => (target, None),
-            Step::Fingers { closes } => (commanded, Some(closes)),
+            Step::Fingers { closes } => (commanded.clone(), Some(closes)),
             Step::Policy { keeps_grasp } => {
-                let step = self.pilot.step(&self.embodiment, &commanded, self.settings.policy_timeout, &at);
+                let step = self.pilot.step(&self.embodiment, self.settings.policy_timeout, &at);
                 let playback = step.map_err(|why| Halt::End(Err(why)))?;
                 let aim = playback.map(|it| (it.aim(now), Some(it.closes() || keeps_grasp)));
                 // A request goes out in a hold too, as only a chunk can end that hold.
@@ -81,13 +86,10 @@ impl Controller {
                 aim?
             }
         };
-        if closes.is_some() && closes != self.is_closed {
-            self.is_closed = closes;
-            commands.gripper = closes;
-        }
+        commands.gripper = closes.filter(|closes| self.grip.poll_command(*closes, now));
         commands.trajectory = motion.extend(envelope, &target);
         // A trajectory that is still due has been refused by the limits.
-        if motion.is_due() && motion.is_at_rest() && !is_starting {
+        if motion.is_due() && motion.is_at_rest() && !is_starting && !self.pilot.stop_at(&commanded) {
             return Err(Halt::End(
                 Err("the straight way to the target leaves the workspace or a joint's range".into()),
             ));
@@ -97,10 +99,11 @@ impl Controller {
 
     /// Where a new motion starts: at the last command if the arm has only sagged from it, and else where the arm is.
     fn resting_place(&self, measured: &Measured, now: Duration) -> Result<Joints, Hold> {
-        match self.motion.as_ref().map(|last| &last.newest().positions) {
-            Some(rest) if (rest - &measured.joints).amax() < SAG => Ok(rest.clone()),
+        let is_settling = self.rests_at.is_some_and(|rest| now < rest + SERVO_LAG + self.settings.state_timeout);
+        match &self.rest {
+            Some(rest) if (rest - &measured.joints).amax() <= self.arm.sag => Ok(rest.clone()),
             // The measurement may be from before the rest, and to start there would be a jump.
-            Some(_) if now < self.last_sent + REST_WITHIN + self.settings.state_timeout => Err(Hold::Settling),
+            _ if is_settling => Err(Hold::Settling),
             _ => Ok(measured.joints.clone()),
         }
     }
@@ -110,11 +113,13 @@ impl Controller {
         if let Some(latch) = &self.latch {
             return Err(Hold::Latched(latch.clone()));
         }
-        let kinematics = &self.envelope.as_ref().ok_or(Hold::NoDescription)?.kinematics;
-        let measured = self.state.measured(kinematics, self.settings.state_timeout, now)?;
+        let envelope = self.envelope.as_ref().ok_or(Hold::NoDescription)?;
+        let measured = self.state.measured(envelope, now)?;
         self.grip.watch(&measured, now);
         self.watch_motion(&measured, now)?;
-        match self.task.as_ref().ok_or(Hold::NoGoal)? {
+        let task = self.task.as_ref().ok_or(Hold::NoGoal)?;
+        self.link.check(now)?;
+        match task {
             Task::Home => return Ok(measured),
             Task::Primitive { episode, .. } if episode.is_empty() && !self.run.iter().any(Run::needs_the_policy) => {}
             Task::Subgoal { episode } | Task::Primitive { episode, .. } => self.permission.check(episode, now)?,

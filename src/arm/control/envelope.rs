@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::{
-    Joints, Kinematics,
+    Joints, Kinematics, Urdf,
     limits::{AccelerationLimit, PositionLimit, VelocityLimit, Workspace},
-    robot::Arm,
+    robot::Robot,
 };
 
 /// Every trajectory is at rest this long after its stamp, so an arm whose executor has died is too.
@@ -47,23 +47,28 @@ pub struct Envelope {
     braking: AccelerationLimit,
     pub position: PositionLimit,
     pub workspace: Workspace,
+    /// In radians: a joint at rest stays this near its command, unless something resists it.
+    pub sag: f64,
 }
 
 impl Envelope {
-    pub fn new(arm: &Arm, kinematics: Kinematics, speed_scale: f64, cycle: Duration) -> Result<Self> {
+    pub fn new(robot: &Robot, urdf: &Urdf, speed_scale: f64, cycle: Duration) -> Result<Self> {
+        let arm = robot.arm_to_drive()?;
+        urdf.check_gripper(&robot.gripper)?;
         let cycles_to_brake = (REST_WITHIN.as_nanos() / cycle.as_nanos()).saturating_sub(LEAD.into()) as f64;
         ensure!(cycles_to_brake >= 1.0, "a cycle of {cycle:?} leaves no time to brake");
         let each = |limit: fn(&_) -> f64| Joints::from_iterator(arm.joints.len(), arm.joints.values().map(limit));
         let (fastest, braking) = (each(|joint| joint.velocity), each(|joint| joint.acceleration));
         let stoppable = &braking * (0.999 * cycles_to_brake * cycle.as_secs_f64());
         Ok(Self {
-            kinematics: kinematics.in_order(&arm.names())?,
+            kinematics: Kinematics::of(urdf, &robot.hand)?.in_order(&arm.names())?,
             cycle,
             velocity: VelocityLimit((fastest * speed_scale).inf(&stoppable)),
             acceleration: AccelerationLimit(&braking * speed_scale),
             braking: AccelerationLimit(braking),
-            position: arm.position_limit(),
+            position: arm.position_limit(|joint| urdf.is_continuous(joint)),
             workspace: arm.workspace,
+            sag: arm.sag,
         })
     }
 
@@ -71,6 +76,12 @@ impl Envelope {
     pub fn check(&self, target: &Joints) -> Result<(), String> {
         self.position.check(target)?;
         self.workspace.check(&self.kinematics.hand(target).translation.vector)
+    }
+
+    /// The nearest positions that give the pose of `target`, if they are within the limits.
+    pub fn checked(&self, target: &Joints, from: &Joints) -> Result<Joints, String> {
+        let target = self.position.short_way_to(target, from)?;
+        self.check(&target).map(|()| target)
     }
 
     /// One cycle towards the target. `None` if from there the arm could no longer stop inside its limits.

@@ -22,6 +22,10 @@ pub enum Hold {
     NeverHeard(Input),
     #[error("{input} has had no news for over {limit:?}")]
     Stale { input: Input, limit: Duration },
+    #[error("no controller subscribes to {topic}; start it, or mend the robot file")]
+    NoController { topic: String },
+    #[error("the controller of {topic} is not active; activate it, and on a UR start External Control")]
+    ControllerInactive { topic: String },
     /// The running motion's stamps lie in the robot's past.
     #[error("the joint states came late as the motion began, or the robot's clock has jumped ahead or runs fast")]
     RobotClockAhead,
@@ -61,6 +65,12 @@ pub enum Latch {
     Respawned,
     #[error("{joint} stays {error:.2} from its command: the arm is blocked, or its controller has stopped")]
     Tracking { joint: String, error: f64 },
+    #[error("{joint} has stood {error:.2} from its command: something resists the arm")]
+    Resisted { joint: String, error: f64 },
+    #[error("the states of {joint} were lost, as they are after a reflex or with a pulled cable")]
+    StatesLost { joint: String },
+    #[error("the arm's controller stopped, as it does after a reflex or a protective stop")]
+    ControllerLost,
 }
 
 /// A stream of the robot's that must be fresh.
@@ -77,7 +87,7 @@ impl fmt::Display for Input {
             Self::Joint(name) => write!(f, "the joint {name}"),
             Self::GripperJoint(name) => write!(f, "the gripper's joint {name}"),
             Self::Camera(Camera::Front) => f.write_str("the camera"),
-            Self::Camera(Camera::Wrist) => f.write_str("the wrist camera"),
+            Self::Camera(other) => write!(f, "the {other} camera"),
         }
     }
 }
@@ -85,8 +95,6 @@ impl fmt::Display for Input {
 /// A cause that the controller cannot see for itself, and is told of.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Obstacle {
-    #[error("no controller subscribes to {topic}; start it, or mend the robot file")]
-    NoTrajectoryController { topic: String },
     #[error("nothing serves {action}; start it, or mend the robot file")]
     NoGripperServer { action: String },
     /// The policy's prompt is worded from a window.
@@ -99,6 +107,8 @@ pub enum Obstacle {
     NoCameraInfo,
     #[error("waiting for the wrist camera's CameraInfo")]
     NoWristCameraInfo,
+    #[error("waiting for the {0} camera's pose on /tf or /tf_static")]
+    NoCameraPose(Camera),
     #[error("waiting for the first depth image")]
     NoDepth,
 }

@@ -1,11 +1,15 @@
-//! What has been heard from the robot, and whether it is still fresh. A message is news only if its stamp is.
+//! What has been heard from the robot, and whether it is still fresh.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, f64::consts::TAU, time::Duration};
 
 use gamma_world::stamp::Stamp;
 
-use super::hold::{Hold, Input};
-use crate::{Joints, Kinematics, embodiment::Measured, robot::Gripper, state::by_name};
+use super::{
+    envelope::Envelope,
+    freshness::Freshness,
+    hold::{Hold, Input},
+};
+use crate::{Joints, embodiment::Measured, robot::Gripper, state::by_name};
 
 /// How many of the last joint states the robot's clock is read from.
 const CLOCK_SAMPLES: usize = 50;
@@ -15,45 +19,31 @@ pub fn gripper_timeout(state_timeout: Duration) -> Duration {
     4 * state_timeout
 }
 
-/// When an input last had news.
-#[derive(Clone, Copy, Default)]
-pub struct Freshness(Option<(Stamp, Duration)>);
-
-impl Freshness {
-    /// Says whether the stamp is news.
-    pub fn hear(&mut self, stamp: Stamp, now: Duration) -> bool {
-        let is_news = self.0.map_or(Stamp(0), |(last, _)| last) != stamp;
-        if is_news {
-            self.0 = Some((stamp, now));
-        }
-        is_news
-    }
-
-    pub fn check(&self, input: Input, limit: Duration, now: Duration) -> Result<(), Hold> {
-        match self.0 {
-            None => Err(Hold::NeverHeard(input)),
-            Some((_, heard)) if now > heard + limit => Err(Hold::Stale { input, limit }),
-            Some(_) => Ok(()),
-        }
-    }
+#[derive(Default)]
+struct Joint {
+    name: String,
+    reported: f64,
+    /// The same with whole turns added, so that it does not jump where a driver wraps a continuous joint's angle.
+    unwrapped: f64,
+    freshness: Freshness,
 }
 
 pub struct RobotState {
-    names: Vec<String>,
+    joints: Vec<Joint>,
     gripper: Gripper,
-    joints: Vec<(f64, Freshness)>,
     width: (f64, Freshness),
+    timeout: Duration,
     /// The robot's clock as ours read zero, by each of the last messages. The least delayed gives the latest.
     clock_origins: VecDeque<Stamp>,
 }
 
 impl RobotState {
-    pub fn new(names: Vec<String>, gripper: Gripper) -> Self {
+    pub fn new(names: Vec<String>, gripper: Gripper, timeout: Duration) -> Self {
         Self {
-            joints: vec![Default::default(); names.len()],
-            names,
+            joints: names.into_iter().map(|name| Joint { name, ..Joint::default() }).collect(),
             gripper,
             width: Default::default(),
+            timeout,
             clock_origins: VecDeque::new(),
         }
     }
@@ -62,11 +52,14 @@ impl RobotState {
     pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
         let reported = by_name(names, positions);
         let mut has_news = false;
-        for (name, (position, freshness)) in self.names.iter().zip(&mut self.joints) {
-            if let Some(reported) = reported.get(name.as_str()) {
-                *position = *reported;
-                has_news |= freshness.hear(stamp, now);
-            }
+        for joint in &mut self.joints {
+            let Some(&position) = reported.get(joint.name.as_str()) else { continue };
+            // Nobody knows how far a joint has turned while it was not reported.
+            let was_followed = joint.freshness.is_fresh(self.timeout, now);
+            let turns = if was_followed { ((joint.unwrapped - position) / TAU).round() } else { 0.0 };
+            joint.reported = position;
+            joint.unwrapped = position + turns * TAU;
+            has_news |= joint.freshness.hear(stamp, now);
         }
         if has_news {
             self.clock_origins.truncate(CLOCK_SAMPLES);
@@ -78,23 +71,42 @@ impl RobotState {
         }
     }
 
-    pub fn measured(&self, kinematics: &Kinematics, timeout: Duration, now: Duration) -> Result<Measured, Hold> {
-        for (name, (_, freshness)) in self.names.iter().zip(&self.joints) {
-            freshness.check(Input::Joint(name.clone()), timeout, now)?;
-        }
-        self.width.1.check(Input::GripperJoint(self.gripper.joints[0].clone()), gripper_timeout(timeout), now)?;
-        let joints = Joints::from_iterator(self.joints.len(), self.joints.iter().map(|(position, _)| *position));
+    pub fn check_joints(&self, now: Duration) -> Result<(), Hold> {
+        self.joints.iter().try_for_each(|it| it.freshness.check(Input::Joint(it.name.clone()), self.timeout, now))
+    }
+
+    pub fn positions(&self, envelope: &Envelope, now: Duration) -> Result<Joints, Hold> {
+        self.check_joints(now)?;
+        let ranges = self.joints.iter().zip(&envelope.position.0);
+        Ok(Joints::from_vec(ranges.map(|(joint, range)| range.position(joint.reported, joint.unwrapped)).collect()))
+    }
+
+    pub fn measured(&self, envelope: &Envelope, now: Duration) -> Result<Measured, Hold> {
+        let joints = self.positions(envelope, now)?;
+        self.width.1.check(Input::GripperJoint(self.gripper.joints[0].clone()), gripper_timeout(self.timeout), now)?;
         Ok(Measured {
-            hand: kinematics.hand(&joints),
+            hand: envelope.kinematics.hand(&joints),
             joints,
+            reported_joints: Joints::from_vec(self.joints.iter().map(|joint| joint.reported).collect()),
             width: self.width.0,
             closure: self.gripper.closure(self.width.0),
         })
     }
 
+    /// The first of the arm's joints whose states are [lost](Freshness::poll_loss).
+    pub fn poll_lost_joint(&mut self, now: Duration) -> Option<String> {
+        let mut first = None;
+        for joint in &mut self.joints {
+            if joint.freshness.poll_loss(self.timeout, now) {
+                first.get_or_insert_with(|| joint.name.clone());
+            }
+        }
+        first
+    }
+
     /// When the oldest of the joints' positions was measured, on our clock. It may have come much later.
     pub fn measured_at(&self) -> Duration {
-        let stamps = self.joints.iter().filter_map(|(_, Freshness(last))| last.map(|(stamp, _)| stamp));
+        let stamps = self.joints.iter().filter_map(|joint| joint.freshness.stamp());
         let seconds = stamps.min().unwrap_or_default().seconds_since(self.clock_origin());
         Duration::try_from_secs_f64(seconds).unwrap_or_default()
     }

@@ -1,23 +1,28 @@
 //! The executor as a state machine: inputs go in through `handle_*`, and each cycle's commands come out of `poll`.
 //!
-//! `now` is on any steady clock. Whatever is wrong, the arm holds in one way: no further trajectory is sent.
+//! `now` is on any steady clock. Whatever is wrong, the arm holds in one way: no further trajectory is sent,
+//! but for the one that stops a blocked arm from pushing.
 
 mod drive;
 mod envelope;
+mod freshness;
 mod grip;
 mod hold;
 mod home;
 mod inputs;
+mod interruptions;
+mod link;
 mod motion;
 mod path;
 mod permission;
 mod pilot;
 mod playback;
 mod run;
+mod steps;
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use drive::Halt;
 pub use envelope::{Envelope, REST_WITHIN, State};
 use gamma_bank::Bank;
@@ -27,6 +32,7 @@ use grip::Grip;
 pub use hold::{Hold, Input, Latch, Obstacle};
 use inputs::RobotState;
 pub use inputs::gripper_timeout;
+use link::ControllerLink;
 use motion::Motion;
 pub use motion::Trajectory;
 use permission::Permission;
@@ -35,9 +41,9 @@ pub use playback::check_numbers;
 use run::Run;
 
 use crate::{
-    Kinematics, Robot,
+    Joints, Robot, Urdf,
     embodiment::{Camera, Embodiment, Measured},
-    limits::TrackingLimit,
+    limits::{StallWatch, TrackingLimit},
     policy::{Chunk, PolicyError},
     primitive::Primitive,
     robot::Arm,
@@ -95,6 +101,7 @@ pub struct Controller {
     /// `None` until the robot's description has come.
     envelope: Option<Envelope>,
     state: RobotState,
+    link: ControllerLink,
     permission: Permission,
     task: Option<Task>,
     run: Option<Run>,
@@ -107,23 +114,31 @@ pub struct Controller {
     failure: Option<String>,
     pilot: Pilot,
     motion: Option<Motion>,
-    last_sent: Duration,
+    /// Where the last trajectory ends, unless the controller has stopped since, and when.
+    rest: Option<Joints>,
+    rests_at: Option<Duration>,
+    is_in_episode: bool,
+    /// From a motion's start until its task and its episode are over. An interruption in that time latches a hold.
+    is_engaged: bool,
+    /// From a motion's start until the arm is seen at rest where it was sent.
+    may_push: bool,
+    /// As of this cycle.
+    is_resisted: bool,
     tracking: TrackingLimit,
-    is_closed: Option<bool>,
+    stalls: StallWatch,
     hold: Option<Hold>,
 }
 
 impl Controller {
     pub fn new(robot: Robot, embodiment: Embodiment, settings: Settings) -> Result<Self> {
         let arm = robot.arm_to_drive()?.clone();
-        let (ours, theirs) = (arm.joints.len(), embodiment.joints);
-        ensure!(
-            ours == theirs,
-            "the robot file lists {ours} joints, and the embodiment has {theirs}; one omits a joint, or is another arm's"
-        );
+        embodiment.check_joints(&arm)?;
         Ok(Self {
             envelope: None,
-            state: RobotState::new(arm.names(), robot.gripper.clone()),
+            state: RobotState::new(arm.names(), robot.gripper.clone(), settings.state_timeout),
+            link: ControllerLink::new(arm.trajectory_topic.clone(), settings.state_timeout),
+            grip: Grip::new(robot.gripper.clone(), settings.is_dry_run),
+            stalls: StallWatch::new(arm.joints.len(), arm.sag),
             permission: Permission::new(&settings),
             tracking: TrackingLimit::new(arm.tracking_error, LATCH_AFTER),
             robot,
@@ -132,25 +147,27 @@ impl Controller {
             settings,
             task: None,
             run: None,
-            grip: Grip::default(),
             progress: Default::default(),
             obstacle: None,
             latch: None,
             failure: None,
             pilot: Pilot::default(),
             motion: None,
-            last_sent: Duration::ZERO,
-            is_closed: None,
+            rest: None,
+            rests_at: None,
+            is_in_episode: false,
+            is_engaged: false,
+            may_push: false,
+            is_resisted: false,
             hold: None,
         })
     }
 
     /// Only the first description that fits the robot file is taken.
-    pub fn handle_description(&mut self, urdf: &str) -> Result<()> {
+    pub fn handle_description(&mut self, urdf: &Urdf) -> Result<()> {
         if self.envelope.is_none() {
             let Settings { speed_scale, cycle, .. } = self.settings;
-            self.envelope =
-                Some(Envelope::new(&self.arm, Kinematics::new(urdf, &self.robot.hand)?, speed_scale, cycle)?);
+            self.envelope = Some(Envelope::new(&self.robot, urdf, speed_scale, cycle)?);
         }
         Ok(())
     }
@@ -159,7 +176,22 @@ impl Controller {
         self.state.handle(names, positions, stamp, now);
     }
 
-    pub fn handle_frame(&mut self, camera: Camera, stamp: Stamp, now: Duration) {
+    /// A message of the trajectory controller's state. With no stamp, only that topic's publisher has been found.
+    pub fn handle_controller_state(&mut self, stamp: Option<Stamp>, now: Duration) {
+        self.link.handle_state(stamp, now);
+    }
+
+    /// Whether anything subscribes to the trajectories.
+    pub fn set_subscribed(&mut self, has_subscriber: bool) {
+        self.link.has_subscriber = has_subscriber;
+    }
+
+    /// An episode's next task comes by itself, so an interruption between two of them latches a hold too.
+    pub fn set_in_episode(&mut self, is_in_episode: bool) {
+        self.is_in_episode = is_in_episode;
+    }
+
+    pub fn handle_frame(&mut self, camera: &Camera, stamp: Stamp, now: Duration) {
         self.permission.handle_frame(camera, stamp, now);
     }
 
@@ -193,7 +225,7 @@ impl Controller {
 
     /// The gripper did not take its last command, so the next step sends it again.
     pub fn forget_gripper(&mut self) {
-        self.is_closed = None;
+        self.grip.forget_command();
     }
 
     /// Holds until [`Self::resume`]. The first cause is the one that is kept.
@@ -201,9 +233,14 @@ impl Controller {
         self.latch.get_or_insert(cause);
     }
 
-    /// Ends a latched hold, and gives its cause. `None` if there was none.
-    pub fn resume(&mut self) -> Option<Latch> {
-        self.latch.take()
+    /// Ends a latched hold, and gives its cause. The error says why it does not.
+    pub fn resume(&mut self, now: Duration) -> Result<Latch, String> {
+        // Whatever was lost before now is what the operator answers.
+        self.watch_drivers(now);
+        if self.is_latched() && self.is_engaged {
+            self.check_drivers(now).map_err(|hold| format!("recover the arm first, as {hold}"))?;
+        }
+        self.latch.take().ok_or_else(|| "no hold is latched".into())
     }
 
     pub fn is_latched(&self) -> bool {
@@ -221,7 +258,7 @@ impl Controller {
 
     /// The joints and the gripper's width, while they are fresh.
     pub fn measured(&self, now: Duration) -> Option<Measured> {
-        self.state.measured(&self.envelope.as_ref()?.kinematics, self.settings.state_timeout, now).ok()
+        self.state.measured(self.envelope.as_ref()?, now).ok()
     }
 
     pub fn robot_time(&self, now: Duration) -> Stamp {
@@ -235,6 +272,8 @@ impl Controller {
         if let (Some(motion), Some(envelope)) = (&mut self.motion, &self.envelope) {
             motion.catch_up(envelope, cycle);
         }
+        self.watch_drivers(now);
+        let relief = self.watch_resistance(cycle, now);
         let mut commands = Commands::default();
         self.hold = match self.drive(cycle, now, &mut commands) {
             Ok(()) => None,
@@ -251,9 +290,15 @@ impl Controller {
             }
         };
         if commands.trajectory.is_some() {
-            self.last_sent = now;
-        } else if self.motion.as_ref().is_some_and(Motion::is_at_rest) {
+            self.is_engaged = !self.settings.is_dry_run;
+            self.may_push = !self.settings.is_dry_run;
+        } else if self.motion.as_ref().is_none_or(Motion::is_at_rest) {
             self.tracking.forget();
+            commands.trajectory = relief;
+        }
+        if let Some((time, rest)) = commands.trajectory.as_ref().and_then(|trajectory| trajectory.points.last()) {
+            self.rest = Some(rest.positions.clone());
+            self.rests_at = Some(now + *time);
         }
         commands
     }

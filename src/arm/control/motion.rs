@@ -14,8 +14,6 @@ use crate::Joints;
 
 /// Seconds by which a motion's stamps may seem early. Joint states that are delayed have the same effect, and do no harm.
 const MOST_EARLY: f64 = 0.1;
-/// In radians: a joint at rest sags from its command by less than this.
-pub const SAG: f64 = 0.02;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trajectory {

@@ -7,8 +7,8 @@ use gamma_world::stamp::Stamp;
 
 use super::{
     Settings,
+    freshness::Freshness,
     hold::{Hold, Input},
-    inputs::Freshness,
 };
 use crate::embodiment::Camera;
 
@@ -25,7 +25,7 @@ impl Permission {
         Self {
             directive: Default::default(),
             subgoal_timeout: settings.subgoal_timeout,
-            cameras: settings.cameras.iter().map(|camera| (*camera, Freshness::default())).collect(),
+            cameras: settings.cameras.iter().map(|camera| (camera.clone(), Freshness::default())).collect(),
             camera_timeout: settings.camera_timeout,
         }
     }
@@ -34,8 +34,8 @@ impl Permission {
         self.directive = (directive, now);
     }
 
-    pub fn handle_frame(&mut self, camera: Camera, stamp: Stamp, now: Duration) {
-        for (_, freshness) in self.cameras.iter_mut().filter(|(known, _)| *known == camera) {
+    pub fn handle_frame(&mut self, camera: &Camera, stamp: Stamp, now: Duration) {
+        for (_, freshness) in self.cameras.iter_mut().filter(|(known, _)| known == camera) {
             freshness.hear(stamp, now);
         }
     }
@@ -49,7 +49,7 @@ impl Permission {
             return Err(Hold::Conductor(directive.hold_reason().into()));
         }
         for (camera, freshness) in &self.cameras {
-            freshness.check(Input::Camera(*camera), self.camera_timeout, now)?;
+            freshness.check(Input::Camera(camera.clone()), self.camera_timeout, now)?;
         }
         Ok(())
     }

@@ -66,6 +66,11 @@ impl Pilot {
         Ok(())
     }
 
+    /// As [`Playback::stop_at`]. False if no chunk runs.
+    pub fn stop_at(&mut self, commanded: &Joints) -> bool {
+        self.playback.as_mut().is_some_and(|playback| playback.stop_at(commanded))
+    }
+
     /// Whether a request must go out now.
     pub fn asks(&mut self, now: Duration) -> bool {
         let may_retry = self.outage.as_ref().is_none_or(|(_, since)| now >= *since + RETRY_AFTER);
@@ -81,7 +86,6 @@ impl Pilot {
     pub fn step(
         &mut self,
         embodiment: &Embodiment,
-        commanded: &Joints,
         stale_after: Duration,
         at: &Situation,
     ) -> Result<Result<&Playback, Hold>, String> {
@@ -97,7 +101,7 @@ impl Pilot {
             self.playback = Some(Playback::new(chunk, embodiment.actions, running, at)?);
         }
         let Some(playback) = &mut self.playback else { return Ok(Err(Hold::AwaitingPolicy)) };
-        if playback.advance(commanded, self.latency, at)? {
+        if playback.advance(self.latency, at)? {
             self.asked.iter_mut().for_each(|asked| asked.steps_since += 1);
         }
         Ok(Ok(playback))

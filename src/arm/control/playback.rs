@@ -2,17 +2,21 @@
 
 use std::time::Duration;
 
-use k::{Isometry3, Translation3, UnitQuaternion, Vector3};
-
-use super::envelope::Envelope;
+use super::{
+    envelope::Envelope,
+    steps::{after_hand_step, after_joint_step},
+};
 use crate::{
     Joints,
     embodiment::{Actions, ArmAction, Embodiment, Measured},
     policy::Chunk,
+    space::Vector,
 };
 
 /// Seconds at full speed. The next step waits while the arm is further behind, so a slow arm still follows the path.
 const BEHIND: f64 = 0.25;
+/// The same for relative steps. A policy plans those from where it sees the arm, so it overshoots by this lag.
+const BEHIND_FOR_STEPS: f64 = 0.12;
 /// The same, before the gripper opens or closes.
 const BEHIND_FOR_THE_GRIPPER: f64 = 0.06;
 /// Replies vary, so each is expected to take this much longer than the last.
@@ -21,9 +25,10 @@ const LATENCY_MARGIN: f64 = 1.3;
 pub struct Playback {
     actions: Actions,
     steps: Chunk,
-    /// The step that it began with, and the one that runs.
+    /// The step that it began with, the one that runs, and the one that comes after.
     first: usize,
     index: usize,
+    next: usize,
     began: Duration,
     period: Duration,
     /// The last step's target, and this one's.
@@ -35,6 +40,10 @@ pub struct Playback {
 pub struct Situation<'a> {
     pub envelope: &'a Envelope,
     pub measured: &'a Measured,
+    /// The newest position that the arm has been sent to.
+    pub commanded: &'a Joints,
+    /// Whether something keeps a joint from its command.
+    pub is_resisted: bool,
     pub now: Duration,
 }
 
@@ -73,53 +82,77 @@ impl Playback {
         running: Option<(&Self, usize)>,
         at: &Situation,
     ) -> Result<Self, String> {
-        let (from, target, period) = (at.measured.joints.clone(), at.measured.joints.clone(), actions.period());
-        let mut playback = Self { actions, steps, first: 0, index: 0, began: at.now, period, from, target };
-        let last = playback.steps.len() - 1;
-        playback.first = running.map_or(0, |(_, ran)| ran.min(last));
-        if matches!(actions.arm, ArmAction::Joints) {
-            let targets = (0..=last).map(|index| playback.target_of(index, at)).collect::<Result<Vec<_>, _>>()?;
-            // The policy saw where the arm was, which is some steps behind its target. Going back there would be a jolt.
-            if let Some((running, _)) = running {
-                let distance = |index: &usize| (&targets[*index] - &running.target).norm();
-                let near = (playback.first..=last).take(1 + (BEHIND * actions.rate).ceil() as usize);
-                playback.first = near.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(last);
-                // The new chunk finishes the running step, and does not start it again.
-                playback.began = running.began;
-                playback.target = running.from.clone();
-            }
+        let start = if actions.is_relative() { at.commanded } else { &at.measured.joints };
+        let (from, target, period) = (start.clone(), start.clone(), actions.period());
+        let last = steps.len() - 1;
+        let first = running.map_or(0, |(_, ran)| ran.min(last));
+        let mut playback =
+            Self { actions, steps, first, index: first, next: first, began: at.now, period, from, target };
+        let running = running.map(|(running, _)| running);
+        if !actions.is_relative() {
+            playback.join_path(running, at)?;
+        } else if let Some(running) = running {
+            // The running step stands in for the chunk's first, and keeps its target and its time.
+            playback.began = running.began;
+            playback.from.clone_from(&running.from);
+            playback.target.clone_from(&running.target);
+            playback.next = last.min(first + 1);
+            return Ok(playback);
         }
         playback.begin(playback.first, at).map(|()| playback)
     }
 
-    /// Goes on to the next step if it is due, and says whether it has. `commanded` is where the arm has been sent.
-    pub fn advance(&mut self, commanded: &Joints, latency: Duration, at: &Situation) -> Result<bool, String> {
+    /// Checks every one of the absolute steps, and picks the one to begin with.
+    fn join_path(&mut self, running: Option<&Self>, at: &Situation) -> Result<(), String> {
+        let targets = (0..self.steps.len()).map(|index| self.target_of(index, at)).collect::<Result<Vec<_>, _>>()?;
+        let Some(running) = running else { return Ok(()) };
+        // The policy saw where the arm was, which is some steps behind its target. Going back there would be a jolt.
+        let distance = |index: &usize| (&targets[*index] - &running.target).norm();
+        let near = (self.first..targets.len()).take(1 + (BEHIND * self.actions.rate).ceil() as usize);
+        self.first = near.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(self.first);
+        // The new chunk finishes the running step, and does not start it again.
+        self.began = running.began;
+        self.target.clone_from(&running.from);
+        Ok(())
+    }
+
+    /// Goes on to the next step if it is due, and says whether it has.
+    pub fn advance(&mut self, latency: Duration, at: &Situation) -> Result<bool, String> {
         // A chunk that would end before the next can come is drawn out.
         self.period =
             self.actions.period().max(latency.mul_f64(LATENCY_MARGIN / (self.steps.len() - self.first) as f64));
-        let next = self.index + 1;
-        if next == self.steps.len() || at.now < self.began + self.period {
-            return Ok(false);
-        }
-        let allowed = if self.closes_at(next) == self.closes() { BEHIND } else { BEHIND_FOR_THE_GRIPPER };
-        if at.envelope.velocity.seconds_for(&(&self.target - commanded)) > allowed {
-            return Ok(false);
-        }
         let due = self.began + self.period;
-        self.begin(next, at)?;
+        if self.next == self.steps.len() || at.now < due {
+            return Ok(false);
+        }
+        let allowed = if self.closes_at(self.next) != self.closes() {
+            BEHIND_FOR_THE_GRIPPER
+        } else if self.actions.is_relative() {
+            BEHIND_FOR_STEPS
+        } else {
+            BEHIND
+        };
+        if at.envelope.velocity.seconds_for(&(&self.target - at.commanded)) > allowed {
+            return Ok(false);
+        }
+        self.begin(self.next, at)?;
         // A step keeps the rate, unless it has had to wait.
         self.began = due.max(at.now.saturating_sub(at.envelope.cycle));
         Ok(true)
     }
 
-    /// Where the arm heads now. Absolute steps are points of a path, so it heads for the line between them.
+    /// Where the arm heads now: the steps' targets are points of a path, and it heads for the line between them.
     pub fn aim(&self, now: Duration) -> Joints {
-        match self.actions.arm {
-            ArmAction::Joints => {
-                self.from.lerp(&self.target, now.saturating_sub(self.began).div_duration_f64(self.period).min(1.0))
-            }
-            ArmAction::JointSteps { .. } | ArmAction::HandSteps { .. } => self.target.clone(),
+        self.from.lerp(&self.target, now.saturating_sub(self.began).div_duration_f64(self.period).min(1.0))
+    }
+
+    /// Ends the running step where a limit has stopped the arm. False for absolute steps, which must be reached.
+    pub fn stop_at(&mut self, commanded: &Joints) -> bool {
+        if self.actions.is_relative() {
+            self.from.clone_from(commanded);
+            self.target.clone_from(commanded);
         }
+        self.actions.is_relative()
     }
 
     /// Whether the next chunk must be asked for now, to be there in time.
@@ -139,28 +172,42 @@ impl Playback {
     fn begin(&mut self, index: usize, at: &Situation) -> Result<(), String> {
         let target = self.target_of(index, at)?;
         self.index = index;
+        self.next = index + 1;
         self.from = std::mem::replace(&mut self.target, target);
         Ok(())
     }
 
-    fn target_of(&self, index: usize, Situation { envelope, measured, .. }: &Situation) -> Result<Joints, String> {
+    fn target_of(&self, index: usize, at: &Situation) -> Result<Joints, String> {
         let action = Joints::from_column_slice(&self.steps[index][..self.steps[index].len() - 1]);
         let clipped = action.map(|number| number.clamp(-1.0, 1.0));
-        let target = match self.actions.arm {
-            ArmAction::Joints => Ok(action),
-            ArmAction::JointSteps { radians } => Ok(&measured.joints + clipped * radians),
-            ArmAction::HandSteps { metres, radians } => {
-                let [shift, turn] =
-                    [0, 3].map(|first| Vector3::from_column_slice(&clipped.as_slice()[first..first + 3]));
-                let place = measured.hand.translation.vector + shift * metres;
-                let rotation = UnitQuaternion::from_scaled_axis(turn * radians) * measured.hand.rotation;
-                let reached = envelope
-                    .kinematics
-                    .reach(&Isometry3::from_parts(Translation3::from(place), rotation), &measured.joints);
-                reached.ok_or_else(|| format!("the hand cannot reach {:.3?} m", place.as_slice()))
+        match self.actions.arm {
+            ArmAction::Joints => at
+                .envelope
+                .checked(&action, &self.target)
+                .map_err(|why| format!("step {index} of the policy's chunk is refused: {why}")),
+            ArmAction::JointSteps { radians, share } => {
+                Ok(after_joint_step(&self.start_of_step(at), &(clipped * radians * share), at.envelope))
             }
-        };
-        let checked = target.and_then(|target| envelope.check(&target).map(|()| target));
-        checked.map_err(|why| format!("step {index} of the policy's chunk is refused: {why}"))
+            ArmAction::HandSteps { metres, radians, share } => {
+                let [shift, turn] =
+                    [0, 3].map(|first| Vector::from_column_slice(&clipped.as_slice()[first..first + 3]));
+                Ok(after_hand_step(
+                    &self.start_of_step(at),
+                    shift * metres * share,
+                    turn * radians * share,
+                    at.envelope,
+                ))
+            }
+        }
+    }
+
+    /// Relative steps add up, so that their path is the same at any speed. Against resistance they would add up to an
+    /// ever harder push, so there each starts close to where the arm is.
+    fn start_of_step(&self, Situation { envelope, measured, is_resisted, .. }: &Situation) -> Joints {
+        if !is_resisted {
+            return self.target.clone();
+        }
+        let lead = envelope.sag / 2.0;
+        &measured.joints + (&self.target - &measured.joints).map(|way| way.clamp(-lead, lead))
     }
 }

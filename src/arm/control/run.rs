@@ -20,8 +20,6 @@ const ARRIVED: f64 = 0.012;
 const PRESSED: f64 = 0.025;
 /// In radians: a command this near its target is there.
 const THERE: f64 = 2e-3;
-/// Fingers that have not moved for this long have done what they can. It allows for a slow driver's start.
-const FINGERS_DONE: Duration = Duration::from_millis(500);
 /// How long the joints must stray to count as resisted: a third of what latches a tracking error.
 const DEFLECTED_FOR: Duration = Duration::from_millis(100);
 
@@ -40,7 +38,6 @@ pub enum Step {
 /// Where the arm has been sent, and what else a primitive goes by.
 pub struct Progress<'a> {
     pub present: &'a Joints,
-    pub newest: &'a Joints,
     pub grip: &'a Grip,
     /// The step that is due by the bank. `None` until a bank of this episode has come.
     pub plan_step: Option<u32>,
@@ -82,26 +79,25 @@ impl Run {
             self.path = None;
         }
         if let Some((place, why)) = self.yielding(at, so_far) {
-            let is_back = (place - so_far.newest).amax() < THERE;
+            let is_back = (place - at.commanded).amax() < THERE;
             return if is_back { Step::End(Err(why.clone())) } else { Step::Toward(place.clone()) };
         }
-        let hand = at.envelope.kinematics.hand(so_far.newest);
+        let hand = at.envelope.kinematics.hand(at.commanded);
         let goal = match &self.primitive {
             Primitive::Move(pose) => Isometry { translation: space::isometry(*pose).translation, ..hand },
             Primitive::Orient(pose) => Isometry { rotation: space::isometry(*pose).rotation, ..hand },
-            Primitive::Open | Primitive::Close if at.now < so_far.grip.still_since().max(began) + FINGERS_DONE => {
-                return Step::Fingers { closes: self.primitive == Primitive::Close };
+            Primitive::Open | Primitive::Close => {
+                let closes = self.primitive == Primitive::Close;
+                return so_far.grip.outcome(closes, began, at.now).map_or(Step::Fingers { closes }, Step::End);
             }
             Primitive::Check(poses) => {
                 let goals: Vec<Isometry> = poses.iter().copied().map(space::isometry).collect();
-                return Step::End(Path::plan(at.envelope, so_far.newest, &goals).map(drop));
+                return Step::End(Path::plan(at.envelope, at.commanded, &goals).map(drop));
             }
             Primitive::Act(invocation) => return act(invocation, self.acted, held, at, so_far),
-            Primitive::Open | Primitive::Close | Primitive::Locate(_) | Primitive::Sight(_) => {
-                return Step::End(Ok(()));
-            }
+            Primitive::Locate(_) | Primitive::Sight(_) => return Step::End(Ok(())),
         };
-        let path = match self.path.take().map_or_else(|| Path::plan(at.envelope, so_far.newest, &[goal]), Ok) {
+        let path = match self.path.take().map_or_else(|| Path::plan(at.envelope, at.commanded, &[goal]), Ok) {
             Ok(path) => self.path.insert(path),
             Err(why) => return Step::End(Err(why)),
         };
@@ -112,7 +108,7 @@ impl Run {
         if path.end().is_some_and(has_arrived) {
             return Step::End(Ok(()));
         }
-        Step::Toward(path.aim(at.envelope, so_far.newest, at.now))
+        Step::Toward(path.aim(at.envelope, at.commanded, at.now))
     }
 
     fn yielding(&mut self, at: &Situation, so_far: &Progress) -> Option<&(Joints, String)> {

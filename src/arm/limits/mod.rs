@@ -3,12 +3,14 @@
 mod acceleration;
 mod position;
 pub mod resistance;
+mod stall;
 mod tracking;
 mod velocity;
 mod workspace;
 
 pub use acceleration::AccelerationLimit;
-pub use position::PositionLimit;
+pub use position::{JointRange, LARGEST_ANGLE, PositionLimit};
+pub use stall::{Stall, StallWatch};
 pub use tracking::TrackingLimit;
 pub use velocity::VelocityLimit;
 pub use workspace::Workspace;
@@ -28,4 +30,11 @@ fn largest_share(values: &Joints, most: &Joints) -> f64 {
 /// How far `value` is outside the range.
 fn excess(value: f64, [low, high]: [f64; 2]) -> f64 {
     (low - value).max(value - high).max(0.0)
+}
+
+/// `to`, kept `margin` inside the range. If `from` is outside, it need not come back, but may go no further.
+fn clamped_from(from: f64, to: f64, [low, high]: [f64; 2], margin: f64) -> f64 {
+    let lowest = if from < low { from } else { low + margin };
+    let highest = if from > high { from } else { high - margin };
+    to.max(lowest).min(highest)
 }

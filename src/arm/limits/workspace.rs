@@ -3,10 +3,12 @@
 use k::Vector3;
 use serde::Deserialize;
 
-use super::excess;
+use super::{clamped_from, excess};
 
 /// A motion is stopped this many metres short, as the hand's path bends between the points that are checked.
 const MARGIN: f64 = 0.001;
+/// A step is stopped this many metres short, so that the motion can reach its end.
+const STEP_MARGIN: f64 = 0.003;
 
 /// In metres, in the frame of the URDF's root.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -29,6 +31,11 @@ impl Workspace {
             }
             None => Ok(()),
         }
+    }
+
+    /// Where a step from `from` to `to` stops. It slides along an edge that it meets.
+    pub fn stop_of(&self, from: &Vector3<f64>, to: &Vector3<f64>) -> Vector3<f64> {
+        to.map_with_location(|axis, _, to| clamped_from(from[axis], to, self.axes()[axis].1, STEP_MARGIN))
     }
 
     /// A hand that is already outside may still come back.

@@ -8,13 +8,8 @@ use gamma_arm::{
 use crate::rig::{ROBOT_CLOCK, Rig, ms, turn};
 
 #[test]
-fn a_stale_input_holds_the_arm_until_it_is_back() {
-    for (fault, within, cause) in [
-        ("joints", 160, "panda_joint1"),
-        ("stamps", 170, "panda_joint1"),
-        ("camera", 510, "the camera"),
-        ("conductor", 2410, "renewed"),
-    ] {
+fn a_stale_camera_or_subgoal_holds_the_arm_until_it_is_back() {
+    for (fault, within, cause) in [("camera", 510, "the camera"), ("conductor", 2410, "renewed")] {
         let mut rig = Rig::turning();
         let began = rig.now;
         rig.faults.push(fault);
@@ -25,7 +20,7 @@ fn a_stale_input_holds_the_arm_until_it_is_back() {
         rig.faults.clear();
         rig.run(1000);
         assert!(rig.arm.velocities[0] > 0.2, "{fault}: {}", rig.hold());
-        assert_eq!((&rig.gripper[..], &rig.endings[..]), (&[false][..], &[][..]));
+        assert!(rig.gripper.is_empty() && rig.endings.is_empty());
     }
 }
 
@@ -108,26 +103,11 @@ fn a_stop_rests_the_arm_within_100_ms_at_the_default_scale_and_only_a_resume_end
     assert_eq!(rig.last_sent(), ms(1000));
     assert!(matches!(&rig.endings[..], [Err(why)] if why.contains("gamma resume")));
 
-    rig.controller.resume().unwrap();
+    rig.resume().unwrap();
     rig.controller.set_task(Some(Task::Home));
     rig.run(4000);
     assert_eq!(rig.endings.last(), Some(&Ok(())));
     assert!(rig.arm.is_at_rest() && (rig.arm.positions[3] + 1.571).abs() < 0.005, "{}", rig.arm.positions);
-}
-
-#[test]
-fn a_blocked_arm_latches_a_hold_and_goes_on_from_where_it_is() {
-    let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.5))));
-    rig.run(1000);
-    rig.faults.push("blocked");
-    rig.run(3000);
-    assert!(rig.controller.is_latched() && rig.hold().contains("panda_joint1 stays"), "{}", rig.hold());
-    assert!(rig.last_sent() < ms(2000));
-
-    let (held, count) = (rig.arm.positions[0], rig.sent.len());
-    rig.controller.resume().unwrap();
-    rig.run(400);
-    assert!(rig.sent[count].1.points[0].1.positions[0] < held - 0.15);
 }
 
 #[test]

@@ -4,8 +4,12 @@
 
 mod chunks;
 mod files;
+mod fingers;
 mod holds;
+mod interruptions;
+mod joints;
 mod primitives;
 mod properties;
 mod rig;
+mod steps;
 mod urdf;

@@ -132,7 +132,7 @@ fn two_polls_in_one_cycle_do_not_fail_an_arm_that_stands() {
     for primitive in [Primitive::Open, Primitive::Close, act(Until::Released)] {
         assert_eq!(perform(&mut rig, primitive), Ok(()));
     }
-    assert_eq!(rig.gripper, [false, true, false]);
+    assert_eq!(rig.gripper, [true, false]);
 }
 
 #[test]

@@ -38,6 +38,8 @@ fn no_chunk_takes_the_arm_past_a_limit() {
             rig.faults = ["executor", "joints", "camera"].into_iter().filter(|_| rng.u8(..12) == 0).collect();
             rig.run(rng.u64(..120));
             rig.faults.clear();
+            rig.run(10);
+            let _ = rig.resume();
             if rig.endings.len() > endings || rng.u8(..10) == 0 {
                 rig.controller.set_task(Some(Task::Subgoal { episode: "one".into() }));
             }
@@ -45,5 +47,6 @@ fn no_chunk_takes_the_arm_past_a_limit() {
         moved += u64::from(rig.sent.len() > 100);
         refused += u64::from(rig.endings.iter().any(|it| it.as_ref().is_err_and(|why| why.contains("outside"))));
     }
-    assert!(moved > SEEDS * 3 / 4 && refused > SEEDS * 3 / 4, "only {moved} moved, and {refused} met a limit");
+    // A third of the policies give absolute steps, and only those are refused at a limit.
+    assert!(moved > SEEDS * 3 / 4 && refused > SEEDS / 4, "only {moved} moved, and {refused} met a limit");
 }

@@ -1,10 +1,15 @@
 //! A controller, an arm and a policy. Every millisecond of the arm's motion is checked against the robot file.
 
-use std::{collections::VecDeque, fs, time::Duration};
+use std::{
+    collections::VecDeque,
+    f64::consts::{PI, TAU},
+    fs,
+    time::Duration,
+};
 
 use gamma_arm::{
-    Joints, Kinematics, Robot,
-    control::{Controller, REST_WITHIN, Settings, State, Task, Trajectory},
+    Joints, Kinematics, Robot, Urdf,
+    control::{Controller, Latch, REST_WITHIN, Settings, State, Task, Trajectory},
     embodiment::{Camera, Embodiment, Measured},
     policy::{Chunk, PolicyError},
 };
@@ -40,17 +45,25 @@ pub struct Rig {
     pub arm: State,
     pub policy: Policy,
     pub latency: Duration,
-    /// Which of "joints", "stamps", "camera", "conductor" and "executor" have stalled, and whether the arm is "blocked".
+    /// Which of "joints", "stamps", "camera", "conductor" and "executor" have stalled, whether the arm is "blocked", and
+    /// whether its "controller" is inactive.
     pub faults: Vec<&'static str>,
     /// By how much every second poll is late.
     pub jitter: Duration,
     /// How old the joint states' stamps are as they come.
     pub stamp_delay: Duration,
+    /// Whether the controller publishes its state while it is active, as one of ros2_control does.
+    pub has_controller_state: bool,
+    /// Whether angles are reported from -π to π.
+    pub wraps: bool,
+    /// The last trajectory that the controller has taken.
+    followed: Option<Trajectory>,
     pub sent: Vec<(Duration, Trajectory)>,
     pub gripper: Vec<bool>,
     /// Of one finger. It stops at `thing` as it closes.
     pub finger: f64,
     pub thing: f64,
+    pub widest: f64,
     pub endings: Vec<Result<(), String>>,
     settings: Settings,
     pub measured: Joints,
@@ -63,6 +76,18 @@ impl Rig {
     }
 
     pub fn with_state_timeout(embodiment: &str, speed_scale: f64, policy: Policy, state_timeout: Duration) -> Self {
+        let robot = Robot::parse(&config("robots/panda")).unwrap();
+        Self::of(robot, &urdf(), embodiment, speed_scale, policy, state_timeout)
+    }
+
+    pub fn of(
+        robot: Robot,
+        urdf: &str,
+        embodiment: &str,
+        speed_scale: f64,
+        policy: Policy,
+        state_timeout: Duration,
+    ) -> Self {
         let settings = Settings {
             is_dry_run: false,
             speed_scale,
@@ -73,15 +98,14 @@ impl Rig {
             subgoal_timeout: ms(2400),
             policy_timeout: ms(2000),
         };
-        let robot = Robot::parse(&config("robots/panda")).unwrap();
         let embodiment = Embodiment::parse(&config(&format!("embodiments/{embodiment}"))).unwrap();
         let mut controller = Controller::new(robot.clone(), embodiment, settings.clone()).unwrap();
-        controller.handle_description(&urdf()).unwrap();
+        controller.handle_description(&Urdf::parse(urdf).unwrap()).unwrap();
         controller.set_task(Some(Task::Subgoal { episode: "one".into() }));
         let arm = State::at_rest(Joints::from_row_slice(&START));
         Self {
             controller,
-            kinematics: Kinematics::new(&urdf(), &robot.hand).unwrap(),
+            kinematics: Kinematics::new(urdf, &robot.hand).unwrap(),
             robot,
             now: Duration::ZERO,
             measured: arm.positions.clone(),
@@ -95,6 +119,10 @@ impl Rig {
             gripper: vec![],
             finger: 0.04,
             thing: 0.0,
+            widest: 0.04,
+            has_controller_state: true,
+            wraps: false,
+            followed: None,
             endings: vec![],
             settings,
             reply: None,
@@ -124,9 +152,14 @@ impl Rig {
     pub fn run(&mut self, milliseconds: u64) {
         for _ in 0..milliseconds {
             self.now += ms(1);
+            if self.faults.contains(&"controller") {
+                // As it is activated, it holds the arm where that is.
+                self.followed = None;
+                self.arm = State::at_rest(self.measured.clone());
+            }
             self.follow();
             let stride = if self.gripper.last() == Some(&true) { -1e-4 } else { 1e-4 };
-            self.finger = (self.finger + stride).clamp(self.thing, 0.04);
+            self.finger = (self.finger + stride).clamp(self.thing, self.widest);
             self.publish();
             if let Some((_, reply)) = self.reply.take_if(|(due, _)| *due <= self.now) {
                 self.controller.handle_reply(reply, self.now);
@@ -165,17 +198,17 @@ impl Rig {
     fn publish(&mut self) {
         let stamp = ROBOT_CLOCK + self.now;
         if self.is_due(5, "joints") {
-            let names = [self.robot.arm_to_drive().unwrap().names(), vec!["panda_finger_joint1".into()]].concat();
+            let names =
+                [self.robot.arm_to_drive().unwrap().names(), vec![self.robot.gripper.joints[0].clone()]].concat();
+            let reported = self.measured.map(|at| if self.wraps { (at + PI).rem_euclid(TAU) - PI } else { at });
             let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp - self.stamp_delay };
-            self.controller.handle_joints(
-                &names,
-                &[self.measured.as_slice(), &[self.finger]].concat(),
-                stamp,
-                self.now,
-            );
+            self.controller.handle_joints(&names, &[reported.as_slice(), &[self.finger]].concat(), stamp, self.now);
+        }
+        if self.has_controller_state {
+            self.controller.handle_controller_state(self.is_due(10, "controller").then_some(stamp), self.now);
         }
         if self.is_due(33, "camera") {
-            self.controller.handle_frame(Camera::Front, stamp, self.now);
+            self.controller.handle_frame(&Camera::Front, stamp, self.now);
         }
         if self.is_due(50, "conductor") {
             let subgoal = Some(Subgoal { plan_step: 0, step: None, text: String::new() });
@@ -196,6 +229,7 @@ impl Rig {
         if let Some(trajectory) = commands.trajectory {
             let (end, last) = trajectory.points.last().unwrap();
             assert!(*end <= REST_WITHIN && last.is_at_rest() && trajectory.points.is_sorted_by(|a, b| a.0 < b.0));
+            self.followed = Some(trajectory.clone());
             self.sent.push((self.now, trajectory));
         }
         self.gripper.extend(commands.gripper);
@@ -204,7 +238,7 @@ impl Rig {
 
     /// The cubic through the positions and velocities of the points on each side.
     fn follow(&mut self) {
-        let Some((_, Trajectory { start, points })) = self.sent.last() else { return };
+        let Some(Trajectory { start, points }) = &self.followed else { return };
         let time = (ROBOT_CLOCK + self.now).seconds_since(*start);
         let next = points.windows(2).find(|pair| time < pair[1].0.as_secs_f64()).map_or_else(
             || points.last().unwrap().1.clone(),
@@ -245,9 +279,25 @@ impl Rig {
         arm.workspace.check(&self.kinematics.hand(&next.positions).translation.vector).unwrap();
     }
 
+    pub fn resume(&mut self) -> Result<Latch, String> {
+        self.controller.resume(self.now)
+    }
+
+    /// How far the controller's set-point is from the arm, and so how hard it pushes.
+    pub fn push(&self) -> f64 {
+        (&self.arm.positions - &self.measured).amax()
+    }
+
     pub fn last_sent(&self) -> Duration {
         self.sent.last().map_or(Duration::ZERO, |(at, _)| *at)
     }
+}
+
+/// A bundled file with one change.
+pub fn edited(path: &str, from: &str, to: &str) -> TextFile {
+    let file = config(path);
+    assert!(file.text.contains(from), "{from}");
+    TextFile { text: file.text.replacen(from, to, 1), ..file }
 }
 
 /// RoboMME's 20 absolute steps, in which the first joint turns at `speed`.

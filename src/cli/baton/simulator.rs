@@ -31,14 +31,14 @@ struct Lens {
 }
 
 impl Description {
-    pub fn camera(&self, camera: Camera) -> Result<CameraInfo> {
+    pub fn camera(&self, camera: &Camera) -> Result<CameraInfo> {
         let name = match camera {
-            Camera::Front => "camera",
-            Camera::Wrist => "wrist_camera",
+            Camera::Front => "camera".into(),
+            other => format!("{other}_camera"),
         };
         let Lens { height, width, k } =
-            self.cameras.get(name).with_context(|| format!("the simulator has no `{name}`"))?;
-        let header = Header { frame_id: name.into(), ..Header::default() };
+            self.cameras.get(&name).with_context(|| format!("the simulator has no `{name}`"))?;
+        let header = Header { frame_id: name, ..Header::default() };
         Ok(CameraInfo { header, height: (*height).into(), width: (*width).into(), k: *k, ..CameraInfo::default() })
     }
 }

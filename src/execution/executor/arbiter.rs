@@ -4,21 +4,21 @@ use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use gamma_arm::{
-    Robot,
+    Robot, Urdf,
     control::{Controller, Hold, Latch, Obstacle, Settings, Task, Trajectory},
     embodiment::{Camera, Embodiment, Measured},
     policy::{Chunk, PolicyError},
     primitive::{Effect, Fault, Primitive},
 };
-use gamma_bank::Bank;
+use gamma_bank::{Bank, step::Subgoal};
 use gamma_episode::{Directive, Episode};
-use gamma_storage::messages::{ArmStatus, CameraInfo, Image, JointState};
+use gamma_storage::messages::{ArmStatus, JointState};
 use gamma_tasks::pack::Pack;
 use gamma_world::{stamp::Stamp, window::Window};
 
 use super::subgoals::Subgoals;
 use crate::{
-    camera_model::CameraModel,
+    cameras::CameraModel,
     goal::{GoalResult, SubgoalGoal},
     observation::Texts,
 };
@@ -28,8 +28,10 @@ const BUSY: &str = "the arm has a goal; cancel it first";
 /// What the caller knows of the arm's drivers as a cycle begins. The default is that all is well.
 #[derive(Default)]
 pub struct Drivers {
-    /// A driver that is not there to take commands.
-    pub missing: Option<Obstacle>,
+    /// Whether nothing subscribes to the trajectories.
+    pub lacks_controller: bool,
+    /// The gripper's action, if nothing serves it.
+    pub unserved_gripper: Option<String>,
     /// Why the gripper has not taken its last command, if it has not.
     pub gripper_failure: Option<String>,
 }
@@ -55,12 +57,15 @@ pub enum Finished<Id> {
 /// `Id` is whatever the caller names its goals by. Each that is not canceled comes out of [`Self::poll_finished`] once.
 pub struct Arbiter<Id> {
     controller: Controller,
-    cameras: CameraModel,
+    /// Takes the cameras' calibrations, poses and depth.
+    pub cameras: CameraModel,
     embodiment: Arc<Embodiment>,
     is_dry_run: bool,
     /// Until then a primitive waits for a camera's first message, and from then on it is refused for want of it.
     startup_timeout: Duration,
     has_heard_an_episode: bool,
+    /// That of the last directive that had one.
+    directed: Option<Subgoal>,
     subgoals: Subgoals<Id>,
     primitive: Option<(Id, Primitive)>,
     is_going_home: bool,
@@ -79,11 +84,12 @@ impl<Id: PartialEq> Arbiter<Id> {
         Ok(Self {
             is_dry_run: settings.is_dry_run,
             controller: Controller::new(robot.clone(), Embodiment::clone(&embodiment), settings)?,
-            cameras: CameraModel::new(pack.spec().frame, robot.arm_to_drive()?.names()),
+            cameras: CameraModel::new(pack.spec().frame, robot)?,
             subgoals: Subgoals::new(pack, Arc::clone(&embodiment)),
             embodiment,
             startup_timeout,
             has_heard_an_episode: false,
+            directed: None,
             primitive: None,
             is_going_home: false,
             finished: VecDeque::new(),
@@ -91,9 +97,12 @@ impl<Id: PartialEq> Arbiter<Id> {
     }
 
     /// Only the first description is taken.
-    pub fn handle_description(&mut self, urdf: String) -> Result<()> {
-        self.controller.handle_description(&urdf)?;
-        self.cameras.description.get_or_insert(urdf);
+    pub fn handle_description(&mut self, description: &str) -> Result<()> {
+        if self.cameras.frames.urdf.is_none() {
+            let urdf = Urdf::parse(description)?;
+            self.controller.handle_description(&urdf)?;
+            self.cameras.frames.urdf = Some(urdf);
+        }
         Ok(())
     }
 
@@ -101,24 +110,17 @@ impl<Id: PartialEq> Arbiter<Id> {
         self.controller.handle_joints(&state.name, &state.position, state.header.stamp, now);
     }
 
-    pub fn handle_frame(&mut self, camera: Camera, stamp: Stamp, now: Duration) {
+    /// As [`Controller::handle_controller_state`].
+    pub fn handle_controller_state(&mut self, stamp: Option<Stamp>, now: Duration) {
+        self.controller.handle_controller_state(stamp, now);
+    }
+
+    pub fn handle_frame(&mut self, camera: &Camera, stamp: Stamp, now: Duration) {
         self.controller.handle_frame(camera, stamp, now);
     }
 
-    /// `None` is a message that could not be read.
-    pub fn handle_camera_info(&mut self, camera: Camera, info: Option<CameraInfo>) {
-        match camera {
-            Camera::Front => self.cameras.front = info,
-            Camera::Wrist => self.cameras.wrist = info,
-        }
-    }
-
-    /// `None` is a message that could not be read.
-    pub fn handle_depth(&mut self, depth: Option<Image>) {
-        self.cameras.depth = depth;
-    }
-
     pub fn handle_episode(&mut self, episode: &Episode) {
+        self.controller.set_in_episode(episode.is_running());
         let is_the_first = !mem::replace(&mut self.has_heard_an_episode, true);
         if is_the_first && episode.is_running() && episode.ticks > 0 {
             self.controller.latch(Latch::Respawned);
@@ -128,6 +130,7 @@ impl<Id: PartialEq> Arbiter<Id> {
     /// A directive that overtakes the first episode is dropped, as that may latch a hold. The next tick brings another.
     pub fn handle_directive(&mut self, directive: Directive, now: Duration) {
         if self.has_heard_an_episode {
+            self.directed = directive.subgoal.clone().or(self.directed.take());
             self.controller.handle_directive(directive, now);
         }
     }
@@ -153,7 +156,14 @@ impl<Id: PartialEq> Arbiter<Id> {
     }
 
     /// With an empty `episode` it needs no directive, and may not call the policy.
-    pub fn handle_primitive(&mut self, id: Id, episode: String, primitive: Primitive) {
+    pub fn handle_primitive(&mut self, id: Id, episode: String, mut primitive: Primitive) {
+        // Baton words a step as the camera sees it, as it does not know the embodiment.
+        if let (Primitive::Act(invocation), Some(subgoal)) = (&mut primitive, &self.directed)
+            && subgoal.plan_step == invocation.plan_step
+            && let Some(words) = self.subgoals.flipped_words(subgoal)
+        {
+            invocation.words = words;
+        }
         let refusal = if !self.is_idle() {
             BUSY
         } else if matches!(primitive, Primitive::Act(_)) && episode.is_empty() {
@@ -173,15 +183,12 @@ impl<Id: PartialEq> Arbiter<Id> {
     }
 
     /// An error is a refusal. Otherwise a [`Finished::Home`] follows.
-    pub fn go_home(&mut self, missing_driver: Option<Obstacle>) -> Result<(), String> {
+    pub fn go_home(&mut self) -> Result<(), String> {
         if !self.is_idle() {
             return Err(BUSY.into());
         }
         if self.is_dry_run {
             return Err("`enable_motion` is not set, so nothing moves".into());
-        }
-        if let Some(missing) = missing_driver {
-            return Err(missing.to_string());
         }
         self.controller.set_task(Some(Task::Home));
         self.is_going_home = true;
@@ -193,9 +200,9 @@ impl<Id: PartialEq> Arbiter<Id> {
         self.controller.latch(Latch::Stopped);
     }
 
-    /// Ends a latched hold, and gives its cause. `None` if there was none.
-    pub fn resume(&mut self) -> Option<Latch> {
-        self.controller.resume()
+    /// Ends a latched hold, and gives its cause. The error says why it does not.
+    pub fn resume(&mut self, now: Duration) -> Result<Latch, String> {
+        self.controller.resume(now)
     }
 
     /// Ends whatever has the arm, through no fault of its own.
@@ -215,7 +222,9 @@ impl<Id: PartialEq> Arbiter<Id> {
         }
         let robot_time = self.controller.robot_time(now);
         self.subgoals.start_what_is_due(&mut self.controller, robot_time);
-        let obstacle = self.subgoals.find_words().err().or(drivers.missing).or_else(|| self.awaited_camera(now));
+        let no_gripper = drivers.unserved_gripper.map(|action| Obstacle::NoGripperServer { action });
+        let obstacle = self.subgoals.find_words().err().or(no_gripper).or_else(|| self.awaited_camera(now));
+        self.controller.set_subscribed(!drivers.lacks_controller);
         self.controller.set_obstacle(obstacle);
 
         let commands = self.controller.poll(now);
@@ -280,7 +289,10 @@ impl<Id: PartialEq> Arbiter<Id> {
     /// A goal can reach a new node before a camera's first message does.
     fn awaited_camera(&self, now: Duration) -> Option<Obstacle> {
         let (_, primitive) = self.primitive.as_ref()?;
-        if now < self.startup_timeout { self.cameras.awaited_by(primitive) } else { None }
+        if now >= self.startup_timeout {
+            return None;
+        }
+        self.cameras.awaited_by(primitive, &self.controller.measured(now)?.joints, self.controller.robot_time(now))
     }
 
     fn end(&mut self, ending: Result<(), Fault>, now: Duration) {

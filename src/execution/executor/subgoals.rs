@@ -4,10 +4,10 @@ use std::{collections::VecDeque, sync::Arc};
 
 use gamma_arm::{
     control::{Controller, Obstacle, Task},
-    embodiment::{Embodiment, Text},
+    embodiment::{Embodiment, Image, Text},
 };
 use gamma_bank::step::Subgoal;
-use gamma_tasks::pack::Pack;
+use gamma_tasks::{describing::Flip, pack::Pack};
 use gamma_world::{stamp::Stamp, window::Window};
 
 use crate::{
@@ -124,11 +124,24 @@ impl<Id: PartialEq> Subgoals<Id> {
             return Err(Obstacle::NoWindow);
         }
         gamma_harness::check_pack(&self.pack, &self.window).map_err(|error| Obstacle::NoWords(error.to_string()))?;
-        goal.texts.words = self.pack.in_words(&goal.subgoal, &self.window).map_err(Obstacle::NoWords)?;
+        let words = self.pack.in_flipped_words(&goal.subgoal, &self.window, flip(&self.embodiment));
+        goal.texts.words = words.map_err(Obstacle::NoWords)?;
         Ok(())
+    }
+
+    /// A subgoal's words for a policy whose picture is flipped. `None` if it is not, or if no words will do.
+    pub fn flipped_words(&self, subgoal: &Subgoal) -> Option<String> {
+        let flip = Some(flip(&self.embodiment)).filter(|flip| *flip != Flip::default())?;
+        gamma_harness::check_pack(&self.pack, &self.window).ok()?;
+        self.pack.in_flipped_words(subgoal, &self.window, flip).ok()
     }
 
     pub fn poll_result(&mut self) -> Option<GoalResult<Id>> {
         self.results.pop_front()
     }
+}
+
+fn flip(embodiment: &Embodiment) -> Flip {
+    let flip = |image: &Image| Flip { left_for_right: image.turn != image.mirror, top_for_bottom: image.turn };
+    embodiment.front_images().next().map(flip).unwrap_or_default()
 }

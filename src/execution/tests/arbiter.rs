@@ -55,7 +55,7 @@ impl Rig {
         let robot = Robot::parse(&config("robots/panda.yaml")).unwrap();
         let embodiment = Arc::new(Embodiment::parse(&config("embodiments/robomme.yaml")).unwrap());
         let mut arbiter = Arbiter::new(pack, &robot, embodiment, settings, defaults::STARTUP_TIMEOUT.value).unwrap();
-        arbiter.handle_description(urdf()).unwrap();
+        arbiter.handle_description(&urdf()).unwrap();
         arbiter.handle_episode(first_episode);
         Self {
             arbiter,
@@ -110,7 +110,7 @@ impl Rig {
         };
         self.arbiter.handle_joints(&state, self.now);
         if self.has_camera {
-            self.arbiter.handle_frame(Camera::Front, stamp, self.now);
+            self.arbiter.handle_frame(&Camera::Front, stamp, self.now);
         }
         if let Some(directive) = &self.directive {
             self.arbiter.handle_directive(directive.clone(), self.now);
@@ -174,7 +174,7 @@ fn a_stopped_primitive_neither_moves_nor_ends_until_the_operator_resumes() {
     assert_eq!(rig.arbiter.status().hold, "the operator has stopped the arm; `gamma resume` ends this hold");
     assert_eq!((rig.last_sent, rig.result()), (stopped_at, None));
 
-    assert_eq!(rig.arbiter.resume(), Some(Latch::Stopped));
+    assert_eq!(rig.arbiter.resume(rig.now), Ok(Latch::Stopped));
     rig.run(10.0);
     assert!(rig.result().unwrap().is_ok());
 }
@@ -191,7 +191,7 @@ fn an_arm_that_is_pushed_away_latches_and_its_primitive_fails_once_the_operator_
     );
     assert_eq!(rig.result(), None);
 
-    rig.arbiter.resume().unwrap();
+    rig.arbiter.resume(rig.now).unwrap();
     rig.run(10.0);
     let result = rig.result();
     assert!(matches!(&result, Some(Err(Fault::Failed(why))) if why.contains("met resistance")), "{result:?}");
@@ -217,5 +217,5 @@ fn a_subgoal_takes_the_arm_from_a_primitive_and_keeps_others_out() {
     let busy = "the arm has a goal; cancel it first";
     rig.perform(Primitive::Open);
     assert_eq!(rig.result(), Some(Err(Fault::Refused(busy.into()))));
-    assert_eq!(rig.arbiter.go_home(None), Err(busy.into()));
+    assert_eq!(rig.arbiter.go_home(), Err(busy.into()));
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod arbiter;
+mod cameras;
 mod dispatcher;
 mod goal_sender;
 mod kitchen;

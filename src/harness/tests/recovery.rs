@@ -2,6 +2,7 @@
 
 use gamma_bank::line::Source;
 use gamma_harness::decision::Hold;
+use gamma_tasks::describing::Flip;
 use gamma_world::window::{Notice, NoticeKind};
 
 use crate::table::{Table, Thing, at, pack};
@@ -165,4 +166,17 @@ fn words_single_an_object_out_or_say_that_they_cannot() {
             words.map(Into::into).map_err(Into::into)
         );
     }
+}
+
+#[test]
+fn words_go_by_the_picture_that_the_policy_sees() {
+    let mut table = Table::with_covered_cubes();
+    table.wait(4);
+    table.execute();
+    let (window, record) = table.ticks.last().unwrap();
+    let words = |left_for_right| {
+        let flip = Flip { left_for_right, top_for_bottom: false };
+        table.pack.in_flipped_words(record.decision.subgoal.as_ref().unwrap(), window, flip).unwrap()
+    };
+    assert_eq!([words(false), words(true)], ["pick up the leftmost container", "pick up the rightmost container"]);
 }

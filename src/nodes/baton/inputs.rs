@@ -12,7 +12,7 @@ use super::TRIAL;
 use crate::{
     parameters::WRIST_IMAGE_TOPIC,
     ros::{ActionRequest, Delivery, Wiring},
-    sensors::Sensor,
+    sensors::{Sensor, Source},
     subgoal_server::ExecuteSubgoal,
 };
 
@@ -29,7 +29,8 @@ pub enum Event {
 }
 
 pub fn listen(wiring: &mut Wiring<Event>) -> Result<()> {
-    Sensor { topic: &WRIST_IMAGE_TOPIC, depth: 1, found: Event::Found }.follow_camera(wiring, Event::Wrist)?;
+    let source = Source::of(&WRIST_IMAGE_TOPIC, &wiring.parameters);
+    Sensor { source, depth: 1, found: Event::Found }.follow_camera(wiring, Event::Wrist)?;
     wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
     wiring.subscribe(&topics::WINDOW, Delivery::Latched, |window| Event::Window(Box::new(window)))?;
     wiring.subscribe(&topics::BANK, Delivery::Latched, Event::Bank)?;

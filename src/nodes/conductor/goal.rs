@@ -83,25 +83,33 @@ impl EpisodeGoals {
     }
 
     fn finish(&mut self, id: &UUID, episode: &Episode, bank: &Bank) -> Result<()> {
-        let ending = match episode.outcome {
-            Outcome::Completed => Ending::Succeeded,
-            Outcome::Canceled => Ending::Canceled,
-            Outcome::Running | Outcome::Failed | Outcome::Refused => Ending::Aborted,
-        };
-        let lines = if bank.tick().episode == episode.id { bank.lines() } else { &[] };
-        self.server.finish(
-            id,
-            ending,
-            RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.iter().map(to_r2r).collect::<Result<_>>()? },
-        )
+        let (ending, result) = result_of(episode, bank)?;
+        self.server.finish(id, ending, result)
     }
+}
+
+pub fn result_of(episode: &Episode, bank: &Bank) -> Result<(Ending, RunEpisode::Result)> {
+    let ending = match episode.outcome {
+        Outcome::Completed => Ending::Succeeded,
+        Outcome::Canceled => Ending::Canceled,
+        Outcome::Running | Outcome::Failed | Outcome::Refused => Ending::Aborted,
+    };
+    let lines = if bank.tick().episode == episode.id { bank.lines() } else { &[] };
+    Ok((
+        ending,
+        RunEpisode::Result { episode: to_r2r(episode)?, bank: lines.iter().map(to_r2r).collect::<Result<_>>()? },
+    ))
+}
+
+/// How the id of a goal's episode ends.
+pub fn id_tail(goal_id: &UUID) -> String {
+    goal_id.uuid.iter().take(3).map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn episode(goal_id: &UUID, goal: &RunEpisode::Goal) -> Episode {
     let execution_start = to_stamp(&goal.execution_start);
-    let tail: String = goal_id.uuid.iter().take(3).map(|byte| format!("{byte:02x}")).collect();
     Episode {
-        id: dated_name(tail),
+        id: dated_name(id_tail(goal_id)),
         instruction: goal.instruction.chars().take(MAX_INSTRUCTION_CHARS).collect(),
         execution: match (execution_start != Stamp(0), goal.demonstration) {
             (true, _) => Execution::AtStamp,

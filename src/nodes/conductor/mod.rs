@@ -1,5 +1,6 @@
 //! `conductor`: owns the episode and its phase, hands verified subgoals to the executor, and holds when in doubt.
 
+pub mod deputy;
 mod executor;
 mod goal;
 
@@ -37,11 +38,11 @@ const STALE_AFTER: Parameter = Parameter {
     default: "0",
     description: "The arm holds once its subgoal's window is this old. 0 means three of the pack's ticks.",
 };
-const NODE_TIMEOUT: Parameter = Parameter {
+pub const NODE_TIMEOUT: Parameter = Parameter {
     name: "node_timeout",
     kind: Kind::Seconds(2.0, 600.0),
     default: defaults::NODE_TIMEOUT.text,
-    description: "The episode fails once a node of the memory stage, or its executor, has been silent for this long.",
+    description: "The episode fails once a node of the memory stage, the conductor or the executor has been silent for this long.",
 };
 const MAX_BACKLOG: Parameter = Parameter {
     name: "max_backlog",
@@ -49,7 +50,7 @@ const MAX_BACKLOG: Parameter = Parameter {
     default: defaults::MAX_BACKLOG.text,
     description: "The episode fails, and names the slow stage, once more windows than this wait for a decision.",
 };
-const BATON: Parameter = Parameter::flag(
+pub const BATON: Parameter = Parameter::flag(
     "baton",
     false,
     "Whether subgoals go to the baton node. Each then stays in force until that has answered.",
@@ -104,6 +105,7 @@ pub async fn run(start: Start) -> Result<()> {
     let mut running = Running {
         episodes: wiring.advertise(&topics::EPISODE, Delivery::Latched)?,
         records: wiring.advertise(&topics::TICK, Delivery::Ticks)?,
+        windows: wiring.advertise(&topics::TICK_WINDOW, Delivery::Ticks)?,
         directives: wiring.advertise(&topics::SUBGOAL, Delivery::Latched)?,
         goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
         executor: Executor::new(&mut wiring.node, has_baton)?,
@@ -129,6 +131,7 @@ struct Running {
     node: Node<Event>,
     episodes: Publisher<Episode>,
     records: Publisher<TickRecord>,
+    windows: Publisher<Window>,
     directives: Publisher<Directive>,
     goals: EpisodeGoals,
     executor: Executor,
@@ -157,9 +160,9 @@ impl Running {
                     trigger_response(conductor.answer(request.message.candidate));
                 let _ = request.respond(Answer::Response { success, message });
             }
-            Event::Mail(Mail::Window(window)) => conductor.handle_window(&window.tick, now),
             Event::Mail(mail) => {
                 match &mail {
+                    Mail::Window(window) => conductor.handle_window(&window.tick, now),
                     Mail::Claims(claims) => conductor.handle_progress(&claims.tick, Stage::Ruling),
                     Mail::Verdicts(verdicts) => conductor.handle_progress(&verdicts.tick, Stage::Bank),
                     Mail::Bank(bank) => conductor.handle_progress(bank.tick(), Stage::Reasoner),
@@ -193,7 +196,10 @@ impl Running {
                 self.board.post(Mail::Episode(episode));
             }
             let record = if self.conductor.awaits_the_executor() { None } else { self.board.record() };
-            let Some(record) = record else { return self.goals.follow(&self.conductor, &self.bank) };
+            let Some((record, window)) = record.zip(self.board.get::<Window>()) else {
+                return self.goals.follow(&self.conductor, &self.bank);
+            };
+            self.windows.send(window)?;
             self.node.publish(&self.records, &record).await?;
             self.conductor.handle_decision(&record.decision, self.node.now());
             self.bank = record.bank;

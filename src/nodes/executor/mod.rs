@@ -1,8 +1,9 @@
 //! `executor`: takes an observation and a subgoal to the policy, and its limited actions to the arm.
 
+pub mod cameras;
 pub mod client;
 pub mod gripper;
-mod inputs;
+pub mod inputs;
 mod outputs;
 pub mod policy;
 mod primitives;
@@ -13,7 +14,6 @@ mod wire;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use gamma_arm::embodiment::Camera;
 use gamma_storage::topics;
 use inputs::{Event, listen};
 use policy::Policy;
@@ -36,17 +36,15 @@ const IDLE_CYCLE: Duration = Duration::from_millis(200);
 pub async fn run(start: Start) -> Result<()> {
     let (setup, client) = Setup::load(&start.parameters)?;
     let arbiter = setup.arbiter()?;
-    let Setup { pack, embodiment, settings, .. } = &setup;
+    let Setup { pack, robot, embodiment, settings, .. } = &setup;
     if settings.is_dry_run {
         log::warn!(
             "`enable_motion` is not set, so this is a dry run and nothing moves; watch gamma/dry_run/trajectory"
         );
     }
-    if embodiment.uses(Camera::Wrist) && !settings.cameras.contains(&Camera::Wrist) {
-        log::warn!("there is no `wrist_image_topic`, so the policy gets a black picture, and will likely do worse");
-    }
+    embodiment.check_gripper(&robot.gripper).unwrap_or_else(|why| log::warn!("{why}"));
     let mut wiring = start.wire::<Event>()?;
-    listen(&mut wiring, &settings.cameras)?;
+    listen(&mut wiring, &setup)?;
     for url in wiring.setup.parameters.iter_mut().filter(|it| it.name == POLICY_URL.name) {
         url.value = client.place().into();
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gamma_arm::{
     Robot,
-    control::{Obstacle, State, Trajectory},
+    control::{State, Trajectory},
     embodiment::Measured,
 };
 use gamma_execution::executor::Drivers;
@@ -18,7 +18,6 @@ use crate::ros::{Delivery, Node, Publisher, Wiring};
 
 pub struct Outputs {
     joint_names: Vec<String>,
-    topic: String,
     trajectories: Publisher<JointTrajectory>,
     gripper: GripperOutput,
     copies: Copies,
@@ -55,30 +54,17 @@ impl Outputs {
             gripper: wiring.advertise(&topics::ARM_GRIPPER, Delivery::Volatile)?,
             measured: wiring.advertise(&topics::ARM_MEASURED, Delivery::Volatile)?,
         };
-        Ok(Self { joint_names: arm.names(), topic: topic.into(), trajectories, gripper, copies })
+        Ok(Self { joint_names: arm.names(), trajectories, gripper, copies })
     }
 
     /// A gripper's failure is reported once.
     pub fn drivers(&self) -> Drivers {
-        Drivers { missing: self.missing_driver(), gripper_failure: self.gripper_failure() }
-    }
-
-    pub fn missing_driver(&self) -> Option<Obstacle> {
-        let GripperOutput::Real(gripper) = &self.gripper else { return None };
-        if !self.trajectories.has_subscribers() {
-            Some(Obstacle::NoTrajectoryController { topic: self.topic.clone() })
-        } else if !gripper.is_served() {
-            Some(Obstacle::NoGripperServer { action: gripper.action.name.clone() })
-        } else {
-            None
+        let GripperOutput::Real(gripper) = &self.gripper else { return Drivers::default() };
+        Drivers {
+            lacks_controller: !self.trajectories.has_subscribers(),
+            unserved_gripper: (!gripper.is_served()).then(|| gripper.action.name.clone()),
+            gripper_failure: gripper.poll_failure(),
         }
-    }
-
-    fn gripper_failure(&self) -> Option<String> {
-        let GripperOutput::Real(gripper) = &self.gripper else { return None };
-        gripper
-            .was_refused()
-            .then(|| format!("{} has not accepted its goal; is the gripper's driver running?", gripper.action.name))
     }
 
     pub async fn send_trajectory<E>(&self, node: &mut Node<E>, Trajectory { start, points }: Trajectory) -> Result<()> {
@@ -98,7 +84,7 @@ impl Outputs {
     pub async fn send_gripper<E>(&self, node: &mut Node<E>, is_closed: bool) -> Result<()> {
         let text = Text { data: if is_closed { "close" } else { "open" }.into() };
         match &self.gripper {
-            GripperOutput::Real(gripper) => gripper.send(is_closed)?,
+            GripperOutput::Real(gripper) => gripper.send(is_closed),
             GripperOutput::DryRun(texts) => node.publish(texts, &text).await?,
         }
         self.copies.gripper.send(&text)

@@ -71,7 +71,7 @@ impl Running {
         match event {
             Event::Picture(camera, picture) => {
                 if let Ok(stamp) = picture.stamp() {
-                    arbiter.handle_frame(camera, stamp, now);
+                    arbiter.handle_frame(&camera, stamp, now);
                 }
                 self.pictures.retain(|(other, _)| *other != camera);
                 self.pictures.push((camera, Arc::new(picture)));
@@ -82,9 +82,9 @@ impl Running {
                 }
             }
             Event::Found(found) => found.unwrap_or_else(|why| log::error!("{why}")),
-            Event::Depth(bytes) => arbiter.handle_depth(Message::from_cdr(&bytes).ok()),
-            Event::CameraInfo(camera, bytes) => arbiter.handle_camera_info(camera, Message::from_cdr(&bytes).ok()),
-            Event::Description(urdf) => arbiter.handle_description(urdf)?,
+            Event::ControllerState(stamp) => arbiter.handle_controller_state(stamp, now),
+            Event::Geometry(geometry) => geometry.apply_to(&mut arbiter.cameras),
+            Event::Description(urdf) => arbiter.handle_description(&urdf)?,
             Event::Episode(episode) => {
                 arbiter.handle_episode(&episode);
                 self.node.acknowledge(&episode)?;
@@ -98,11 +98,8 @@ impl Running {
                 arbiter.stop();
                 answer(request, Ok(()));
             }
-            Event::Resume(request) => match arbiter.resume() {
-                Some(_) => answer(request, Ok(())),
-                None => answer(request, Err("no hold is latched".into())),
-            },
-            Event::Home(request) => match arbiter.go_home(self.outputs.missing_driver()) {
+            Event::Resume(request) => answer(request, arbiter.resume(now).map(drop)),
+            Event::Home(request) => match arbiter.go_home() {
                 Ok(()) => self.home_request = Some(request),
                 refusal => answer(request, refusal),
             },

@@ -10,17 +10,22 @@ use gamma_arm::{
     policy::{Client, Patience},
 };
 use gamma_execution::{
+    cameras::CameraModel,
     defaults::{self, Preset},
     executor::Arbiter,
 };
 use gamma_tasks::pack::Pack;
 use r2r::unique_identifier_msgs::msg::UUID;
 
+use super::cameras::{
+    self, BLACK_CAMERAS, CAMERA_INFO_TOPIC, CAMERA_TOPICS, DEPTH_TOPIC, RECTIFIED, WRIST_CAMERA_INFO_TOPIC,
+};
 use crate::{
     parameters::{
         self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, STARTUP_TIMEOUT, URDF, WRIST_IMAGE_TOPIC,
     },
     ros::{Kind, Parameter, Parameters},
+    sensors::Source,
 };
 
 const fn seconds(name: &'static str, most: f64, default: Preset<Duration>, description: &'static str) -> Parameter {
@@ -34,18 +39,6 @@ pub const POLICY_URL: Parameter = Parameter::text(
     "ws://127.0.0.1:8000",
     "The openpi server. A key for it is read from `OPENPI_API_KEY`.",
 );
-pub const DEPTH_TOPIC: Parameter = Parameter::text(
-    "depth_topic",
-    "camera/aligned_depth/image_raw",
-    "For Baton: depth that is aligned to `image_topic`, as `16UC1` millimetres or `32FC1` metres.",
-);
-pub const CAMERA_INFO_TOPIC: Parameter = Parameter::text(
-    "camera_info_topic",
-    "camera/camera_info",
-    "For Baton: the `CameraInfo` of `image_topic`. Its frame must be a link of the URDF.",
-);
-pub const WRIST_CAMERA_INFO_TOPIC: Parameter =
-    Parameter::text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
 const ENABLE_MOTION: Parameter = Parameter::flag(
     "enable_motion",
     false,
@@ -67,7 +60,7 @@ const STATE_MAX_AGE: Parameter = seconds(
     "state_max_age",
     2.0,
     defaults::STATE_MAX_AGE,
-    "The arm holds once a joint's state is this old, or the gripper's four times as old.",
+    "The arm holds once a joint's or the controller's state is this old, or the gripper's four times as old.",
 );
 const CAMERA_MAX_AGE: Parameter =
     seconds("camera_max_age", 5.0, defaults::CAMERA_MAX_AGE, "It holds once a camera's last frame is this old.");
@@ -104,9 +97,12 @@ pub const PARAMETERS: &[&Parameter] = &[
     &POLICY_URL,
     &IMAGE_TOPIC,
     &WRIST_IMAGE_TOPIC,
+    &CAMERA_TOPICS,
+    &BLACK_CAMERAS,
     &DEPTH_TOPIC,
     &CAMERA_INFO_TOPIC,
     &WRIST_CAMERA_INFO_TOPIC,
+    &RECTIFIED,
     &STARTUP_TIMEOUT,
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
@@ -127,6 +123,9 @@ pub struct Setup {
     pub embodiment: Arc<Embodiment>,
     pub settings: Settings,
     pub urdf: Option<String>,
+    /// Those whose pictures are read.
+    pub cameras: Vec<(Camera, Source)>,
+    rectified: Vec<Camera>,
     startup_timeout: Duration,
 }
 
@@ -136,12 +135,12 @@ impl Setup {
         let (pack, robot) = (gamma_catalog::pack(parameters.text(&PACK))?.pack, parameters.text(&ROBOT));
         ensure!(robot != "auto", "an arm is never driven on a guess; set `robot` to a bundled name or a robot file");
         let embodiment = gamma_catalog::embodiment(parameters.text(&EMBODIMENT))?;
-        let has_wrist = embodiment.uses(Camera::Wrist) && !parameters.text(&WRIST_IMAGE_TOPIC).is_empty();
+        let cameras = cameras::sources(parameters, &embodiment)?;
         let settings = Settings {
             is_dry_run: !parameters.flag(&ENABLE_MOTION),
             speed_scale: parameters.number(&SPEED_SCALE),
             cycle: Duration::from_secs(1) / parameters.count(&COMMAND_RATE),
-            cameras: [Camera::Front].into_iter().chain(has_wrist.then_some(Camera::Wrist)).collect(),
+            cameras: cameras.iter().map(|(camera, _)| camera.clone()).collect(),
             state_timeout: parameters.duration(&STATE_MAX_AGE),
             camera_timeout: parameters.duration(&CAMERA_MAX_AGE),
             subgoal_timeout: defaults::subgoal_timeout(pack.spec().tick, parameters.count(&SUBGOAL_MAX_TICKS)),
@@ -155,16 +154,25 @@ impl Setup {
             embodiment: Arc::new(embodiment),
             settings,
             urdf: parameters::urdf(parameters)?,
+            cameras,
+            rectified: cameras::rectified(parameters),
             startup_timeout: parameters.duration(&STARTUP_TIMEOUT),
         };
         Ok((setup, Client::new(parameters.text(&POLICY_URL), patience)?))
     }
 
+    pub fn camera_model(&self) -> Result<CameraModel> {
+        let mut cameras = CameraModel::new(self.pack.spec().frame, &self.robot)?;
+        cameras.rectified.clone_from(&self.rectified);
+        Ok(cameras)
+    }
+
     pub fn arbiter(&self) -> Result<Arbiter<UUID>> {
         let (pack, embodiment) = (Arc::clone(&self.pack), Arc::clone(&self.embodiment));
         let mut arbiter = Arbiter::new(pack, &self.robot, embodiment, self.settings.clone(), self.startup_timeout)?;
+        arbiter.cameras = self.camera_model()?;
         if let Some(urdf) = &self.urdf {
-            arbiter.handle_description(urdf.clone())?;
+            arbiter.handle_description(urdf)?;
         }
         Ok(arbiter)
     }

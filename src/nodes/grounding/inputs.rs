@@ -15,7 +15,7 @@ use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
     ros::{Delivery, Wiring},
-    sensors::Sensor,
+    sensors::{Sensor, Source},
 };
 
 pub enum Event {
@@ -38,19 +38,21 @@ pub enum Event {
 pub fn listen(wiring: &mut Wiring<Event>, reads_detections: bool) -> Result<()> {
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
-    Sensor { topic: &IMAGE_TOPIC, depth: 64, found: |it| announced(it, Event::Found(Input::Camera)) }
+    let parameters = wiring.parameters.clone();
+    let source = |topic| Source::of(topic, &parameters);
+    Sensor { source: source(&IMAGE_TOPIC), depth: 64, found: |it| announced(it, Event::Found(Input::Camera)) }
         .follow_camera(wiring, Event::Picture)?;
     for topic in [&JOINT_TOPIC, &GRIPPER_TOPIC] {
-        Sensor { topic, depth: 1000, found: |it| announced(it, Event::Found(Input::Gripper)) }
+        Sensor { source: source(topic), depth: 1000, found: |it| announced(it, Event::Found(Input::Gripper)) }
             .follow::<JointState>(wiring, Event::Joints)?;
     }
-    Sensor { topic: &POSE_TOPIC, depth: 1000, found: |it| announced(it, Event::Found(Input::Hand)) }
+    Sensor { source: source(&POSE_TOPIC), depth: 1000, found: |it| announced(it, Event::Found(Input::Hand)) }
         .follow::<PoseStamped>(wiring, Event::Pose)?;
     if reads_detections {
-        Sensor { topic: &DETECTIONS_TOPIC, depth: 1000, found: |it| announced(it, Event::FoundDetector) }
+        Sensor { source: source(&DETECTIONS_TOPIC), depth: 1000, found: |it| announced(it, Event::FoundDetector) }
             .follow::<Detection2DArray>(wiring, Event::Detections)?;
     }
-    Sensor { topic: &RECORDED_TOPIC, depth: 128, found: |it| announced(it, Event::Recorded(None)) }
+    Sensor { source: source(&RECORDED_TOPIC), depth: 128, found: |it| announced(it, Event::Recorded(None)) }
         .follow::<Window>(wiring, |bytes| Event::Recorded(Some(bytes)))?;
     wiring.every(Duration::from_millis(100), || Some(Event::Timer));
     Ok(())

@@ -35,8 +35,9 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         worked = if grounding.is_at_work() { worked + began.elapsed() } else { Duration::ZERO };
         node.acknowledge(&grounding.episode)?;
         while let Some((window, frames)) = grounding.poll(node.now()) {
-            node.publish(&windows, &window).await?;
+            // The frames go first, so that no tick is decided whose frames could still die with this node.
             node.publish(&frames_out, &frames).await?;
+            node.publish(&windows, &window).await?;
             stopwatch.report("grounding", &window.tick, std::mem::take(&mut worked));
         }
         if let Err(error) = handled {

@@ -11,15 +11,17 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, Subcommand};
-use gamma_arm::primitive::Primitive;
+use gamma_arm::primitive::{Fault, Primitive};
+use gamma_episode::Health;
+use gamma_storage::topics;
 use gamma_text::terminal::say;
 use r2r::{
     gamma_ros::{msg::Mark, srv::MarkEpisode},
     std_srvs::srv::Trigger,
 };
-use service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found};
+use service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, loss_of, not_found};
 use tokio::time::timeout;
 
 use crate::{
@@ -27,7 +29,7 @@ use crate::{
     executor::{HOME, RESUME, STOP, client::PrimitiveClient},
     parameters,
     recorder::MARK,
-    ros::{self, Arguments, Start, Stop},
+    ros::{self, Arguments, Delivery, Start, Stop},
 };
 
 /// The recorder reads the whole bag first.
@@ -66,7 +68,7 @@ enum Command {
     Release,
     /// Hold the arm until `gamma resume`. This is no emergency stop
     Stop,
-    /// End a hold that a stop or a tracking error has latched
+    /// End a hold that a stop, a reflex or a blocked arm has latched
     Resume,
     /// Check a live set-up, and give a remedy for each finding
     Doctor(doctor::Options),
@@ -119,16 +121,21 @@ async fn release(start: Start, interrupted: impl Future<Output = ()>) -> Result<
     let _node = wiring.start()?;
     ensure!(executor.find().await?, not_found("executor"));
     let opened = executor.perform(String::new(), &Primitive::Open, timeout(FIND_TIMEOUT, interrupted)).await;
-    opened.context("the fingers have not opened; if the arm is held, `gamma resume` first")?;
+    match opened {
+        Ok(_) => {}
+        Err(Fault::Failed(why)) => bail!("{why}"),
+        Err(refusal) => bail!("the fingers have not opened; if the arm is held, `gamma resume` first: {refusal}"),
+    }
     say("The fingers are open.");
     Ok(ExitCode::SUCCESS)
 }
 
 /// An interruption stops the arm.
 async fn trigger(start: Start, name: &str, done: &str, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
-    let mut wiring = start.wire::<()>()?;
+    let mut wiring = start.wire::<Health>()?;
+    wiring.subscribe(&topics::HEALTH, Delivery::Volatile, |health| health)?;
     let [service, stop] = [name, STOP].map(|name| Service::<Trigger::Service>::new(&mut wiring.node, name, "executor"));
-    let (_node, service, stop) = (wiring.start()?, service?, stop?);
+    let (mut node, service, stop) = (wiring.start()?, service?, stop?);
     let patience = if name == HOME { Duration::MAX } else { ANSWER_TIMEOUT };
     tokio::select! {
         response = service.call(Trigger::Request {}, patience) => {
@@ -137,6 +144,7 @@ async fn trigger(start: Start, name: &str, done: &str, interrupted: impl Future<
             say(done);
             Ok(ExitCode::SUCCESS)
         }
+        error = loss_of("executor", &mut node) => Err(error),
         () = interrupted => {
             stop.call(Trigger::Request {}, ANSWER_TIMEOUT).await?;
             say("Interrupted. The arm holds until `gamma resume`.");

@@ -1,6 +1,6 @@
 //! `gamma run`: one episode, from the demonstration to its end.
 
-use std::{fs, path::PathBuf, pin::pin, process::ExitCode, time::Duration};
+use std::{fs, path::PathBuf, pin::pin, process::ExitCode};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
     console::{Console, Event, typed_lines},
-    service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, not_found},
+    service::{ANSWER_TIMEOUT, FIND_TIMEOUT, SILENCE_TIMEOUT, Service, not_found},
 };
 use crate::{
     INTERRUPTED,
@@ -20,9 +20,6 @@ use crate::{
     conductor::RUN_EPISODE,
     ros::{Delivery, Start},
 };
-
-/// Ten heartbeats.
-const CONDUCTOR_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Options {
@@ -66,7 +63,7 @@ impl Options {
             demonstration: self.demonstration,
             ..Default::default()
         };
-        let accepted = timeout(2 * CONDUCTOR_TIMEOUT, client.send_goal_request(goal)?).await;
+        let accepted = timeout(2 * SILENCE_TIMEOUT, client.send_goal_request(goal)?).await;
         let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
         let mut conductor = None;
@@ -79,7 +76,7 @@ impl Options {
                 () = &mut interrupted => drop(timeout(ANSWER_TIMEOUT, goal.cancel()?).await),
                 Some(event) = node.next() => match event {
                     Event::Health(health) if health.node == "conductor" => {
-                        // A new one knows nothing of this goal, so no result would ever come.
+                        // A new one knows nothing of this goal, and its deputy may have died with the old one.
                         let is_same = *conductor.get_or_insert(health.instance) == health.instance;
                         ensure!(is_same, "the conductor was restarted, so the episode has ended and the arm holds");
                         heard = Instant::now();
@@ -89,7 +86,7 @@ impl Options {
                 result = &mut result => break result?.1,
                 Some(line) = typed.recv() => console.obey(line.trim(), self.demonstration).await?,
                 Some(_) = feedback.next() => {}
-                () = sleep_until(heard + CONDUCTOR_TIMEOUT) => bail!("the conductor has gone silent, so the arm holds"),
+                () = sleep_until(heard + SILENCE_TIMEOUT) => bail!("the conductor has gone silent, so the arm holds"),
             }
         };
         let code = console.report(&result)?;
@@ -103,7 +100,7 @@ impl Options {
 
     async fn change_trial(&self, baton: &Service<Trial::Service>, playbook: Option<String>) -> Result<String> {
         let request = Trial::Request { instruction: self.instruction.clone(), playbook: playbook.unwrap_or_default() };
-        let Trial::Response { success, message } = baton.call(request, CONDUCTOR_TIMEOUT).await?;
+        let Trial::Response { success, message } = baton.call(request, SILENCE_TIMEOUT).await?;
         ensure!(success, "{message}");
         Ok(message)
     }

@@ -3,12 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use gamma_episode::Health;
 use r2r::{Client, QosProfile, WrappedServiceTypeSupport};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::ros::Node;
 
 /// For discovery, which can take seconds on a busy network.
 pub const FIND_TIMEOUT: Duration = Duration::from_secs(10);
 pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
+/// Ten heartbeats.
+pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A service, and the node that should serve it.
 pub struct Service<S: WrappedServiceTypeSupport> {
@@ -30,4 +35,23 @@ impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
 
 pub fn not_found(node: &str) -> anyhow::Error {
     anyhow!("no {node} is found; launch the graph, and check --namespace and ROS_DOMAIN_ID")
+}
+
+/// Returns once a node that has been heard is restarted or falls silent. No answer of its would then ever come.
+pub async fn loss_of(name: &str, heartbeats: &mut Node<Health>) -> anyhow::Error {
+    let mut last: Option<(u64, Instant)> = None;
+    loop {
+        let next = match last {
+            Some((_, heard)) => timeout_at(heard + SILENCE_TIMEOUT, heartbeats.next()).await.ok().flatten(),
+            None => heartbeats.next().await,
+        };
+        let Some(health) = next else { return anyhow!("the {name} has gone silent, so the arm holds") };
+        if health.node != name {
+            continue;
+        }
+        if last.is_some_and(|(instance, _)| instance != health.instance) {
+            return anyhow!("the {name} was restarted, so the arm holds");
+        }
+        last = Some((health.instance, Instant::now()));
+    }
 }

@@ -20,11 +20,11 @@ use r2r::{ServiceRequest, gamma_ros::srv::MarkEpisode};
 use recording::{Aside, Recording};
 
 use crate::{
-    board::{Board, Mail},
+    board::{Board, Mail, Posted},
     ros::{Delivery, Parameter, Start, Wiring, from_r2r},
 };
 
-const BAG_FOLDER: Parameter = Parameter::text(
+pub const BAG_FOLDER: Parameter = Parameter::text(
     "bag_folder",
     "",
     "Each episode becomes a bag in this folder, named by its id. Empty means `~/.ros/gamma/bags`.",
@@ -53,6 +53,7 @@ pub async fn run(start: Start, is_of_the_graph: fn(&str) -> bool) -> Result<()> 
     let folder = gamma_catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
     let mut wiring = start.wire::<Event>()?;
     wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
+    wiring.subscribe(&topics::TICK_WINDOW, Delivery::Ticks, |window| window.into_mail().into())?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
     wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?.copy(topics::GATE)?;
     wiring.copy(topics::ARM_COMMAND)?.copy(topics::ARM_GRIPPER)?.copy(topics::ARM_MEASURED)?;

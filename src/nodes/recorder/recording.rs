@@ -101,7 +101,10 @@ impl Recording {
         for mail in mail {
             match mail {
                 Mail::Window(window) => {
-                    self.clock = Some((window.tick.end, now));
+                    // Each comes twice: from grounding, and from the conductor.
+                    if self.clock.is_none_or(|(end, _)| end < window.tick.end) {
+                        self.clock = Some((window.tick.end, now));
+                    }
                     let pair = self.windows.entry(window.tick.seq).or_default();
                     pair.0 = Some(*window);
                 }
@@ -147,6 +150,9 @@ impl Recording {
         let has_all = self.written.windows.min(self.written.decisions) >= self.episode.ticks;
         let is_quiet = now >= self.last_news + if has_all { LINGER } else { PATIENCE };
         let is_over = self.is_abandoned || self.has_its_end || !self.episode.is_running() && is_quiet;
+        if is_over && !self.has_its_end {
+            self.write_windows(u32::MAX)?;
+        }
         let Some((bag, end)) = self.bag.as_mut().zip(self.written.end) else { return Ok(is_over) };
         if !is_over {
             return bag.flush().map(|()| false);
@@ -176,21 +182,36 @@ impl Recording {
     }
 
     fn write(&mut self) -> Result<()> {
-        let Self { bag: Some(bag), written, .. } = self else { return Ok(()) };
-        let Some(last_end) = written.end else { return Ok(()) };
+        let (Some(bag), Some(last_end)) = (&mut self.bag, self.written.end) else { return Ok(()) };
         for (time, aside) in self.asides.drain(..) {
             aside(bag, time.unwrap_or(last_end))?;
         }
-        for (seq, pair) in &self.windows {
-            if let (Some(window), Some(frames)) = pair
+        // Frames come in order, so none will come for an earlier window.
+        let newest_frames = self.windows.iter().rfind(|(_, (_, frames))| frames.is_some()).map(|(seq, _)| *seq);
+        if let Some(seq) = newest_frames {
+            self.write_windows(seq)?;
+        }
+        self.write_mail(last_end)
+    }
+
+    /// Those up to `last_seq`. One whose frames have died with the grounding node is written without them.
+    fn write_windows(&mut self, last_seq: u32) -> Result<()> {
+        let Self { bag: Some(bag), written, .. } = self else { return Ok(()) };
+        for (seq, (window, frames)) in self.windows.range(..=last_seq) {
+            if let Some(window) = window
                 && *seq >= written.windows
             {
-                run_record::write_window(bag, window, frames)?;
+                run_record::write_window(bag, window, frames.as_ref().unwrap_or(&Frames::default()))?;
                 written.windows = seq.saturating_add(1);
                 written.end = Some(window.tick.end);
             }
         }
         self.windows.retain(|seq, _| *seq >= written.windows);
+        Ok(())
+    }
+
+    fn write_mail(&mut self, last_end: Stamp) -> Result<()> {
+        let Self { bag: Some(bag), written, .. } = self else { return Ok(()) };
         for mail in self.mail.drain(..) {
             match mail {
                 Mail::TickRecord(record) => {

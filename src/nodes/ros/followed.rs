@@ -6,8 +6,16 @@ use r2r::{QosProfile, qos::ReliabilityPolicy};
 
 pub type Events<E> = BoxStream<'static, Option<E>>;
 
-/// Given a topic's type and whether it is reliable, what announces it and what wraps its messages.
-type Found<E> = Box<dyn Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send>;
+/// What a topic's publishers have on it.
+#[derive(Clone)]
+pub struct Offer {
+    pub ros_type: String,
+    /// Whether all of them are.
+    pub is_reliable: bool,
+}
+
+/// Given an offer, what announces it and what wraps its messages.
+type Found<E> = Box<dyn Fn(&Offer) -> (E, Option<Wrap<E>>) + Send>;
 pub type Wrap<E> = Box<dyn Fn(Vec<u8>) -> E + Send>;
 
 pub struct Followed<E> {
@@ -15,14 +23,13 @@ pub struct Followed<E> {
     full_name: String,
     found: Found<E>,
     depth: usize,
-    /// The type that was last found, and whether it was reliable.
-    shape: Option<(String, bool)>,
+    last: Option<Offer>,
     pub events: Option<Events<E>>,
 }
 
 impl<E: Send + 'static> Followed<E> {
     pub fn new(topic: &str, full_name: String, depth: usize, found: Found<E>) -> Self {
-        Self { topic: topic.into(), full_name, found, depth, shape: None, events: None }
+        Self { topic: topic.into(), full_name, found, depth, last: None, events: None }
     }
 
     /// Subscribes anew if its publishers have changed, and gives the announcement of that.
@@ -32,14 +39,14 @@ impl<E: Send + 'static> Followed<E> {
         let is_reliable = publishers.iter().all(|it| it.qos_profile.reliability == ReliabilityPolicy::Reliable);
         // A best-effort subscription hears both kinds, so it is never traded for a reliable one.
         if self
-            .shape
+            .last
             .as_ref()
-            .is_some_and(|(ros_type, was_reliable)| *ros_type == first.topic_type && (is_reliable || !was_reliable))
+            .is_some_and(|last| last.ros_type == first.topic_type && (is_reliable || !last.is_reliable))
         {
             return Ok(None);
         }
-        self.shape = Some((first.topic_type.clone(), is_reliable));
-        let (announcement, wrap) = (self.found)(&first.topic_type, is_reliable);
+        let offer = self.last.insert(Offer { ros_type: first.topic_type.clone(), is_reliable });
+        let (announcement, wrap) = (self.found)(offer);
         if let Some(wrap) = wrap {
             let qos = QosProfile::default().keep_last(self.depth);
             let qos = if is_reliable { qos.reliable() } else { qos.best_effort() };

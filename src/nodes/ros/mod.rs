@@ -11,6 +11,7 @@ mod parameter;
 mod parameter_services;
 mod publisher;
 mod served;
+mod shared_memory;
 mod stop;
 mod stopwatch;
 mod wiring;
@@ -22,6 +23,7 @@ use anyhow::{Result, anyhow};
 pub use arguments::{Arguments, Scope};
 pub use delivery::Delivery;
 pub use diagnostics::{Level, Reporter};
+pub use followed::Offer;
 use gamma_storage::cdr::Message;
 use gamma_world::stamp::Stamp;
 pub use logging::start_logging;
@@ -36,6 +38,7 @@ pub use wiring::{Start, Wiring};
 
 /// r2r panics on arguments that rcl refuses. rcl has said why by then.
 pub fn context() -> Result<r2r::Context> {
+    shared_memory::close_dead_ports();
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let context = panic::catch_unwind(r2r::Context::create);

@@ -120,6 +120,12 @@ impl<E> Node<E> {
         self.report(|health| health.fault = format!("{error:#}").replace('\0', ""))
     }
 
+    /// Stops spinning, and gives r2r's node, which knows the graph as it has been discovered.
+    pub fn into_graph(mut self) -> Option<r2r::Node> {
+        self.inbox.close();
+        self.spinner.take()?.join().ok()
+    }
+
     fn report(&self, change: impl FnOnce(&mut Health)) -> Result<()> {
         let mut health = self.health.borrow().clone();
         change(&mut health);

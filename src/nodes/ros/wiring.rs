@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 
 use super::{
     Arguments, Delivery, Parameter, Parameters, Publisher, Stop,
-    followed::{self, Events, Followed, Wrap},
+    followed::{self, Events, Followed, Offer, Wrap},
     logging::Rosout,
 };
 
@@ -115,7 +115,7 @@ impl<E: Send + 'static> Wiring<E> {
         Ok(())
     }
 
-    fn listen<T>(
+    pub fn listen<T>(
         &mut self,
         stream: impl Stream<Item = T> + Send + 'static,
         event: impl FnMut(T) -> Option<E> + Send + 'static,
@@ -133,11 +133,15 @@ impl<E: Send + 'static> Wiring<E> {
         &mut self,
         topic: &str,
         depth: usize,
-        found: impl Fn(&str, bool) -> (E, Option<Wrap<E>>) + Send + 'static,
+        found: impl Fn(&Offer) -> (E, Option<Wrap<E>>) + Send + 'static,
     ) -> Result<()> {
-        let full_name = followed::full_name(topic, &self.node.namespace()?, &self.remaps)?;
-        self.followed.push(Followed::new(topic, full_name, depth, Box::new(found)));
+        self.followed.push(Followed::new(topic, self.full_name(topic)?, depth, Box::new(found)));
         Ok(())
+    }
+
+    /// The name by which the graph knows a topic.
+    pub fn full_name(&self, topic: &str) -> Result<String> {
+        followed::full_name(topic, &self.node.namespace()?, &self.remaps)
     }
 
     /// Spins until a stop is requested or the inbox is dropped. Gives the node back, as its publishers die with it.

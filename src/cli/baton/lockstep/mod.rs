@@ -16,7 +16,7 @@ use gamma_baton::{Brief, Report, SkillMemory, trial::Played};
 use gamma_episode::{Conductor, Directive, Episode};
 use gamma_execution::{
     baton::{Dispatcher, Job},
-    camera_model::needs_depth,
+    cameras::needs_depth,
     defaults,
     executor::{Arbiter, Drivers},
     goal_sender::{GoalSender, Request},
@@ -173,12 +173,12 @@ impl<'a> Lockstep<'a> {
     /// Each camera has a frame in every cycle, but only those that are looked at are rendered.
     fn take_pictures(&mut self) -> Result<()> {
         for camera in CAMERAS {
-            self.arbiter.handle_frame(camera, self.stamp(), self.now);
+            self.arbiter.handle_frame(&camera, self.stamp(), self.now);
         }
         self.has_requested_wrist_frame = self.dispatcher.wrist.handle_frame(self.now);
         let into_the_stride = (self.now - CYCLE).as_micros() % self.world.pack.spec().tick.stride().as_micros();
         if into_the_stride < CYCLE.as_micros() {
-            let frame = self.render(Camera::Front)?;
+            let frame = self.render(&Camera::Front)?;
             self.frame = Some(Arc::new(Picture::Raw(frame.clone())));
             self.grounder.handle_picture(Picture::Raw(frame), &mut *self.world.detector)?;
         }
@@ -193,6 +193,7 @@ impl<'a> Lockstep<'a> {
         }
         self.conductor.handle_decision(&record.decision, self.now);
         self.arbiter.handle_bank(&record.bank);
+        self.arbiter.handle_window(window.clone());
         self.dispatcher.handle_window(window, self.now);
         self.dispatcher.handle_bank(record.bank);
         self.has_new_bank = true;
@@ -220,8 +221,9 @@ impl<'a> Lockstep<'a> {
 
     fn ask_the_policy(&mut self, measured: Measured, texts: Texts) -> Result<()> {
         let mut pictures = Vec::from_iter(self.frame.clone().map(|frame| (Camera::Front, frame)));
-        if self.world.embodiment.uses(Camera::Wrist) {
-            pictures.push((Camera::Wrist, Arc::new(Picture::Raw(self.render(Camera::Wrist)?))));
+        for camera in self.world.embodiment.cameras().into_iter().filter(|camera| *camera != Camera::Front) {
+            let picture = Picture::Raw(self.render(&camera)?);
+            pictures.push((camera, Arc::new(picture)));
         }
         let observation = Observation { pictures, measured, texts };
         let prepared = observation.prepare(&self.world.embodiment, self.world.pack.spec().frame)?;
@@ -231,15 +233,15 @@ impl<'a> Lockstep<'a> {
     fn render_depth_if_needed(&mut self) -> Result<()> {
         let is_needed = self.arbiter.running_primitive().is_some_and(|(_, primitive)| needs_depth(primitive));
         if is_needed && self.now >= self.depth_due {
-            let depth = self.world.simulator.picture(&self.description.camera(Camera::Front)?, self.stamp(), true)?;
-            self.arbiter.handle_depth(Some(depth));
+            let depth = self.world.simulator.picture(&self.description.camera(&Camera::Front)?, self.stamp(), true)?;
+            self.arbiter.cameras.depth = Some(depth);
             self.depth_due = self.now + DEPTH_PERIOD;
         }
         Ok(())
     }
 
     /// The camera's message, as it would come on its topic.
-    fn render(&mut self, camera: Camera) -> Result<Vec<u8>> {
+    fn render(&mut self, camera: &Camera) -> Result<Vec<u8>> {
         Ok(self.world.simulator.picture(&self.description.camera(camera)?, self.stamp(), false)?.to_cdr())
     }
 

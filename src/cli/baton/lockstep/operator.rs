@@ -26,7 +26,7 @@ impl StandInOperator {
             return None;
         }
         self.last_unlatched = now;
-        arbiter.resume()
+        arbiter.resume(now).ok()
     }
 
     /// Nobody is there to answer a doubt or to put the scene right, so such a hold would never end.

@@ -47,7 +47,7 @@ impl Rig for Lockstep<'_> {
     fn wrist_view(&mut self) -> Result<WristView, Fault> {
         self.dispatcher.wrist.request_picture();
         self.step_until(|graph| graph.has_requested_wrist_frame.then_some(()))?;
-        let picture = Picture::Raw(self.render(Camera::Wrist).map_err(refused)?);
+        let picture = Picture::Raw(self.render(&Camera::Wrist).map_err(refused)?);
         wrist_view(&picture, self.world.pack.spec().frame, &mut *self.world.detector)
     }
 

@@ -68,9 +68,9 @@ impl World {
         };
         let (pack, embodiment) = (Arc::clone(&self.pack), Arc::clone(&self.embodiment));
         let mut arbiter = Arbiter::new(pack, &self.robot, embodiment, settings, defaults::STARTUP_TIMEOUT.value)?;
-        arbiter.handle_description(description.urdf.clone())?;
+        arbiter.handle_description(&description.urdf)?;
         for camera in CAMERAS {
-            arbiter.handle_camera_info(camera, Some(description.camera(camera)?));
+            arbiter.cameras.handle_info(&camera, Some(description.camera(&camera)?));
         }
         Ok(arbiter)
     }

@@ -14,15 +14,16 @@ use gamma_world::stamp::Stamp;
 use super::Finding;
 use crate::{
     executor::setup::Setup,
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, WRIST_IMAGE_TOPIC},
-    ros::{Parameters, Wiring, to_stamp, wall_time},
+    parameters::{GRIPPER_TOPIC, JOINT_TOPIC},
+    ros::{Offer, Parameters, Wiring, to_stamp, wall_time},
+    sensors::Source,
 };
 
 /// Seconds by which a stamp may differ from this machine's clock. A camera's own delay is up to 0.2.
 const MAX_OFFSET: f64 = 0.5;
 
 pub enum Heard {
-    Offer { ros_type: String, is_reliable: bool },
+    Offer(Offer),
     Message(Vec<u8>),
 }
 
@@ -47,28 +48,25 @@ pub struct Stream {
 
 impl Stream {
     /// Those that the executor would read.
-    pub fn all(parameters: &Parameters, Setup { settings, pack, .. }: &Setup) -> Vec<Self> {
-        let has_wrist = settings.cameras.contains(&Camera::Wrist);
-        let read = [
-            Some((
-                &IMAGE_TOPIC,
-                Content::Pictures,
-                settings.camera_timeout.min(pack.spec().tick.stride().mul_f64(1.5)),
-            )),
-            has_wrist.then_some((&WRIST_IMAGE_TOPIC, Content::Pictures, settings.camera_timeout)),
-            Some((&JOINT_TOPIC, Content::Joints, settings.state_timeout)),
-            Some((&GRIPPER_TOPIC, Content::Joints, gripper_timeout(settings.state_timeout))),
-        ];
-        let named = read.into_iter().flatten().filter(|(parameter, ..)| !parameters.text(parameter).is_empty());
-        named
-            .map(|(parameter, wanted, gap)| Self::new(parameter.name, parameters.text(parameter), wanted, gap))
-            .collect()
+    pub fn all(parameters: &Parameters, Setup { settings, pack, cameras, .. }: &Setup) -> Vec<Self> {
+        let mut streams = vec![];
+        for (camera, source) in cameras {
+            let sampled = if *camera == Camera::Front { pack.spec().tick.stride().mul_f64(1.5) } else { Duration::MAX };
+            streams.push(Self::new(source.clone(), Content::Pictures, settings.camera_timeout.min(sampled)));
+        }
+        for (topic, gap) in
+            [(&JOINT_TOPIC, settings.state_timeout), (&GRIPPER_TOPIC, gripper_timeout(settings.state_timeout))]
+        {
+            streams.push(Self::new(Source::of(topic, parameters), Content::Joints, gap));
+        }
+        streams.retain(|stream| !stream.topic.is_empty());
+        streams
     }
 
-    fn new(parameter: &'static str, topic: &str, wanted: Content, longest_gap: Duration) -> Self {
+    fn new(Source { parameter, topic }: Source, wanted: Content, longest_gap: Duration) -> Self {
         Self {
             parameter,
-            topic: topic.into(),
+            topic,
             wanted,
             longest_gap,
             ros_type: None,
@@ -84,10 +82,10 @@ impl Stream {
         wiring: &mut Wiring<E>,
         event: impl Fn(Heard) -> E + Copy + Send + 'static,
     ) -> Result<()> {
-        wiring.follow(&self.topic, 16, move |ros_type, is_reliable| {
-            let is_known = ros_type == JointState::TYPE || Picture::for_type(ros_type).is_some();
+        wiring.follow(&self.topic, 16, move |offer| {
+            let is_known = offer.ros_type == JointState::TYPE || Picture::for_type(&offer.ros_type).is_some();
             (
-                event(Heard::Offer { ros_type: ros_type.into(), is_reliable }),
+                event(Heard::Offer(offer.clone())),
                 is_known.then(|| Box::new(move |bytes| event(Heard::Message(bytes))) as _),
             )
         })
@@ -95,7 +93,10 @@ impl Stream {
 
     pub fn hear(&mut self, heard: Heard, now: Duration) {
         match heard {
-            Heard::Offer { ros_type, is_reliable } => (self.ros_type, self.is_reliable) = (Some(ros_type), is_reliable),
+            Heard::Offer(offer) => {
+                self.ros_type = Some(offer.ros_type);
+                self.is_reliable = offer.is_reliable;
+            }
             Heard::Message(bytes) => {
                 let stamp = Header::from_cdr(&bytes).unwrap_or_default().stamp;
                 self.messages.push((now, stamp, to_stamp(&wall_time()).seconds_since(stamp)));
@@ -108,7 +109,7 @@ impl Stream {
     }
 
     pub fn finding(&self) -> Finding {
-        (
+        Finding::new(
             format!("{} ({})", self.topic, self.parameter),
             self.content().and_then(|what| Ok(format!("{what}, {}", self.timing()?))),
         )
@@ -177,4 +178,12 @@ pub fn joint_names(streams: &[Stream], Setup { robot, .. }: &Setup) -> Result<St
     }
     let remedy = "set `robot`, `joint_topic` or `gripper_topic`, or mend the robot file";
     Err(format!("nothing reports {}; {remedy}. Reported: {}", missing.join(", "), heard.join(", ")))
+}
+
+/// A finding only if the joint states come through a node that stamps them anew on a timer.
+pub fn restamping(topic: &str, graph: &r2r::Node) -> Option<Finding> {
+    let publishers = graph.get_publishers_info_by_topic(topic, false).ok()?;
+    let why = "joint_state_publisher stamps it anew, so a stopped arm looks fresh; \
+               set `joint_topic` to the driver's own, which on a Franka is franka/joint_states";
+    publishers.iter().any(|it| it.node_name == "joint_state_publisher").then(|| Finding::new(topic, Err(why.into())))
 }
