@@ -62,6 +62,7 @@ def test_a_kill_of_grounding_or_the_conductor_ends_the_episode_by_name(start_gra
 def test_the_client_of_a_conductor_that_never_comes_back_gets_an_answer(start_graph, demo):
     with start_graph(node_timeout=8) as (graph, client):
         answer = client.begin(demo).get_result_async()
+        graph.kill("bank")
         graph.kill("conductor")
         answer = result_of(answer)
     assert (answer.status, answer.result.episode.outcome) == (GoalStatus.STATUS_ABORTED, Episode.OUTCOME_FAILED)

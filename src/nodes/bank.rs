@@ -1,4 +1,4 @@
-//! `bank`: appends admitted lines durably, then publishes them. It is also the conductor's [deputy](Deputy).
+//! `bank`: appends admitted lines durably, then publishes them.
 
 use std::time::Duration;
 
@@ -9,10 +9,6 @@ use gamma_storage::{bank_store::BankStore, files, topics};
 
 use crate::{
     board::{Board, Mail, Posted},
-    conductor::{
-        NODE_TIMEOUT,
-        deputy::{Deputy, News},
-    },
     ros::{Delivery, Parameter, Start, Stopwatch},
 };
 
@@ -22,39 +18,20 @@ const BANK_FILE: Parameter = Parameter::text(
     "The SQLite file that every episode is appended to. Empty means `~/.ros/gamma/bank.sqlite`.",
 );
 
-pub const PARAMETERS: &[&Parameter] = &[&BANK_FILE, &NODE_TIMEOUT];
+pub const PARAMETERS: &[&Parameter] = &[&BANK_FILE];
 
 const RETRY: Duration = Duration::from_millis(500);
 
-enum Event {
-    Mail(Mail),
-    Deputy(News),
-}
-
-impl From<Mail> for Event {
-    fn from(mail: Mail) -> Self {
-        Self::Mail(mail)
-    }
-}
-
 pub async fn run(start: Start) -> Result<()> {
     let mut store = BankStore::open(&gamma_catalog::data_path(start.parameters.text(&BANK_FILE), "bank.sqlite")?)?;
-    let mut wiring = start.wire::<Event>()?;
+    let mut wiring = start.wire::<Mail>()?;
     wiring.hear_episodes()?.hear_last_tick()?.hear::<Verdicts>()?;
-    wiring.every(RETRY, || Some(Mail::Timer.into()));
-    let mut deputy = Deputy::new(&mut wiring, Event::Deputy)?;
+    wiring.every(RETRY, || Some(Mail::Timer));
     let (banks, stopwatch) = (wiring.advertise(&topics::BANK, Delivery::Ticks)?, Stopwatch::new(&mut wiring)?);
 
     // What a full disk has refused waits here, even past its episode's end.
     let (mut node, mut board, mut unwritten) = (wiring.start()?, Board::default(), None);
-    while let Some(event) = node.next().await {
-        match event {
-            Event::Deputy(news) => deputy.handle(news, node.now()),
-            Event::Mail(mail) => {
-                deputy.handle_mail(&mail, node.now())?;
-                board.receive(mail, &node)?;
-            }
-        }
+    while board.wait(&mut node).await? {
         while let Some((instruction, bank)) = unwritten.take().or_else(|| next_bank(&mut board)) {
             let stored = stopwatch.time("bank", bank.tick(), || store.append(&instruction, &bank));
             let stored = stored.context("cannot write the bank");

@@ -131,18 +131,13 @@ impl Board {
     /// Takes the next message, acknowledges its episode, and skips what is decided. False once the node must stop.
     pub async fn wait(&mut self, node: &mut Node<Mail>) -> Result<bool> {
         let Some(mail) = node.next().await else { return Ok(false) };
-        self.receive(mail, node).map(|()| true)
-    }
-
-    /// As [`Self::wait`], for a node that takes its own messages.
-    pub fn receive<E>(&mut self, mail: Mail, node: &Node<E>) -> Result<()> {
         self.post(mail);
         self.skip_to(self.seq.max(self.episode.ticks));
-        node.acknowledge(&self.episode)
+        node.acknowledge(&self.episode).map(|()| true)
     }
 
     /// The result of a stage's work. A failure is reported, and gives this episode up.
-    pub fn survive<T, E>(&mut self, node: &Node<E>, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<Option<T>> {
+    pub fn survive<T>(&mut self, node: &Node<Mail>, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<Option<T>> {
         self.has_failed |= outcome.is_err();
         outcome.map_or_else(|error| node.fault(&error.into()).map(|()| None), |value| Ok(Some(value)))
     }

@@ -2,6 +2,7 @@
 //!
 //! A request for a goal's result dies with its server, and a respawned one is never asked again. But every server of a
 //! service gets each request. So the deputy serves `get_result` too, and answers only what the conductor has not.
+//! It runs in the grounding node. Any other may be respawned within an episode, and would lose the requests.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -19,13 +20,11 @@ use super::{
     NODE_TIMEOUT, RUN_EPISODE,
     goal::{RunEpisode, id_tail, result_of},
 };
-use crate::{
-    board::Mail,
-    ros::{Delivery, Wiring},
-};
+use crate::ros::{Delivery, Wiring};
 
 /// How long the conductor has to answer for itself, once it has ended an episode or its own time-outs have.
 const GRACE: Duration = Duration::from_secs(2);
+const LOOK: Duration = Duration::from_millis(500);
 /// The oldest is dropped, should clients ask without end.
 const MOST_WAITING: usize = 64;
 
@@ -36,6 +35,9 @@ pub enum News {
     Request(Request),
     Statuses(GoalStatusArray),
     Heartbeat { node: String },
+    Episode(Episode),
+    Decided(Bank),
+    Timer,
 }
 
 struct Waiting {
@@ -67,13 +69,21 @@ impl Deputy {
         wiring.subscribe(&topics::HEALTH, Delivery::Volatile, move |health| {
             event(News::Heartbeat { node: health.node })
         })?;
+        wiring.subscribe(&topics::EPISODE, Delivery::Ticks, move |episode| event(News::Episode(episode)))?;
+        wiring.subscribe(&topics::TICK, Delivery::Latched, move |record| event(News::Decided(record.bank)))?;
+        wiring.every(LOOK, move || Some(event(News::Timer)));
         Ok(Self { node_timeout: wiring.parameters.duration(&NODE_TIMEOUT), ..Self::default() })
     }
 
-    pub fn handle(&mut self, news: News, now: Duration) {
+    pub fn handle(&mut self, news: News, now: Duration) -> Result<()> {
         match news {
             News::Heartbeat { node } if node == "conductor" => self.conductor_heard = now,
-            News::Heartbeat { .. } => {}
+            News::Heartbeat { .. } | News::Timer => {}
+            News::Episode(episode) => {
+                self.conductor_heard = now;
+                self.episode = episode;
+            }
+            News::Decided(bank) => self.bank = bank,
             News::Statuses(statuses) => {
                 let finished =
                     statuses.status_list.into_iter().filter(|it| it.status >= GoalStatus::STATUS_SUCCEEDED as i8);
@@ -88,19 +98,11 @@ impl Deputy {
             }
         }
         self.waiting.retain(|waiting| !self.finished.contains(&waiting.goal));
+        self.note_endings(now);
+        self.answer_what_is_due(now)
     }
 
-    /// The node's own mail, which must include episodes, the last tick and a timer.
-    pub fn handle_mail(&mut self, mail: &Mail, now: Duration) -> Result<()> {
-        match mail {
-            Mail::Episode(episode) => {
-                self.conductor_heard = now;
-                self.episode.clone_from(episode);
-            }
-            Mail::TickRecord(record) => self.bank.clone_from(&record.bank),
-            Mail::Timer => {}
-            _ => return Ok(()),
-        }
+    fn note_endings(&mut self, now: Duration) {
         let is_silent = now > self.conductor_heard + self.node_timeout;
         for Waiting { episode, due, .. } in self.waiting.iter_mut().filter(|waiting| waiting.due.is_none()) {
             let (outcome, reason) = if episode.id != self.episode.id {
@@ -117,7 +119,6 @@ impl Deputy {
             episode.reason = reason;
             *due = Some(now + GRACE);
         }
-        self.answer_what_is_due(now)
     }
 
     fn answer_what_is_due(&mut self, now: Duration) -> Result<()> {

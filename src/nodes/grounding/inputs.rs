@@ -13,6 +13,7 @@ use gamma_world::window::{Input, Window};
 
 use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{
+    conductor::deputy::News,
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
     ros::{Delivery, Wiring},
     sensors::{Sensor, Source},
@@ -33,6 +34,7 @@ pub enum Event {
     /// `None` as its publisher is found.
     Recorded(Option<Vec<u8>>),
     Timer,
+    Deputy(News),
 }
 
 pub fn listen(wiring: &mut Wiring<Event>, reads_detections: bool) -> Result<()> {

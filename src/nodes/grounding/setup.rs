@@ -4,6 +4,7 @@ use gamma_execution::defaults;
 use gamma_grounding::outside;
 
 use crate::{
+    conductor::NODE_TIMEOUT,
     models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
     parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF},
     ros::{Kind, Parameter},
@@ -67,4 +68,5 @@ pub const PARAMETERS: &[&Parameter] = &[
     &FRAME_TIMEOUT,
     &DETECTIONS_TIMEOUT,
     &CAMERA_TIMEOUT,
+    &NODE_TIMEOUT,
 ];
