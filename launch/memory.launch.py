@@ -1,5 +1,6 @@
 """The memory graph, a process for each node. Without the executor, it publishes subgoals and moves nothing."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
@@ -30,6 +31,8 @@ AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names if name != "baton"))
 UNSET = "as in params_file"
 PANICKED = 101
+# launch ignores an argument that it does not know. With one of these misspelt, the arm would do more than was meant.
+RESTRAINTS = ["speed_scale", "shadow"]
 
 
 def stop_if_refused(event: ProcessExited, _: LaunchContext) -> list[Shutdown]:
@@ -43,6 +46,10 @@ def nodes(context: LaunchContext) -> list[Node]:
     # launch_ros would only warn, and run on the defaults.
     if missing := [file for file in files if not file.is_file()]:
         raise FileNotFoundError(f"the parameter file {missing[0]} is no file")
+
+    for name in given.keys() - RESTRAINTS:
+        if meant := get_close_matches(name, RESTRAINTS, cutoff=0.9):
+            raise ValueError(f"`{name}` is no launch argument; did you mean `{meant[0]}`?")
 
     def process(*names: str) -> Node:
         keys = [key for name in names for key in NODES[name] if given[key] != UNSET]

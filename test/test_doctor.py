@@ -108,8 +108,9 @@ def test_drivers_that_are_there_and_would_do_the_wrong_thing_are_found(bench, tm
         "FAIL  franka_gripper/gripper_action: through this action a Franka Hand drops",
         "joint_states: joint_state_publisher stamps it anew",
         "FAIL  robot_description: 2 different ones are published",
+        "FAIL  camera/image_raw: it is both the front and the wrist camera",
     ]
-    assert_found(doctor(f"robot:={tmp_path}/robot.yaml"), findings)
+    assert_found(doctor(f"robot:={tmp_path}/robot.yaml", "wrist_image_topic:=camera/image_raw"), findings)
 
 
 def test_an_ignored_effort_bad_geometry_missing_words_and_a_bad_bag_folder_are_found(bench, tmp_path, cups_pack):
@@ -141,10 +142,12 @@ def test_with_nothing_running_it_names_the_policy_and_the_weights(tmp_path):
     with serve(print, "127.0.0.1", 0) as server:
         url = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
-    settings = ["robot:=panda", f"policy_url:={url}", "detector:=sam3", f"sam3_model:={tmp_path}", "device:=cpu"]
+    settings = ["arm:=fr3", f"policy_url:={url}", "detector:=sam3", f"sam3_model:={tmp_path}", "device:=cpu"]
     run = gamma("doctor", "--namespace", Graph.new_namespace(), *settings)
     for finding in [
         "(image_topic): nothing publishes it",
+        "franka/joint_states (joint_topic): nothing publishes it",
+        "load_gripper:=true",
         "no policy server answers",
         "has no config.json",
         "writer node's pack, weights and device: it starts",

@@ -110,6 +110,7 @@ def test_a_blocked_arm_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(
         assert gamma("stop", "--namespace", graph.namespace).returncode == 0
         assert_held(arm, time.time())
         assert "the operator has stopped" in arm.statuses[-1][1].hold
+        assert_refused(gamma("release", "--namespace", graph.namespace), "Cancel any episode before that")
 
 
 def test_a_cancel_holds_the_arm_and_home_then_takes_it_to_the_policys_start(start_arm):
@@ -130,6 +131,7 @@ def test_without_enable_motion_it_only_publishes_what_it_would_send(start_arm):
         shown = arm.client.listen(JointTrajectory, "gamma/dry_run/trajectory", RELIABLE)
         gripper = arm.client.listen(String, "gamma/dry_run/gripper")
         assert_refused(gamma("home", "--namespace", graph.namespace), "`enable_motion` is not set")
+        assert_refused(gamma("release", "--namespace", graph.namespace), "`enable_motion` is not set")
         arm.begin()
         wait_for(lambda: gripper and any(it.points[0].positions[6] > START[6] + 0.2 for it in shown), "a dry run")
         assert arm.client.node.count_publishers("joint_trajectory_controller/joint_trajectory") == 0

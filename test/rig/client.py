@@ -11,7 +11,7 @@ from typing import Any
 import rclpy
 from builtin_interfaces.msg import Time
 from gamma_ros.action import RunEpisode
-from gamma_ros.msg import Health
+from gamma_ros.msg import Health, Window
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -22,6 +22,9 @@ from .graph import NODES, Graph, wait_for
 RELIABLE = QoSProfile(depth=1000)
 LATCHED = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 BEST_EFFORT = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+# In seconds: how far a fast playback may get ahead of the newest window, and how long it waits there. That is less
+# than the tests' `frame_timeout`.
+MOST_AHEAD, LONGEST_WAIT = 3, 2.5
 
 
 def result_of(future: Any) -> Any:
@@ -36,6 +39,7 @@ class Client:
         self.node = rclpy.create_node("client", namespace=namespace, context=self.context)
         self.episodes = ActionClient(self.node, RunEpisode, "gamma/run_episode")
         self.publishers: dict[str, Any] = {}
+        self.window_end, self.is_grounding = 0, False
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.is_open = True
@@ -73,6 +77,9 @@ class Client:
         wait_for(lambda: set(names) <= {beat.node for beat in beats}, "every node's heartbeat")
 
     def connect(self, episode: Episode, camera_qos: QoSProfile = RELIABLE) -> None:
+        if not self.publishers:
+            self.node.create_subscription(Window, "gamma/window", self.hear_window, 1)
+            self.node.create_subscription(Health, "gamma/health", self.hear_health, RELIABLE)
         for topic, name in {record.topic: record.message.__msgtype__ for record in episode.records}.items():
             package, _, kind = name.split("/")
             qos = camera_qos if topic == CAMERA else LATCHED if topic == "/robot_description" else RELIABLE
@@ -85,6 +92,7 @@ class Client:
 
     def send_goal(self, instruction: str, **fields: object) -> Any:
         wait_for(self.episodes.server_is_ready, "the conductor")
+        self.window_end = 0
         goal = RunEpisode.Goal(instruction=instruction, **fields)
         return result_of(self.episodes.send_goal_async(goal))
 
@@ -94,11 +102,32 @@ class Client:
         return self.send_goal(episode.instruction, execution_start=Time(sec=start // SECOND, nanosec=start % SECOND))
 
     def play(self, records: list[Record], rate: float = 4) -> None:
-        began = time.monotonic()
+        """Faster than real time, it waits for the grounding node, which fails an episode that it falls far behind."""
+        began, grounded = time.monotonic(), records[0].stamp if records else 0
         for record in records:
             data = record.to_cdr()
+            if rate > 1 and record.stamp > grounded + MOST_AHEAD * SECOND:
+                waited_from = time.monotonic()
+                grounded = self.await_window(record.stamp - MOST_AHEAD * SECOND) or record.stamp
+                began += time.monotonic() - waited_from
             time.sleep(max(0, began + (record.stamp - records[0].stamp) / SECOND / rate - time.monotonic()))
             self.publishers[record.topic].publish(data)
+
+    def await_window(self, stamp: int) -> int | None:
+        """The end of one that has reached this stamp. `None` if none comes, as when the episode is over."""
+        deadline = time.monotonic() + LONGEST_WAIT
+        while self.is_grounding and time.monotonic() < deadline:
+            if self.window_end >= stamp:
+                return self.window_end
+            time.sleep(0.02)
+        return None
+
+    def hear_window(self, window: Any) -> None:
+        self.window_end = window.tick.end.sec * SECOND + window.tick.end.nanosec
+
+    def hear_health(self, health: Any) -> None:
+        if health.node == "grounding":
+            self.is_grounding = health.is_running and not health.fault
 
     def run(self, episode: Episode, rate: float = 4) -> Any:
         """The goal's status and result."""

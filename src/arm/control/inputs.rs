@@ -1,6 +1,10 @@
 //! What has been heard from the robot, and whether it is still fresh.
 
-use std::{collections::VecDeque, f64::consts::TAU, time::Duration};
+use std::{
+    collections::VecDeque,
+    f64::consts::{PI, TAU},
+    time::Duration,
+};
 
 use gamma_world::stamp::Stamp;
 
@@ -48,14 +52,15 @@ impl RobotState {
         }
     }
 
-    /// The joints may come in any order, and in several messages.
-    pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
+    /// The joints may come in any order, and in several messages. `is_commanded` says that any motion is ours.
+    pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, is_commanded: bool, now: Duration) {
         let reported = by_name(names, positions);
         let mut has_news = false;
         for joint in &mut self.joints {
             let Some(&position) = reported.get(joint.name.as_str()) else { continue };
-            // Nobody knows how far a joint has turned while it was not reported.
-            let was_followed = joint.freshness.is_fresh(self.timeout, now);
+            // A jump is known to be a wrap only in a motion of ours, and not across a time without reports.
+            let is_explained = is_commanded || (position - joint.reported).abs() < PI;
+            let was_followed = is_explained && joint.freshness.is_fresh(self.timeout, now);
             let turns = if was_followed { ((joint.unwrapped - position) / TAU).round() } else { 0.0 };
             joint.reported = position;
             joint.unwrapped = position + turns * TAU;

@@ -173,7 +173,7 @@ impl Controller {
     }
 
     pub fn handle_joints(&mut self, names: &[String], positions: &[f64], stamp: Stamp, now: Duration) {
-        self.state.handle(names, positions, stamp, now);
+        self.state.handle(names, positions, stamp, self.may_push, now);
     }
 
     /// A message of the trajectory controller's state. With no stamp, only that topic's publisher has been found.

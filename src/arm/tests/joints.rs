@@ -68,6 +68,19 @@ fn a_policy_turns_a_continuous_joint_across_its_seam_and_sees_it_as_the_driver_r
 }
 
 #[test]
+fn a_whole_turn_that_another_stack_has_made_is_not_taken_for_a_wrap() {
+    let mut rig = wrapping("[-13, 13]", 0.0, Box::new(|_| unreachable!()));
+    rig.wraps = false;
+    rig.controller.set_task(None);
+    rig.run(100);
+    rig.place_joint(6, START[6] + TAU);
+    rig.run(100);
+    rig.controller.set_task(Some(Task::Home));
+    rig.run(3000);
+    assert!(rig.endings == [Ok(())] && (rig.measured[6] - TAU).abs() < 0.005, "{}", rig.measured[6]);
+}
+
+#[test]
 fn degrees_for_a_continuous_joint_are_refused() {
     let mut rig = wrapping("[-3.14, 3.14]", 0.0, Box::new(|_| Ok(vec![[&START[..6], &[90.0, 1.0]].concat(); 20])));
     rig.run(1000);

@@ -13,9 +13,12 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, Subcommand};
-use gamma_arm::primitive::{Fault, Primitive};
+use gamma_arm::{
+    control::Hold,
+    primitive::{Fault, Primitive},
+};
 use gamma_episode::Health;
-use gamma_storage::topics;
+use gamma_storage::{messages::ArmStatus, topics};
 use gamma_text::terminal::say;
 use r2r::{
     gamma_ros::{msg::Mark, srv::MarkEpisode},
@@ -116,17 +119,34 @@ async fn mark(start: Start, mark: Mark) -> Result<ExitCode> {
 }
 
 async fn release(start: Start, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
-    let mut wiring = start.wire::<()>()?;
+    let mut wiring = start.wire::<ArmStatus>()?;
+    wiring.subscribe(&topics::ARM, Delivery::Latched, |status| status)?;
     let executor = PrimitiveClient::new(&mut wiring.node)?;
-    let _node = wiring.start()?;
+    let mut node = wiring.start()?;
     ensure!(executor.find().await?, not_found("executor"));
-    let opened = executor.perform(String::new(), &Primitive::Open, timeout(FIND_TIMEOUT, interrupted)).await;
+    let status = timeout(FIND_TIMEOUT, node.next()).await.ok().flatten().ok_or_else(|| not_found("executor"))?;
+    ensure!(!status.is_dry_run, "`enable_motion` is not set, so nothing moves");
+    ensure!(!status.is_latched, "{}. Cancel any episode before that, or the arm goes on with it", status.hold);
+
+    let mut hold = status.hold;
+    let opening = executor.perform(String::new(), &Primitive::Open, timeout(FIND_TIMEOUT, interrupted));
+    let watching = async {
+        while let Some(status) = node.next().await {
+            hold = status.hold;
+        }
+        std::future::pending().await
+    };
+    let opened = tokio::select! {
+        opened = opening => opened,
+        never = watching => never,
+    };
     match opened {
-        Ok(_) => {}
-        Err(Fault::Failed(why)) => bail!("{why}"),
-        Err(refusal) => bail!("the fingers have not opened; if the arm is held, `gamma resume` first: {refusal}"),
+        Ok(_) => say("The fingers are open."),
+        Err(Fault::Refused(why)) if !hold.is_empty() && hold != Hold::NoGoal.to_string() => {
+            bail!("the fingers have not opened: {why}; the arm holds, as {hold}")
+        }
+        Err(why) => bail!("the fingers have not opened: {why}"),
     }
-    say("The fingers are open.");
     Ok(ExitCode::SUCCESS)
 }
 

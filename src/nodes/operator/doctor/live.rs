@@ -75,6 +75,7 @@ pub async fn examine(
     let graph = node.into_graph().context("the doctor's node has stopped")?;
 
     let mut findings: Vec<Finding> = streams.iter().map(Stream::finding).collect();
+    findings.extend(streams::shared_topic(setup));
     findings.push(Finding::new("joint names", streams::joint_names(&streams, setup)));
     findings.extend(joint_topic.and_then(|topic| streams::restamping(&topic, &graph)));
     if let Some(file) = &setup.urdf {

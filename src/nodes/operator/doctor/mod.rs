@@ -10,7 +10,7 @@ mod streams;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use finding::Finding;
 use gamma_arm::control::check_numbers;
@@ -30,7 +30,7 @@ pub struct Options {
     /// A ROS parameter file, as given to the launch file. Later ones win
     #[arg(long, value_name = "FILE")]
     params_file: Vec<String>,
-    /// A parameter or a launch argument, such as robot:=fr3
+    /// A parameter, such as robot:=fr3, or the launch file's arm:=NAME
     #[arg(value_name = "NAME:=VALUE")]
     settings: Vec<String>,
 }
@@ -54,18 +54,26 @@ impl Options {
         Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    fn ros_arguments(&self) -> Vec<String> {
-        let files = self.params_file.iter().flat_map(|file| ["--params-file", file]);
-        ["--ros-args"]
-            .into_iter()
-            .chain(files)
-            .chain(self.settings.iter().flat_map(|it| ["-p", it]))
-            .map(Into::into)
-            .collect()
+    /// As in the launch file, the arm's preset comes before the other files, and they before the settings.
+    fn ros_arguments(&self) -> Result<Vec<String>> {
+        let (mut files, mut settings) = (self.params_file.clone(), vec![]);
+        for setting in &self.settings {
+            match setting.strip_prefix("arm:=") {
+                Some("other") => {}
+                Some(arm) => {
+                    let preset = gamma_catalog::share()?.join(format!("params/arm_{arm}.yaml"));
+                    ensure!(preset.is_file(), "`{arm}` is no arm; docs/real-arm.md lists them");
+                    files.insert(0, preset.display().to_string());
+                }
+                None => settings.extend(["-p".into(), setting.clone()]),
+            }
+        }
+        let files = files.into_iter().flat_map(|file| ["--params-file".into(), file]);
+        Ok(["--ros-args".into()].into_iter().chain(files).chain(settings).collect())
     }
 
     async fn examine(&self, start: Start, namespace: &str, mut show: impl FnMut(Finding)) -> Result<()> {
-        let arguments = Arguments::parse([String::new()].into_iter().chain(self.ros_arguments()))?;
+        let arguments = Arguments::parse([String::new()].into_iter().chain(self.ros_arguments()?))?;
         roles::check_spelling(&arguments, &roles::ROLES.iter().collect::<Vec<_>>())?;
         let of_node = |node: &str, declared| {
             Parameters::resolve(declared, &arguments, &format!("{}/{node}", namespace.trim_end_matches('/')))

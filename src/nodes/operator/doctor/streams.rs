@@ -187,3 +187,11 @@ pub fn restamping(topic: &str, graph: &r2r::Node) -> Option<Finding> {
                set `joint_topic` to the driver's own, which on a Franka is franka/joint_states";
     publishers.iter().any(|it| it.node_name == "joint_state_publisher").then(|| Finding::new(topic, Err(why.into())))
 }
+
+/// A finding only if two cameras have one topic.
+pub fn shared_topic(Setup { cameras, .. }: &Setup) -> Option<Finding> {
+    cameras.iter().enumerate().find_map(|(at, (camera, Source { parameter, topic }))| {
+        let (other, _) = cameras[..at].iter().find(|(_, earlier)| earlier.topic == *topic)?;
+        Some(Finding::new(topic, Err(format!("it is both the {other} and the {camera} camera; mend `{parameter}`"))))
+    })
+}
