@@ -59,7 +59,7 @@ def kills(scratch: Path) -> dict[str, float]:
                 recording, last = next(recordings), next(ending)
                 victims = [next(resuming) for _ in range(4 if last else 10)] + last
                 totals.update(tally(saboteur.run(recording, victims), replayed[recording.instruction], not last))
-    return dict(totals)
+    return dict(totals, deaf_nodes=saboteur.deaf_nodes)
 
 
 def hosts(scratch: Path) -> dict[str, float]:

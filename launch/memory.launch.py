@@ -30,14 +30,15 @@ NODES = {
 AGENTS = ["writer", "reasoner"]
 ARGUMENTS = list(dict.fromkeys(name for names in NODES.values() for name in names if name != "baton"))
 UNSET = "as in params_file"
-PANICKED = 101
+PANICKED, DEAF = 101, 75
 # launch ignores an argument that it does not know. With one of these misspelt, the arm would do more than was meant.
 RESTRAINTS = ["speed_scale", "shadow"]
 
 
 def stop_if_refused(event: ProcessExited, _: LaunchContext) -> list[Shutdown]:
-    """A node that was killed or has crashed is respawned. One that refuses to start would do so again."""
-    return [Shutdown(reason=f"{event.process_name} cannot run")] if 0 < event.returncode != PANICKED else []
+    """A node that was killed, has crashed or has gone deaf is respawned. One that refuses to start would again."""
+    has_refused = event.returncode > 0 and event.returncode not in (PANICKED, DEAF)
+    return [Shutdown(reason=f"{event.process_name} cannot run")] if has_refused else []
 
 
 def nodes(context: LaunchContext) -> list[Node]:

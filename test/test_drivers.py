@@ -35,7 +35,9 @@ def test_a_controller_that_is_not_active_is_sent_nothing_and_one_that_stops_in_a
         arm.controller.set_active(True)
         arm.await_motion()
         arm.controller.set_active(False)
-        arm.await_hold("the arm's controller stopped")
+        # With the tests' long `state_max_age`, the arm may first be found blocked.
+        wait_for(lambda: arm.statuses[-1][1].is_latched, "the latch")
+        time.sleep(1.5)
         assert_refused(gamma("resume", "--namespace", graph.namespace), "recover the arm first")
         arm.controller.set_active(True)
         assert_nothing_is_sent(arm)

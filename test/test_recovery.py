@@ -20,9 +20,9 @@ from rig.arm import LIMITS, swing
 from rig.client import RELIABLE, Client, live, result_of
 from rig.episodes import ROOT, SECOND, assert_refused, gamma, pixels_of, recording
 from rig.faults import Saboteur, stored_lines
-from rig.graph import NODES, Graph, wait_for
+from rig.graph import DEAF, NODES, PATIENCE, Graph, wait_for
 from rig.records import Run, audit
-from rig.shared_memory import stop_between_two_messages
+from rig.shared_memory import ports_read_by, stop_between_two_messages
 
 
 def written(ticks):
@@ -77,6 +77,28 @@ def test_a_node_that_was_killed_between_two_messages_hears_its_peers_again(start
         saboteur.respawn("harness")
         episode = client.run(demo).result.episode
     assert episode.outcome == Episode.OUTCOME_COMPLETED, episode.reason
+
+
+def test_a_node_that_hears_none_of_its_neighbours_ends_so_as_to_be_respawned(tmp_path):
+    with Graph(tmp_path) as graph, Client(graph.namespace) as client:
+        for name in ["harness", "writer", "bank"]:
+            graph.start(name)
+        client.await_nodes(list(graph.processes))
+        harness, writer, bank = graph.processes.values()
+        if not ports_read_by(harness.pid):
+            pytest.skip("only Fast DDS shares memory")
+        # Each has then found the others.
+        time.sleep(3)
+        try:
+            writer.send_signal(signal.SIGSTOP)
+            time.sleep(8)
+            assert harness.poll() is None
+            bank.send_signal(signal.SIGSTOP)
+            assert graph.processes.pop("harness").wait(PATIENCE) == DEAF
+        finally:
+            harness.kill()
+            writer.send_signal(signal.SIGCONT)
+            bank.send_signal(signal.SIGCONT)
 
 
 def test_a_bag_is_whole_though_grounding_dies_while_the_recorder_is_away(start_graph, demo):

@@ -1,5 +1,6 @@
 """An arm with no physics, a still scene and a scripted policy, around the real graph and its executor."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -182,6 +183,9 @@ def driven(
     folder: Path, policy: Policy, latency: float = 0.05, **parameters: object
 ) -> Iterator[tuple[Graph, Arm, PolicyServer]]:
     with ExitStack() as stack:
+        # A full collection in a large process would stop the joint states for long enough to pass for a reflex.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         server = stack.enter_context(closing(PolicyServer(policy, latency)))
         settings = {
             "robot": "panda",

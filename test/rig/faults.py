@@ -15,7 +15,7 @@ from gamma_ros.msg import Bank, Episode, Health
 
 from . import episodes
 from .client import RELIABLE, Client, result_of
-from .graph import Graph, wait_for
+from .graph import DEAF, Graph, wait_for
 from .records import audit
 
 RESUMING = ["writer", "harness", "bank", "reasoner", "recorder", "monitor", "executor"]
@@ -46,13 +46,25 @@ class Saboteur:
         self.graph, self.client, self.rng = graph, client, random.Random(seed)
         self.banks, self.episodes = client.listen(Bank, "gamma/bank"), client.listen(Episode, "gamma/episode")
         self.beats = client.listen(Health, "gamma/health", RELIABLE)
+        self.deaf_nodes = 0
 
     def respawn(self, name: str) -> None:
         """Returns once the new process is heard."""
         known = {beat.instance for beat in self.beats}
         self.graph.kill(name)
         self.graph.start(name)
-        wait_for(lambda: any(it.node == name and it.instance not in known for it in self.beats[-40:]), name)
+
+        def is_heard() -> bool:
+            self.respawn_the_deaf()
+            return any(it.node == name and it.instance not in known for it in self.beats[-40:])
+
+        wait_for(is_heard, name)
+
+    def respawn_the_deaf(self) -> None:
+        """As the launch files do."""
+        for name in [name for name, process in self.graph.processes.items() if process.poll() == DEAF]:
+            self.deaf_nodes += 1
+            self.graph.start(name)
 
     def run(self, recording: episodes.Episode, victims: Sequence[str], rate: float = 1) -> Aftermath:
         """A victim is spared if the episode is over by its turn."""
@@ -63,6 +75,7 @@ class Saboteur:
         name = wait_for(lambda: next((it.id for it in self.episodes if it.outcome == it.OUTCOME_RUNNING), ""), "an id")
 
         def ended() -> Any:
+            self.respawn_the_deaf()
             return next((it for it in self.episodes if it.id == name and it.outcome != it.OUTCOME_RUNNING), None)
 
         player, kills = threading.Thread(target=self.client.play, args=[recording.records, rate]), 0
@@ -73,7 +86,9 @@ class Saboteur:
             if not ended():
                 self.respawn(victim)
                 kills += 1
-        player.join()
+        while player.is_alive():
+            self.respawn_the_deaf()
+            player.join(0.5)
         episode, bag = wait_for(ended, "the episode's end"), self.graph.bag_folder / name
         wait_for((bag / "metadata.yaml").exists, "the bag's end")
 

@@ -14,6 +14,8 @@ import yaml
 NODES = ["grounding", "writer", "harness", "bank", "reasoner", "conductor", "recorder", "monitor"]
 # Only a failing test waits this long.
 PATIENCE = 60
+# The exit code of a node that asks to be respawned.
+DEAF = 75
 
 T = TypeVar("T")
 

@@ -37,21 +37,17 @@ pub fn not_found(node: &str) -> anyhow::Error {
     anyhow!("no {node} is found; launch the graph, and check --namespace and ROS_DOMAIN_ID")
 }
 
-/// Returns once a node that has been heard is restarted or falls silent. No answer of its would then ever come.
+/// Returns once a node is restarted or falls silent. No answer of its would then ever come.
 pub async fn loss_of(name: &str, heartbeats: &mut Node<Health>) -> anyhow::Error {
-    let mut last: Option<(u64, Instant)> = None;
-    loop {
-        let next = match last {
-            Some((_, heard)) => timeout_at(heard + SILENCE_TIMEOUT, heartbeats.next()).await.ok().flatten(),
-            None => heartbeats.next().await,
-        };
-        let Some(health) = next else { return anyhow!("the {name} has gone silent, so the arm holds") };
+    let (mut instance, mut deadline) = (None, Instant::now() + FIND_TIMEOUT + SILENCE_TIMEOUT);
+    while let Ok(Some(health)) = timeout_at(deadline, heartbeats.next()).await {
         if health.node != name {
             continue;
         }
-        if last.is_some_and(|(instance, _)| instance != health.instance) {
+        if *instance.get_or_insert(health.instance) != health.instance {
             return anyhow!("the {name} was restarted, so the arm holds");
         }
-        last = Some((health.instance, Instant::now()));
+        deadline = Instant::now() + SILENCE_TIMEOUT;
     }
+    anyhow!("the {name} has gone silent, so the arm holds")
 }

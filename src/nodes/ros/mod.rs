@@ -2,6 +2,7 @@
 
 mod action_server;
 mod arguments;
+mod deafness;
 mod delivery;
 mod diagnostics;
 mod followed;

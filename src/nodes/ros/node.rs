@@ -10,7 +10,7 @@ use gamma_episode::{Episode, Health};
 use gamma_storage::{cdr::Message, topics};
 use tokio::sync::{mpsc, watch};
 
-use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring};
+use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring, deafness::new_instance};
 
 pub const JITTER: Parameter = Parameter {
     name: "jitter",
@@ -42,9 +42,18 @@ impl<E: Send + 'static> Wiring<E> {
         let heartbeats = self.advertise(&topics::HEALTH, Delivery::Volatile)?;
         self.advertise(&topics::SETUP, Delivery::Latched)?.send(&self.setup)?;
         let (health, latest) =
-            watch::channel(Health { node: self.role.into(), instance: fastrand::u64(..), ..Health::default() });
+            watch::channel(Health { node: self.role.into(), instance: new_instance(), ..Health::default() });
         let from_spinner = heartbeats.duplicate();
-        self.every(HEARTBEAT, move || from_spinner.send(&*latest.borrow()).ok().and(None));
+        let (silence, heard) = (self.silence.clone(), self.silence.clone());
+        self.every(HEARTBEAT, move || {
+            silence.beat();
+            from_spinner.send(&*latest.borrow()).ok().and(None)
+        });
+        let peers = self.node.subscribe_raw(topics::HEALTH.name, Health::TYPE, Delivery::Volatile.qos())?;
+        self.listen(peers, move |bytes| {
+            Health::from_cdr(&bytes).iter().for_each(|peer| heard.hear(peer.instance));
+            None
+        });
 
         let seed = self
             .role

@@ -99,10 +99,14 @@ impl Stop {
     }
 }
 
-/// Skips the exit handlers, which would take libtorch apart under a thread that is using it.
-#[expect(unsafe_code)]
 fn abandon(error: Option<&anyhow::Error>) -> ! {
     error.iter().for_each(|error| remark(format_args!("error: {error:#}")));
+    exit_at_once(if error.is_some() { 2 } else { 0 })
+}
+
+/// Skips the exit handlers, which would take libtorch apart under a thread that is using it.
+#[expect(unsafe_code)]
+pub(super) fn exit_at_once(code: i32) -> ! {
     // SAFETY: it takes no pointer.
-    unsafe { libc::_exit(if error.is_some() { 2 } else { 0 }) }
+    unsafe { libc::_exit(code) }
 }

@@ -6,14 +6,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures::{FutureExt, Stream, StreamExt};
-use gamma_storage::{cdr::Message, setup::Setup, topics::Topic};
+use gamma_storage::{
+    cdr::Message,
+    setup::Setup,
+    topics::{self, Topic},
+};
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 use tokio::sync::mpsc;
 
 use super::{
     Arguments, Delivery, Parameter, Parameters, Publisher, Stop,
+    deafness::{DEAF, Silence},
     followed::{self, Events, Followed, Offer, Wrap},
     logging::Rosout,
+    stop::exit_at_once,
 };
 
 /// How long a new publisher on a followed topic may go unnoticed.
@@ -53,8 +59,10 @@ impl Start {
     /// Everything that the node hears becomes an `E` in its one inbox.
     pub fn wire<E: Send + 'static>(self) -> Result<Wiring<E>> {
         let Self { node, role, parameters, remaps, rosout, stop } = self;
-        let (setup, (streams, timers, followed)) = (Setup::new(role, parameters.settings()), Default::default());
-        let mut wiring = Wiring { node, role, parameters, setup, remaps, rosout, stop, streams, timers, followed };
+        let (setup, (silence, streams, timers, followed)) =
+            (Setup::new(role, parameters.settings()), Default::default());
+        let mut wiring =
+            Wiring { node, role, parameters, setup, remaps, rosout, stop, silence, streams, timers, followed };
         wiring.serve_parameters()?;
         Ok(wiring)
     }
@@ -75,6 +83,7 @@ pub struct Wiring<E> {
     remaps: Vec<(String, String)>,
     rosout: Rosout,
     pub(super) stop: Stop,
+    pub(super) silence: Silence,
     streams: Vec<Events<E>>,
     timers: Vec<Timer<E>>,
     followed: Vec<Followed<E>>,
@@ -144,6 +153,15 @@ impl<E: Send + 'static> Wiring<E> {
         followed::full_name(topic, &self.node.namespace()?, &self.remaps)
     }
 
+    fn exit_if_deaf(&self) {
+        let is_deaf =
+            self.full_name(topics::HEALTH.name).and_then(|topic| self.silence.poll_deafness(&self.node, &topic));
+        if is_deaf.unwrap_or(false) {
+            log::error!("it hears none of the nodes that run beside it, and ends so as to be started again");
+            exit_at_once(DEAF);
+        }
+    }
+
     /// Spins until a stop is requested or the inbox is dropped. Gives the node back, as its publishers die with it.
     pub(super) fn spin(mut self, inbox: mpsc::Sender<(Instant, E)>) -> r2r::Node {
         self.rosout.clone().claim_this_thread();
@@ -152,6 +170,7 @@ impl<E: Send + 'static> Wiring<E> {
             let mut events = vec![];
             if looked.elapsed() >= LOOK {
                 looked = Instant::now();
+                self.exit_if_deaf();
                 for followed in &mut self.followed {
                     events.extend(
                         followed.look(&mut self.node).inspect_err(|error| log::warn!("{error:#}")).ok().flatten(),
