@@ -69,12 +69,19 @@ def test_the_client_of_a_conductor_that_never_comes_back_gets_an_answer(start_gr
     assert answer.result.episode.reason == "the conductor has been silent for 8s"
 
 
-def test_a_node_that_was_killed_between_two_messages_hears_its_peers_again(start_graph, demo):
+@pytest.mark.parametrize("is_cleaned_up", [False, True])
+def test_a_node_that_was_killed_between_two_messages_hears_its_peers_again(start_graph, demo, is_cleaned_up):
     with start_graph() as (graph, client):
-        saboteur = Saboteur(graph, client, seed=0)
-        wait_for(lambda: "harness" in {beat.node for beat in saboteur.beats}, "the harness")
+        # Its peers then write to it, and watch its ports.
+        time.sleep(3)
+        ports = ports_read_by(graph.processes["harness"].pid)
         stop_between_two_messages(graph.processes["harness"].pid)
-        saboteur.respawn("harness")
+        if is_cleaned_up:
+            # As any other ROS program does that starts before the respawn.
+            for port in ports:
+                port.unlink()
+        graph.kill("harness")
+        graph.start("harness")
         episode = client.run(demo).result.episode
     assert episode.outcome == Episode.OUTCOME_COMPLETED, episode.reason
 

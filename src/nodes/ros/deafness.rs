@@ -1,7 +1,7 @@
 //! Ending a process that has gone deaf, so that the launch file respawns it.
 //!
-//! A peer's kill can leave Fast DDS's shared memory so that a living process receives nothing more. It still sends its
-//! heartbeats, so no other node can tell.
+//! A kill can leave Fast DDS's shared memory so that a process receives nothing. `shared_memory.rs` mends the one way
+//! that is known, and this is for any other. A deaf node still sends its heartbeats, so no other node can tell.
 
 use std::{
     collections::HashSet,

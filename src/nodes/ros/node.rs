@@ -10,7 +10,7 @@ use gamma_episode::{Episode, Health};
 use gamma_storage::{cdr::Message, topics};
 use tokio::sync::{mpsc, watch};
 
-use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring, deafness::new_instance};
+use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring, deafness::new_instance, shared_memory::PortWatch};
 
 pub const JITTER: Parameter = Parameter {
     name: "jitter",
@@ -48,6 +48,11 @@ impl<E: Send + 'static> Wiring<E> {
         self.every(HEARTBEAT, move || {
             silence.beat();
             from_spinner.send(&*latest.borrow()).ok().and(None)
+        });
+        let mut ports = PortWatch::default();
+        self.every(HEARTBEAT, move || {
+            ports.close_replaced_ports();
+            None
         });
         let peers = self.node.subscribe_raw(topics::HEALTH.name, Health::TYPE, Delivery::Volatile.qos())?;
         self.listen(peers, move |bytes| {

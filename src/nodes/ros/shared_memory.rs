@@ -6,16 +6,16 @@
 //! its port's number then hears nothing. See <https://github.com/eProsima/Fast-DDS/issues/5053>.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
     fs::{self, File},
     io::{self, Read},
     os::{
         fd::AsRawFd,
         unix::fs::{FileExt, MetadataExt},
     },
-    path::{Path, PathBuf},
 };
 
+const FOLDER: &str = "/dev/shm";
 /// A port's memory is this and its number. Its reader locks a file of that name with `_el`.
 const PORT: &str = "/dev/shm/fastrtps_port";
 /// Names the layout of a port's header, which Humble's and Jazzy's Fast DDS share. Any other is left alone.
@@ -27,30 +27,59 @@ const WAIT_TIMEOUT: usize = 3;
 const FLAGS: usize = 6;
 const IS_OK: u32 = 1;
 
-/// Does for each port that is still written to, and whose reader is dead, what the watchdog should have done: marks it
-/// as not ok. Its writers then open the port of that number anew. With another middleware there are no such ports.
+/// Closes each port whose reader is dead. To be called before this process takes one of them.
+///
+/// With another middleware there are none.
 pub fn close_dead_ports() {
-    let mut seen = HashSet::new();
-    for (descriptor, number) in open_ports() {
-        // It may be another user's, or have just been closed.
-        let Ok(port) = File::options().read(true).write(true).open(descriptor) else { continue };
-        let Ok(metadata) = port.metadata() else { continue };
-        let is_replaced = metadata.nlink() == 0;
-        if seen.insert(metadata.ino()) && (is_replaced || has_dead_reader(number)) {
-            mark_as_not_ok(&port, number).unwrap_or_else(|error| log::warn!("cannot close {PORT}{number}: {error}"));
+    for entry in fs::read_dir(FOLDER).into_iter().flatten().flatten() {
+        let Some(number) = entry.path().to_str().and_then(number_of) else { continue };
+        // It is opened first, so that it is not a successor's.
+        if let Some(port) = open(number)
+            && has_dead_reader(number)
+        {
+            close(&port, number);
         }
     }
 }
 
-/// Each process's descriptors of ports, with their numbers. Memory that has been replaced has no other name.
-fn open_ports() -> impl Iterator<Item = (PathBuf, u32)> {
-    let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let descriptors = list(Path::new("/proc")).flat_map(move |process| list(&process.join("fd")));
-    descriptors.filter_map(|descriptor| {
-        let target = fs::read_link(&descriptor).ok()?;
-        let number = target.to_str()?.strip_prefix(PORT)?.trim_end_matches(" (deleted)").parse().ok()?;
-        Some((descriptor, number))
-    })
+/// The ports that this process writes to, by their numbers. Another program may replace a dead one before any node has
+/// started. Its memory then has no name, and can be reached only through a file that is open already.
+#[derive(Default)]
+pub struct PortWatch(BTreeMap<u32, File>);
+
+impl PortWatch {
+    pub fn close_replaced_ports(&mut self) {
+        let maps = fs::read("/proc/self/maps").unwrap_or_default();
+        let mapped: BTreeSet<u32> = String::from_utf8_lossy(&maps).split_whitespace().filter_map(number_of).collect();
+        self.0.retain(|number, port| {
+            let is_replaced = port.metadata().is_ok_and(|metadata| metadata.nlink() == 0);
+            if is_replaced {
+                close(port, *number);
+            }
+            !is_replaced && mapped.contains(number)
+        });
+        for number in mapped {
+            if let Entry::Vacant(entry) = self.0.entry(number)
+                && let Some(port) = open(number)
+            {
+                entry.insert(port);
+            }
+        }
+    }
+}
+
+fn number_of(path: &str) -> Option<u32> {
+    path.strip_prefix(PORT)?.parse().ok()
+}
+
+/// `None` if it is another user's, or has just gone.
+fn open(number: u32) -> Option<File> {
+    File::options().read(true).write(true).open(format!("{PORT}{number}")).ok()
+}
+
+/// Does what the watchdog should have done. The port's writers then open the one of that number anew.
+fn close(port: &File, number: u32) {
+    mark_as_not_ok(port, number).unwrap_or_else(|error| log::warn!("cannot close {PORT}{number}: {error}"));
 }
 
 /// As Fast DDS tells it: the reader's lock file is there, and is not locked.
