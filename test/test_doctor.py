@@ -127,12 +127,12 @@ def test_an_ignored_effort_bad_geometry_missing_words_and_a_bad_bag_folder_are_f
     findings = [
         "FAIL  the gripper's effort: its controller has no `max_effort_interface`",
         "FAIL  the front camera's calibration and pose, for Baton: nothing on /tf, on /tf_static or in the URDF leads",
-        "ok    the wrist camera's calibration and pose",
+        "the camera of `wrist_camera_info_topic` is rectified, and its CameraInfo has no `p`",
         "FAIL  depth, for Baton: the depth image has another size",
         "FAIL  the pack's words: this policy reads no points; give these sentences some `words`: ",
         f"FAIL  bag_folder: cannot write in {tmp_path}/robot.yaml/bags",
     ]
-    settings = ["baton:=true", "embodiment:=pi05_libero", f"pack:={cups_pack}"]
+    settings = ["baton:=true", "rectified:=wrist", "embodiment:=pi05_libero", f"pack:={cups_pack}"]
     assert_found(
         doctor(*settings, f"robot:={tmp_path}/robot.yaml", f"bag_folder:={tmp_path}/robot.yaml/bags"), findings
     )

@@ -86,7 +86,9 @@ impl Controller {
                 aim?
             }
         };
-        commands.gripper = closes.filter(|closes| self.grip.poll_command(*closes, now));
+        if closes.is_some_and(|closes| self.grip.poll_command(closes, now)) {
+            commands.gripper = closes;
+        }
         commands.trajectory = motion.extend(envelope, &target);
         // A trajectory that is still due has been refused by the limits.
         if motion.is_due() && motion.is_at_rest() && !is_starting && !self.pilot.stop_at(&commanded) {
