@@ -82,7 +82,7 @@ def test_a_franka_hand_keeps_pressing_what_it_grasps_and_opens_when_it_is_told_t
 
 def test_a_franka_hand_that_cannot_open_says_so(start_arm, tmp_path):
     with start_arm(swing(), robot=robot_file(tmp_path)) as (graph, _, _):
-        assert_refused(gamma("release", "--namespace", graph.namespace), "franka_gripper has failed to open")
+        assert_refused(gamma("release", "--namespace", graph.namespace), "the fingers stay 6.0 cm apart")
 
 
 def test_an_open_franka_hand_is_not_shut_through_its_gripper_command(start_arm, tmp_path):

@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--episodes", type=int, help="of each row [30 with points, and 15 with words]")
-    parser.add_argument("--lanes", type=int, default=3, help="arms that run side by side, each in real time")
+    parser.add_argument("--lanes", type=int, default=2, help="arms that run side by side, each in real time")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="an existing folder for the bags and banks")
     args = parser.parse_args()
     os.environ.setdefault("RUST_LOG", "error")

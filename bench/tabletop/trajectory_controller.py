@@ -60,6 +60,8 @@ class TrajectoryController:
     def __init__(self, node: Node, names: list[str], joints: Joints) -> None:
         self._node, self._names, self._joints = node, names, joints
         self._is_active = True
+        # It is slow to make, and a client reads only its header.
+        self._state = JointTrajectoryControllerState()
         self._states = node.create_publisher(JointTrajectoryControllerState, f"{NAME}/controller_state", 50)
         node.create_subscription(JointTrajectory, f"{NAME}/joint_trajectory", self._take, 1)
 
@@ -70,7 +72,8 @@ class TrajectoryController:
 
     def update(self, header: Any) -> None:
         if self._is_active:
-            self._states.publish(JointTrajectoryControllerState(header=header))
+            self._state.header = header
+            self._states.publish(self._state)
 
     def _take(self, message: Any) -> None:
         try:

@@ -119,12 +119,12 @@ impl Driver {
         // Franka's driver would run two goals at once.
         match timeout(FRANKA_TIMEOUT, result).await {
             Ok(Ok(Some((GoalStatus::Succeeded, _)))) => Ok(()),
-            Ok(Ok(Some((_, result)))) => {
-                let (verb, result) = (if is_closed { "grasp" } else { "open" }, result.unwrap_or_default());
-                let cause =
-                    result["error"].as_str().filter(|it| !it.is_empty()).unwrap_or("is it homed, and free to move?");
-                Err(format!("{name} has failed to {verb}: {cause}"))
-            }
+            Ok(Ok(Some((_, result)))) => match result.unwrap_or_default()["error"].as_str().unwrap_or_default() {
+                "" if is_closed => Err(format!("{name} has failed to grasp; is it homed?")),
+                // Fingers that open against something may well have let go, which their width tells.
+                "" => Ok(()),
+                error => Err(format!("{name} has failed: {error}")),
+            },
             _ => {
                 Err(format!("{name} has not finished its goal in {FRANKA_TIMEOUT:?}; is the gripper's driver running?"))
             }
