@@ -96,8 +96,10 @@ def test_a_blocked_arm_and_a_stop_each_latch_a_hold_that_only_the_operator_ends(
         arm.await_motion()
         arm.blocked = True
         hurry.set()
-        held = arm.await_hold("panda_joint7 stays")
+        # The tracking limit or the lasting stall may latch first, by how fast the command runs ahead.
+        held = arm.await_hold("from its command")
         assert arm.statuses[-1][1].is_latched
+        assert arm.statuses[-1][1].hold.startswith("panda_joint7 ")
         [relief] = wait_for(lambda: arm.sent_after(held), "the arm's relief")
         assert list(relief.points[-1].positions) == list(arm.positions)
         assert_held(arm, arm.commands[-1][0])
