@@ -158,9 +158,7 @@ def test_the_record_holds_the_policys_requests_the_commands_the_setup_and_the_ma
         requests.append((request, inner(request)))
         return requests[-1][1]
 
-    with start_arm(policy) as (graph, arm, server):
-        graph.start("recorder")
-        arm.client.await_nodes(["recorder"])
+    with start_arm(policy, is_recorded=True) as (graph, arm, server):
         mark = ["mark", "failure", "--namespace", graph.namespace]
         assert_refused(gamma(*mark), "no episode has run")
         goal = arm.begin()

@@ -58,10 +58,12 @@ impl Conductor {
         &self.remaining
     }
 
-    /// Whether every required node has heard of the episode, so that no frame from now on is lost.
-    pub fn is_acknowledged(&self) -> bool {
-        let knows = |node: &String| self.heartbeats.last(node).is_some_and(|health| health.episode == self.episode.id);
-        self.limits.required_nodes.iter().all(knows)
+    /// Whether every required node has heard of the episode, so that no frame from now on is lost. So must a recorder
+    /// that is alive: one that first hears of an episode after its end takes it for an old one, and writes no bag.
+    pub fn is_acknowledged(&self, now: Duration) -> bool {
+        let knows = |health: &Health| health.episode == self.episode.id;
+        self.limits.required_nodes.iter().all(|node| self.heartbeats.last(node).is_some_and(knows))
+            && self.heartbeats.living("recorder", now).is_none_or(knows)
     }
 
     /// Whether the first tick must wait. An executor that first hears of an episode after it takes itself for a respawn.

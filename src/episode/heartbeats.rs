@@ -22,9 +22,14 @@ impl Heartbeats {
         self.0.get(node).map(|(health, _)| health)
     }
 
+    /// The node's last heartbeat, if it is alive.
+    pub fn living(&self, node: &str, now: Duration) -> Option<&Health> {
+        self.0.get(node).filter(|(_, at)| *at + TWO_HEARTBEATS >= now).map(|(health, _)| health)
+    }
+
     /// The executor's last heartbeat, if it was alive at some time in the episode that `began` then.
     pub fn executor(&self, began: Duration) -> Option<&Health> {
-        self.0.get("executor").filter(|(_, at)| *at + TWO_HEARTBEATS >= began).map(|(health, _)| health)
+        self.living("executor", began)
     }
 
     /// A node without which the episode that `began` then cannot go on.

@@ -180,7 +180,7 @@ class Arm:
 
 @contextmanager
 def driven(
-    folder: Path, policy: Policy, latency: float = 0.05, **parameters: object
+    folder: Path, policy: Policy, latency: float = 0.05, is_recorded: bool = False, **parameters: object
 ) -> Iterator[tuple[Graph, Arm, PolicyServer]]:
     with ExitStack() as stack:
         # A full collection in a large process would stop the joint states for long enough to pass for a reflex.
@@ -197,6 +197,10 @@ def driven(
         client = stack.enter_context(Client(graph.namespace))
         arm = stack.enter_context(closing(Arm(client)))
         stack.enter_context(graph)
+        if is_recorded:
+            # First, so that the others find it as they start. It misses what they send before they have.
+            graph.start("recorder")
+            client.await_nodes(["recorder"])
         for name in (MEMORY, "conductor", "executor"):
             graph.start(name)
         client.await_nodes([*MEMORY.split(), "conductor", "executor"])

@@ -219,3 +219,17 @@ fn the_first_tick_waits_for_a_living_executor_to_hear_of_the_episode() {
     conductor.handle_health(executor(""), seconds(3));
     assert!(!conductor.awaits_the_executor(), "a respawn must find the episode under way");
 }
+
+#[test]
+fn a_goal_is_not_accepted_before_a_living_recorder_has_heard_of_its_episode() {
+    let beat = |node: &str, episode: &str| Health { node: node.into(), episode: episode.into(), ..Health::default() };
+    let mut conductor = idle();
+    conductor.handle_health(beat("recorder", ""), seconds(0));
+    conductor.begin(Episode { id: "one".into(), ..Episode::default() }, seconds(0)).unwrap();
+    conductor.handle_health(beat("writer", "one"), seconds(0));
+    assert!(!conductor.is_acknowledged(seconds(1)));
+    assert!(conductor.is_acknowledged(seconds(3)), "that recorder is gone");
+
+    conductor.handle_health(beat("recorder", "one"), seconds(1));
+    assert!(conductor.is_acknowledged(seconds(1)));
+}

@@ -65,9 +65,9 @@ impl EpisodeGoals {
     }
 
     /// Accepts and finishes the goal as its episode starts and ends.
-    pub fn follow(&mut self, conductor: &Conductor, bank: &Bank) -> Result<()> {
+    pub fn follow(&mut self, conductor: &Conductor, bank: &Bank, now: Duration) -> Result<()> {
         let episode = conductor.episode();
-        if (conductor.is_acknowledged() || !episode.is_running())
+        if (conductor.is_acknowledged(now) || !episode.is_running())
             && let Some(request) = self.starting.take()
         {
             log::info!("episode {}: {}", episode.id, episode.instruction);

@@ -197,7 +197,7 @@ impl Running {
             }
             let record = if self.conductor.awaits_the_executor() { None } else { self.board.record() };
             let Some((record, window)) = record.zip(self.board.get::<Window>()) else {
-                return self.goals.follow(&self.conductor, &self.bank);
+                return self.goals.follow(&self.conductor, &self.bank, self.node.now());
             };
             self.windows.send(window)?;
             self.node.publish(&self.records, &record).await?;
