@@ -1,13 +1,17 @@
 """Benchmarks of `gamma replay`, timed and weighed from outside."""
 
+import ctypes
+import os
 import subprocess
 import time
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+import compact_probe
 from rig.episodes import (
     CAMERA,
     SECOND,
@@ -15,11 +19,15 @@ from rig.episodes import (
     Record,
     compressed,
     header,
+    pixels_of,
+    raw,
     recording,
     resized,
     shuffled_recordings,
     write_bag,
 )
+
+TRACKING_HZ = 15
 
 
 def start(episode: Episode, bag: Path, *flags: str) -> subprocess.Popen[bytes]:
@@ -34,14 +42,45 @@ def lines(process: subprocess.Popen[bytes]) -> Iterator[bytes]:
     assert process.returncode == 0
 
 
+def at_tracking_rate(episode: Episode) -> Episode:
+    """As by a raw 15 Hz camera. A recorded frame is shown until the next, with noise so that no two are the same."""
+    frames = episode.on(CAMERA)
+    first, recorded = frames[0].stamp, [frame.stamp for frame in frames]
+    count = (recorded[-1] - first) * TRACKING_HZ // SECOND + 1
+    noise = np.random.default_rng(0)
+    shots = []
+    for stamp in (first + index * SECOND // TRACKING_HZ for index in range(count)):
+        pixels = pixels_of(frames[bisect_right(recorded, stamp) - 1].message)
+        shots.append(Record(stamp, CAMERA, raw(stamp, pixels ^ noise.integers(2, size=pixels.shape, dtype=np.uint8))))
+    return episode.with_records(episode.without(CAMERA).records + shots)
+
+
+def cpu_clock(process: subprocess.Popen[bytes]) -> int:
+    """The clock that counts the CPU time of all its threads."""
+    clock = ctypes.c_int()
+    assert ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock)) == 0
+    return clock.value
+
+
 def tick(scratch: Path) -> dict[str, float]:
-    """The time from one tick's output to the next: reading, detecting four frames, tracking and every stage."""
+    """CPU time on one core: from one tick's output to the next at 15 Hz, and the detector's for a frame."""
+    # On the replay's core, this process wakes for a line before the replay has run far ahead of it.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    episodes = shuffled_recordings()
     millis: list[float] = []
-    for index, episode in enumerate(shuffled_recordings()):
-        bag = write_bag(scratch / str(index), episode.records)
+    for index, episode in enumerate(episodes):
+        bag = write_bag(scratch / str(index), at_tracking_rate(episode).records)
         for _ in range(5):
-            millis.extend(1000 * np.diff([time.perf_counter() for _ in lines(start(episode, bag))]))
-    return {"p95_ms": float(np.percentile(millis, 95)), "median_ms": float(np.median(millis)), "ticks": len(millis)}
+            process = start(episode, bag)
+            clock = cpu_clock(process)
+            millis.extend(1000 * np.diff([time.clock_gettime(clock) for _ in lines(process)]))
+    frame_millis = compact_probe.detect(compact_probe.write_pictures(scratch, episodes)).cpu_millis
+    return {
+        "p95_ms": float(np.percentile(millis, 95)),
+        "frame_ms": float(np.median(frame_millis)),
+        "median_ms": float(np.median(millis)),
+        "ticks": len(millis),
+    }
 
 
 def looped(episode: Episode, minutes: float) -> Iterator[Record]:

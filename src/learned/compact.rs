@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use gamma_catalog::PackFolder;
 use gamma_grounding::{detector::Detector, labels::training::MAX_WEIGHT_BYTES};
-use gamma_models::compact::{ClassBox, Compact};
+use gamma_models::compact::{ClassBox, Compact, Frozen};
 use gamma_storage::files;
 use gamma_tasks::pack::Pack;
 use gamma_vision::Frame;
@@ -14,7 +14,7 @@ use gamma_world::{detector::DetectorKind, window::Detection};
 use crate::is_same_object;
 
 pub struct CompactDetector {
-    model: Compact,
+    model: Frozen,
     pack: Arc<Pack>,
 }
 
@@ -30,7 +30,7 @@ impl CompactDetector {
         let model = Compact::from_bytes(&files::read_bytes(&path, MAX_WEIGHT_BYTES)?, gamma_models::device("cpu")?);
         let mut detector =
             model.and_then(|model| Self::new(model, pack)).with_context(|| format!("cannot use {}", path.display()))?;
-        // The first frame is several times slower than the rest.
+        // The first frame is slower than the rest, as it allocates what they all use.
         detector.detect(&Frame::new(pack.spec().frame.width, pack.spec().frame.height))?;
         Ok(detector)
     }
@@ -47,7 +47,7 @@ impl CompactDetector {
         let unknown: Vec<&str> =
             spec.classes.keys().filter(|class| !model.classes().contains(class)).map(String::as_str).collect();
         ensure!(unknown.is_empty(), "it was not trained on the pack's classes {}; train it again", unknown.join(", "));
-        Ok(Self { model, pack: Arc::clone(pack) })
+        Ok(Self { model: Frozen::new(&model)?, pack: Arc::clone(pack) })
     }
 }
 

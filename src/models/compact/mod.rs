@@ -1,18 +1,24 @@
 //! The `compact` detector: objects as peaks of a heat map (CenterNet; Zhou et al., 2019), at 0.3 GMAC for 256x256.
+//!
+//! [`Compact`] is trained and stored through libtorch. A [`Frozen`] is made from it, and detects.
 
 mod augment;
+mod frozen;
 mod loss;
 mod network;
+mod peaks;
+#[cfg(test)]
+mod tests;
 mod train;
 mod weights;
 
 use anyhow::{Result, ensure};
+pub use frozen::Frozen;
+use gamma_convolution::Features;
 use network::{Network, STRIDE};
+use peaks::{Peak, peaks};
 use tch::{Device, Kind, Tensor, nn::VarStore};
 pub use train::{Crop, Example, Recipe, Trainer};
-
-/// A frame with more peaks than this is noise.
-const MAX_BOXES: usize = 128;
 
 /// In pixels. Whole numbers are pixels' centres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,39 +53,35 @@ impl Compact {
         self.frame
     }
 
-    /// The boxes with their scores, best first. `rgb` is one frame, row by row.
+    /// [`Frozen::detect`] in libtorch. It is the reference that tests and benchmarks compare with.
     pub fn detect(&self, rgb: &[u8], min_score: f32) -> Result<Vec<(ClassBox, f32)>> {
         let _no_grad = tch::no_grad_guard();
         let maps = self.network.forward(&to_input(&self.to_tensor(rgb)?.unsqueeze(0)), false).squeeze_dim(0);
         let (_, _, rows, cols) = maps.size4()?;
-        let heats = Vec::<f32>::try_from(maps.select(1, 0).contiguous().flatten(0, -1))?;
-        let (rows, cols) = (rows as usize, cols as usize);
-        let min_logit = (min_score / (1.0 - min_score)).ln();
-
-        let mut peaks = vec![];
-        for (class, heat) in heats.chunks(rows * cols).enumerate() {
-            for (cell, &logit) in heat.iter().enumerate().filter(|(_, logit)| **logit >= min_logit) {
-                let (row, col) = (cell / cols, cell % cols);
-                let around = |at: usize, len: usize| at.saturating_sub(1)..(at + 2).min(len);
-                if around(row, rows).all(|row| around(col, cols).all(|col| heat[row * cols + col] <= logit)) {
-                    peaks.push((class, [row, col], 1.0 / (1.0 + (-logit).exp())));
-                }
-            }
+        let logits = Vec::<f32>::try_from(maps.select(1, 0).permute([1, 2, 0]).contiguous().flatten(0, -1))?;
+        let mut heats = Features::zeros(rows as usize, cols as usize, self.classes.len());
+        for (row, logits) in logits.chunks(cols as usize * self.classes.len()).enumerate() {
+            heats.row_mut(row).copy_from_slice(logits);
         }
-        peaks.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let to_box = |(class, [row, col], score): (usize, [usize; 2], f32)| {
+        let to_box = |Peak { class, cell: [row, col], score }| {
             let shape = |map| maps.double_value(&[class, map + 1, row, col].map(|index| index as i64)) as f32;
             (ClassBox::from_cell(class, [row, col], std::array::from_fn(shape)), score)
         };
-        Ok(peaks.into_iter().take(MAX_BOXES).map(to_box).collect())
+        Ok(peaks(&heats, self.classes.len(), min_score).into_iter().map(to_box).collect())
     }
 
     /// Bytes, as [height, width, 3].
     fn to_tensor(&self, rgb: &[u8]) -> Result<Tensor> {
+        check_size(rgb, self.frame)?;
         let [height, width] = self.frame.map(i64::from);
-        ensure!(rgb.len() as i64 == height * width * 3, "the detector takes frames of {width}x{height}");
         Ok(Tensor::from_slice(rgb).view([height, width, 3]).to_device(self.variables.device()))
     }
+}
+
+fn check_size(rgb: &[u8], frame: [u32; 2]) -> Result<()> {
+    let [height, width] = frame.map(i64::from);
+    ensure!(rgb.len() as i64 == height * width * 3, "the detector takes frames of {width}x{height}");
+    Ok(())
 }
 
 /// Bytes as [batch, height, width, 3] to 0..1 as [batch, 3, height, width].

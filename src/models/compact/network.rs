@@ -1,5 +1,6 @@
-//! A small U-shaped network.
+//! A small U-shaped network, as it is trained. `frozen.rs` has the same layers, so a change here is one there too.
 
+use gamma_convolution::Window;
 use tch::{
     Tensor,
     nn::{self, BatchNorm, Conv2D, ConvConfig, ModuleT, Path},
@@ -8,23 +9,34 @@ use tch::{
 /// Pixels to a cell of the output.
 pub const STRIDE: f32 = 4.0;
 /// A class's heat, then the four numbers of a box's shape.
-const MAPS_A_CLASS: i64 = 5;
+pub const MAPS_A_CLASS: i64 = 5;
+/// What is taken from each colour, which runs from 0 to 1.
+pub const INPUT_MEAN: f32 = 0.5;
+/// What a batch norm adds to a variance.
+pub const NORM_EPSILON: f64 = 1e-5;
 /// Every cell starts out as 2% likely, or the empty ones would swamp the first steps.
 const HEAT_PRIOR: f64 = -4.0;
 
-struct Block {
-    conv: Conv2D,
-    norm: BatchNorm,
+pub struct Block {
+    pub conv: Conv2D,
+    pub norm: BatchNorm,
+    pub window: Window,
 }
 
 impl Block {
-    fn new(path: Path, [inputs, outputs]: [i64; 2], kernel: i64, stride: i64, dilation: i64) -> Self {
+    fn new(path: Path, [inputs, outputs]: [i64; 2], window: Window) -> Self {
+        let (kernel, stride, dilation) = match window {
+            Window::Point => (1, 1, 1),
+            Window::Halving => (3, 2, 1),
+            Window::Around { dilation } => (3, 1, dilation as i64),
+        };
         let config =
             ConvConfig { stride, dilation, padding: dilation * (kernel / 2), bias: false, ..Default::default() };
-        let norm = nn::BatchNormConfig { ws_init: nn::Init::Const(1.0), ..Default::default() };
+        let norm = nn::BatchNormConfig { ws_init: nn::Init::Const(1.0), eps: NORM_EPSILON, ..Default::default() };
         Self {
             conv: nn::conv2d(&path / "conv", inputs, outputs, kernel, config),
             norm: nn::batch_norm2d(&path / "norm", outputs, norm),
+            window,
         }
     }
 
@@ -34,16 +46,17 @@ impl Block {
 }
 
 /// Halves the picture, then looks around in it.
-struct Down {
-    shrink: Block,
-    residuals: Vec<Block>,
+pub struct Down {
+    pub shrink: Block,
+    pub residuals: Vec<Block>,
 }
 
 impl Down {
-    fn new(path: Path, [inputs, outputs]: [i64; 2], dilations: &[i64]) -> Self {
-        let residual = |(at, dilation): (usize, &i64)| Block::new(&path / at, [outputs; 2], 3, 1, *dilation);
+    fn new(path: Path, [inputs, outputs]: [i64; 2], dilations: &[usize]) -> Self {
+        let residual =
+            |(at, &dilation): (usize, &usize)| Block::new(&path / at, [outputs; 2], Window::Around { dilation });
         Self {
-            shrink: Block::new(&path / "shrink", [inputs, outputs], 3, 2, 1),
+            shrink: Block::new(&path / "shrink", [inputs, outputs], Window::Halving),
             residuals: dilations.iter().enumerate().map(residual).collect(),
         }
     }
@@ -54,16 +67,16 @@ impl Down {
 }
 
 /// Brings a coarse level's context to a finer one.
-struct Up {
-    narrow: Block,
-    merge: Block,
+pub struct Up {
+    pub narrow: Block,
+    pub merge: Block,
 }
 
 impl Up {
     fn new(path: Path, [coarse, fine, outputs]: [i64; 3]) -> Self {
         Self {
-            narrow: Block::new(&path / "narrow", [coarse, fine], 1, 1, 1),
-            merge: Block::new(&path / "merge", [fine, outputs], 3, 1, 1),
+            narrow: Block::new(&path / "narrow", [coarse, fine], Window::Point),
+            merge: Block::new(&path / "merge", [fine, outputs], Window::Around { dilation: 1 }),
         }
     }
 
@@ -74,10 +87,10 @@ impl Up {
 }
 
 pub struct Network {
-    stem: Block,
-    down: [Down; 3],
-    up: [Up; 2],
-    head: Conv2D,
+    pub stem: Block,
+    pub down: [Down; 3],
+    pub up: [Up; 2],
+    pub head: Conv2D,
     classes: i64,
 }
 
@@ -89,7 +102,7 @@ impl Network {
             tch::no_grad(|| drop(bias.view([classes, MAPS_A_CLASS]).select(1, 0).fill_(HEAT_PRIOR)));
         }
         Self {
-            stem: Block::new(root / "stem", [3, 16], 3, 2, 1),
+            stem: Block::new(root / "stem", [3, 16], Window::Halving),
             down: [
                 Down::new(root / "down4", [16, 32], &[1]),
                 Down::new(root / "down8", [32, 64], &[1]),
@@ -103,7 +116,7 @@ impl Network {
 
     /// [batch, 3, height, width] to [batch, class, map, height / 4, width / 4].
     pub fn forward(&self, frames: &Tensor, train: bool) -> Tensor {
-        let by4 = self.down[0].forward(&self.stem.forward(&(frames - 0.5), train), train);
+        let by4 = self.down[0].forward(&self.stem.forward(&(frames - f64::from(INPUT_MEAN)), train), train);
         let by8 = self.down[1].forward(&by4, train);
         let by16 = self.down[2].forward(&by8, train);
         let features = self.up[1].forward(&self.up[0].forward(&by16, &by8, train), &by4, train);

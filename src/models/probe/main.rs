@@ -1,5 +1,6 @@
-//! The models with nothing around them, for `scripts/bench parity` and `gpu`. It runs on a bare GPU host.
+//! The models with nothing around them, for `scripts/bench parity`, `gpu` and `tick`. It runs on a bare GPU host.
 
+mod compact;
 mod qwen;
 mod sam2;
 mod sam3;
@@ -27,6 +28,7 @@ struct Request {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Job {
+    Compact(compact::Job),
     Sam2(sam2::Job),
     Sam3(sam3::Job),
     Qwen(qwen::Job),
@@ -39,6 +41,7 @@ fn run() -> Result<Value> {
     let Request { device, precision, out, job } = serde_json::from_reader(io::stdin())?;
     let (compute, mut tensors) = (Compute::new(&device, &precision)?, Tensors::new());
     let reply = match job {
+        Job::Compact(job) => job.run(),
         Job::Sam2(job) => job.run(&compute, &mut tensors),
         Job::Sam3(job) => job.run(&compute, &mut tensors),
         Job::Qwen(job) => job.run(&compute, &mut tensors),
