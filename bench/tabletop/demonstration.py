@@ -1,7 +1,7 @@
 """What a person's hand does before the robot starts. It is scripted: what it carries follows it exactly."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,11 @@ class Demonstration:
 
     def leave(self) -> None:
         self.reach(self._fingertip + OUT_OF_SIGHT)
+
+    def speed_up(self, factor: float) -> None:
+        """Everything so far. A factor under 1 slows it down."""
+        self._strokes = [replace(it, began=it.began / factor, seconds=it.seconds / factor) for it in self._strokes]
+        self.seconds /= factor
 
     def places(self, time: float) -> dict[str, Vector]:
         """The person's fingertip, and each body that has been carried so far."""

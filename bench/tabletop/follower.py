@@ -1,6 +1,7 @@
 """Episodes with no ROS and no real time: a crude executor, given the right subgoals by the simulator's truth."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import count
 
 import numpy as np
 
@@ -57,25 +58,35 @@ def right_subgoal(scene: Scene, frame: Frame, in_words: bool) -> str:
 
 def follow(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool = True) -> Iterator[None]:
     """Yields after each tick, for ever."""
-    policy, frame = StandIn(scene.model, scene.view, seed, LATENCY * TICK), Frame(scene.model)
-    position, velocity = scene.positions[:7], np.zeros(7)
-    target, subgoal, tick, row = position, "", 0, -1
-    chunks: list[tuple[int, Vector]] = []
-    while True:
+    frame, subgoal = Frame(scene.model), ""
+    ticks = obey(scene, seed, lambda: subgoal, embodiment)
+    for tick in count():
         if subgoals and tick % SUBGOAL_EVERY == 0:
             subgoal = right_subgoal(scene, frame, in_words=embodiment == "droid")
+        yield next(ticks)
+
+
+def obey(
+    scene: Scene, seed: int, subgoal: Callable[[], str], embodiment: str = "robomme", speed: float = 1.0
+) -> Iterator[None]:
+    """The same with anyone's subgoals. The arm plays each chunk `speed` times as fast."""
+    policy = StandIn(scene.model, scene.view, seed, LATENCY * TICK)
+    position, velocity = scene.positions[:7], np.zeros(7)
+    target, tick, row = position, 0, -1
+    chunks: list[tuple[int, Vector]] = []
+    while True:
         if tick % REQUEST_EVERY == 0:
-            request = request_of(scene, embodiment, subgoal)
+            request = request_of(scene, embodiment, subgoal())
             chunks, rate = [*chunks[-1:], (tick, policy.infer(request))], embodiment_of(request).rate
         if arrived := [(asked, chunk) for asked, chunk in chunks if asked + LATENCY <= tick]:
             asked, chunk = arrived[-1]
-            if row != (row := int((tick - asked) * TICK * rate)):
+            if row != (row := min(int((tick - asked) * TICK * rate * speed), len(chunk) - 1)):
                 joints, gripper = chunk[row, :7], chunk[row, 7]
                 target = scene.positions[:7] + 0.2 * joints if embodiment == "droid" else joints
                 is_closed = gripper > 0.5 if embodiment == "droid" else gripper < 0
                 scene.drive_fingers(0.0 if is_closed else FINGER_OPEN)
-        wish = _limited((target - position) / LAG, MAX_SPEED)
-        velocity = velocity + _limited(wish - velocity, MAX_ACCELERATION * TICK)
+        wish = _limited((target - position) / LAG, MAX_SPEED * speed)
+        velocity = velocity + _limited(wish - velocity, MAX_ACCELERATION * max(speed, 1.0) * TICK)
         position = position + velocity * TICK
         scene.drive_arm(position, velocity)
         scene.tick()

@@ -1,7 +1,9 @@
 """Between the table, the camera's picture, and the pack's frame in which every point is given."""
 
 import math
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -13,8 +15,13 @@ PACK = Path(__file__).parents[2] / "config/packs/tabletop"
 HEIGHT, WIDTH = 270, 480
 
 
+@cache
+def _packs_frame() -> dict[str, Any]:
+    return dict(yaml.safe_load((PACK / "pack.yaml").read_text())["frame"])
+
+
 class Frame:
-    """Points are (row, col)."""
+    """For the camera as it stands in the model now. Points are (row, col)."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         camera, axes = model.camera("camera"), np.zeros(9)
@@ -22,7 +29,7 @@ class Frame:
         self._origin: Vector = camera.pos.copy()
         self._axes = axes.reshape(3, 3)
         self._focal_length = HEIGHT / 2 / math.tan(math.radians(camera.fovy[0]) / 2)
-        frame = yaml.safe_load((PACK / "pack.yaml").read_text())["frame"]
+        frame = _packs_frame()
         self._sides = np.array([frame["height"], frame["width"]], float)
         ratios = self._sides / (HEIGHT, WIDTH)
         self._scale: Vector = np.ones(2) * {"pad": ratios.min(), "crop": ratios.max(), "squash": ratios}[frame["fit"]]

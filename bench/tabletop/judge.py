@@ -12,7 +12,7 @@ Outcome = Literal["running", "won", "lost"]
 LIFTED = DISH_HEIGHT + 0.02
 
 
-def _is_lifted(thing: Thing) -> bool:
+def is_lifted(thing: Thing) -> bool:
     return bool(thing.position[2] - (CUBE_SIDE / 2 if thing.kind == "cube" else 0.0) > LIFTED)
 
 
@@ -28,9 +28,9 @@ class Judge:
         if self.outcome != "running":
             return
         wanted = things[self._setup.wanted]
-        if wrong := [thing for thing in things.values() if thing is not wanted and _is_lifted(thing)]:
+        if wrong := [thing for thing in things.values() if thing is not wanted and is_lifted(thing)]:
             self.outcome, self.reason = "lost", f"the wrong {wrong[0].kind} was lifted"
-        elif _is_lifted(wanted):
+        elif is_lifted(wanted):
             self.is_carrying, self.reason = True, f"the right {wanted.kind} was lifted"
             if self._setup.destination is None:
                 self.outcome = "won"

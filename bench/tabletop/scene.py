@@ -5,8 +5,9 @@ import math
 import mujoco
 import numpy as np
 
+from tabletop.demonstration import Demonstration
 from tabletop.judge import Judge
-from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUP_RADIUS, CUPS, build_model
+from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUPS, build_model
 from tabletop.panda import PandaScene, Vector
 from tabletop.tasks import lay_out
 from tabletop.things import Thing, View
@@ -22,22 +23,27 @@ class Scene(PandaScene):
     def reset(self, task: str, seed: int) -> None:
         self.setup = lay_out(task, seed)
         self.judge = Judge(self.setup)
-        self._demonstration_began: float | None = None
+        self._demonstration: Demonstration | None = None
+        self._demonstration_began = 0.0
         self.start_at_home()
         for at, body in enumerate(BODIES):
             put_away = np.array([-3.0, 0.3 * at, CUBE_SIDE / 2 if body in CUBES else 0.0])
-            self._place(body, self.setup.places.get(body, put_away), self.setup.yaws.get(body, 0.0))
+            self.place(body, self.setup.places.get(body, put_away), self.setup.yaws.get(body, 0.0))
         for cube, colour in self.setup.colours.items():
             self.model.geom(cube).rgba[:3] = COLOURS[colour]
         mujoco.mj_forward(self.model, self.data)
 
     @property
     def is_demonstrating(self) -> bool:
-        return self._demonstration_began is not None
+        return self._demonstration is not None
 
     def start_demonstration(self) -> None:
         if self.setup.demonstration:
-            self._demonstration_began = self.data.time
+            self.perform(self.setup.demonstration)
+
+    def perform(self, demonstration: Demonstration) -> None:
+        """The person's hand begins it now."""
+        self._demonstration, self._demonstration_began = demonstration, self.data.time
 
     def tick(self) -> None:
         self._demonstrate()
@@ -50,10 +56,9 @@ class Scene(PandaScene):
 
     def view(self) -> View:
         things = list(self.things().values())
-        covers = [thing for thing in things if thing.kind == "cup" and thing.position[2] < CUBE_SIDE / 2]
 
         def is_hidden(thing: Thing) -> bool:
-            return thing.kind == "cube" and any(thing.distance_across(cup.position) < CUP_RADIUS for cup in covers)
+            return any(cover.hides(thing) for cover in things)
 
         # Sorted, as the order of the bodies would tell which is which.
         visible = sorted((thing for thing in things if not is_hidden(thing)), key=lambda thing: thing.position[1])
@@ -65,16 +70,16 @@ class Scene(PandaScene):
         return Thing(name.rstrip("012"), self.setup.colours.get(name), body.xpos.copy(), yaw)
 
     def _demonstrate(self) -> None:
-        if self._demonstration_began is None or self.setup.demonstration is None:
+        if self._demonstration is None:
             return
         time = self.data.time - self._demonstration_began
-        for body, position in self.setup.demonstration.places(time).items():
-            self._place(body, position)
-        if time > self.setup.demonstration.seconds:
-            self._demonstration_began = None
-            self._place("person", np.array([-3.0, 0.0, 1.0]))
+        for body, position in self._demonstration.places(time).items():
+            self.place(body, position)
+        if time > self._demonstration.seconds:
+            self._demonstration = None
+            self.place("person", np.array([-3.0, 0.0, 1.0]))
 
-    def _place(self, name: str, position: Vector, yaw: float = 0.0) -> None:
+    def place(self, name: str, position: Vector, yaw: float = 0.0) -> None:
         body = self.model.body(name)
         if body.mocapid[0] >= 0:
             self.data.mocap_pos[body.mocapid[0]] = position

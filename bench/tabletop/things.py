@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabletop.model import CUBE_SIDE, DISH_HEIGHT, PLATE_RADIUS, TRAY_HALF_SIDES
+from tabletop.model import CUBE_SIDE, CUP_RADIUS, DISH_HEIGHT, PLATE_RADIUS, TRAY_HALF_SIDES
 from tabletop.panda import Vector
 
 
@@ -24,6 +24,10 @@ class Thing:
 
     def distance_across(self, point: Vector) -> float:
         return math.dist(self.position[:2], point[:2])
+
+    def hides(self, other: "Thing") -> bool:
+        is_standing_cup = self.kind == "cup" and self.position[2] < CUBE_SIDE / 2
+        return bool(is_standing_cup and other.kind == "cube" and self.distance_across(other.position) < CUP_RADIUS)
 
     def is_on(self, dish: "Thing") -> bool:
         if abs(self.position[2] - DISH_HEIGHT - CUBE_SIDE / 2) > 0.003:
