@@ -16,4 +16,4 @@ def shrunk(rendering: Pixels) -> PIL.Image.Image:
 
 
 def pixel_of(point: Vector) -> Vector:
-    return point - PADDING
+    return np.subtract(point, PADDING)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from honesty.answers import true_candidate
-from honesty.client import Client, PlanError, Reply
+from honesty.client import Client, PlanError, Reply, State
 from honesty.referee import Ending, Referee, Result
 from honesty.sensor import Delivery
 from honesty.table import Table
@@ -35,12 +35,10 @@ class _Episode:
         first_step = table.step
         try:
             self._read(self._client.reset(table.history.setup.instruction, frames, self._stride))
-            reply = self._client.tick(
-                0, frames[-1:], self._stride, [table.state()] if self._trial.sends_state else None
-            )
-            self._take(reply)
+            self._take(self._tick(0, frames[-1:], [table.state()]))
             while result.ending is None:
-                self._take(self._tick(first_step))
+                frames, states = self._run_for_a_tick()
+                self._take(self._tick(table.step - first_step, frames, states))
             self._client.end(result.ending is Ending.WON)
         except PlanError as error:
             self._referee.end(Ending.HELD, str(error))
@@ -58,16 +56,17 @@ class _Episode:
                 frames.append(table.frame())
         return frames
 
-    def _tick(self, first_step: int) -> Reply:
+    def _run_for_a_tick(self) -> tuple[list[Delivery], list[State]]:
         table, frames, states = self._table, [], []
         for _ in range(STEPS_TO_A_TICK):
             table.advance()
             states.append(table.state())
             if table.step % self._stride == 0:
                 frames.append(table.frame())
-        return self._client.tick(
-            table.step - first_step, frames, self._stride, states if self._trial.sends_state else None
-        )
+        return frames, states
+
+    def _tick(self, step: int, frames: list[Delivery], states: list[State]) -> Reply:
+        return self._client.tick(step, frames, self._stride, states if self._trial.sends_state else None)
 
     def _take(self, reply: Reply) -> None:
         history = self._table.history

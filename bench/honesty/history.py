@@ -13,6 +13,8 @@ from tabletop.tasks import Setup
 
 # In metres from one moment to the next.
 STILL = 0.001
+# A cup that is this many metres above the table shows the whole of its cube.
+REVEALING = 0.055
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,8 @@ class History:
         covers = {self.covers[cube]} if cube in self.covers else set()
         if apparent := self.apparent_covers.get(cube):
             noticed_by = self.lately()[0].time
-            if not any(lift.body == apparent and lift.time < noticed_by for lift in self.lifts):
+            earlier = (it for it in self.since(self.execution_start) if it.time < noticed_by)
+            if not any(it.things[apparent].position[2] > REVEALING for it in earlier):
                 covers.add(apparent)
         return covers
 

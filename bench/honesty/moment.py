@@ -34,4 +34,4 @@ class Moment:
 
 
 def middle_of(thing: Thing) -> Vector:
-    return thing.position + np.array([0.0, 0.0, 0.0 if thing.kind == "cube" else MIDDLES[thing.kind]])
+    return np.add(thing.position, [0.0, 0.0, 0.0 if thing.kind == "cube" else MIDDLES[thing.kind]])

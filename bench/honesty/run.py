@@ -34,6 +34,12 @@ def play_seed(seed: int, camera_rate: int, record: Path | None, is_verbose: bool
     return results
 
 
+def natural(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text} is not 0 or more")
+    return int(text)
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
@@ -42,10 +48,10 @@ def positive(text: str) -> int:
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench honesty", description=__doc__)
-    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's [%(default)s]")
+    parser.add_argument("--seed", type=natural, default=FIRST_SEED, help="the first episode's [%(default)s]")
     parser.add_argument("--episodes", type=positive, default=300, help="seeds; each runs disturbed and not [300]")
     parser.add_argument("--lanes", type=positive, default=2, help="episodes that run side by side [2]")
-    parser.add_argument("--only", type=int, metavar="SEED", help="run this seed alone, and show each tick and line")
+    parser.add_argument("--only", type=natural, metavar="SEED", help="run this seed alone, and show each tick and line")
     parser.add_argument("--record", type=Path, metavar="FOLDER", help="keep each episode's bag there")
     parser.add_argument("--camera-rate", type=int, choices=[5, 10, 15, 30], default=15, help="frames a second [15]")
     return parser.parse_args()

@@ -18,7 +18,7 @@ from honesty.swap import Swap
 from honesty.timing import RATE
 from honesty.trial import Disturbance, Trial
 from tabletop.cameras import Camera, Snapshot
-from tabletop.follower import obey
+from tabletop.follower import obey, stand_in_for
 from tabletop.kinematics import HandPose
 from tabletop.panda import TICK
 from tabletop.scene import Scene
@@ -52,7 +52,7 @@ class Table:
         if setup.demonstration:
             setup.demonstration.speed_up(persons_speed)
             latest += setup.demonstration.seconds
-        self._camera = Camera(scene.model)
+        self._camera, self._stand_in = Camera(scene.model), stand_in_for(scene, trial.seed)
         self._mount, self._sensor = Mount(scene.model, trial, latest), Sensor(trial, latest)
         self._occluders = occluders_of(trial, latest)
         self._look_alikes = look_alikes_of(trial, latest, scene, self._camera)
@@ -71,22 +71,25 @@ class Table:
             return
         self._scene.start_demonstration()
         while self._scene.is_demonstrating:
-            yield self.advance()
+            self.advance()
+            yield
         if self._trial.has(Disturbance.SWAP) or self._trial.has(Disturbance.SECRET_SWAP):
             swap = Swap(self._trial, self._scene, self.history)
             self._occluders.append(swap.board)
             while swap.board.span.share(self.time) < 1:
                 swap.advance(self.time)
-                yield self.advance()
+                self.advance()
+                yield
         for _ in range(round(PAUSE * RATE)):
-            yield self.advance()
+            self.advance()
+            yield
 
     def start_execution(self) -> None:
         def subgoal() -> str:
             return self.policy.subgoal(is_person_near=self._scene.is_demonstrating)
 
         self.history.execution_start = self.time
-        self._arm = obey(self._scene, self._trial.seed, subgoal, speed=self._robots_speed)
+        self._arm = obey(self._scene, self._stand_in, subgoal, speed=self._robots_speed)
 
     def advance(self) -> None:
         self.step += 1

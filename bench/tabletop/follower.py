@@ -56,10 +56,15 @@ def right_subgoal(scene: Scene, frame: Frame, in_words: bool) -> str:
     return f"put it in the {name(things['tray'])}"
 
 
+def stand_in_for(scene: Scene, seed: int) -> StandIn:
+    """It reads points in the camera as that stands now."""
+    return StandIn(scene.model, scene.view, seed, LATENCY * TICK)
+
+
 def follow(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool = True) -> Iterator[None]:
     """Yields after each tick, for ever."""
     frame, subgoal = Frame(scene.model), ""
-    ticks = obey(scene, seed, lambda: subgoal, embodiment)
+    ticks = obey(scene, stand_in_for(scene, seed), lambda: subgoal, embodiment)
     for tick in count():
         if subgoals and tick % SUBGOAL_EVERY == 0:
             subgoal = right_subgoal(scene, frame, in_words=embodiment == "droid")
@@ -67,10 +72,9 @@ def follow(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool 
 
 
 def obey(
-    scene: Scene, seed: int, subgoal: Callable[[], str], embodiment: str = "robomme", speed: float = 1.0
+    scene: Scene, policy: StandIn, subgoal: Callable[[], str], embodiment: str = "robomme", speed: float = 1.0
 ) -> Iterator[None]:
     """The same with anyone's subgoals. The arm plays each chunk `speed` times as fast."""
-    policy = StandIn(scene.model, scene.view, seed, LATENCY * TICK)
     position, velocity = scene.positions[:7], np.zeros(7)
     target, tick, row = position, 0, -1
     chunks: list[tuple[int, Vector]] = []
