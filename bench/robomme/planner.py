@@ -47,14 +47,26 @@ def skill_for(simulation: Simulation, sentence: str) -> dict[str, Any] | None:
 
 
 def follow(simulation: Simulation, subgoal: Callable[[], str | None]) -> None:
-    """`subgoal` is asked on each step, and gives None for no news. A new sentence cuts the running skill short."""
+    """`subgoal` is asked on each step, and gives None for no news. A new sentence cuts the running skill short.
+
+    An empty sentence only pauses the skill, since a pick that began again would drop what it holds.
+    """
     wanted, running = subgoal() or "", None
+
+    def listen() -> bool:
+        nonlocal wanted
+        wanted = subgoal() or ""
+        return False
 
     def interrupts() -> bool:
         nonlocal wanted
         if (news := subgoal()) is None:
             return False
         wanted = news
+        simulation.interrupts = listen
+        while not wanted:
+            simulation.hold()
+        simulation.interrupts = interrupts
         return wanted != running
 
     simulation.interrupts = interrupts

@@ -18,6 +18,10 @@ import PIL.Image
 from recordings import Pixels
 
 
+class Refused(RuntimeError):
+    """gamma serve answered with an error."""
+
+
 def encoded(frame: Pixels) -> str:
     file = BytesIO()
     PIL.Image.fromarray(frame).save(file, "png", compress_level=1)
@@ -31,7 +35,7 @@ def post(port: int, route: str, body: dict[str, Any]) -> dict[str, Any]:
         reply: dict[str, Any] = json.load(response)
     connection.close()
     if "error" in reply:
-        raise RuntimeError(f"gamma serve refused {route}: {reply['error']}")
+        raise Refused(f"gamma serve refused {route}: {reply['error']}")
     return reply
 
 
