@@ -3,12 +3,16 @@
 import argparse
 import json
 import shlex
+import shutil
 import sys
-from contextlib import nullcontext
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
-from recordings import TASKS
+from recordings import STRIDE, TASKS
 from served import served
 from table import table
 
@@ -33,31 +37,70 @@ def arguments() -> argparse.Namespace:
     parser.add_argument(
         "--gamma", default=shlex.quote(str(Path(__file__).parents[2] / "scripts/run")), metavar="COMMAND"
     )
-    parser.add_argument("--flags", type=shlex.split, default=[], help="for gamma serve, as in --flags='--record bags'")
+    parser.add_argument("--flags", type=shlex.split, default=[], help="for gamma serve, as in --flags='--lies 30'")
+    parser.add_argument("--hard", action="store_true", help="counts of 8, a passing board and drifting light")
+    parser.add_argument(
+        "--frame-stride",
+        type=int,
+        choices=[1, 2, 4, 8, 16],
+        default=STRIDE,
+        help="control steps between gamma's frames",
+    )
+    parser.add_argument("--bags", action="store_true", help="keep each episode's bag beside its result")
+    parser.add_argument("--lanes", type=int, default=1, metavar="N", help="play this many episodes at once")
     args = parser.parse_args()
+    if args.lanes < 1:
+        parser.error("--lanes must be at least 1")
+    if args.lanes > 1 and args.policy:
+        parser.error("a policy's server keeps one episode at a time, so --policy needs --lanes 1")
+    if args.verb == "record" and (args.hard or args.bags or args.lanes > 1 or args.frame_stride != STRIDE):
+        parser.error("--hard, --frame-stride, --bags and --lanes are for play alone")
     if not (args.checkout / "src/robomme/env_metadata").is_dir():
         parser.error(f"{args.checkout} is no checkout of RoboMME's benchmark: it lacks src/robomme/env_metadata")
     return args
 
 
-def play(args: argparse.Namespace) -> None:
+def results_folder(args: argparse.Namespace) -> Path:
+    """Each setting has its own, so that a run never resumes from another's results."""
+    name = args.split + ("-hard" if args.hard else "")
+    if args.frame_stride != STRIDE:
+        name += f"-stride{args.frame_stride}"
+    return Path(args.out, "policy" if args.policy else "planner", name)
+
+
+def result_of(args: argparse.Namespace, job: tuple[int, str, str]) -> dict[str, Any]:
+    """Plays the episode, unless its result is stored."""
     import closed_loop
 
-    folder = args.out / ("policy" if args.policy else "planner") / args.split
-    folder.mkdir(parents=True, exist_ok=True)
+    index, task, source = job
+    file = results_folder(args) / f"{source}_{task}_{index}.json"
+    if not file.exists():
+        episode = closed_loop.Episode(task, args.split, index, args.hard, args.frame_stride)
+        if source == "oracle":
+            result = closed_loop.play(episode, closed_loop.Oracle(), args.policy)
+        else:
+            bags = file.with_suffix("")
+            shutil.rmtree(bags, ignore_errors=True)  # An interrupted run leaves half a bag.
+            with served(args.gamma, ["--guess", *(["--record", str(bags)] if args.bags else []), *args.flags]) as port:
+                result = closed_loop.play(episode, closed_loop.Gamma(port, source == "gamma", episode), args.policy)
+        file.with_suffix(".part").write_text(json.dumps({"task": task, "source": source} | result))
+        file.with_suffix(".part").rename(file)
+    return dict(json.loads(file.read_text()))
+
+
+def play(args: argparse.Namespace) -> None:
+    import closed_loop  # noqa: F401  # The lanes inherit it, as it is slow to load.
+
+    results_folder(args).mkdir(parents=True, exist_ok=True)
     jobs = list(product(args.episodes, args.tasks, args.sources))
     results = []
-    with nullcontext(0) if args.sources == ["oracle"] else served(args.gamma, args.flags) as port:
-        for number, (index, task, name) in enumerate(jobs, 1):
-            file = folder / f"{name}_{task}_{index}.json"
-            if not file.exists():
-                source = closed_loop.Oracle() if name == "oracle" else closed_loop.Gamma(port, name == "gamma")
-                result = closed_loop.play(task, args.split, index, source, args.policy)
-                file.with_suffix(".part").write_text(json.dumps({"task": task, "source": name} | result))
-                file.with_suffix(".part").rename(file)
-            results.append(json.loads(file.read_text()))
-            print(f"{number}/{len(jobs)} {task} {index}, {name}: {results[-1]['status']}", file=sys.stderr, flush=True)
-    (folder / "table.md").write_text(table(results, args.sources))
+    with ProcessPoolExecutor(args.lanes, get_context("fork")) as lanes:
+        for (index, task, source), result in zip(jobs, lanes.map(partial(result_of, args), jobs), strict=True):
+            results.append(result)
+            print(
+                f"{len(results)}/{len(jobs)} {task} {index}, {source}: {result['status']}", file=sys.stderr, flush=True
+            )
+    (results_folder(args) / "table.md").write_text(table(results, args.sources))
     print(table(results, args.sources))
 
 

@@ -20,14 +20,23 @@ class Interrupted(BaseException):
 
 
 class Simulation:
-    """`watch` is called on each step. For the planner, only every fourth front frame is rendered."""
+    """`watch` is called on each step. For the planner, only one front frame a `stride` is rendered."""
 
-    def __init__(self, task: str, split: str, index: int, by_planner: bool, watch: Callable[["Simulation"], None]):
-        builder = BenchmarkEnvBuilder(task, split, "multi_choice" if by_planner else "joint_angle", max_steps=MAX_STEPS)
+    def __init__(
+        self,
+        task: str,
+        split: str,
+        index: int,
+        by_planner: bool,
+        watch: Callable[["Simulation"], None],
+        stride: int = STRIDE,
+        max_steps: int = MAX_STEPS,
+    ):
+        builder = BenchmarkEnvBuilder(task, split, "multi_choice" if by_planner else "joint_angle", max_steps=max_steps)
         seed, self.difficulty = builder.resolve_episode(index)
         if seed is None:
             raise ValueError(f"{task} has no episode {index} in its {split} split")
-        self.task, self._watch = task, watch
+        self.task, self.stride, self._watch = task, stride, watch
         self.env = builder.make_env_for_episode(
             index, include_front_camera_extrinsic=True, include_front_camera_intrinsic=True
         )
@@ -40,6 +49,7 @@ class Simulation:
         self._is_stepping = False
         self.interrupts: Callable[[], bool] = lambda: False
         self.status, self.steps = "ongoing", 0
+        self.error: str | None = None
         self.execution_start: int | None = None
 
     def demonstrate(self) -> None:
@@ -57,7 +67,7 @@ class Simulation:
 
     @property
     def has_frame(self) -> bool:
-        return self.step % STRIDE == 0
+        return self.step % self.stride == 0
 
     @property
     def oracle(self) -> str:
@@ -80,8 +90,9 @@ class Simulation:
         return row, col
 
     def act(self, action: Any) -> None:
-        if self.env.step(action)[4].get("status") == "error":
-            self.status = "error"
+        info = self.env.step(action)[4]
+        if info.get("status") == "error":
+            self.status, self.error = "error", info.get("error_message")
 
     def hold(self) -> None:
         self._stepper.step(self._action)
