@@ -16,4 +16,4 @@ def shrunk(rendering: Pixels) -> PIL.Image.Image:
 
 
 def pixel_of(point: Vector) -> Vector:
-    return np.subtract(point, PADDING)
+    return np.asarray(point - PADDING)
