@@ -1,6 +1,7 @@
 """One RoboMME episode, step by step. The benchmark must be importable."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from recordings import SIDE, STRIDE, Pixels
 MAX_STEPS = 1300
 # The benchmark's label for the steps that put the scene back. They are simulated, and shown to nobody.
 CUT = "NO RECORD"
+# The benchmark copies and keeps each step's pictures, and searches each mask. The planner needs only a picture's size.
+BLANK_VIEW = {"rgb": np.empty((1, SIDE, SIDE, 0), np.uint8), "segmentation": np.zeros((1, 2, 2, 1), np.int16)}
 
 
 class Interrupted(BaseException):
@@ -45,6 +48,8 @@ class Simulation:
         self._step, self._stepper._step_batch = self._stepper._step_batch, self._watched_step
         self._render = self.world._get_obs_sensor_data
         self.world._get_obs_sensor_data = self._render_sparingly if by_planner else self._render_all
+        if by_planner:  # The front camera stands still, and nothing reads the wrist's.
+            self.world.get_sensor_params = cache(self.world.get_sensor_params)
         self._sensors: dict[str, Any] = {}
         self._is_stepping = False
         self.interrupts: Callable[[], bool] = lambda: False
@@ -132,11 +137,12 @@ class Simulation:
         oracle_looks = "<>" in sentence and (is_new or getattr(self._stepper, "latched_replacements", None) is None)
         if oracle_looks or (self.has_frame and sentence != CUT):
             self._render_front()
-        return self._sensors
+        mask = {"segmentation": self._sensors["base_camera"]["segmentation"]} if oracle_looks else {}
+        return {"base_camera": BLANK_VIEW | mask, "hand_camera": BLANK_VIEW}
 
     def _render_front(self) -> None:
         self.world.scene.update_render(update_sensors=True, update_human_render_cameras=False)
         camera = self.world._sensors["base_camera"]
         camera.capture()
-        view = camera.get_obs(rgb=True, depth=True, position=False, segmentation=True)
+        view = camera.get_obs(rgb=True, depth=False, position=False, segmentation=True)
         self._sensors = self._sensors | {"base_camera": view}
