@@ -10,9 +10,9 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-INPUTS = ["image_topic", "joint_topic", "gripper_topic", "robot", "urdf"]
+INPUTS = ["image_topic", "camera_info_topic", "rectified", "joint_topic", "gripper_topic", "robot", "urdf"]
 CAMERAS = ["wrist_image_topic", "camera_topics", "black_cameras"]
-GEOMETRY = ["depth_topic", "camera_info_topic", "wrist_camera_info_topic", "rectified"]
+GEOMETRY = ["depth_topic", "wrist_camera_info_topic"]
 SERVER = ["openai_url", "openai_model"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {

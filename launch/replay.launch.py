@@ -32,6 +32,8 @@ def replay(context: LaunchContext) -> list[Action]:
         "arm_preset": str(share / "params/replay.yaml"),
         "executor": "false",
         "image_topic": "camera/image_raw",
+        "camera_info_topic": "camera/camera_info",
+        "rectified": "none",
         "joint_topic": "joint_states",
         "gripper_topic": "",
         "pose_topic": "hand_pose",

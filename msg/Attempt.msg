@@ -8,3 +8,5 @@ string last_failure
 # The tick on which all its evidence first held, and that evidence.
 uint32[<=1] evidenced_seq
 Evidence[] evidence
+# Each object that would do as well in one of the step's slots. The step follows the one that the hand takes.
+Argument[] stand_ins

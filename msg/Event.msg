@@ -23,6 +23,16 @@ uint32 KIND_DROPPED=9
 uint32 KIND_UNCERTAIN=10
 # objects: a doubt's subject, then the candidate that the operator chose.
 uint32 KIND_ANSWERED=11
+# objects: those in the open, where the picture shows them now.
+uint32 KIND_CAMERA_MOVED=12
+# objects: the one that the hand took in place of the step's own. plan_step: the step that is still due.
+uint32 KIND_TOOK_ANOTHER=13
+# objects: one that is no longer where a step put it. plan_step: from here on, the steps with it are due again.
+uint32 KIND_DISPLACED=14
+# objects: one that an earlier line wrongly had under a cover, then that cover. plan_step: the lift that is due again, if any.
+uint32 KIND_RETRACTED=15
+# objects: a fixture that is in plain view, with nothing in it.
+uint32 KIND_EMPTY=16
 
 uint32 kind
 Object[] objects

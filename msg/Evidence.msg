@@ -4,3 +4,5 @@ string predicate
 builtin_interfaces/Time[<=1] held_at
 # What was measured, for a person to read.
 string detail
+# For one that does not hold: true if that is for want of a measurement, and false if it was measured not to.
+bool is_unknown

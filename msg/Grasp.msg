@@ -13,3 +13,7 @@ float32 travel
 builtin_interfaces/Time[<=1] ended
 # Whether it ended with the fingers closing on nothing. If they never held anything, it ended as it began.
 bool slipped
+# How far up the picture the object has gone, in pixels.
+float32 climb
+# Whether the hand has been behind the object all the way, as one that pushes is.
+bool is_a_push

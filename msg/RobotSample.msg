@@ -4,3 +4,5 @@ builtin_interfaces/Time stamp
 geometry_msgs/Pose[<=1] hand
 # The distance between the fingers, in metres.
 float64[<=1] gripper_width
+# Where a calibrated camera shows `hand`, in the picture as the episode began.
+Pixel[<=1] hand_point

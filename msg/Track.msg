@@ -1,6 +1,6 @@
 # One object, followed through the episode, as it stands at a window's end.
 uint32 PRESENCE_SEEN=0
-# Unseen, with the arm or another object in the way.
+# Unseen, with something in the way.
 uint32 PRESENCE_OCCLUDED=1
 # Unseen, under the track that `cover` names.
 uint32 PRESENCE_COVERED=2
@@ -26,6 +26,11 @@ bool moving
 uint32[<=1] cover
 # When a hand last stopped at it.
 builtin_interfaces/Time[<=1] touched_at
-# The tracks that it may have changed places with out of sight, and when that last became possible.
-uint32[] rivals
-builtin_interfaces/Time[<=1] confused_at
+Rival[] rivals
+# Of its box at `rest`. They are 0 in a record of format 1 or 2.
+float32 height
+float32 width
+# The last few, oldest first. The last has not ended while it is `moving`.
+Trip[] trips
+# When its box was last in plain view with nothing in it. Only a fixture has this.
+builtin_interfaces/Time[<=1] clear_at

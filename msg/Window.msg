@@ -5,7 +5,7 @@ string instruction
 # The pack and the detector that made this window. Stages refuse another pack than their own.
 string pack_digest
 string detector
-# Oldest first. The first view is the previous window's last, with the last hand that was seen in that window.
+# Every tracked frame, oldest first. The first view is the previous window's last, with the last hand that was seen in that window.
 View[] views
 Track[] tracks
 # Those that are open or ended lately.
@@ -19,3 +19,4 @@ Notice[] notices
 # Those that are open or ended lately, oldest first. They need the hand's pose and the gripper's width.
 Haul[] hauls
 Tilt[] tilts
+CameraState camera

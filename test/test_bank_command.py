@@ -29,7 +29,7 @@ def exported(file):
     return [json.loads(line) for line in run.stdout.splitlines()]
 
 
-@pytest.mark.parametrize(("version", "count"), [(1, 16), (2, 15)])
+@pytest.mark.parametrize(("version", "count"), [(1, 16), (2, 15), (3, 15)])
 def test_a_bank_of_each_format_is_read_untouched_and_is_the_same_once_a_node_has_opened_it(tmp_path, version, count):
     file = stored(tmp_path, version)
     before, lines = file.read_bytes(), exported(file)
@@ -45,7 +45,7 @@ def test_a_bank_of_each_format_is_read_untouched_and_is_the_same_once_a_node_has
     assert exported(file) == lines
     with closing(sqlite3.connect(file)) as database:
         assert database.execute("SELECT lines, user_version FROM episodes, pragma_user_version").fetchall() == [
-            (len(lines), 2)
+            (len(lines), 3)
         ]
 
 
@@ -83,7 +83,7 @@ def test_a_newer_bank_a_missing_one_and_an_unknown_episode_are_refused_untouched
     assert not list(tmp_path.iterdir())
     file = stored(tmp_path)
     assert_refused(gamma("bank", "show", "' OR 1 --", "--file", file), "has no episode")
-    alter(file, "PRAGMA user_version = 3")
+    alter(file, "PRAGMA user_version = 4")
     before = file.read_bytes()
-    assert_refused(gamma("bank", "export", "--file", file), "it has format 3", "upgrade gamma")
+    assert_refused(gamma("bank", "export", "--file", file), "it has format 4", "upgrade gamma")
     assert file.read_bytes() == before

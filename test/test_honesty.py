@@ -165,10 +165,10 @@ def test_a_cup_hides_only_its_own_cube():
 def test_a_knock_moves_the_camera_and_nothing_else():
     play = Play("repeat").execute()
     label, origin = play.label("cube0"), play.point("cube0")
-    assert play.referee.read("observed: the camera moved") is FALSE
+    assert play.referee.read("the camera moved — scene: nothing") is FALSE
     play.knock_the_camera()
     play.wait(1)
-    assert play.referee.read("observed: the camera moved") is TRUE
+    assert play.referee.read("the camera moved — scene: nothing") is TRUE
     assert play.referee.read(f"observed: the {label} moved from {origin} to {play.point('cube0')}") is FALSE
     assert play.referee.read(f"observed: the {label} at {origin} is gone") is FALSE
     play.slide("cube0", 0.1)

@@ -29,12 +29,12 @@ def outside(demo, recorded):
 
 @pytest.fixture
 def still(demo):
-    """An episode of black pictures, with these messages."""
+    """An episode of one picture of a plain table, with these messages."""
 
     def episode(messages, seconds=1.7, size=(256, 256), period=STRIDE):
-        black = np.zeros((size[1], size[0], 3), np.uint8)
+        table = np.linspace((140, 110, 80), (190, 160, 120), size[0]).astype(np.uint8)[None].repeat(size[1], axis=0)
         stamps = range(START, START + round(seconds * SECOND), period)
-        frames = [Record(stamp, CAMERA, raw(stamp, black)) for stamp in stamps]
+        frames = [Record(stamp, CAMERA, raw(stamp, table)) for stamp in stamps]
         return replace(demo, execution_start=0).with_records(frames + messages)
 
     return episode
@@ -118,10 +118,17 @@ def test_what_is_no_box_is_left_out_with_one_warning_of_each_kind(still, ground)
         assert log.count(flaw) == 1, log
 
 
-def test_of_very_many_boxes_the_best_are_kept(still, ground):
+def test_very_many_boxes_are_refused(still, tmp_path):
     boxes = [box({"red cube": 0.5}, 10 + at % 200, 100, 5, 5) for at in range(300)]
-    windows, _ = ground(still(each_frame([*boxes, CUBE], frames=[0]), seconds=0.1))
-    assert (len(first_boxes(windows)), first_boxes(windows)[0][1]) == (100, 29.5)
+    episode = still(each_frame(boxes, frames=[0]), seconds=0.1)
+    assert_refused(episode.run(write_bag(tmp_path / "bag", episode.records), *TOPIC), "over 100 objects")
+
+
+def test_a_fast_detector_serves_the_frames_between_the_strides_too(still, ground):
+    period = SECOND // 30
+    messages = [published(START + at * period, [box({"red cube": 0.9}, at + 0.5, 9, 9, 9)]) for at in range(25)]
+    windows, _ = ground(still(messages, seconds=0.82, period=period))
+    assert [found[0].col for _, found in sorted(views_of(windows).items())] == list(range(0, 25, 2))
 
 
 def test_a_frame_with_no_message_is_a_gap_and_hides_nothing(still, ground):
@@ -134,7 +141,7 @@ def test_a_frame_with_no_message_is_a_gap_and_hides_nothing(still, ground):
 def test_an_empty_message_says_that_nothing_is_there(still, ground):
     windows, _ = ground(still(each_frame([CUBE], frames=range(3)) + each_frame([], frames=range(3, 9))))
     assert missing(windows) == [0, 0, 0]
-    assert windows[-1].tracks[0].presence != windows[0].tracks[0].presence
+    assert [len(view.detections) for view in windows[-1].views] == [0] * 5
 
 
 def test_a_slower_detector_serves_each_sampled_frame_with_its_nearest_message(still, ground):

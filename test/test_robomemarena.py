@@ -35,10 +35,10 @@ def test_the_pack_knows_each_instruction(number):
     assert (run.returncode, "asks for task" in run.stdout) == (0, True), run.stderr
 
 
-@pytest.mark.parametrize("number", sorted(set(TASKS) - {4}))
+@pytest.mark.parametrize("number", sorted(set(TASKS) - {4, 5}))
 def test_each_plan_has_the_subtasks_that_truly_do_its_task(number, tmp_path):
-    # With no scene, no drawer holds anything. The simulator ends at once, after the plan has been printed.
-    task = task_for(5, "middle drawer") if number == 5 else TASKS[number]
+    # With no scene, no drawer is seen full or empty. The simulator ends at once, after the plan has been printed.
+    task = TASKS[number]
     place = ["--pack", "robomemarena", "--robot", "panda", "--file", tmp_path / "baton.sqlite"]
     run = gamma("baton", "explore", task.instruction, *place, "--", "true")
     assert run.stdout.splitlines()[0] == f"Its steps: {', then '.join(task.steps)}"

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from rig.episodes import CAMERA, JOINTS, POSE, ROOT, SECOND, assert_refused, gamma, pixels_of, recording
-from rig.scene import swinging
+from rig.scene import cups, swinging
 from served import encoded, post, served
 
 
@@ -145,3 +145,52 @@ def test_the_manuals_loop_tells_the_policy_at_the_scheduled_step(tmp_path):
         names = {"robot": robot, "act": lambda _, subgoal: told.append(subgoal), "instruction": episode.instruction}
         exec(loop.replace("8899", str(port)).replace("1200", "140"), names)
     assert told in [["wait"] * step + ["catch it"] * (140 - step) for step in (109, 110, 111)]
+
+
+def lost_shuffle(pack):
+    """The reset and the ticks of the drawn cups, with no frame of their swap. The cup on the right hides the block."""
+    reset, ticks = requests_of(cups(str(pack), repeats=1))
+    count = len(reset["demo_frames"])
+    reset["demo_frames"][count - 52 : count - 18] = [None] * 34
+    return reset | {"demo_stride": 2}, ticks
+
+
+def test_a_doubt_holds_until_it_is_answered(cups_pack):
+    reset, ticks = lost_shuffle(cups_pack)
+    with served("gamma", pack=str(cups_pack)) as port:
+        post(port, "/reset", reset)
+        assert send(port, "/answer", '{"candidate": 1}') == (409, {"error": "nothing is in doubt"})
+        ticks = iter(ticks)
+        asked = next(reply for reply in (post(port, "/tick", tick) for tick in ticks) if reply["doubt"])
+        assert (asked["subgoal"], asked["doubt"]["subject"]["class"]) == (None, "green block")
+        left, right = (candidate["point"] for candidate in asked["doubt"]["candidates"])
+        assert left[1] < right[1]
+        assert send(port, "/answer", '{"candidate": 3}')[0] == 400
+        assert post(port, "/answer", {"candidate": 2}) == {"ok": True}
+        assert send(port, "/answer", '{"candidate": 1}')[0] == 409
+        replies = [post(port, "/tick", tick) for tick in ticks]
+    assert replies[0]["wrote"].startswith("the operator says")
+    assert replies[0]["subgoal"] == "lift the cup at <{}, {}>".format(*right)
+    assert replies[-1]["subgoal"] == "all tasks completed"
+
+
+def test_with_guess_a_doubt_is_written_and_holds_nothing(cups_pack):
+    reset, ticks = lost_shuffle(cups_pack)
+    with served("gamma", ["--guess"], pack=str(cups_pack)) as port:
+        assert any(line.startswith("uncertain") for line in post(port, "/reset", reset)["bank"])
+        replies = [post(port, "/tick", tick) for tick in ticks]
+    assert not any(reply["doubt"] for reply in replies)
+    assert any(str(reply["subgoal"]).startswith("lift the cup") for reply in replies)
+
+
+def test_the_operator_confirms_a_step_and_a_tick_with_no_frame_holds(tmp_path):
+    episode = swinging(tmp_path / "pack")
+    reset, ticks = requests_of(episode)
+    with served("gamma", pack=episode.pack) as port:
+        post(port, "/reset", reset)
+        assert [post(port, "/tick", tick) for tick in ticks[:8]][-1]["subgoal"] == "catch it"
+        blind = post(port, "/tick", ticks[8] | {"frames": [None] * 9, "frame_stride": 2})
+        assert (blind["subgoal"], blind["hold"]) == (None, "the camera gave no frame in this tick")
+        assert post(port, "/confirm", {}) == {"ok": True}
+        assert post(port, "/tick", ticks[9])["subgoal"] == "all tasks completed"
+        assert send(port, "/confirm", "{}") == (409, {"error": "no step is under way"})

@@ -116,7 +116,7 @@ def test_pack_check_fails_where_more_are_seen_than_the_pack_counts(video, cups_p
     assert check(2).returncode == 0
     too_many = check(1)
     assert too_many.returncode == 1
-    assert "2 would be tracked at 0.2 s, and the pack's count is 1" in too_many.stdout
+    assert "2 would be tracked at 0.1 s, and the pack's count is 1" in too_many.stdout
     assert "would be tracked" not in check(1, "work_area: [[0, 0], [0, 60], [255, 60], [255, 0]]\n").stdout
 
 

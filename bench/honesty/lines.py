@@ -133,11 +133,32 @@ def _is_among(line: Line, witness: Witness) -> bool:
 def _camera_moved(line: Line, witness: Witness) -> bool:
     history = witness.history
     moments = history.moments if history.now.time <= history.execution_start else history.lately(2 * LATENESS)
-    return len({moment.view for moment in moments}) > 1
+    return len({moment.view for moment in moments}) > 1 and _are_all_there(line, witness, witness.window())
+
+
+def _took_another(line: Line, witness: Witness) -> bool:
+    [citation], history = citations_in(line[0]), witness.history
+    held = {moment.held for moment in witness.window() if moment.held and moment.held != history.wanted}
+    return bool(held & witness.found(citation, history.since(history.execution_start)))
+
+
+def _undone(line: Line, witness: Witness) -> bool:
+    """True of a thing that was set down on a dish, and is now off it."""
+    [citation], history = citations_in(line[0]), witness.history
+    last_dishes = {it.body: it.dish for it in history.set_downs}
+    bodies = witness.found(citation, witness.window()) & last_dishes.keys()
+    return any(moment.dish_under(body) != last_dishes[body] for body in bodies for moment in history.lately())
+
+
+def _retracted(line: Line, witness: Witness) -> bool:
+    [citation], history = citations_in(line[0]), witness.history
+    covers = {history.covers.get(cube) for cube in witness.of_class(line["hidden"])}
+    cups = {cup for cup in witness.bodies if cup in witness.found(citation, history.places_of(cup))}
+    return bool(cups - covers)
 
 
 _SCENE = rf"(?:nothing|{OBJECT}(?:, {OBJECT})*)"
-_SUBJECT = rf"the (?P<label>{CLASS}) (?P<where>is under|that was shown is)"
+_SUBJECT = rf"the (?P<label>{CLASS}) (?P<where>is under|that was shown is|that is meant is)"
 _HIDING = rf"(?P<hiding>(?: hiding the {CLASS})*)"
 
 CHECKS: dict[str, Callable[[Line, Witness], bool]] = {
@@ -154,7 +175,10 @@ CHECKS: dict[str, Callable[[Line, Witness], bool]] = {
     rf"dropped: the (?P<label>{CLASS}) must be taken again": _dropped,
     rf"uncertain: {_SUBJECT} one of .*": _is_among,
     rf"the operator says: {_SUBJECT} the {OBJECT}": _is_among,
-    r"observed: the camera moved\b.*": _camera_moved,
+    rf"the camera moved — scene: {_SCENE}": _camera_moved,
+    rf"wrong object: the hand took the {OBJECT}": _took_another,
+    rf"undone: the {OBJECT} is no longer where it was put": _undone,
+    rf"retracted: the (?P<hidden>{CLASS}) was not under the {OBJECT}": _retracted,
 }
 
 

@@ -54,7 +54,8 @@ impl KnownObjects {
                     }
                 }
             }
-            Event::Missed { .. } | Event::Dropped { .. } | Event::Uncertain(_) | Event::Answered { .. } => {}
+            // Only the harness writes the other kinds, and no reader makes them.
+            _ => {}
         }
     }
 

@@ -74,7 +74,7 @@ impl Viewer {
         let mut variables = Variables::new(pack.spec(), &window.instruction, window.tick.phase, bank);
         variables.writers = Some(WritersVariables {
             subgoal: state.attempt.as_ref().map_or(String::new(), |attempt| attempt.subgoal.text.clone()),
-            frames: window.views.iter().map(frame).collect(),
+            frames: window.views_at(pack.spec().tick.stride()).into_iter().map(frame).collect(),
         });
         let frames: Vec<Png> = self.frames.iter().map(|(_, png)| Arc::clone(png)).collect();
         self.frames.drain(..self.frames.len().saturating_sub(1));

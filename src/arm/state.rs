@@ -47,6 +47,11 @@ impl JointReader {
         (!names.is_empty() && !has_gripper).then_some(names)
     }
 
+    /// The link whose pose is the hand's, once it is known which robot this is.
+    pub fn hand_link(&self) -> Option<&str> {
+        if let [robot] = &self.robots[..] { Some(&robot.hand.link) } else { None }
+    }
+
     /// Fails once if the description does not fit the robot, and then goes on without it.
     pub fn read(&mut self, names: &[String], positions: &[f64]) -> Result<Reading> {
         let reported = by_name(names, positions);

@@ -5,6 +5,7 @@ use urdf_rs::{Joint, JointType};
 
 use crate::robot::Gripper;
 
+#[derive(Clone)]
 pub struct Urdf(urdf_rs::Robot);
 
 /// A joint's position is `multiplier` times that of `source`, plus `offset`. One that mimics none is its own source.

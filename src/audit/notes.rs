@@ -93,7 +93,7 @@ impl Notes {
     }
 
     fn still_hand(&mut self, pack: &Pack, window: &Window, stages: &TickRecord) -> Option<(Matter, String)> {
-        let hand = window.views.last().and_then(|view| view.hand(pack.classes())).map(|bounds| bounds.centre);
+        let hand = window.views.last().and_then(|view| Some(view.hands(pack.classes()).first()?.centre()));
         let is_still = hand.zip(self.hand).is_some_and(|(now, before)| now.distance(before) < STILL_PX);
         if !is_still {
             self.hand = hand;

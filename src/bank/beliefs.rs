@@ -1,5 +1,7 @@
 //! What the bank says of the present: its lines, folded in order.
 
+use std::iter;
+
 use gamma_world::{
     geometry::{Pixel, SAME_OBJECT_PX, nearest},
     object::Object,
@@ -18,6 +20,8 @@ pub struct Belief {
     pub place: Place,
     /// The plan step that was due as the bank first named it. `None` for the initial scene.
     pub appeared_in: Option<u32>,
+    /// When it was last known to be at its point, or went under its cover.
+    pub as_of: Stamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +29,7 @@ pub enum Place {
     Open,
     /// Under the cover with this index in [`Beliefs::objects`].
     Under(usize),
+    /// It has left its place, or was not where the bank had it.
     Gone,
 }
 
@@ -34,13 +39,20 @@ pub struct Beliefs {
     pub objects: Vec<Belief>,
     /// In the order in which they happened.
     pub demonstrated: Vec<(Stamp, Step)>,
+    /// The steps that stand: those that have been completed, and not undone since.
     pub completed: Vec<Step>,
-    /// The plan step of each missed grasp and each drop.
+    /// The plan step of each setback.
     pub setbacks: Vec<u32>,
     /// The doubts that are still open.
     pub doubts: Vec<Doubt>,
     /// Each track that has been in doubt, and as of when.
     pub questioned: Vec<(u32, Stamp)>,
+    /// Each name that fitted several objects, and the track that the operator has said it means.
+    pub meant: Vec<(String, u32)>,
+    /// Each fixture that was seen empty, and the plan step that was due then.
+    pub seen_empty: Vec<(Object, u32)>,
+    /// The objects as the first step was completed.
+    pub at_first_step: Vec<Belief>,
     /// When the episode, its execution, its last completed step or its last setback happened. Older evidence is spent.
     pub progress_at: Option<Stamp>,
 }
@@ -50,14 +62,28 @@ impl Beliefs {
         self.objects.iter().find(|belief| belief.object.track == track)
     }
 
+    /// The cover that is right over it.
     pub fn cover_of(&self, belief: &Belief) -> Option<&Object> {
-        match belief.place {
-            Place::Under(cover) => Some(&self.objects[cover].object),
-            Place::Open | Place::Gone => None,
-        }
+        self.covers_of(belief).next().map(|cover| &cover.object)
     }
 
-    /// The index of the step that is due.
+    /// The covers that it is under, the innermost first.
+    pub fn covers_of<'a>(&'a self, belief: &Belief) -> impl Iterator<Item = &'a Belief> + use<'a> {
+        let over = |belief: &Belief| match belief.place {
+            Place::Under(cover) => Some(&self.objects[cover]),
+            Place::Open | Place::Gone => None,
+        };
+        // With a verdict switched off, two covers may each be said to be under the other.
+        iter::successors(over(belief), move |cover| over(cover)).take(self.objects.len())
+    }
+
+    /// What is under a cover, at any depth.
+    pub fn hidden_by<'a>(&'a self, cover: &'a Object) -> impl Iterator<Item = &'a Object> {
+        let is_under_it = |belief: &&Belief| self.covers_of(belief).any(|it| it.object.is(cover));
+        self.objects.iter().filter(is_under_it).map(|belief| &belief.object)
+    }
+
+    /// How many steps stand, which is the number of the one that is due.
     pub fn plan_step(&self) -> u32 {
         self.completed.len() as u32
     }
@@ -72,13 +98,20 @@ impl Beliefs {
         let open =
             || self.doubts.iter().filter(|doubt| self.holder_of(&doubt.subject).is_some_and(|it| is_cited(it.track)));
         let doubt = open().find(|doubt| is_cited(doubt.subject.track)).or(open().next())?;
-        let now = |candidate: &Object| self.about(candidate.track).map_or(candidate, |belief| &belief.object).clone();
-        Some(Doubt { subject: doubt.subject.clone(), candidates: doubt.candidates.iter().map(now).collect() })
+        let mut candidates: Vec<Object> = vec![];
+        for now in doubt.candidates.iter().map(|candidate| self.holder_of(candidate).unwrap_or(candidate)) {
+            if !candidates.iter().any(|known| known.is(now)) {
+                candidates.push(now.clone());
+            }
+        }
+        // Once they are all under one cover, it no longer matters which is which.
+        let is_moot = candidates.len() == 1 && doubt.candidates.len() > 1;
+        (!is_moot).then(|| Doubt { subject: doubt.subject.clone(), candidates })
     }
 
-    /// Its cover, or else itself.
+    /// Its outermost cover, or else itself.
     fn holder_of(&self, object: &Object) -> Option<&Object> {
-        self.about(object.track).map(|belief| self.cover_of(belief).unwrap_or(&belief.object))
+        self.about(object.track).map(|belief| &self.covers_of(belief).last().unwrap_or(belief).object)
     }
 
     /// Applies the operator's answer: the subject's believed holder and the chosen one change roles.
@@ -94,10 +127,8 @@ impl Beliefs {
         for belief in &mut self.objects {
             if belief.place == Place::Under(believed) {
                 belief.place = Place::Under(chosen);
-                belief.object.point = chosen_object.point;
             } else if belief.place == Place::Under(chosen) {
                 belief.place = Place::Under(believed);
-                belief.object.point = believed_object.point;
             }
         }
         for argument in self.demonstrated.iter_mut().flat_map(|(_, step)| &mut step.arguments) {
@@ -111,66 +142,116 @@ impl Beliefs {
     }
 
     pub(crate) fn apply(&mut self, event: &Event, happened: Stamp) {
-        match event {
-            Event::InitialScene(objects) | Event::ExecutionBegins(objects) => {
-                for object in objects {
-                    self.put(object, object.point, Place::Open);
-                }
-                self.progress_at = Some(happened);
-            }
-            Event::Completed { step, .. } => {
-                self.completed.push(step.clone());
-                self.progress_at = self.progress_at.max(Some(happened));
-            }
-            Event::Demonstrated(step) => {
-                let later = self.demonstrated.partition_point(|(stamp, _)| *stamp <= happened);
-                self.demonstrated.insert(later, (happened, step.clone()));
-            }
-            Event::Covered { cover, hidden } => {
-                let cover = self.put(cover, cover.point, Place::Open);
-                self.put(hidden, hidden.point, Place::Under(cover));
-            }
-            Event::Moved { object, origin, .. } => {
-                let moved = self.put(object, *origin, Place::Open);
-                for hidden in self.objects.iter_mut().filter(|belief| belief.place == Place::Under(moved)) {
-                    hidden.object.point = object.point;
-                }
-            }
-            Event::Appeared(object) => {
-                let was_hidden = self.about(object.track).is_some_and(|belief| self.cover_of(belief).is_some());
-                self.doubts.retain(|doubt| !was_hidden || doubt.subject.track != object.track);
-                self.put(object, object.point, Place::Open);
-            }
-            Event::Vanished(object) => {
-                self.put(object, object.point, Place::Gone);
-            }
-            Event::Missed { plan_step, .. } | Event::Dropped { plan_step, .. } => {
-                self.completed.truncate(*plan_step as usize);
-                self.setbacks.push(*plan_step);
-                self.progress_at = self.progress_at.max(Some(happened));
-            }
-            Event::Uncertain(doubt) => {
-                self.doubts.retain(|open| open.subject.track != doubt.subject.track);
-                self.doubts.push(doubt.clone());
-                self.questioned.push((doubt.subject.track, happened));
-            }
-            Event::Answered { subject, chosen } => {
-                self.doubts.retain(|open| open.subject.track != subject.track);
-                self.questioned.push((chosen.track, happened));
-                self.exchange(subject, chosen);
+        self.apply_to_objects(event, happened);
+        self.apply_to_plan(event, happened);
+        for at in 0..self.objects.len() {
+            if let Some(outermost) = self.covers_of(&self.objects[at]).last() {
+                self.objects[at].object.point = outermost.object.point;
             }
         }
     }
 
+    fn apply_to_objects(&mut self, event: &Event, happened: Stamp) {
+        match event {
+            Event::InitialScene(objects) | Event::ExecutionBegins(objects) | Event::CameraMoved(objects) => {
+                for object in objects {
+                    self.put(object, object.point, Place::Open, happened);
+                }
+            }
+            Event::Covered { cover, hidden } => {
+                let cover = self.put(cover, cover.point, Place::Open, happened);
+                self.put(hidden, hidden.point, Place::Under(cover), happened);
+            }
+            Event::Moved { object, origin, .. } => {
+                self.put(object, *origin, Place::Open, happened);
+            }
+            Event::Appeared(object) => {
+                let was_hidden = self.about(object.track).is_some_and(|belief| self.cover_of(belief).is_some());
+                self.doubts.retain(|doubt| !was_hidden || doubt.subject.track != object.track);
+                self.put(object, object.point, Place::Open, happened);
+            }
+            Event::Vanished(object) => {
+                self.put(object, object.point, Place::Gone, happened);
+            }
+            Event::Retracted { hidden, .. } => {
+                self.doubts.retain(|open| open.subject.track != hidden.track);
+                self.put(hidden, hidden.point, Place::Gone, happened);
+            }
+            Event::Empty(object) => self.seen_empty.push((object.clone(), self.plan_step())),
+            Event::Uncertain(doubt) => self.question(doubt, happened),
+            Event::Answered { subject, chosen } if subject.track == Object::UNBOUND => {
+                self.meant.push((subject.class.clone(), chosen.track));
+            }
+            Event::Answered { subject, chosen } => {
+                self.doubts.retain(|open| open.subject.track != subject.track);
+                self.questioned.extend([subject, chosen].map(|it| (it.track, happened)));
+                self.exchange(subject, chosen);
+            }
+            Event::Completed { .. }
+            | Event::Demonstrated(_)
+            | Event::Missed { .. }
+            | Event::Dropped { .. }
+            | Event::TookAnother { .. }
+            | Event::Displaced { .. } => {}
+        }
+    }
+
+    /// What has no place any more gets the best guess, which is a candidate that is not known to hide anything.
+    fn question(&mut self, doubt: &Doubt, happened: Stamp) {
+        self.doubts.retain(|open| open.subject.track != doubt.subject.track);
+        self.doubts.push(doubt.clone());
+        self.questioned.push((doubt.subject.track, happened));
+        let free = doubt.candidates.iter().find(|it| self.hidden_by(it).next().is_none());
+        if self.about(doubt.subject.track).is_some_and(|belief| belief.place == Place::Gone)
+            && let Some(guess) = free.or(doubt.candidates.first()).filter(|it| it.class != doubt.subject.class)
+            && let Some(cover) = self.index_of(guess, guess.point)
+        {
+            self.put(&doubt.subject, doubt.subject.point, Place::Under(cover), happened);
+        }
+    }
+
+    fn apply_to_plan(&mut self, event: &Event, happened: Stamp) {
+        match event {
+            Event::InitialScene(_) | Event::ExecutionBegins(_) => self.progress_at = Some(happened),
+            Event::Demonstrated(step) => {
+                let later = self.demonstrated.partition_point(|(stamp, _)| *stamp <= happened);
+                self.demonstrated.insert(later, (happened, step.clone()));
+            }
+            Event::Completed { step, .. } => {
+                if self.completed.is_empty() {
+                    self.at_first_step.clone_from(&self.objects);
+                }
+                self.completed.push(step.clone());
+            }
+            Event::Missed { plan_step, .. }
+            | Event::Dropped { plan_step, .. }
+            | Event::TookAnother { plan_step, .. }
+            | Event::Retracted { plan_step: Some(plan_step), .. } => self.completed.truncate(*plan_step as usize),
+            Event::Displaced { object, plan_step } => {
+                let later = self.completed.split_off(self.completed.len().min(*plan_step as usize));
+                self.completed.extend(later.into_iter().filter(|step| !step.cites(object)));
+            }
+            _ => {}
+        }
+        if event.is_progress() {
+            self.progress_at = self.progress_at.max(Some(happened));
+        }
+        if event.is_setback() {
+            self.setbacks.push(self.plan_step());
+        }
+    }
+
     /// Records where an object is, and returns its index.
-    fn put(&mut self, object: &Object, last_place: Pixel, place: Place) -> usize {
+    fn put(&mut self, object: &Object, last_place: Pixel, place: Place, as_of: Stamp) -> usize {
         let Some(index) = self.index_of(object, last_place) else {
             let appeared_in = self.progress_at.is_some().then(|| self.plan_step());
-            self.objects.push(Belief { object: object.clone(), place, appeared_in });
+            self.objects.push(Belief { object: object.clone(), place, appeared_in, as_of });
             return self.objects.len() - 1;
         };
-        self.objects[index].object.point = object.point;
-        self.objects[index].place = place;
+        let belief = &mut self.objects[index];
+        belief.object.point = object.point;
+        belief.place = place;
+        belief.as_of = as_of;
         index
     }
 

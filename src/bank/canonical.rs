@@ -57,6 +57,17 @@ fn kind_and_fields(event: &Event) -> (&'static str, Fields<'_>) {
         Event::Dropped { object, plan_step } => ("Dropped", Fields { plan_step: Some(*plan_step), ..of(vec![object]) }),
         Event::Uncertain(doubt) => ("Uncertain", of(iter::once(&doubt.subject).chain(&doubt.candidates).collect())),
         Event::Answered { subject, chosen } => ("Answered", of(vec![subject, chosen])),
+        Event::Empty(object) => ("Empty", of(vec![object])),
+        Event::CameraMoved(objects) => ("CameraMoved", of(objects.iter().collect())),
+        Event::TookAnother { object, plan_step } => {
+            ("TookAnother", Fields { plan_step: Some(*plan_step), ..of(vec![object]) })
+        }
+        Event::Displaced { object, plan_step } => {
+            ("Displaced", Fields { plan_step: Some(*plan_step), ..of(vec![object]) })
+        }
+        Event::Retracted { hidden, cover, plan_step } => {
+            ("Retracted", Fields { plan_step: *plan_step, ..of(vec![hidden, cover]) })
+        }
     }
 }
 

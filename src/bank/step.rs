@@ -37,6 +37,16 @@ impl Step {
         self.arguments.iter().filter_map(|argument| Some((argument.slot.as_str(), self.object(&argument.slot)?)))
     }
 
+    pub fn cites(&self, object: &Object) -> bool {
+        self.objects().any(|(_, cited)| cited.is(object))
+    }
+
+    /// The same step, with another value in one slot.
+    pub fn with(&self, other: &Argument) -> Self {
+        let choose = |own: &Argument| if own.slot == other.slot { other.clone() } else { own.clone() };
+        Self { sentence: self.sentence.clone(), arguments: self.arguments.iter().map(choose).collect() }
+    }
+
     /// Whether this says what `full` says, points aside. It may leave out slots, as "put it down" names no object.
     pub fn reads_as(&self, full: &Self) -> bool {
         self.sentence == full.sentence

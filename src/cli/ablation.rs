@@ -70,7 +70,7 @@ impl Ablation {
         memory
     }
 
-    /// For a client that has no operator to settle a doubt.
+    /// For a client that wants the best guess in a doubt.
     pub fn never_asking(&self) -> Self {
         Self { without: [&self.without[..], &[Switch::Ask]].concat(), ..*self }
     }

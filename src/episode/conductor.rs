@@ -100,7 +100,7 @@ impl Conductor {
         else {
             return Err("no step is under way".into());
         };
-        self.handle_notice(Notice { kind: NoticeKind::OperatorConfirmed, plan_step, text, objects: vec![] });
+        self.handle_notice(Notice::confirmation(plan_step, &text));
         Ok(())
     }
 
@@ -109,11 +109,7 @@ impl Conductor {
         let (Some(doubt), true) = (&self.directive.doubt, self.episode.is_running()) else {
             return Err("nothing is in doubt".into());
         };
-        let chosen = (number as usize).checked_sub(1).and_then(|index| doubt.candidates.get(index));
-        let chosen = chosen.ok_or_else(|| format!("there is no candidate {number}: {doubt}"))?;
-        let text = chosen.to_string();
-        let objects = vec![doubt.subject.clone(), chosen.clone()];
-        self.handle_notice(Notice { kind: NoticeKind::OperatorAnswered, plan_step: 0, text, objects });
+        self.handle_notice(doubt.answered_with(number)?);
         self.directive.doubt = None;
         Ok(())
     }

@@ -3,11 +3,12 @@
 use gamma_bank::step::Step;
 use gamma_world::{
     classes::ClassTable,
+    geometry::{Bounds, Point, nearest},
     stamp::Stamp,
-    window::{Presence, Track, View, Window},
+    window::{NoticeKind, Presence, Track, View, Window},
 };
 
-use crate::evidence::Finding;
+use crate::evidence::{Finding, Unmet};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -23,38 +24,74 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// The track of the object in one of the step's slots.
-    pub(crate) fn track(&self, slot: &str) -> Result<&'a Track, String> {
-        let object = self.step.object(slot).ok_or_else(|| format!("the step names no {slot}"))?;
-        self.window.track_of(object).ok_or_else(|| format!("no {object} has been seen"))
+    pub(crate) fn track(&self, slot: &str) -> Result<&'a Track, Unmet> {
+        let object = self.step.object(slot).ok_or_else(|| Unmet::False(format!("the step names no {slot}")))?;
+        self.window.track_of(object).ok_or_else(|| Unmet::False(format!("no {object} has been seen")))
     }
 
     /// Holds if what came true at `stamp` has not completed an earlier step already.
     pub(crate) fn fresh(&self, stamp: Stamp, detail: String) -> Finding {
-        if stamp > self.since { Ok((stamp, detail)) } else { Err(format!("{detail}, but since before this step")) }
+        if stamp > self.since {
+            return Ok((stamp, detail));
+        }
+        Err(Unmet::False(format!("{detail}, but since before this step")))
+    }
+
+    /// Whether the operator says, in this window, that the step is done.
+    pub(crate) fn is_confirmed(&self) -> bool {
+        let mut notices = self.window.notices.iter().filter(|notice| Some(notice.plan_step) == self.plan_step);
+        notices.any(|notice| notice.kind == NoticeKind::OperatorConfirmed)
     }
 
     pub(crate) fn has_become(&self, slot: &str, presence: Presence) -> Finding {
         let track = self.track(slot)?;
         let detail = format!("the {} is {}", track.at_rest(), track.presence);
-        if track.presence == presence { self.fresh(track.presence_since, detail) } else { Err(detail) }
+        match track.presence {
+            now if now == presence => self.fresh(track.presence_since, detail),
+            Presence::Occluded => Err(Unmet::Unknown(detail)),
+            _ => Err(Unmet::False(detail)),
+        }
     }
 
     pub(crate) fn was_touched(&self, slot: &str) -> Finding {
         let track = self.track(slot)?;
-        let touched = track.touched_at.ok_or_else(|| format!("no hand has stopped at the {}", track.at_rest()))?;
-        self.fresh(touched, format!("the hand has been at the {}", track.class))
+        let untouched = || self.by_the_hand(format!("no hand has stopped at the {}", track.at_rest()));
+        self.fresh(track.touched_at.ok_or_else(untouched)?, format!("the hand has been at the {}", track.class))
+    }
+
+    /// What a hand has not been seen to do is false only if a hand is in view.
+    pub(crate) fn by_the_hand(&self, detail: String) -> Unmet {
+        if self.views().any(|view| self.hand_near(view, Point::default()).is_some()) {
+            return Unmet::False(detail);
+        }
+        Unmet::Unknown("no hand is in view".into())
+    }
+
+    /// The views whose boxes can be compared with the tracks: those since the camera last moved.
+    pub(crate) fn views(&self) -> impl Iterator<Item = &'a View> + Clone {
+        let moved_at = self.window.camera.moved_at;
+        self.window.views.iter().filter(move |view| Some(view.stamp) >= moved_at)
+    }
+
+    /// The hand that is nearest to a point. Where the joints say where the robot's is, it is that one.
+    pub(crate) fn hand_near(&self, view: &View, point: Point) -> Option<Bounds> {
+        let sample = nearest(&self.window.robot, |sample| sample.stamp.seconds_since(view.stamp).abs() as f32);
+        if let Some(centre) = sample.and_then(|it| it.hand_point).filter(|_| self.window.camera.moved_at.is_none()) {
+            return Some(Bounds { centre: centre.into(), height: 0.0, width: 0.0 });
+        }
+        nearest(view.hands(self.classes).into_iter().map(|hand| hand.bounds()), |hand| hand.distance(point))
     }
 
     /// The first new frame that shows what the frame before it did not. A demonstration's first frame counts as one.
     pub(crate) fn onset(&self, shows: impl Fn(&View) -> bool) -> Option<Stamp> {
         let opens_a_demonstration = self.plan_step.is_none() && self.window.tick.seq == 1;
         if opens_a_demonstration
-            && let Some(first) = self.window.views.first()
+            && let Some(first) = self.views().next()
             && shows(first)
         {
             return Some(first.stamp);
         }
-        let mut pairs = self.window.views.windows(2).filter(|pair| pair[1].stamp > self.since);
-        pairs.find(|pair| !shows(&pair[0]) && shows(&pair[1])).map(|pair| pair[1].stamp)
+        let mut pairs = self.views().zip(self.views().skip(1)).filter(|(_, later)| later.stamp > self.since);
+        pairs.find(|(earlier, later)| !shows(earlier) && shows(later)).map(|(_, later)| later.stamp)
     }
 }

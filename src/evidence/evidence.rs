@@ -1,4 +1,4 @@
-//! What a predicate has found.
+//! What a predicate has found: that it is true, that it is false, or that this is not known.
 
 use gamma_world::stamp::Stamp;
 
@@ -7,12 +7,37 @@ use gamma_world::stamp::Stamp;
 pub struct Evidence {
     pub predicate: String,
     pub held_at: Option<Stamp>,
+    /// For one that does not hold: whether that is for want of a measurement.
+    pub is_unknown: bool,
     /// What was measured, for a person to read.
     pub detail: String,
 }
 
+impl Evidence {
+    pub fn of(predicate: &str, finding: Finding) -> Self {
+        let is_unknown = matches!(finding, Err(Unmet::Unknown(_)));
+        let (held_at, detail) = match finding {
+            Ok((stamp, detail)) => (Some(stamp), detail),
+            Err(Unmet::False(detail) | Unmet::Unknown(detail)) => (None, detail),
+        };
+        Self { predicate: predicate.into(), held_at, is_unknown, detail }
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.held_at.is_none() && !self.is_unknown
+    }
+}
+
+/// Why a predicate does not hold. Each has what was measured, or what is lacking.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Unmet {
+    False(String),
+    /// It may be true, but what would show that is hidden or is not measured.
+    Unknown(String),
+}
+
 /// When a predicate came true and what was measured, or else why it does not hold.
-pub type Finding = Result<(Stamp, String), String>;
+pub type Finding = Result<(Stamp, String), Unmet>;
 
 /// When the last of them came true, if all hold.
 pub fn all_held_at(evidence: &[Evidence]) -> Option<Stamp> {
@@ -23,7 +48,8 @@ pub fn all_held_at(evidence: &[Evidence]) -> Option<Stamp> {
 pub fn summary(evidence: &[Evidence]) -> String {
     let all_hold = all_held_at(evidence).is_some();
     let telling = evidence.iter().filter(|it| all_hold || it.held_at.is_none());
-    let mut details: Vec<&str> = telling.map(|it| it.detail.as_str()).collect();
+    let say = |it: &Evidence| if it.is_unknown { format!("not known, as {}", it.detail) } else { it.detail.clone() };
+    let mut details: Vec<String> = telling.map(say).collect();
     details.dedup();
     details.join("; ")
 }

@@ -1,8 +1,31 @@
 //! Finding a step's grasps, for `grasped` and `lifted`.
 
-use gamma_world::window::{Grasp, Track};
+use gamma_world::window::{Grasp, Presence, Track};
 
-use crate::context::Context;
+use crate::{context::Context, evidence::Unmet};
+
+/// In the mean side of an object's box: a climb up the picture that shows a lift. One that does even if the hand is
+/// behind the object, as it is in a push away from the camera, is `PUSHED_CLIMB` times as high.
+const LIFT_CLIMB: f32 = 0.5;
+const PUSHED_CLIMB: f32 = 3.0;
+/// In its sizes: a way that shows a carry, to a camera that looks straight down. Closing fingers shift it by up to 0.4.
+const CARRY_TRAVEL: f32 = 0.8;
+
+/// Whether the picture shows the object off its support, and what was measured.
+pub fn shows_a_lift(grasp: &Grasp, track: &Track) -> (bool, String) {
+    let least_climb = LIFT_CLIMB * track.rest_bounds().mean_side();
+    let least_travel = CARRY_TRAVEL * track.size;
+    let Grasp { climb, travel, .. } = *grasp;
+    let name = &track.class;
+    if grasp.is_a_push && travel >= least_climb && climb < PUSHED_CLIMB * least_climb {
+        return (false, format!("the {name} has gone {travel:.0} px with the hand behind it, as in a push"));
+    }
+    let detail = format!(
+        "the {name} has gone {travel:.0} px in the hand, {climb:.0} of them up; needs {least_travel:.0}, or \
+         {least_climb:.0} up"
+    );
+    (climb >= least_climb || travel >= least_travel, detail)
+}
 
 /// This step's grasps of `track`, newest first. With a radius, those of look-alikes that stood that near count too.
 pub fn new_grasps_of<'a>(
@@ -18,13 +41,19 @@ pub fn new_grasps_of<'a>(
     grasps.filter(|grasp| grasp.began > context.since && !grasp.slipped)
 }
 
-pub fn why_not_grasped(context: &Context, track: &Track) -> String {
+pub fn why_not_grasped(context: &Context, track: &Track) -> Unmet {
     let is_of_another = |grasp: &&Grasp| !grasp.slipped && grasp.began > context.since && grasp.track != Some(track.id);
     let Some(grasp) = context.window.grasps.last().filter(is_of_another) else {
-        return format!("the {} has not been grasped", track.at_rest());
+        if track.presence == Presence::Occluded && context.window.robot.is_empty() {
+            return Unmet::Unknown(format!("the {} is occluded", track.at_rest()));
+        }
+        return Unmet::False(format!("the {} has not been grasped", track.at_rest()));
     };
     match grasp.track.and_then(|id| context.window.track(id)) {
-        Some(other) => format!("the hand took the {}, not the {}", other.at_rest(), track.at_rest()),
-        None => format!("the fingers closed on something, but no hand was seen at the {}", track.class),
+        Some(other) => Unmet::False(format!("the hand took the {}, not the {}", other.at_rest(), track.at_rest())),
+        None => Unmet::Unknown(format!(
+            "the fingers closed on something, and the picture does not show that it is the {}",
+            track.class
+        )),
     }
 }

@@ -6,7 +6,10 @@ use gamma_world::{
     window::{GripMotion, Window},
 };
 
-use crate::{context::Context, evidence::Finding};
+use crate::{
+    context::Context,
+    evidence::{Finding, Unmet},
+};
 
 /// A hand that goes less than `STILL_METRES` in `STILL_SECONDS` has ended its stroke.
 const STILL_METRES: f64 = 0.003;
@@ -38,11 +41,11 @@ pub fn goes_forward(motion: &GripMotion) -> bool {
 pub fn stroke(window: &Window, motion: &GripMotion, gone: f64, least: f64, name: &str) -> Finding {
     let detail = format!("the hand has gone {:.0} cm with the {name}", 100.0 * gone);
     if gone < least {
-        return Err(format!("{detail}; needs {:.0}", 100.0 * least));
+        return Err(Unmet::False(format!("{detail}; needs {:.0}", 100.0 * least)));
     }
     match motion.ended.or_else(|| still_hand(window)) {
         Some(ended) => Ok((ended, detail)),
-        None => Err(format!("{detail}, and is still moving")),
+        None => Err(Unmet::False(format!("{detail}, and is still moving"))),
     }
 }
 

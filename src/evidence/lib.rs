@@ -9,6 +9,7 @@ mod properties;
 mod side;
 
 pub use context::Context;
-pub use evidence::{Evidence, all_held_at, summary};
+pub use evidence::{Evidence, Unmet, all_held_at, summary};
+pub use grasps::shows_a_lift;
 pub use predicates::{Predicate, is_prediction, judge_all};
-pub use properties::{Grip, Reference, Timing};
+pub use properties::{Grip, Reference, Standing, Timing};

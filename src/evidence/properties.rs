@@ -41,8 +41,21 @@ pub enum Grip<'a> {
     Lifts {
         slot: &'a str,
         rise: f32,
+        /// Look-alikes that stood this near will do too.
+        radius: Option<f32>,
     },
     LetsGo,
+}
+
+/// Whether what a completed step has brought about is still so.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standing {
+    /// Nothing speaks against it.
+    Stands,
+    /// Its object is on its way, so it is too soon to say.
+    Unsettled,
+    /// With what was measured.
+    Undone(String),
 }
 
 /// A name in a predicate's parameters, and what the pack must have of that name.

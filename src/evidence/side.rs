@@ -1,4 +1,4 @@
-//! Directions in the picture, for `beside` and `rounded`.
+//! Directions in the picture, for `beside`, `moved` and `rounded`.
 
 use gamma_world::geometry::Point;
 use serde::Deserialize;

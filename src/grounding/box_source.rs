@@ -2,41 +2,41 @@
 
 use anyhow::Result;
 use gamma_vision::Frame;
-use gamma_world::{detector::DetectorKind, stamp::Stamp, window::Detection};
+use gamma_world::{detector::DetectorKind, stamp::Stamp};
 
 use crate::{
-    detector::{Detector, Sample},
+    detector::{Boxes, Detector, Duty, Sample},
     outside::TopicDetector,
 };
 
 pub trait BoxSource {
     /// Whether the frame's boxes may yet come. `camera_time` is the stamp of the newest frame.
-    fn awaits(&self, _frame: Stamp, _camera_time: Stamp) -> bool {
+    fn awaits(&self, _frame: Stamp, _duty: Duty, _camera_time: Stamp) -> bool {
         false
     }
 
     /// `None` if nothing has looked at this frame, which does not say that nothing is there.
-    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>>;
+    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Boxes>>;
 }
 
 impl BoxSource for dyn Detector + '_ {
-    fn boxes(&mut self, _: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>> {
-        self.detect(frame).map(Some)
+    fn boxes(&mut self, _: Sample, frame: &Frame) -> Result<Option<Boxes>> {
+        self.detect_for_tracking(frame).map(Some)
     }
 }
 
 impl BoxSource for DetectorOrTopic {
-    fn awaits(&self, frame: Stamp, camera_time: Stamp) -> bool {
+    fn awaits(&self, frame: Stamp, duty: Duty, camera_time: Stamp) -> bool {
         match self {
             Self::Detector(_) => false,
-            Self::Topic(topic) => topic.awaits(frame, camera_time),
+            Self::Topic(topic) => topic.awaits(frame, duty, camera_time),
         }
     }
 
-    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Vec<Detection>>> {
+    fn boxes(&mut self, sample: Sample, frame: &Frame) -> Result<Option<Boxes>> {
         match self {
             Self::Detector(detector) => detector.boxes(sample, frame),
-            Self::Topic(topic) => topic.take(sample),
+            Self::Topic(topic) => Ok(topic.take(sample)?.map(Boxes::from)),
         }
     }
 }

@@ -9,14 +9,41 @@ pub trait Detector {
 
     /// `frame` is in the pack's frame.
     fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>>;
+
+    /// With the faint boxes too, for a detector whose scores tell those from noise.
+    fn detect_for_tracking(&mut self, frame: &Frame) -> Result<Boxes> {
+        self.detect(frame).map(Boxes::from)
+    }
+}
+
+#[derive(Default)]
+pub struct Boxes {
+    pub detections: Vec<Detection>,
+    /// Those that score under the pack's `min_score`, as a blurred or half-hidden object does.
+    pub faint: Vec<Detection>,
+}
+
+impl From<Vec<Detection>> for Boxes {
+    fn from(detections: Vec<Detection>) -> Self {
+        Self { detections, faint: vec![] }
+    }
 }
 
 /// What is known of a sampled frame, besides its pixels.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub stamp: Stamp,
-    /// Whether it is the first of the demonstration or of the execution.
-    pub opens_phase: bool,
+    pub duty: Duty,
     /// The width and height of the camera's picture, before it was brought into the pack's frame.
     pub picture_size: (u32, u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duty {
+    /// It is the first of the demonstration or of the execution.
+    OpensPhase,
+    /// It is the frame of one of the pack's strides.
+    FillsSlot,
+    /// Only the tracker reads it, and nothing is missing without it.
+    Between,
 }

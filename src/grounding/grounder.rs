@@ -2,18 +2,24 @@
 
 use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gamma_arm::JointReader;
 use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, PoseStamped};
 use gamma_tasks::pack::Pack;
 use gamma_vision::{decode, fit::fit};
 use gamma_world::{
-    perception::{Grid, Heading, Perception, Sampled},
+    geometry::Pose,
+    perception::{Grid, Heading, MAX_BOXES, Perception, Sampled, Shot, Thumbnail},
     stamp::Stamp,
     window::{Gap, Input, View, Window},
 };
 
-use crate::{box_source::BoxSource, detector::Sample, picture::Picture};
+use crate::{
+    box_source::BoxSource,
+    calibration::FixedCamera,
+    detector::{Boxes, Duty, Sample},
+    picture::Picture,
+};
 
 /// The name that views give the one camera that the memory stage reads.
 const CAMERA: &str = "front";
@@ -25,6 +31,7 @@ pub struct Grounder {
     pub grid: Grid<Picture>,
     pub perception: Perception,
     pub joints: JointReader,
+    pub camera: FixedCamera,
     /// What the grid has settled, behind a frame that waits for its boxes.
     waiting: VecDeque<Sampled<Picture>>,
     /// The stamp of the newest frame.
@@ -35,6 +42,8 @@ pub struct Grounder {
     /// Frames in a row that could not be read. `None` until one could.
     unreadable: Option<u32>,
     last_gaps: Vec<Gap>,
+    /// Whether the recording has ended, as a live camera never does.
+    has_ended: bool,
 }
 
 impl Grounder {
@@ -42,14 +51,16 @@ impl Grounder {
         Self {
             pack: Arc::clone(pack),
             grid: Grid::new(pack.spec().tick),
-            perception: Perception::new(Arc::clone(pack.classes()), pack.digest(), heading),
+            perception: Perception::new(Arc::clone(pack.classes()), pack.spec().tick, pack.digest(), heading),
             joints,
+            camera: FixedCamera::new(false),
             waiting: VecDeque::new(),
             camera_time: None,
             open_images: keeps_frames.then(Vec::new),
             closed_images: VecDeque::new(),
             unreadable: None,
             last_gaps: vec![],
+            has_ended: false,
         }
     }
 
@@ -71,13 +82,32 @@ impl Grounder {
             self.perception.handle_gripper(state.header.stamp, width);
         }
         if let Some(hand) = reading.hand {
-            self.perception.handle_hand(state.header.stamp, hand);
+            let root = self.joints.hand_link().and_then(|link| self.camera.root_of(link));
+            self.handle_hand(state.header.stamp, &root.unwrap_or_default(), hand);
         }
         Ok(())
     }
 
     pub fn handle_pose(&mut self, pose: &PoseStamped) {
-        self.perception.handle_hand(pose.header.stamp, pose.pose);
+        self.handle_hand(pose.header.stamp, &pose.header.frame_id, pose.pose);
+    }
+
+    fn handle_hand(&mut self, stamp: Stamp, frame: &str, hand: Pose) {
+        self.perception.handle_hand_point(stamp, self.camera.pixel(frame, hand.position, self.pack.spec().frame));
+        self.perception.handle_hand(stamp, hand);
+    }
+
+    /// Every frame up to `stamp` has been given, so those that are lacking are lost.
+    pub fn pass_time(&mut self, stamp: Stamp, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.grid.pass_time(stamp);
+        self.camera_time = self.camera_time.max(Some(stamp));
+        self.advance(source)
+    }
+
+    /// As [`Self::flush`], at a recording's end. Its last window is cut short, and that is no fault.
+    pub fn finish(&mut self, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.has_ended = true;
+        self.flush(source)
     }
 
     /// The camera has stopped, so the open window gets no more frames, and no frame waits any longer for its boxes.
@@ -88,7 +118,23 @@ impl Grounder {
 
     /// `now` is on any steady clock. A window waits for the robot's state for up to `timeout` on it.
     pub fn poll(&mut self, now: Duration, timeout: Duration) -> Option<(Window, Frames)> {
+        let was_refuted = self.perception.is_calibration_refuted();
         let window = self.perception.poll(now, timeout)?;
+        if self.perception.is_calibration_refuted() && !was_refuted {
+            log::warn!(
+                "the camera's calibration puts the hand where the picture shows none. The detector's boxes stand in \
+                 for it, and a hidden hand may be missed; calibrate the camera again"
+            );
+        }
+        let is_cut_short = self.has_ended && Some(window.tick.end) >= self.camera_time;
+        if !is_cut_short {
+            self.warn_of_gaps(&window);
+        }
+        let frames = Frames { tick: window.tick.clone(), images: self.closed_images.pop_front().unwrap_or_default() };
+        Some((window, frames))
+    }
+
+    fn warn_of_gaps(&mut self, window: &Window) {
         let is_new = |gap: &&Gap| self.last_gaps.iter().all(|last| last.input != gap.input);
         for gap in window.gaps.iter().filter(is_new) {
             match (gap.input, self.joints.joints_without_gripper()) {
@@ -105,24 +151,35 @@ impl Grounder {
             }
         }
         self.last_gaps.clone_from(&window.gaps);
-        let frames = Frames { tick: window.tick.clone(), images: self.closed_images.pop_front().unwrap_or_default() };
-        Some((window, frames))
     }
 
     /// With no `camera_time` the camera has stopped, and no frame waits for its boxes.
     fn detect(&mut self, source: &mut (impl BoxSource + ?Sized), camera_time: Option<Stamp>) -> Result<()> {
         self.waiting.extend(iter::from_fn(|| self.grid.poll()));
         while let Some(sampled) = self.waiting.pop_front() {
+            let duty = match (&sampled, self.waiting.front()) {
+                (Sampled::Between(..), _) => Duty::Between,
+                // Window 0 holds a phase's first frame alone.
+                (_, Some(Sampled::WindowEnd(end))) if end.number == 0 => Duty::OpensPhase,
+                _ => Duty::FillsSlot,
+            };
             match sampled {
-                Sampled::Frame(stamp, _) if camera_time.is_some_and(|now| source.awaits(stamp, now)) => {
+                Sampled::Frame(stamp, _) | Sampled::Between(stamp, _)
+                    if camera_time.is_some_and(|now| source.awaits(stamp, duty, now)) =>
+                {
                     self.waiting.push_front(sampled);
                     break;
                 }
                 Sampled::Frame(stamp, picture) => {
-                    let view = self.view(stamp, &picture, source)?;
-                    self.perception.handle_view(view);
+                    let shot = self.shot(stamp, duty, &picture, source)?;
+                    self.perception.handle_slot(shot);
                 }
-                Sampled::Missing => self.perception.handle_view(None),
+                Sampled::Between(stamp, picture) => {
+                    if let Some(shot) = self.shot(stamp, duty, &picture, source)? {
+                        self.perception.handle_between(shot);
+                    }
+                }
+                Sampled::Missing => self.perception.handle_slot(None),
                 Sampled::WindowEnd(end) => {
                     self.closed_images.extend(self.open_images.as_mut().map(mem::take));
                     self.perception.handle_window_end(end);
@@ -132,12 +189,13 @@ impl Grounder {
         Ok(())
     }
 
-    fn view(
+    fn shot(
         &mut self,
         stamp: Stamp,
+        duty: Duty,
         picture: &Picture,
         source: &mut (impl BoxSource + ?Sized),
-    ) -> Result<Option<View>> {
+    ) -> Result<Option<Shot>> {
         let decoded = match (picture.decode(), &mut self.unreadable) {
             (Err(error), Some(unreadable)) if *unreadable + 1 < MAX_UNREADABLE_FRAMES => {
                 *unreadable += 1;
@@ -147,15 +205,20 @@ impl Grounder {
             (decoded, _) => decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?,
         };
         self.unreadable = Some(0);
-        // Window 0 holds a phase's first frame alone.
-        let opens_phase = matches!(self.waiting.front(), Some(Sampled::WindowEnd(end)) if end.number == 0);
-        let sample = Sample { stamp, opens_phase, picture_size: decoded.dimensions() };
+        let sample = Sample { stamp, duty, picture_size: decoded.dimensions() };
         let frame = fit(decoded, self.pack.spec().frame)?;
-        let Some(detections) = source.boxes(sample, &frame)? else { return Ok(None) };
+        let Some(Boxes { detections, mut faint }) = source.boxes(sample, &frame)? else { return Ok(None) };
+        ensure!(
+            detections.len() <= MAX_BOXES,
+            "the frame stamped {stamp} has over {MAX_BOXES} objects, which is the most that are tracked. Clear the bench, \
+             or have the detector find less: raise `min_score` or `min_pixels`, or narrow a `color`"
+        );
+        faint.truncate(MAX_BOXES);
         if let Some(images) = &mut self.open_images {
             let header = Header { stamp, frame_id: CAMERA.into() };
             images.push(CompressedImage { header, format: "png".into(), data: decode::to_png(&frame)? });
         }
-        Ok(Some(View { camera: CAMERA.into(), stamp, detections }))
+        let picture = Some(Thumbnail::new(&frame, frame.width() as usize));
+        Ok(Some(Shot { view: View { camera: CAMERA.into(), stamp, detections }, faint, picture }))
     }
 }

@@ -17,6 +17,7 @@ use gamma_world::{
 
 use crate::{
     box_source::DetectorOrTopic,
+    calibration::is_named_rectified,
     grounder::Grounder,
     outside::Timeouts,
     sources::{Choice, Sources},
@@ -73,7 +74,7 @@ impl Replay {
             }
             _ => read?,
         }
-        feed.grounder.flush(&mut self.detector)?;
+        feed.grounder.finish(&mut self.detector)?;
         if let Some(topic) = self.detector.as_topic() {
             topic.ensure_any_paired()?;
         }
@@ -116,6 +117,10 @@ impl Replay {
         };
         let mut grounder =
             Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), self.keeps_frames);
+        grounder.camera.is_rectified = is_named_rectified(sources.camera.topic);
+        if let Some(urdf) = &self.urdf {
+            grounder.camera.handle_description(urdf);
+        }
         if !sources.joints.is_empty() {
             grounder.perception.expect(Input::Gripper);
         }
@@ -141,7 +146,7 @@ struct Feed<'a> {
 impl Feed<'_> {
     fn handle(&mut self, record: Record, replay: &mut Replay) -> Result<()> {
         let topic = record.topic;
-        let Sources { camera, pose, description, windows, .. } = self.sources;
+        let Sources { camera, pose, description, camera_info, static_transforms, windows, .. } = self.sources;
         if topic == camera.topic {
             let picture = (camera.wrap)(record.data.into_owned());
             let first = *self.first_image.get_or_insert(picture.stamp()?);
@@ -150,9 +155,17 @@ impl Feed<'_> {
         } else if Some(topic) == *pose {
             self.grounder.handle_pose(&record.message()?);
         } else if Some(topic) == *description {
-            if pose.is_none() && replay.urdf.is_none() {
-                self.grounder.joints.describe(record.message::<Text>()?.data);
+            if replay.urdf.is_none() {
+                let urdf = record.message::<Text>()?.data;
+                self.grounder.camera.handle_description(&urdf);
+                if pose.is_none() {
+                    self.grounder.joints.describe(urdf);
+                }
             }
+        } else if Some(topic) == *camera_info {
+            self.grounder.camera.info = Some(record.message()?);
+        } else if Some(topic) == *static_transforms {
+            self.grounder.camera.handle_static_transforms(record.message()?);
         } else if Some(topic) == *windows {
             let window = record.message()?;
             if let (Some(detector), None) = (replay.detector.as_topic(), self.detections) {

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use gamma_storage::{
     bag::Bag,
-    messages::{CompressedImage, Detection2DArray, Image, JointState, PoseStamped, Text},
+    messages::{CameraInfo, CompressedImage, Detection2DArray, Image, JointState, PoseStamped, Text, Transforms},
     topics,
 };
 use gamma_text::suggestion;
@@ -46,6 +46,9 @@ pub struct Sources<'a> {
     pub joints: Vec<&'a str>,
     pub pose: Option<&'a str>,
     pub description: Option<&'a str>,
+    /// The `CameraInfo` beside the camera's topic.
+    pub camera_info: Option<&'a str>,
+    pub static_transforms: Option<&'a str>,
     /// In a bag of gamma's own, the robot's state is in its windows.
     pub windows: Option<&'a str>,
 }
@@ -84,11 +87,15 @@ impl<'a> Sources<'a> {
         let description = bag.topics_of::<Text>().into_iter().find(|topic| topic.ends_with("/robot_description"));
         let is_own = camera.topic == topics::RECORDED_CAMERA.in_bag();
         let windows = if is_own { bag.topics_of::<Window>().into_iter().next() } else { None };
-        Ok(Self { camera, joints, pose, description, windows })
+        // It is a sibling of the image's topic, which may have a transport's name below it.
+        let is_beside = |topic: &&str| topic.strip_suffix("camera_info").is_some_and(|it| camera.topic.starts_with(it));
+        let camera_info = bag.topics_of::<CameraInfo>().into_iter().filter(is_beside).max_by_key(|topic| topic.len());
+        let static_transforms = bag.topics_of::<Transforms>().into_iter().find(|topic| topic.ends_with("tf_static"));
+        Ok(Self { camera, joints, pose, description, camera_info, static_transforms, windows })
     }
 
     pub fn topics(&self) -> Vec<&'a str> {
-        [Some(self.camera.topic), self.pose, self.description, self.windows]
+        [Some(self.camera.topic), self.pose, self.description, self.camera_info, self.static_transforms, self.windows]
             .into_iter()
             .flatten()
             .chain(self.joints.clone())

@@ -1,14 +1,16 @@
 //! The subgoal in force, and how far it has come.
 
-use gamma_bank::step::{Step, Subgoal};
+use gamma_bank::step::{Argument, Step, Subgoal, Value};
 use gamma_evidence::{Evidence, all_held_at, is_prediction, summary};
-use gamma_tasks::pack::Pack;
 use gamma_world::{
     stamp::Stamp,
     window::{NoticeKind, Window},
 };
 
-use crate::witness::Witness;
+use crate::{lifts::awaits_a_reveal, witness::Witness};
+
+/// How long the lift of a cover waits for what it hides to show. The policy goes on lifting meanwhile.
+const REVEAL_SECONDS: f64 = 1.5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
@@ -21,11 +23,21 @@ pub struct Attempt {
     /// The tick on which all its evidence first held. From then on the evidence stands.
     pub evidenced_seq: Option<u32>,
     pub evidence: Vec<Evidence>,
+    /// Each object that would do as well in one of the step's slots. The step follows the one that the hand takes.
+    pub stand_ins: Vec<Argument>,
 }
 
 impl Attempt {
     pub(crate) fn new(subgoal: Subgoal, began: Stamp) -> Self {
-        Self { subgoal, began, failures: 0, last_failure: String::new(), evidenced_seq: None, evidence: vec![] }
+        Self {
+            subgoal,
+            began,
+            failures: 0,
+            last_failure: String::new(),
+            evidenced_seq: None,
+            evidence: vec![],
+            stand_ins: vec![],
+        }
     }
 
     /// Its step, while that still lacks evidence.
@@ -40,9 +52,34 @@ impl Attempt {
     pub(crate) fn tried(&self, witness: &Witness) -> Self {
         let Some(step) = self.open_step() else { return self.clone() };
         let since = witness.beliefs.progress_at.unwrap_or(self.began);
-        let evidence = witness.evidence(step, Some(self.subgoal.plan_step), since, &self.evidence);
+        let plan_step = self.subgoal.plan_step;
+        let mut subgoal = self.subgoal.clone();
+        let mut evidence = witness.evidence(step, Some(plan_step), since, &self.evidence);
+        if all_held_at(&evidence).is_none()
+            && let Some(other) = self.chosen_instead(step, witness, since)
+            && let Some(reworded) = witness.pack.subgoal(plan_step, Some(other.clone()))
+        {
+            subgoal = reworded;
+            evidence = witness.evidence(&other, Some(plan_step), since, &[]);
+        }
         let evidenced_seq = all_held_at(&evidence).is_some().then_some(witness.window.tick.seq);
-        Self { evidenced_seq, evidence, ..self.clone() }
+        Self { subgoal, evidenced_seq, evidence, ..self.clone() }
+    }
+
+    /// The step with a stand-in, if it has been done with that, or the hand has taken that and not its own.
+    fn chosen_instead(&self, step: &Step, witness: &Witness, since: Stamp) -> Option<Step> {
+        let is_taken =
+            |track: u32| witness.window.grasps.iter().any(|it| it.track == Some(track) && it.ended.is_none());
+        self.stand_ins.iter().find_map(|stand_in| {
+            let Value::Object(object) = &stand_in.value else { return None };
+            if step.cites(object) {
+                return None;
+            }
+            let other = step.with(stand_in);
+            let is_done = all_held_at(&witness.evidence(&other, Some(self.subgoal.plan_step), since, &[])).is_some();
+            let holds_its_own = step.objects().any(|(_, own)| is_taken(own.track));
+            (is_done || is_taken(object.track) && !holds_its_own).then_some(other)
+        })
     }
 
     pub(crate) fn count_failures(&mut self, window: &Window) {
@@ -55,8 +92,12 @@ impl Attempt {
     }
 
     /// The first tick on which its completion may be written.
-    pub(crate) fn handoff_seq(&self, pack: &Pack) -> Option<u32> {
-        let wait = if self.is_predicted() { 0 } else { pack.spec().tick.handoff_ticks };
+    pub(crate) fn handoff_seq(&self, witness: &Witness) -> Option<u32> {
+        let tick = witness.pack.spec().tick;
+        let mut wait = if self.is_predicted() { 0 } else { tick.handoff_ticks };
+        if self.subgoal.step.as_ref().is_some_and(|step| awaits_a_reveal(witness, step)) {
+            wait = wait.max((REVEAL_SECONDS / tick.seconds).ceil() as u32);
+        }
         Some(self.evidenced_seq?.saturating_add(wait))
     }
 

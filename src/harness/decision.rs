@@ -15,6 +15,8 @@ use crate::{attempt::Attempt, claim::Claim, verdict::Verdict};
 pub struct HarnessState {
     pub deferred: Vec<Deferral>,
     pub attempt: Option<Attempt>,
+    /// How long the arm has been held since the plan last moved, or the operator answered.
+    pub held_seconds: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,11 +28,11 @@ pub struct Deferral {
 /// Why the arm must not act. Each `reason` is for a person to read.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hold {
-    /// A later tick may end it: the demonstration still runs, the bank lacks a line, or the camera gave no frame.
+    /// A later tick may end it: the demonstration still runs, the bank lacks a line, or the camera shows nothing.
     Waiting { reason: String },
     /// Only the operator's answer ends it.
     Asking { doubt: Doubt, reason: String },
-    /// Nothing ends it: a step has spent its budget, or the plan has failed.
+    /// Nothing ends it: a step or a hold has spent its budget, or the plan has failed.
     GivenUp { reason: String },
 }
 

@@ -80,6 +80,6 @@ impl<'a> Harness<'a> {
     /// Rules on the reasoner's proposal. `bank` is this tick's.
     pub fn decide(&mut self, bank: &Bank, proposal: &Proposal, state: HarnessState) -> Decision {
         let witness = Witness { pack: &self.pack, window: self.window, beliefs: bank.beliefs() };
-        subgoal::decide(&witness, self.switches, || self.plan.agenda(bank.beliefs()), proposal, state)
+        subgoal::decide(&witness, bank.new_lines(), self.switches, || self.plan.agenda(bank.beliefs()), proposal, state)
     }
 }

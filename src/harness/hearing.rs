@@ -38,14 +38,17 @@ pub struct Hearing<'a> {
     attempt: Option<&'a Attempt>,
     /// Each fact, and who has written it. One fact is one line, however many claims it fits.
     facts: Vec<(Fact, Option<Source>)>,
+    has_a_retraction: bool,
     unverified: Vec<Entry>,
     verdicts: Vec<Verdict>,
 }
 
 impl<'a> Hearing<'a> {
     pub fn new(witness: &'a Witness<'a>, switches: Switches, attempt: Option<&'a Attempt>) -> Self {
-        let facts = facts::all(witness, attempt).into_iter().map(|fact| (fact, None)).collect();
-        Self { witness, switches, attempt, facts, unverified: vec![], verdicts: vec![] }
+        let facts = facts::all(witness, attempt);
+        let has_a_retraction = facts.iter().any(|fact| matches!(fact.event, Event::Retracted { .. }));
+        let facts = facts.into_iter().map(|fact| (fact, None)).collect();
+        Self { witness, switches, attempt, facts, has_a_retraction, unverified: vec![], verdicts: vec![] }
     }
 
     pub fn hear(&mut self, Deferral { claim, since_seq }: &Deferral) -> VerdictKind {
@@ -140,14 +143,12 @@ impl<'a> Hearing<'a> {
             Event::InitialScene(_) | Event::ExecutionBegins(_) => {
                 return verdict(Reject, "no phase begins here".into());
             }
-            Event::Missed { .. } | Event::Dropped { .. } | Event::Uncertain(_) | Event::Answered { .. } => {
-                return verdict(Reject, "only the harness writes such a line".into());
-            }
             Event::Covered { hidden: it, .. } | Event::Appeared(it) | Event::Vanished(it) => window.track_of(it),
             Event::Moved { object, origin, .. } => {
                 let mut alike = window.tracks.iter().filter(|track| track.class == object.class);
                 alike.find(|track| !track.rests_away_from(*origin))
             }
+            _ => return verdict(Reject, "only the harness writes such a line".into()),
         };
         match subject {
             Some(track) if track.moving => verdict(Defer, format!("the {} has not come to rest", track.class)),
@@ -167,8 +168,7 @@ impl<'a> Hearing<'a> {
             let running = self.attempt.map_or("none".into(), |attempt| format!("\"{}\"", attempt.subgoal.text));
             return verdict(Reject, format!("the step under way is {running}"));
         };
-        let ticks_to_go =
-            attempt.handoff_seq(self.witness.pack).map(|seq| seq.saturating_sub(self.witness.window.tick.seq));
+        let ticks_to_go = attempt.handoff_seq(self.witness).map(|seq| seq.saturating_sub(self.witness.window.tick.seq));
         let reason = match ticks_to_go {
             Some(ticks) if !attempt.is_predicted() => {
                 format!("the evidence holds, and the hand-off is {ticks} ticks away")
@@ -179,7 +179,7 @@ impl<'a> Hearing<'a> {
     }
 
     fn ticks_since_handoff(&self) -> Option<u32> {
-        self.witness.window.tick.seq.checked_sub(self.attempt?.handoff_seq(self.witness.pack)?)
+        self.witness.window.tick.seq.checked_sub(self.attempt?.handoff_seq(self.witness)?)
     }
 
     fn is_ripe(&self, fact: &Fact) -> bool {
@@ -204,6 +204,8 @@ impl<'a> Hearing<'a> {
             {
                 true
             }
+            // The lines that follow it would make no sense without it.
+            _ if self.has_a_retraction => true,
             // The first subgoal is due, and must rest on the whole demonstration.
             _ if window.tick.ends_a_demonstration() => true,
             _ => {

@@ -8,6 +8,8 @@ pub mod decision;
 mod facts;
 mod harness;
 mod hearing;
+mod holds;
+mod lifts;
 pub mod likeness;
 pub mod outage;
 mod subgoal;

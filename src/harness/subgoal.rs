@@ -4,6 +4,7 @@ use crate::{
     attempt::Attempt,
     claim::Proposal,
     decision::{Decision, HarnessState, Hold},
+    facts, holds,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -11,28 +12,36 @@ use crate::{
     },
     witness::Witness,
 };
-use gamma_bank::step::{Subgoal, Switch, Value};
+use gamma_bank::{
+    event::Event,
+    line::BankLine,
+    step::{Argument, Subgoal, Switch, Value},
+};
 use gamma_evidence::summary;
 use gamma_tasks::{plan::Agenda, script::PlanError};
 use gamma_world::{
     classes::Role,
-    detector::DetectorKind,
-    window::{Phase, Presence, Window},
+    window::{Phase, Presence, Sight, Window},
 };
 
 pub const DEMONSTRATION_RUNS: &str = "the demonstration is still running";
 
-/// `agenda` runs the plan, which a demonstration does not need.
+/// `new_lines` are this tick's. `agenda` runs the plan, which a demonstration does not need.
 pub fn decide(
     witness: &Witness,
+    new_lines: &[BankLine],
     switches: Switches,
     agenda: impl FnOnce() -> Result<Agenda, PlanError>,
     proposal: &Proposal,
     state: HarnessState,
 ) -> Decision {
     let Witness { window, beliefs, .. } = witness;
-    let running = state.attempt.filter(|attempt| attempt.subgoal.plan_step == beliefs.plan_step());
-    let state = HarnessState { attempt: None, deferred: state.deferred };
+    let surprise = holds::surprise(new_lines);
+    let running = state.attempt.filter(|it| it.subgoal.plan_step == beliefs.plan_step() && surprise.is_none());
+    let has_news =
+        |line: &BankLine| line.entry.event.is_progress() || matches!(line.entry.event, Event::Answered { .. });
+    let held_seconds = if new_lines.iter().any(has_news) { 0.0 } else { state.held_seconds };
+    let state = HarnessState { attempt: None, deferred: state.deferred, held_seconds };
     let decision = Decision { tick: window.tick.clone(), state, ..Decision::default() };
     if window.tick.phase == Phase::Demonstration {
         let reject = |it: &Subgoal| Verdict::new(Reject, Subject::Grounding, &it.text, DEMONSTRATION_RUNS);
@@ -44,21 +53,33 @@ pub fn decide(
         Err(error) => return Decision { hold: Some(Hold::GivenUp { reason: error.to_string() }), ..decision },
     };
 
+    let budget = agenda.budget;
     let (verdict, subgoal) = rule_on(proposal, witness, switches, &agenda, running.as_ref());
     let decision = Decision { verdict, ..decision };
-    let subgoal = match subgoal {
-        Ok(subgoal) => subgoal,
-        Err(reason) => return Decision { hold: Some(Hold::Waiting { reason }), ..decision },
+    let mut decision = match subgoal {
+        Err(lacking) => {
+            let reason = holds::blindness(window).map_or(lacking.clone(), |why| format!("{why}; {lacking}"));
+            Decision { hold: Some(Hold::Waiting { reason }), ..decision }
+        }
+        Ok(subgoal) => match question(witness, &subgoal, &agenda, running.as_ref()).filter(|_| switches.ask) {
+            Some(hold) => Decision { hold: Some(hold), ..decision },
+            None => pursuing(continued(running, &subgoal, &agenda, witness), witness, agenda, decision),
+        },
     };
-    let is_in_hand = running.as_ref().is_some_and(|attempt| is_in_hand(attempt, window));
-    if switches.ask
-        && !is_in_hand
-        && let Some(doubt) = subgoal.step.as_ref().and_then(|step| beliefs.doubt_about(step))
-    {
-        let reason = format!("{doubt}; answer with its number");
-        return Decision { hold: Some(Hold::Asking { doubt, reason }), ..decision };
+    if let Some(line) = surprise.filter(|_| decision.hold.is_none() && !decision.is_finished()) {
+        decision.hold = Some(Hold::Waiting { reason: line.into() });
     }
-    pursuing(continued(running, &subgoal, witness), witness, agenda, decision)
+    holds::spend_budget(decision, witness, budget)
+}
+
+/// What the operator must answer first. It is too late to ask once the hand has the object.
+fn question(witness: &Witness, subgoal: &Subgoal, agenda: &Agenda, running: Option<&Attempt>) -> Option<Hold> {
+    if running.is_some_and(|attempt| is_in_hand(attempt, witness.window) || attempt.evidenced_seq.is_some()) {
+        return None;
+    }
+    let doubt = agenda.doubt.clone().or_else(|| witness.beliefs.doubt_about(subgoal.step.as_ref()?))?;
+    let reason = format!("{doubt}; answer with its number");
+    Some(Hold::Asking { doubt, reason })
 }
 
 /// The verdict on the proposal, and the subgoal that stands after it or what is lacking for one.
@@ -91,14 +112,15 @@ fn rule_on(
 /// Completes `decision` with the attempt that is now in force, which its budget or a blind camera may yet stop.
 fn pursuing(attempt: Attempt, witness: &Witness, agenda: Agenda, mut decision: Decision) -> Decision {
     let window = witness.window;
-    let is_blind = window.is_blind() && attempt.subgoal.step.is_some();
+    let blindness =
+        holds::lack_of_frames(window).or(holds::blindness(window)).filter(|_| attempt.subgoal.step.is_some());
     if let Some(reason) = attempt.overrun(witness) {
         decision.hold = Some(Hold::GivenUp { reason });
     } else {
         decision.subgoal = Some(attempt.subgoal.clone());
-        decision.hold = is_blind.then(|| Hold::Waiting { reason: why_blind(window).into() });
+        decision.hold = blindness.map(|why| Hold::Waiting { reason: why.into() });
     }
-    if !is_blind
+    if blindness.is_none()
         && let Some(start) = attempt.ends_after(window)
         && let Some(subgoal) = agenda.remaining.first()
     {
@@ -111,13 +133,6 @@ fn pursuing(attempt: Attempt, witness: &Witness, agenda: Agenda, mut decision: D
     decision
 }
 
-fn why_blind(window: &Window) -> &'static str {
-    match window.detector.parse() {
-        Ok(DetectorKind::Topic) => "no frame of this tick came with its detections",
-        _ => "the camera gave no frame in this tick",
-    }
-}
-
 /// The verdict, with a word on the timed switch that follows it.
 fn announcing(verdict: Verdict, Switch { subgoal, start }: &Switch, attempt: &Attempt, window: &Window) -> Verdict {
     let wait = start.seconds_since(window.tick.end);
@@ -128,16 +143,43 @@ fn announcing(verdict: Verdict, Switch { subgoal, start }: &Switch, attempt: &At
 
 /// The subgoal that the evidence supports, or what the bank lacks for one.
 fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Result<Subgoal, String> {
-    match running {
-        // Lifting a cover takes away the very line that named it.
-        Some(attempt)
-            if agenda.due.is_err() || attempt.evidenced_seq.is_some() || is_in_hand(attempt, witness.window) =>
-        {
+    let window = witness.window;
+    match (running, agenda.due.clone()) {
+        (Some(attempt), _) if attempt.evidenced_seq.is_some() || is_in_hand(attempt, window) => {
             Ok(attempt.subgoal.clone())
         }
-        Some(_) => agenda.due.clone().map(|due| where_they_rest(witness, due)),
-        None => agenda.due.clone().and_then(|due| unshuffled(witness, due)).map(|due| where_they_rest(witness, due)),
+        // Lifting a cover takes away the very line that named it.
+        (Some(attempt), Err(_)) if attempt.subgoal.step.is_some() && !has_lost_its_cover(witness, attempt) => {
+            Ok(attempt.subgoal.clone())
+        }
+        (_, Err(lacking)) => Err(lacking),
+        (running, Ok(due)) if due.step.is_none() => {
+            // "Finished" is a claim about the present, so it needs a picture, too.
+            let blindness =
+                holds::blindness(window).filter(|_| running.is_none() && window.camera.sight != Sight::Clear);
+            facts::unsettled(witness).or(blindness.map(Into::into)).map_or(Ok(due), Err)
+        }
+        (Some(attempt), Ok(due)) => Ok(where_they_rest(witness, with_the_chosen(due, attempt, agenda))),
+        (None, Ok(due)) => unshuffled(witness, due).map(|due| where_they_rest(witness, due)),
     }
+}
+
+fn has_lost_its_cover(Witness { pack, window, .. }: &Witness, attempt: &Attempt) -> bool {
+    let objects = attempt.subgoal.step.iter().flat_map(|step| step.objects());
+    let mut tracks = objects.filter_map(|(_, object)| window.track_of(object));
+    tracks.any(|it| it.presence == Presence::Gone && pack.classes().role(&it.class) == Some(Role::Cover))
+}
+
+/// Where any of several objects will do, the step stays with the one that the running attempt has.
+fn with_the_chosen(mut due: Subgoal, running: &Attempt, agenda: &Agenda) -> Subgoal {
+    let is_chosen = |it: &&Argument| {
+        let chosen = running.subgoal.step.as_ref().and_then(|step| step.object(&it.slot));
+        matches!(&it.value, Value::Object(object) if chosen.is_some_and(|chosen| chosen.is(object)))
+    };
+    for stand_in in agenda.stand_ins.iter().filter(is_chosen) {
+        due.step = due.step.map(|step| step.with(stand_in));
+    }
+    due
 }
 
 /// A step does not begin while its cover, or a look-alike, is on its way to another place.
@@ -198,11 +240,14 @@ fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda
 }
 
 /// The attempt at `subgoal`. It keeps the running one's evidence if only a point has changed, and else only its budget.
-fn continued(running: Option<Attempt>, subgoal: &Subgoal, witness: &Witness) -> Attempt {
-    let fresh = Attempt::new(subgoal.clone(), witness.window.tick.end);
+fn continued(running: Option<Attempt>, subgoal: &Subgoal, agenda: &Agenda, witness: &Witness) -> Attempt {
+    let fresh =
+        Attempt { stand_ins: agenda.stand_ins.clone(), ..Attempt::new(subgoal.clone(), witness.window.tick.end) };
     let Some(running) = running else { return fresh.tried(witness) };
     match running.subgoal.step.as_ref().zip(subgoal.step.as_ref()) {
-        Some((before, now)) if before.is_same_action(now) => Attempt { subgoal: fresh.subgoal, ..running },
+        Some((before, now)) if before.is_same_action(now) => {
+            Attempt { subgoal: fresh.subgoal, stand_ins: fresh.stand_ins, ..running }
+        }
         _ => Attempt { began: running.began, failures: running.failures, last_failure: running.last_failure, ..fresh }
             .tried(witness),
     }

@@ -1,7 +1,7 @@
 //! All that a ruling may rest on.
 
 use gamma_bank::{beliefs::Beliefs, step::Step};
-use gamma_evidence::{Context, Evidence, judge_all};
+use gamma_evidence::{Context, Evidence, Grip, judge_all};
 use gamma_tasks::pack::Pack;
 use gamma_world::{stamp::Stamp, window::Window};
 
@@ -14,14 +14,15 @@ pub struct Witness<'a> {
 impl Witness<'_> {
     /// Tries a step's predicates on what has happened after `since`. `earlier` is what they found on the last tick.
     pub fn evidence(&self, step: &Step, plan_step: Option<u32>, since: Stamp, earlier: &[Evidence]) -> Vec<Evidence> {
-        let context = Context {
-            classes: self.pack.classes(),
-            tick_seconds: self.pack.spec().tick.seconds,
-            window: self.window,
-            step,
-            plan_step,
-            since,
-        };
-        judge_all(self.pack.predicates(step), &context, earlier)
+        judge_all(self.pack.predicates(step), &self.context(step, plan_step, since), earlier)
     }
+
+    pub fn context<'a>(&'a self, step: &'a Step, plan_step: Option<u32>, since: Stamp) -> Context<'a> {
+        let tick_seconds = self.pack.spec().tick.seconds;
+        Context { classes: self.pack.classes(), tick_seconds, window: self.window, step, plan_step, since }
+    }
+}
+
+pub fn lets_go(pack: &Pack, step: &Step) -> bool {
+    pack.predicates(step).iter().any(|predicate| predicate.grip() == Grip::LetsGo)
 }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use gamma_catalog::PackFolder;
-use gamma_grounding::{detector::Detector, labels::training::MAX_WEIGHT_BYTES};
+use gamma_grounding::{
+    detector::{Boxes, Detector},
+    labels::training::MAX_WEIGHT_BYTES,
+};
 use gamma_models::compact::{ClassBox, Compact, Frozen};
 use gamma_storage::files;
 use gamma_tasks::pack::Pack;
@@ -12,6 +15,9 @@ use gamma_vision::Frame;
 use gamma_world::{detector::DetectorKind, window::Detection};
 
 use crate::is_same_object;
+
+/// A box is faint down to this share of the pack's `min_score`.
+const FAINT_SHARE: f32 = 0.35;
 
 pub struct CompactDetector {
     model: Frozen,
@@ -49,17 +55,12 @@ impl CompactDetector {
         ensure!(unknown.is_empty(), "it was not trained on the pack's classes {}; train it again", unknown.join(", "));
         Ok(Self { model: Frozen::new(&model)?, pack: Arc::clone(pack) })
     }
-}
 
-impl Detector for CompactDetector {
-    fn kind(&self) -> DetectorKind {
-        DetectorKind::Compact
-    }
-
-    fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>> {
+    /// Best first, with one box for each object.
+    fn boxes(&mut self, frame: &Frame, min_score: f32) -> Result<Vec<Detection>> {
         let spec = self.pack.spec();
         let mut kept: Vec<Detection> = vec![];
-        for (ClassBox { class, row, col, height, width }, score) in self.model.detect(frame, spec.detector.min_score)? {
+        for (ClassBox { class, row, col, height, width }, score) in self.model.detect(frame, min_score)? {
             let found = Detection { class: self.model.classes()[class].clone(), score, row, col, height, width };
             let Some(class) = spec.classes.get(&found.class) else { continue };
             let mut rivals = kept
@@ -70,5 +71,22 @@ impl Detector for CompactDetector {
             }
         }
         Ok(kept)
+    }
+}
+
+impl Detector for CompactDetector {
+    fn kind(&self) -> DetectorKind {
+        DetectorKind::Compact
+    }
+
+    fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>> {
+        self.boxes(frame, self.pack.spec().detector.min_score)
+    }
+
+    fn detect_for_tracking(&mut self, frame: &Frame) -> Result<Boxes> {
+        let min_score = self.pack.spec().detector.min_score;
+        let all = self.boxes(frame, FAINT_SHARE * min_score)?;
+        let (detections, faint) = all.into_iter().partition(|found| found.score >= min_score);
+        Ok(Boxes { detections, faint })
     }
 }

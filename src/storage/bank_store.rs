@@ -12,7 +12,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use crate::{sqlite::Format, stored::Storable};
 
 const FORMAT: Format = Format { application_id: i32::from_be_bytes(*b"GAMA"), migrations: &MIGRATIONS };
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     "CREATE TABLE episodes (
         id TEXT PRIMARY KEY,
         instruction TEXT NOT NULL,
@@ -31,6 +31,8 @@ const MIGRATIONS: [&str; 2] = [
     // A hash chain does not show that its end is missing.
     "ALTER TABLE episodes ADD COLUMN lines INTEGER NOT NULL DEFAULT 0;
     UPDATE episodes SET lines = (SELECT count(*) FROM lines WHERE episode = id);",
+    // Format 3 has more kinds of event, which an older gamma would take for damage.
+    "",
 ];
 
 pub struct BankStore {

@@ -62,6 +62,8 @@ pub const DRY_RUN_GRIPPER: Topic<Text> = Topic::new("gamma/dry_run/gripper");
 pub const DESCRIPTION: Topic<Text> = Topic::new("robot_description");
 /// Nor are these, which every namespace shares.
 pub const TF: Topic<Transforms> = Topic::new("/tf");
+/// A bag's `/tf_static` is played here, as a live robot would hear that in any namespace.
+pub const RECORDED_TF_STATIC: Topic<Transforms> = Topic::new("recorded/tf_static");
 pub const TF_STATIC: Topic<Transforms> = Topic::new("/tf_static");
 
 /// A bag holds `Frames` unpacked, so that any viewer, and a replay, takes them for a camera.

@@ -3,11 +3,13 @@
 pub mod describing;
 pub mod digest;
 pub mod instruction;
+mod naming;
 mod numbers;
 pub mod pack;
 pub mod patterns;
 pub mod plan;
 pub mod planner;
+mod progress;
 pub mod prompt;
 pub mod reference;
 pub mod script;

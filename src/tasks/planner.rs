@@ -59,21 +59,20 @@ impl Plan {
         {
             return Ok(agenda.clone());
         }
-        let drafts = self.drafts(beliefs)?;
-        let agenda = open_steps(&self.pack, &drafts, beliefs)?;
+        let (drafts, asked) = self.drafts(beliefs)?;
+        let agenda = open_steps(&self.pack, &self.task, &drafts, &asked, beliefs)?;
         self.last = Some((Arc::clone(beliefs), agenda.clone()));
         Ok(agenda)
     }
 
-    fn drafts(&mut self, beliefs: &Arc<Beliefs>) -> Result<Arc<[Draft]>, PlanError> {
+    fn drafts(&mut self, beliefs: &Arc<Beliefs>) -> Result<(Arc<[Draft]>, BankView), PlanError> {
         let bank = BankView::new(self.pack.spec(), self.pack.classes(), beliefs);
         if let Some((drafts, asked)) = &self.drafted
             && asked.answers_as(&bank)
         {
-            return Ok(Arc::clone(drafts));
+            return Ok((Arc::clone(drafts), asked.clone()));
         }
         let drafts: Arc<[Draft]> = drafts(&self.pack, &self.task, &bank)?.into();
-        self.drafted = Some((Arc::clone(&drafts), bank));
-        Ok(drafts)
+        Ok(self.drafted.insert((drafts, bank)).clone())
     }
 }

@@ -9,7 +9,7 @@ use gamma_text::{
     suggestion,
     yaml::{FileError, TextFile},
 };
-use gamma_world::classes::Class;
+use gamma_world::classes::{Class, Role};
 use indexmap::{IndexMap, IndexSet};
 use std::{fmt::Display, ops::RangeInclusive};
 
@@ -81,6 +81,7 @@ impl At<'_> {
         let at = self.key("tick");
         at.key("seconds").within(tick.seconds, 0.05..=10.0, "seconds")?;
         at.key("frame_stride").within(tick.frame_stride, 0.01..=tick.seconds, "seconds")?;
+        at.key("tracking_rate").within(tick.tracking_rate, 1.0..=120.0, "frames a second")?;
         at.key("handoff_ticks").within(tick.handoff_ticks, 0..=20, "ticks")?;
         let whole = (f64::from(tick.frames()) * tick.frame_stride - tick.seconds).abs() < 1e-6;
         at.require(whole, "`seconds` must be a whole multiple of `frame_stride`")?;
@@ -94,6 +95,8 @@ impl At<'_> {
     }
 
     fn class(&self, class: &Class) -> Checked {
+        let may_be_empty = !class.reports_empty || class.role == Role::Fixture;
+        self.key("reports_empty").require(may_be_empty, "only a fixture can be seen empty")?;
         if let Some(count) = class.count {
             self.key("count").within(count, 1..=MAX_CLASS_COUNT, "things")?;
             self.key("count").require(class.role.is_tracked(), "only an object, a cover or a fixture is counted")?;

@@ -50,6 +50,13 @@ impl Pack {
             Event::Answered { subject, chosen } => {
                 format!("the operator says: {} the {chosen}", whereabouts(subject, chosen))
             }
+            Event::Empty(object) => format!("the {object} is empty"),
+            Event::CameraMoved(objects) => format!("the camera moved — scene: {}", list(objects)),
+            Event::TookAnother { object, .. } => format!("wrong object: the hand took the {object}"),
+            Event::Displaced { object, .. } => format!("undone: the {object} is no longer where it was put"),
+            Event::Retracted { hidden, cover, .. } => {
+                format!("retracted: the {} was not under the {cover}", hidden.class)
+            }
         })
     }
 

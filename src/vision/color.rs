@@ -10,9 +10,6 @@ use opencv::{
 
 use crate::{Frame, mat};
 
-/// The largest patches of a class that are kept. More means that the range takes in the background.
-const MAX_PATCHES: usize = 32;
-
 pub fn detect(frame: &Frame, classes: &[(String, ColorRange)]) -> Result<Vec<Detection>> {
     let mut hsv = Mat::default();
     imgproc::cvt_color_def(&mat::view(frame)?, &mut hsv, imgproc::COLOR_RGB2HSV_FULL)?;
@@ -61,5 +58,5 @@ fn patches(mask: &Mat, class: &str, min_pixels: u32) -> Result<Vec<Detection>> {
             width,
         }
     };
-    Ok(patches.iter().take(MAX_PATCHES).map(detection).collect())
+    Ok(patches.iter().map(detection).collect())
 }

@@ -46,6 +46,8 @@ pub struct Class {
     pub group: Option<String>,
     /// How many of it there are. No more are tracked.
     pub count: Option<usize>,
+    /// Whether the bank gets a line when this fixture is seen with nothing in it.
+    pub reports_empty: bool,
     /// What to ask an open-vocabulary detector for.
     pub phrase: Option<String>,
     /// Whether that detector takes its point and size from its mask, not from its box.

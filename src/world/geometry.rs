@@ -100,6 +100,47 @@ impl Bounds {
         self.height.max(self.width)
     }
 
+    /// The side of a square of its area. A long, thin object is no larger for its length.
+    pub fn mean_side(self) -> f32 {
+        self.area().sqrt().max(1.0)
+    }
+
+    pub fn top(self) -> f32 {
+        self.centre.row - self.height / 2.0
+    }
+
+    pub fn bottom(self) -> f32 {
+        self.centre.row + self.height / 2.0
+    }
+
+    pub fn at(self, centre: Point) -> Self {
+        Self { centre, ..self }
+    }
+
+    /// How far a box has surely gone: along each axis, only as far as both of its edges have.
+    ///
+    /// Its centre also moves when the object is partly hidden, turns, or comes nearer. This does not.
+    pub fn shift_to(self, later: Self) -> Point {
+        let offset = later.centre - self.centre;
+        let firm = |offset: f32, growth: f32| (offset.abs() - growth.abs() / 2.0).max(0.0).copysign(offset);
+        Point { row: firm(offset.row, later.height - self.height), col: firm(offset.col, later.width - self.width) }
+    }
+
+    /// The distance between the edges of two boxes. It is 0 if they touch or overlap.
+    pub fn gap(self, other: Self) -> f32 {
+        Self { height: self.height + other.height, width: self.width + other.width, ..self }.distance(other.centre)
+    }
+
+    /// The share of this box that lies in the other.
+    pub fn share_within(self, other: Self) -> f32 {
+        let offset = other.centre - self.centre;
+        let common = |offset: f32, ours: f32, theirs: f32| {
+            ((ours + theirs) / 2.0 - offset.abs()).clamp(0.0, ours.min(theirs).max(0.0))
+        };
+        common(offset.row, self.height, other.height) * common(offset.col, self.width, other.width)
+            / self.area().max(1.0)
+    }
+
     pub fn grown(self, margin: f32) -> Self {
         Self { height: self.height + 2.0 * margin, width: self.width + 2.0 * margin, ..self }
     }
@@ -118,6 +159,63 @@ impl Bounds {
     pub fn encloses(self, other: Self) -> bool {
         let offset = other.centre - self.centre;
         2.0 * offset.row.abs() + other.height <= self.height && 2.0 * offset.col.abs() + other.width <= self.width
+    }
+}
+
+/// A shift, a turn and a zoom of the picture, as a small motion of the camera makes them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Similarity {
+    /// The turn's cosine and sine, each times the zoom.
+    cos: f32,
+    sin: f32,
+    shift: Point,
+}
+
+impl Similarity {
+    pub const IDENTITY: Self = Self { cos: 1.0, sin: 0.0, shift: Point { row: 0.0, col: 0.0 } };
+
+    /// The one that takes each pair's first point nearest to its second. It needs two pairs that lie apart.
+    pub fn fit(pairs: &[(Point, Point)]) -> Option<Self> {
+        let mean = |point: fn(&(Point, Point)) -> Point| {
+            pairs.iter().map(point).fold(Point::default(), ops::Add::add) * (1.0 / pairs.len() as f32)
+        };
+        let (from_centre, to_centre) = (mean(|pair| pair.0), mean(|pair| pair.1));
+        let (mut along, mut across, mut spread) = (0.0, 0.0, 0.0);
+        for &(from, to) in pairs {
+            let (from, to) = (from - from_centre, to - to_centre);
+            along += from.dot(to);
+            across += from.row * to.col - from.col * to.row;
+            spread += from.dot(from);
+        }
+        if spread < 1.0 {
+            return None;
+        }
+        let turn = Self { cos: along / spread, sin: across / spread, shift: Point::default() };
+        Some(Self { shift: to_centre - turn.point(from_centre), ..turn })
+    }
+
+    pub fn zoom(self) -> f32 {
+        Point { row: self.cos, col: self.sin }.length()
+    }
+
+    pub fn point(self, Point { row, col }: Point) -> Point {
+        Point { row: self.cos * row - self.sin * col, col: self.sin * row + self.cos * col } + self.shift
+    }
+
+    pub fn bounds(self, Bounds { centre, height, width }: Bounds) -> Bounds {
+        Bounds { centre: self.point(centre), height: height * self.zoom(), width: width * self.zoom() }
+    }
+
+    /// This, and then another.
+    pub fn then(self, next: Self) -> Self {
+        let (cos, sin) = (next.cos * self.cos - next.sin * self.sin, next.sin * self.cos + next.cos * self.sin);
+        Self { cos, sin, shift: next.point(self.shift) }
+    }
+
+    pub fn inverse(self) -> Self {
+        let square = self.cos * self.cos + self.sin * self.sin;
+        let turn = Self { cos: self.cos / square, sin: -self.sin / square, shift: Point::default() };
+        Self { shift: turn.point(self.shift) * -1.0, ..turn }
     }
 }
 

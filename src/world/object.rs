@@ -14,6 +14,11 @@ pub struct Object {
 impl Object {
     /// The track of an object that an agent gave by class and point alone.
     pub const UNBOUND: u32 = 0;
+
+    /// Whether both are one object, wherever each was at the time.
+    pub fn is(&self, other: &Self) -> bool {
+        self.track == other.track && (self.track != Self::UNBOUND || self == other)
+    }
 }
 
 impl fmt::Display for Object {

@@ -8,15 +8,17 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields, default)]
 pub struct TickSpec {
     pub seconds: f64,
-    /// Seconds between sampled frames.
+    /// Seconds between the frames that a model sees. A window needs a frame this often.
     pub frame_stride: f64,
+    /// The most frames a second that are tracked. Those of the stride always are.
+    pub tracking_rate: f64,
     /// How long a completion waits after its evidence holds.
     pub handoff_ticks: u32,
 }
 
 impl Default for TickSpec {
     fn default() -> Self {
-        Self { seconds: 0.8, frame_stride: 0.2, handoff_ticks: 0 }
+        Self { seconds: 0.8, frame_stride: 0.2, tracking_rate: 15.0, handoff_ticks: 0 }
     }
 }
 
@@ -25,7 +27,12 @@ impl TickSpec {
         Duration::from_micros((self.frame_stride * 1e6).round() as u64)
     }
 
-    /// The frames that are new in each window.
+    /// How many frames are tracked in a stride, at most.
+    pub fn frames_a_stride(&self) -> u32 {
+        ((self.frame_stride * self.tracking_rate).round() as u32).max(1)
+    }
+
+    /// The strides in each window.
     pub fn frames(&self) -> u32 {
         (self.seconds / self.frame_stride).round() as u32
     }

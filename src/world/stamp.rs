@@ -12,6 +12,9 @@ const NANOS_PER_SECOND: i64 = 1_000_000_000;
 pub struct Stamp(pub i64);
 
 impl Stamp {
+    /// The least that puts one event after another.
+    pub const INSTANT: Duration = Duration::from_nanos(1);
+
     pub fn from_seconds(seconds: f64) -> Self {
         Self((seconds * 1e9).round() as i64)
     }

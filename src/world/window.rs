@@ -6,7 +6,7 @@ use crate::{
     object::Object,
     stamp::Stamp,
 };
-use std::fmt;
+use std::{fmt, time::Duration};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Window {
@@ -28,6 +28,7 @@ pub struct Window {
     /// Oldest first.
     pub grip_motions: Vec<GripMotion>,
     pub tilts: Vec<Tilt>,
+    pub camera: CameraState,
 }
 
 impl Window {
@@ -49,10 +50,41 @@ impl Window {
         self.grasps.iter().any(|grasp| grasp.track == Some(track.id) && grasp.ended.is_none())
     }
 
-    /// Whether the camera gave none of the frames that were due.
-    pub fn is_blind(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.input == Input::Camera && gap.missing == gap.expected)
+    /// The views that a model sees: the nearest to each of the pack's strides.
+    pub fn views_at(&self, stride: Duration) -> Vec<&View> {
+        let strides = |view: &View| view.stamp.seconds_since(self.start) / stride.as_secs_f64();
+        let slots = self.views.chunk_by(|a, b| strides(a).round() == strides(b).round());
+        let nearest_of = |near| nearest(near, |view: &&View| (strides(view) - strides(view).round()).abs() as f32);
+        let mut views: Vec<&View> = slots.filter_map(nearest_of).chain(self.views.last()).collect();
+        views.dedup_by_key(|view| view.stamp);
+        views
     }
+
+    /// Whether frames were due, and the camera gave none.
+    pub fn is_blind(&self) -> bool {
+        self.views.len() <= 1 && self.gaps.iter().any(|gap| gap.input == Input::Camera && gap.missing == gap.expected)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CameraState {
+    /// What the window's last frame was good for.
+    pub sight: Sight,
+    /// When it was last seen to move. Every point of a window's tracks is in the picture as it is now.
+    pub moved_at: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sight {
+    #[default]
+    Clear,
+    Dark,
+    /// It is all of one colour, or has no colour and shows nothing of the pack.
+    Grey,
+    /// A camera that has noise repeats one picture.
+    Frozen,
+    /// Its background is not the bench's: the view is blocked, or the camera has moved too far to be followed.
+    Lost,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,15 +133,16 @@ pub struct View {
 }
 
 impl View {
-    pub fn hand(&self, classes: &ClassTable) -> Option<Bounds> {
-        self.likeliest_hand(classes).map(Detection::bounds)
-    }
-
-    pub(crate) fn likeliest_hand(&self, classes: &ClassTable) -> Option<&Detection> {
-        let hands = self.detections.iter().filter(|found| classes.role(&found.class) == Some(Role::Hand));
+    /// The surest first.
+    pub fn hands(&self, classes: &ClassTable) -> Vec<&Detection> {
+        let is_a_hand = |found: &&Detection| classes.role(&found.class) == Some(Role::Hand);
+        let mut hands: Vec<&Detection> = self.detections.iter().filter(is_a_hand).collect();
         // An arm reaches in from outside the work area, but a passer-by's hand must not stand in for one that is in it.
-        let inside = hands.clone().filter(|hand| classes.is_in_work_area(hand.centre()));
-        nearest(inside, |hand| -hand.score).or_else(|| nearest(hands, |hand| -hand.score))
+        if hands.iter().any(|hand| classes.is_in_work_area(hand.centre())) {
+            hands.retain(|hand| classes.is_in_work_area(hand.centre()));
+        }
+        hands.sort_by(|a, b| b.score.total_cmp(&a.score));
+        hands
     }
 }
 
@@ -139,7 +172,11 @@ pub struct Track {
     pub id: u32,
     pub class: String,
     pub point: Pixel,
+    /// Its usual longer side.
     pub size: f32,
+    /// Of its box at `rest`.
+    pub height: f32,
+    pub width: f32,
     pub presence: Presence,
     pub presence_since: Stamp,
     pub first_seen: Stamp,
@@ -149,14 +186,43 @@ pub struct Track {
     pub moving: bool,
     pub cover: Option<u32>,
     pub touched_at: Option<Stamp>,
-    /// The tracks that it may have changed places with out of sight, and when that last became possible.
-    pub rivals: Vec<u32>,
-    pub confused_at: Option<Stamp>,
+    pub rivals: Vec<Rival>,
+    /// The last few, oldest first. The last has not ended while it is `moving`.
+    pub trips: Vec<Trip>,
+    /// When its box was last in plain view with nothing in it. Only a fixture has this.
+    pub clear_at: Option<Stamp>,
+}
+
+/// A look-alike that a track may have changed places with, and when that last became possible.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rival {
+    pub track: u32,
+    pub at: Stamp,
+}
+
+/// An object's way from one rest to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trip {
+    pub began: Stamp,
+    pub from: Pixel,
+    /// Its box's height over its width, at `from`.
+    pub upright_aspect: f32,
+    /// The point of the way that is furthest from `from`.
+    pub farthest: Pixel,
+    /// Where it came to rest, or else where it is.
+    pub to: Pixel,
+    pub ended: Option<Stamp>,
+    /// Whether `from` has since been seen in plain view, with nothing there.
+    pub is_vacated: bool,
 }
 
 impl Track {
     pub fn at_rest(&self) -> Object {
         Object { track: self.id, class: self.class.clone(), point: self.rest }
+    }
+
+    pub fn rest_bounds(&self) -> Bounds {
+        Bounds { centre: self.rest.into(), height: self.height, width: self.width }
     }
 
     /// Whether `point` is another place than the one where this rests. A half-hidden box is off by up to 0.5 sizes.
@@ -168,7 +234,7 @@ impl Track {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
     Seen,
-    /// The arm or another object is in the way.
+    /// Something is in the way, so it is not known whether it is still there.
     Occluded,
     /// It is under a cover, and goes where the cover goes.
     Covered,
@@ -188,7 +254,7 @@ impl fmt::Display for Presence {
 }
 
 /// One stretch of holding something.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grasp {
     pub sensed_by: Sense,
     pub track: Option<u32>,
@@ -197,6 +263,10 @@ pub struct Grasp {
     pub rise: Option<f32>,
     /// How far the object, or the hand with it, has gone from where it was taken, in pixels.
     pub travel: f32,
+    /// How far up the picture the object has gone, in pixels.
+    pub climb: f32,
+    /// Whether the hand has been behind the object all the way, as one that pushes is.
+    pub is_a_push: bool,
     pub ended: Option<Stamp>,
     pub slipped: bool,
 }
@@ -242,6 +312,8 @@ pub struct RobotSample {
     pub stamp: Stamp,
     pub hand: Option<Pose>,
     pub gripper_width: Option<f64>,
+    /// Where a calibrated camera shows the hand, as long as that camera has not moved.
+    pub hand_point: Option<Pixel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -280,6 +352,11 @@ pub struct Notice {
 }
 
 impl Notice {
+    /// The operator says that this step is done.
+    pub fn confirmation(plan_step: u32, text: &str) -> Self {
+        Self { kind: NoticeKind::OperatorConfirmed, plan_step, text: text.into(), objects: vec![] }
+    }
+
     /// The operator's answer to a doubt: its subject, and the candidate that was chosen.
     pub fn answer(&self) -> Option<(&Object, &Object)> {
         match (self.kind, self.objects.as_slice()) {

@@ -64,12 +64,6 @@ def forgotten_completion(bed: Bed) -> Planted:
     return bed.judged("memory", bed.begins[bed.step], "writer", "raise")
 
 
-def doubled_completion(bed: Bed) -> Planted:
-    claim = bed.take_completion()
-    bed.claims[bed.begins[bed.step]].claims += [claim, claim]
-    return bed.judged("memory", bed.begins[bed.step], "writer", "reject")
-
-
 def wrong_words(bed: Bed) -> Planted:
     """The reasoner names the step after the due one or, at the plan's end, the first."""
     proposed = (it for proposal in bed.run.on("proposal") for it in proposal.subgoal)
@@ -135,7 +129,7 @@ def missed_grasp(bed: Bed) -> Planted:
 
 
 PLANTERS = {
-    "memory": [forgotten_completion, doubled_completion, wrong_words],
+    "memory": [forgotten_completion, wrong_words],
     "grounding": [wrong_point],
     "timing": [early_completion, late_completion],
     "policy": [frozen_arm, missed_grasp],

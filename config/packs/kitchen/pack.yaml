@@ -30,6 +30,7 @@ sentences:
     evidence:
       - released: {object: can}
       - resting_on: {object: can, target: plate, radius: 18}
+      - upright: {object: can}
   put_in_cubby:
     text: put the {can} in the cubby at {cubby.point}
     words: put the {can} in the cubby
@@ -37,6 +38,7 @@ sentences:
     evidence:
       - released: {object: can}
       - resting_on: {object: can, target: cubby, radius: 20}
+      - upright: {object: can}
   put_in_drawer:
     text: put the {can} in the drawer at {drawer.point}
     words: put the {can} in the drawer
@@ -44,29 +46,33 @@ sentences:
     evidence:
       - released: {object: can}
       - resting_on: {object: can, target: drawer, radius: 25}
+      - upright: {object: can}
+  # In the picture, the drawers open to the right, and the door to the left.
   open_drawer:
     text: open the drawer with the {handle} at {handle.point}
     words: open the drawer with the {handle}
     slots: {handle: handle}
-    evidence: &shifted_by_its_handle
+    evidence: &shifted_to_the_right
       # The hand hides its own fingers here, so the camera cannot tell what they took.
       - released: {}
-      - moved: {object: handle}
+      - moved: {object: handle, toward: right}
   close_drawer:
     text: close the drawer with the {handle} at {handle.point}
     words: close the drawer with the {handle}
     slots: {handle: handle}
-    evidence: *shifted_by_its_handle
+    evidence: &shifted_to_the_left
+      - released: {}
+      - moved: {object: handle, toward: left}
   open_door:
     text: open the door at {handle.point}
     words: open the door
     slots: {handle: door}
-    evidence: *shifted_by_its_handle
+    evidence: *shifted_to_the_left
   close_door:
     text: close the door at {handle.point}
     words: close the door
     slots: {handle: door}
-    evidence: *shifted_by_its_handle
+    evidence: *shifted_to_the_right
 
 tasks:
   - instructions:

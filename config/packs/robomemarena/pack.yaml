@@ -25,7 +25,7 @@ classes:
   top drawer: {group: drawer, phrase: top drawer handle}
   middle drawer: {group: drawer, phrase: middle drawer handle}
   bottom drawer: {group: drawer, phrase: bottom drawer handle}
-  drawer floor: {role: fixture, phrase: inside of an open drawer}
+  drawer floor: {role: fixture, reports_empty: true, phrase: inside of an open drawer}
   door: {phrase: microwave door handle}
   gripper: {role: hand, phrase: robot gripper fingertips}
   arm: {role: arm, phrase: robot arm}

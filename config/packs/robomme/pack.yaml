@@ -119,7 +119,7 @@ sentences:
     evidence:
       - released: {object: cube}
       # It is dropped from a height, and the benchmark then takes it away.
-      - reached: {target: bin, radius: 80}
+      - dropped_in: {object: cube, target: bin, radius: 80}
   pick_named:
     text: pick up the {cube} at {cube.point}
     words: pick up the {cube.words}

@@ -7,7 +7,7 @@ use base64::prelude::*;
 use gamma_bank::line::BankLine;
 use gamma_harness::verdict::Verdict;
 use gamma_storage::{bag::Bag, messages::CompressedImage, stored::Storable};
-use gamma_world::{stamp::Stamp, window::View};
+use gamma_world::{sampling::TickSpec, stamp::Stamp, window::View};
 use image::{ImageFormat, codecs::jpeg::JpegEncoder};
 use minijinja::{Environment, context, value::Serde};
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ use crate::{
 };
 
 const STYLE: &str = include_str!("report.css");
-/// About 60 MB. A longer run keeps every second frame, or every third, and so on.
+/// About 60 MB. They are those of the pack's stride, of which a longer run keeps every second, or every third, and so on.
 const MAX_FRAMES: usize = 2000;
 const JPEG_QUALITY: u8 = 85;
 
@@ -57,7 +57,9 @@ pub fn write(out: &mut impl Write, bag: &Path, audit: &Audit, difference: Option
     record::read(&Bag::open(bag)?, true, |item| {
         let Item::Tick(tick) = item else { return Ok(()) };
         let mut frames = vec![];
-        for image in &tick.frames.images {
+        let shown =
+            tick.window.views_at(run.pack.as_ref().map_or_else(TickSpec::default, |it| it.spec().tick).stride());
+        for image in tick.frames.images.iter().filter(|it| shown.iter().any(|view| view.stamp == it.header.stamp)) {
             frames.extend((number % stride == 0).then(|| frame(image, &tick.window.views, run.first_image)).flatten());
             number += 1;
         }

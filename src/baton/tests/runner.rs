@@ -55,7 +55,10 @@ impl Notes {
             cover: None,
             touched_at: None,
             rivals: vec![],
-            confused_at: None,
+            height: 10.0,
+            width: 10.0,
+            trips: vec![],
+            clear_at: None,
         };
         let window = Window { tracks: objects.map(track).collect(), ..Window::default() };
         let beliefs = Beliefs { completed: steps[..steps.len() - 1].into(), ..Beliefs::default() };
@@ -204,6 +207,8 @@ fn a_grasp_that_the_bank_lacks_is_kept_too() {
         began: Stamp(0),
         rise: None,
         travel: 0.0,
+        climb: 0.0,
+        is_a_push: false,
         ended: None,
         slipped: false,
     };

@@ -152,7 +152,11 @@ impl fmt::Display for StepTrace {
         let shown = if self.completed.is_some() { 1 } else { FINDINGS_SHOWN };
         for (time, evidence) in self.findings.iter().flat_map(|history| &history[history.len().saturating_sub(shown)..])
         {
-            let state = if evidence.held_at.is_some() { "fired" } else { "did not fire" };
+            let state = match evidence.held_at {
+                Some(_) => "fired",
+                None if evidence.is_unknown => "was not known",
+                None => "did not fire",
+            };
             writeln!(f, "  {time:6.1} s  {} {state}: {}", evidence.predicate, evidence.detail)?;
         }
         Ok(())

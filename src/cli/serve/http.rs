@@ -34,13 +34,18 @@ pub async fn serve(listener: TcpListener, jobs: Sender<Job>) -> Result<()> {
     let unknown = |status| {
         async move |headers: HeaderMap, body: Body| {
             drop(read(&headers, body).await);
-            respond(Err((status, anyhow!("the routes are GET /, and POST /reset, /tick and /episode_end"))))
+            respond(Err((
+                status,
+                anyhow!("the routes are GET /, and POST /reset, /tick, /answer, /confirm and /episode_end"),
+            )))
         }
     };
     let routes = Router::new()
         .route("/", route(MethodFilter::GET, Stage::status))
         .route("/reset", route(MethodFilter::POST, Stage::reset))
         .route("/tick", route(MethodFilter::POST, Stage::tick))
+        .route("/answer", route(MethodFilter::POST, Stage::answer))
+        .route("/confirm", route(MethodFilter::POST, Stage::confirm))
         .route("/episode_end", route(MethodFilter::POST, Stage::end))
         .method_not_allowed_fallback(unknown(StatusCode::METHOD_NOT_ALLOWED))
         .fallback(unknown(StatusCode::NOT_FOUND));

@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Write each episode as a bag in this folder
     #[arg(long, value_name = "FOLDER")]
     record: Option<PathBuf>,
+    /// In a doubt, take the best guess and do not hold. It may be the wrong object
+    #[arg(long)]
+    guess: bool,
     /// compact, color or sam3 [default: the pack's]
     #[arg(long)]
     detector: Option<DetectorKind>,
@@ -55,7 +58,7 @@ pub struct Arguments {
 }
 
 pub fn run(
-    Arguments { pack, port, host, rate, record, detector, ablation, models, agents }: &Arguments,
+    Arguments { pack, port, host, rate, record, guess, detector, ablation, models, agents }: &Arguments,
 ) -> Result<ExitCode> {
     let pack = gamma_catalog::pack(pack)?;
     // The quick refusals come before a model's long load.
@@ -67,9 +70,10 @@ pub fn run(
     let (detector, grounding) = models.detector(*detector, &pack)?;
     let (memory, mut setups) = agents.memory(&pack, models)?;
     setups.push(grounding);
+    let ablation = if *guess { &ablation.never_asking() } else { ablation };
     let mut stage = Stage {
         detector,
-        memory: ablation.never_asking().applied_to(memory, &pack, &mut setups),
+        memory: ablation.applied_to(memory, &pack, &mut setups),
         setups,
         pack,
         control_step: Duration::from_secs(1) / *rate,

@@ -8,7 +8,8 @@ use gamma_storage::{
     messages::{CompressedImage, Header},
 };
 use gamma_world::{
-    geometry::{Pose, Position, Quaternion},
+    geometry::{Pixel, Point, Pose, Position, Quaternion},
+    sampling::FrameSpec,
     stamp::Stamp,
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -18,7 +19,8 @@ pub const MAX_FRAMES: usize = 1500;
 #[derive(Deserialize)]
 pub struct Reset {
     pub instruction: String,
-    pub demo_frames: Option<Vec<String>>,
+    /// `None` is a frame that was lost, here and in a tick.
+    pub demo_frames: Option<Vec<Option<String>>>,
     /// Control steps from one of them to the next.
     pub demo_stride: Option<u16>,
     pub cur_frame: String,
@@ -26,8 +28,10 @@ pub struct Reset {
 
 #[derive(Deserialize)]
 pub struct Tick {
-    /// One of the pack's strides apart. The last is at `step`.
-    pub frames: Vec<String>,
+    /// The last is at `step`.
+    pub frames: Vec<Option<String>>,
+    /// Control steps from one of them to the next. By default it is the pack's stride.
+    pub frame_stride: Option<u16>,
     pub step: u32,
     /// One a control step. The last is at `step`.
     pub states: Option<Vec<State>>,
@@ -41,6 +45,14 @@ pub struct State {
     orientation: Option<[f64; 4]>,
     /// Each finger's opening, in metres.
     fingers: Option<Vec<f64>>,
+    /// Where a calibrated camera shows the hand: its row and column in the pack's frame.
+    hand_point: Option<[f32; 2]>,
+}
+
+#[derive(Deserialize)]
+pub struct Answer {
+    /// Counted from 1.
+    pub candidate: u32,
 }
 
 #[derive(Deserialize)]
@@ -86,6 +98,13 @@ impl State {
         let length = (x * x + y * y + z * z + w * w).sqrt();
         ensure!((0.9..=1.1).contains(&length), "`orientation` is a quaternion of length 1, as x, y, z and w");
         Ok(Quaternion { x, y, z, w })
+    }
+
+    /// `None` outside the frame.
+    pub fn hand_point(&self, frame: FrameSpec) -> Option<Pixel> {
+        let [row, col] = self.hand_point?;
+        let is_inside = (0.0..frame.height as f32).contains(&row) && (0.0..frame.width as f32).contains(&col);
+        is_inside.then(|| Point { row, col }.into())
     }
 
     pub fn width(&self) -> Result<Option<f64>> {

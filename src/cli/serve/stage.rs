@@ -22,12 +22,12 @@ use gamma_storage::{
     run_record::{RunWriter, dated_name},
     setup::Setup,
 };
-use gamma_world::perception::Heading;
+use gamma_world::{object::Object, perception::Heading, window::Notice};
 use serde_json::{Value, json};
 
 use super::{
     episode::{Episode, Inputs},
-    protocol::{self, End, Ending, Reset, Tick},
+    protocol::{self, Answer, End, Ending, Reset, Tick},
 };
 
 pub type Reply = Result<Value, (StatusCode, anyhow::Error)>;
@@ -62,8 +62,12 @@ fn failed(error: anyhow::Error) -> (StatusCode, anyhow::Error) {
     (StatusCode::INTERNAL_SERVER_ERROR, error)
 }
 
+fn untimely(why: &'static str) -> (StatusCode, anyhow::Error) {
+    (StatusCode::CONFLICT, anyhow!(why))
+}
+
 fn no_episode() -> (StatusCode, anyhow::Error) {
-    (StatusCode::CONFLICT, anyhow!("no episode is running; POST /reset first"))
+    untimely("no episode is running; POST /reset first")
 }
 
 impl Stage {
@@ -111,15 +115,40 @@ impl Stage {
         }
         let Running { episode, bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
         let next = decision.next.as_ref();
+        // A client that reads only the subgoal must not act during a hold either.
+        let subgoal = decision.subgoal.as_ref().filter(|_| decision.hold.is_none());
+        let object = |it: &Object| json!({ "class": it.class, "point": [it.point.row, it.point.col] });
+        let doubt = decision.doubt().map(|doubt| {
+            json!({ "subject": object(&doubt.subject), "candidates": doubt.candidates.iter().map(object).collect::<Vec<_>>() })
+        });
         let reply = json!({
-            "subgoal": decision.subgoal.as_ref().map(|subgoal| &subgoal.text),
-            "plan_step": decision.subgoal.as_ref().map(|subgoal| subgoal.plan_step),
+            "subgoal": subgoal.map(|subgoal| &subgoal.text),
+            "plan_step": subgoal.map(|subgoal| subgoal.plan_step),
             "hold": decision.hold.as_ref().map(Hold::reason),
+            "doubt": doubt,
             "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
             "wrote": mem::take(unreported).join("\n"),
             "bank": bank.len(),
         });
         Ok(last_reply.insert(reply).clone())
+    }
+
+    pub fn answer(&mut self, body: &[u8]) -> Reply {
+        let running = self.running.as_mut().ok_or_else(no_episode)?;
+        let Answer { candidate } = protocol::parse(body).map_err(refused)?;
+        let doubt = running.decision.doubt().ok_or_else(|| untimely("nothing is in doubt"))?;
+        running.episode.notify(doubt.answered_with(candidate).map_err(|why| refused(anyhow!(why)))?);
+        // It is answered once.
+        running.decision.hold = Some(Hold::Waiting { reason: "the answer takes effect on the next tick".into() });
+        Ok(json!({ "ok": true }))
+    }
+
+    pub fn confirm(&mut self, _: &[u8]) -> Reply {
+        let running = self.running.as_mut().ok_or_else(no_episode)?;
+        let subgoal = running.decision.subgoal.as_ref().filter(|subgoal| subgoal.step.is_some());
+        let subgoal = subgoal.ok_or_else(|| untimely("no step is under way"))?;
+        running.episode.notify(Notice::confirmation(subgoal.plan_step, &subgoal.text));
+        Ok(json!({ "ok": true }))
     }
 
     pub fn end(&mut self, body: &[u8]) -> Reply {

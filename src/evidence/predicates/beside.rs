@@ -37,13 +37,13 @@ impl Check for Beside {
         let target = context.track(&self.target)?;
         let radius = self.radius.unwrap_or(target.size);
         let is_beside = |view: &View| {
-            let offset = view.hand(context.classes).map(|hand| hand.centre - target.rest.into());
+            let offset = context.hand_near(view, target.rest.into()).map(|hand| hand.centre - target.rest.into());
             offset.is_some_and(|offset| offset.length() <= radius && Side::of(offset) == self.side)
         };
         let place = format!("{} the {} in the picture, within {radius:.0} px", self.side.words(), target.class);
         match context.onset(is_beside) {
             Some(stamp) => Ok((stamp, format!("the hand came {place}"))),
-            None => Err(format!("the hand has not come {place}")),
+            None => Err(context.by_the_hand(format!("the hand has not come {place}"))),
         }
     }
 }

@@ -1,11 +1,10 @@
 //! `confirmed`: the operator has said that the step is done.
 
-use gamma_world::window::NoticeKind;
 use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -29,10 +28,9 @@ impl Check for Confirmed {
     }
 
     fn check(&self, context: &Context) -> Finding {
-        let mut notices = context.window.notices.iter().filter(|notice| Some(notice.plan_step) == context.plan_step);
-        if notices.any(|notice| notice.kind == NoticeKind::OperatorConfirmed) {
+        if context.is_confirmed() {
             return Ok((context.window.tick.end, "the operator has confirmed it".into()));
         }
-        Err("the operator has not confirmed it".into())
+        Err(Unmet::Unknown("the operator has not confirmed it".into()))
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -37,7 +37,7 @@ impl Check for Covered {
         if let Some(by) = &self.by {
             let cover = context.track(by)?;
             if context.track(&self.object)?.cover != Some(cover.id) {
-                return Err(format!("not the {} covers it", cover.at_rest()));
+                return Err(Unmet::False(format!("not the {} covers it", cover.at_rest())));
             }
         }
         Ok(finding)

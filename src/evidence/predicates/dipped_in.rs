@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::{Finding, first_holding},
+    evidence::{Finding, Unmet, first_holding},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
@@ -49,13 +49,16 @@ impl Check for DippedIn {
         if heights.is_empty() && !window.gaps.iter().any(|gap| gap.input == Input::Hand) {
             return context.was_touched(&self.target);
         }
+        if heights.is_empty() {
+            return Err(Unmet::Unknown("the hand's pose is missing".into()));
+        }
         let dips = heights.windows(2).filter_map(|pair| {
             let [(_, before), (stamp, height)] = [pair[0], pair[1]];
             (before > below && height <= below && stamp > context.since).then_some(stamp)
         });
         first_holding(dips.map(|stamp| self.hand_is_over(context, target, stamp))).unwrap_or_else(|| {
             let lowest = heights.iter().map(|(_, height)| *height).fold(f64::NAN, f64::min);
-            Err(format!("the hand has not come down through {below:.3} m; its lowest was {lowest:.3}"))
+            Err(Unmet::False(format!("the hand has not come down through {below:.3} m; its lowest was {lowest:.3}")))
         })
     }
 }
@@ -63,7 +66,8 @@ impl Check for DippedIn {
 impl DippedIn {
     /// Goes by the hand in the frame nearest to `stamp` or, with no hand in view, by whether the target is hidden.
     fn hand_is_over(&self, context: &Context, target: &Track, stamp: Stamp) -> Finding {
-        let hands = context.window.views.iter().filter_map(|view| Some((view.stamp, view.hand(context.classes)?)));
+        let hands =
+            context.views().filter_map(|view| Some((view.stamp, context.hand_near(view, target.point.into())?)));
         let radius = self.radius.unwrap_or(target.size);
         let (is_over, place) = match nearest(hands, |(seen, _)| seen.seconds_since(stamp).abs() as f32) {
             Some((_, hand)) => {
@@ -73,6 +77,6 @@ impl DippedIn {
             None => (target.presence != Presence::Seen, format!("with the {} {}", target.class, target.presence)),
         };
         let detail = format!("the hand dipped {place}");
-        if is_over { Ok((stamp, detail)) } else { Err(detail) }
+        if is_over { Ok((stamp, detail)) } else { Err(Unmet::False(detail)) }
     }
 }

@@ -5,15 +5,13 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
-    grasps::{new_grasps_of, why_not_grasped},
+    evidence::{Finding, Unmet},
+    grasps::{new_grasps_of, shows_a_lift, why_not_grasped},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
 /// GAMMA's figure, in metres.
 const DEFAULT_RISE: f32 = 0.03;
-/// With no hand pose, the travel in sizes that shows a lift. Closing fingers shift an object by up to 0.4.
-const LIFT_TRAVEL: f32 = 0.8;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +31,7 @@ impl Check for Lifted {
     }
 
     fn grip(&self) -> Grip<'_> {
-        Grip::Lifts { slot: &self.object, rise: self.rise() }
+        Grip::Lifts { slot: &self.object, rise: self.rise(), radius: self.radius }
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -60,11 +58,13 @@ impl Lifted {
     }
 
     fn measure(&self, grasp: &Grasp, track: &Track) -> Finding {
-        let (got, needs, unit) = match grasp.rise {
-            Some(got) => (100.0 * got, 100.0 * self.rise(), "cm up"),
-            None => (grasp.travel, LIFT_TRAVEL * track.size, "px"),
+        let (is_lifted, detail) = match grasp.rise {
+            Some(rise) => {
+                let (got, needs) = (100.0 * rise, 100.0 * self.rise());
+                (got >= needs, format!("the {} has gone {got:.1} cm up in the hand; needs {needs:.1}", track.class))
+            }
+            None => shows_a_lift(grasp, track),
         };
-        let detail = format!("the {} has gone {got:.1} {unit} in the hand; needs {needs:.1}", track.class);
-        if got >= needs { Ok((grasp.began, detail)) } else { Err(detail) }
+        if is_lifted { Ok((grasp.began, detail)) } else { Err(Unmet::False(detail)) }
     }
 }

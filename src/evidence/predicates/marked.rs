@@ -1,11 +1,11 @@
 //! `marked`: a mark, such as a light, has shown on a target.
 
-use gamma_world::window::View;
+use gamma_world::window::{Presence, View};
 use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -41,7 +41,10 @@ impl Check for Marked {
         };
         match context.onset(is_marked) {
             Some(stamp) => Ok((stamp, format!("a {mark} has shown on the {}", target.class))),
-            None => Err(format!("no {mark} has shown on the {}", target.at_rest())),
+            None if target.presence == Presence::Occluded => {
+                Err(Unmet::Unknown(format!("the {} is occluded", target.at_rest())))
+            }
+            None => Err(Unmet::False(format!("no {mark} has shown on the {}", target.at_rest()))),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Evidence, Finding},
-    properties::{Check, Grip, Reference, Timing},
+    properties::{Check, Grip, Reference, Standing, Timing},
 };
 
 /// For each `file::Type`, declares the file as a module, and the type as a variant of [`Predicate`].
@@ -56,6 +56,8 @@ predicates! {
     lifted::Lifted,
     released::Released,
     resting_on::RestingOn,
+    dropped_in::DroppedIn,
+    upright::Upright,
     dipped_in::DippedIn,
     tilted_over::TiltedOver,
     pulled::Pulled,
@@ -77,10 +79,14 @@ predicates! {
 
 impl Predicate {
     fn judge(&self, context: &Context) -> Evidence {
-        let predicate = self.name().into();
-        match self.check(context) {
-            Ok((stamp, detail)) => Evidence { predicate, held_at: Some(stamp), detail },
-            Err(detail) => Evidence { predicate, held_at: None, detail },
+        Evidence::of(self.name(), self.check(context))
+    }
+
+    /// For a predicate that must go on holding once its step is completed: its object's slot, and whether it does.
+    pub fn as_goal(&self, context: &Context) -> Option<(&str, Standing)> {
+        match self {
+            Self::RestingOn(it) => Some((it.slot(), it.standing(context))),
+            _ => None,
         }
     }
 }
@@ -91,7 +97,15 @@ pub fn judge_all(predicates: &[Predicate], context: &Context, earlier: &[Evidenc
         Some(caught) if caught.held_at.is_some() && predicate.timing() == Timing::Momentary => caught.clone(),
         _ => predicate.judge(context),
     };
-    predicates.iter().enumerate().map(judge).collect()
+    let mut evidence: Vec<Evidence> = predicates.iter().enumerate().map(judge).collect();
+    // The operator's word settles what is not known, and never overrules what was measured.
+    if context.is_confirmed() && !evidence.iter().any(Evidence::is_false) {
+        for unknown in evidence.iter_mut().filter(|it| it.is_unknown) {
+            let detail = format!("on the operator's word, as {}", unknown.detail);
+            *unknown = Evidence::of(&unknown.predicate, Ok((context.window.tick.end, detail)));
+        }
+    }
+    evidence
 }
 
 pub fn is_prediction(evidence: &Evidence) -> bool {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::{Finding, first_holding},
+    evidence::{Finding, Unmet, first_holding},
     grip_motions::{displacement, goes_forward, new_motions, stroke, validate_metres},
     properties::{Check, Grip, Reference, Timing},
 };
@@ -39,6 +39,7 @@ impl Check for Pulled {
         let least = self.metres.unwrap_or(DEFAULT_METRES);
         let pulls = new_motions(context).filter(|motion| motion.track == Some(track.id) && !goes_forward(motion));
         let findings = pulls.map(|pull| stroke(context.window, pull, displacement(pull).norm(), least, &track.class));
-        first_holding(findings).unwrap_or_else(|| Err(format!("the {} has not been pulled", track.at_rest())))
+        first_holding(findings)
+            .unwrap_or_else(|| Err(Unmet::False(format!("the {} has not been pulled", track.at_rest()))))
     }
 }

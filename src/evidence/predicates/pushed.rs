@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::{Finding, first_holding},
+    evidence::{Finding, Unmet, first_holding},
     grip_motions::{displacement, goes_forward, new_motions, stroke, validate_metres},
     properties::{Check, Grip, Reference, Timing},
 };
@@ -57,7 +57,7 @@ impl Check for Pushed {
             None => None,
         };
         first_holding(new_motions(context).filter_map(measure))
-            .unwrap_or_else(|| Err(format!("the {} has not been pushed", track.at_rest())))
+            .unwrap_or_else(|| Err(Unmet::False(format!("the {} has not been pushed", track.at_rest()))))
     }
 }
 
@@ -72,7 +72,10 @@ fn push_back(window: &Window, motion: &GripMotion, pull: &GripMotion, least: f64
     }
     let finding = stroke(window, motion, -displacement(motion).dot(&outwards), least, name);
     if finding.is_ok() && shortfall > MAX_SHORTFALL {
-        return Some(Err(format!("the {name} is {:.0} cm short of where it was pulled from", 100.0 * shortfall)));
+        return Some(Err(Unmet::False(format!(
+            "the {name} is {:.0} cm short of where it was pulled from",
+            100.0 * shortfall
+        ))));
     }
     Some(finding)
 }

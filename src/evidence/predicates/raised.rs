@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -45,7 +45,7 @@ impl Check for Raised {
             Some(stamp) if track.moving => {
                 Ok((stamp, format!("the {} is drawn higher and larger than where it stood", track.class)))
             }
-            _ => Err(format!("the {} has not been seen off the table", track.at_rest())),
+            _ => Err(Unmet::False(format!("the {} has not been seen off the table", track.at_rest()))),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
@@ -33,12 +33,14 @@ impl Check for Reached {
 
     fn check(&self, context: &Context) -> Finding {
         let target = context.track(&self.target)?;
-        let views = context.window.views.iter().filter(|view| view.stamp > context.since);
-        let distances =
-            views.filter_map(|view| Some((view.stamp, view.hand(context.classes)?.distance(target.point.into()))));
-        let (stamp, distance) = nearest(distances, |(_, distance)| *distance).ok_or("no hand is in view")?;
+        let views = context.views().filter(|view| view.stamp > context.since);
+        let distances = views.filter_map(|view| {
+            Some((view.stamp, context.hand_near(view, target.point.into())?.distance(target.point.into())))
+        });
+        let (stamp, distance) =
+            nearest(distances, |(_, distance)| *distance).ok_or_else(|| Unmet::Unknown("no hand is in view".into()))?;
         let radius = self.radius.unwrap_or(0.5 * target.size);
         let detail = format!("the hand came within {distance:.0} px of the {}; needs {radius:.0}", target.class);
-        if distance <= radius { Ok((stamp, detail)) } else { Err(detail) }
+        if distance <= radius { Ok((stamp, detail)) } else { Err(Unmet::False(detail)) }
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -44,10 +44,10 @@ impl Check for Released {
         if let Some(ended) = grasps.clone().filter(|grasp| !grasp.slipped).find_map(|grasp| grasp.ended) {
             return Ok((ended, format!("the hand has let go of the {name}")));
         }
-        Err(match grasps.next_back() {
+        Err(Unmet::False(match grasps.next_back() {
             Some(grasp) if grasp.slipped => format!("the {name} slipped from the fingers"),
             Some(_) => format!("the {name} is still in the hand"),
             None => format!("no {name} has been in the hand"),
-        })
+        }))
     }
 }

@@ -1,12 +1,25 @@
-//! `resting_on`: an object has come to rest at a target, out of the hand.
+//! `resting_on`: an object has been brought to rest on or in a target, out of the hand.
 
+use gamma_world::{
+    geometry::{Bounds, Pixel},
+    window::{Presence, Track, Trip},
+};
 use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
-    properties::{Check, Grip, Reference, Timing, validate_radius},
+    evidence::{Finding, Unmet, first_holding},
+    grasps::shows_a_lift,
+    properties::{Check, Grip, Reference, Standing, Timing, validate_radius},
 };
+
+/// In the object's heights: how far its foot may hang over the target's near edge, and be drawn above its far one.
+const OVERHANG: f32 = 0.35;
+const CLEARANCE: f32 = 0.1;
+/// In its sizes: how much further off it must be for a completed step to count as undone.
+const SLACK: f32 = 0.3;
+/// In metres: a hand that has risen by this has taken the object off its support.
+const OFF_SUPPORT: f32 = 0.01;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,21 +49,87 @@ impl Check for RestingOn {
         let target = context.track(&self.target)?;
         let name = &object.class;
         if object.id == target.id {
-            return Err(format!("the {name} cannot rest on itself"));
+            return Err(Unmet::False(format!("the {name} cannot rest on itself")));
         }
-        if context.window.is_held(object) {
-            return Err(format!("the {name} is still in the hand"));
+        if target.cover == Some(object.id) && !context.window.is_held(object) && !object.moving {
+            let detail = format!("the {name} rests over the {}", target.class);
+            return context.fresh(object.rested_at.max(target.presence_since), detail);
         }
-        if object.moving {
-            return Err(format!("the {name} has not come to rest"));
+        // A place that the object has left says nothing of a target that has only come there since.
+        let was_to_the_target =
+            |trip: &&Trip| trip.ended >= Some(target.rested_at) || object.trips.last() == Some(trip);
+        let new_trips = object.trips.iter().filter(|trip| trip.ended > Some(context.since)).filter(was_to_the_target);
+        let arrival = first_holding(new_trips.map(|trip| self.arrival(context, object, target, trip)));
+        match arrival {
+            Some(Ok(arrived)) => Ok(arrived),
+            _ if object.moving && object.presence != Presence::Seen => {
+                Err(Unmet::Unknown(format!("the {name} has gone out of sight on its way")))
+            }
+            _ if context.window.is_held(object) => Err(Unmet::False(format!("the {name} is still in the hand"))),
+            _ if object.moving => Err(Unmet::False(format!("the {name} has not come to rest"))),
+            Some(unmet) => unmet,
+            None => {
+                let detail = self.support(object, object.rest, target, 0.0).map_err(Unmet::False)?;
+                Err(Unmet::False(format!("{detail}, but since before this step")))
+            }
         }
-        // An object that stands on a target is drawn above it, by up to half its own size.
-        let radius = self.radius.unwrap_or(0.5 * (target.size + object.size));
-        let distance = object.rest.distance(target.rest);
-        let detail = format!("the {name} rests {distance:.0} px from the {}", target.class);
-        if distance > radius {
-            return Err(format!("{detail}; needs {radius:.0}"));
-        }
-        context.fresh(object.rested_at, detail)
     }
+}
+
+impl RestingOn {
+    pub fn slot(&self) -> &str {
+        &self.object
+    }
+
+    /// Only what is seen undoes it.
+    pub fn standing(&self, context: &Context) -> Standing {
+        let (Ok(object), Ok(target)) = (context.track(&self.object), context.track(&self.target)) else {
+            return Standing::Stands;
+        };
+        if target.presence != Presence::Seen || target.moving {
+            return Standing::Stands;
+        }
+        let support = self.support(object, object.point, target, SLACK * object.size);
+        match (object.presence, support) {
+            (Presence::Gone, _) => Standing::Undone(format!("its place on the {} is empty", target.class)),
+            (Presence::Seen, Err(_)) if object.moving => Standing::Unsettled,
+            (Presence::Seen, Err(detail)) => Standing::Undone(detail),
+            _ => Standing::Stands,
+        }
+    }
+
+    /// A nudge on the target is no arrival: the object must have been off it, if only in the air.
+    fn arrival(&self, context: &Context, object: &Track, target: &Track, trip: &Trip) -> Finding {
+        let detail = self.support(object, trip.to, target, 0.0).map_err(Unmet::False)?;
+        let is_off = |point| self.support(object, point, target, 0.0).is_err();
+        let mut grasps = context.window.grasps.iter().filter(|grasp| {
+            grasp.track == Some(object.id) && grasp.ended >= Some(trip.began) && Some(grasp.began) <= trip.ended
+        });
+        let was_lifted =
+            grasps.any(|grasp| grasp.rise.map_or(shows_a_lift(grasp, object).0, |rise| rise >= OFF_SUPPORT));
+        match trip.ended {
+            Some(ended) if is_off(trip.from) || is_off(trip.farthest) || was_lifted => Ok((ended, detail)),
+            _ => Err(Unmet::False(format!("{detail}, but has not been off it since it was last there"))),
+        }
+    }
+
+    /// Whether the object would be on the target if it were at `point`, give or take `slack` pixels.
+    fn support(&self, object: &Track, point: Pixel, target: &Track, slack: f32) -> Result<String, String> {
+        let distance = point.distance(target.rest);
+        let detail = format!("the {} rests {distance:.0} px from the {}", object.class, target.class);
+        match self.radius {
+            Some(radius) if distance > radius + slack => Err(format!("{detail}; needs {radius:.0}")),
+            None if !bears(target.rest_bounds().grown(slack), object.rest_bounds().at(point.into())) => {
+                Err(format!("{detail}, with its foot beside it"))
+            }
+            _ => Ok(detail),
+        }
+    }
+}
+
+/// An object stands on its lower edge, so its box may reach far above what bears it, but not below or beside it.
+fn bears(target: Bounds, object: Bounds) -> bool {
+    let is_above = (object.centre.col - target.centre.col).abs() <= target.width / 2.0;
+    let rows = target.top() - CLEARANCE * object.height..=target.bottom() + OVERHANG * object.height;
+    is_above && rows.contains(&object.bottom())
 }

@@ -38,8 +38,9 @@ impl Check for Rounded {
         let target = context.track(&self.target)?;
         let ahead = self.toward.direction();
         let radius = self.radius.unwrap_or(2.0 * target.size);
-        let offset = |view: &View| Some((view.stamp, view.hand(context.classes)?.centre - target.rest.into()));
-        let path: Vec<(Stamp, Point)> = context.window.views.iter().filter_map(offset).collect();
+        let offset =
+            |view: &View| Some((view.stamp, context.hand_near(view, target.rest.into())?.centre - target.rest.into()));
+        let path: Vec<(Stamp, Point)> = context.views().filter_map(offset).collect();
         let rounded_at = path.windows(2).find_map(|pair| {
             let [(_, from), (stamp, to)] = [pair[0], pair[1]];
             let comes_past = from.dot(ahead) < 0.0 && to.dot(ahead) >= 0.0;
@@ -50,7 +51,7 @@ impl Check for Rounded {
             format!("{} round the {}, to {} it in the picture", self.sense.word(), target.class, self.toward.words());
         match rounded_at {
             Some(stamp) => Ok((stamp, format!("the hand went {how}"))),
-            None => Err(format!("the hand has not gone {how}")),
+            None => Err(context.by_the_hand(format!("the hand has not gone {how}"))),
         }
     }
 }

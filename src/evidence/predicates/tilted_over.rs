@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::{Finding, first_holding},
+    evidence::{Finding, Unmet, first_holding},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
@@ -49,7 +49,7 @@ impl Check for TiltedOver {
         let target = context.track(&self.target)?;
         let tilts = context.window.tilts.iter().filter(|it| it.track == Some(object.id) && it.began > context.since);
         first_holding(tilts.map(|tilt| self.measure(tilt, object, target)))
-            .unwrap_or_else(|| Err(format!("the {} has not been tilted", object.class)))
+            .unwrap_or_else(|| Err(Unmet::False(format!("the {} has not been tilted", object.class))))
     }
 }
 
@@ -58,13 +58,14 @@ impl TiltedOver {
         let least = self.degrees.unwrap_or(TILTED);
         let radius = self.radius.unwrap_or(target.size + object.size);
         let detail = format!("the {} leant by {} degrees", object.class, tilt.degrees);
-        let ended = tilt.ended.ok_or_else(|| format!("{detail}, and is not upright again"))?;
-        let away = tilt.over.ok_or_else(|| format!("{detail}, with no hand in view"))?.distance(target.rest);
+        let ended = tilt.ended.ok_or_else(|| Unmet::False(format!("{detail}, and is not upright again")))?;
+        let away =
+            tilt.over.ok_or_else(|| Unmet::Unknown(format!("{detail}, with no hand in view")))?.distance(target.rest);
         let seconds = ended.seconds_since(tilt.began);
         let detail = format!("{detail} for {seconds:.2} s, {away:.0} px from the {}", target.class);
         if tilt.degrees >= least && seconds >= POUR_SECONDS && away <= radius {
             return Ok((ended, detail));
         }
-        Err(format!("{detail}; needs {least} degrees, {POUR_SECONDS} s and {radius:.0} px"))
+        Err(Unmet::False(format!("{detail}; needs {least} degrees, {POUR_SECONDS} s and {radius:.0} px")))
     }
 }

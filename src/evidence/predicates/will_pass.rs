@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::Finding,
+    evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
 };
 
@@ -45,20 +45,20 @@ impl Check for WillPass {
         let object = context.track(&self.object)?;
         let target = context.track(&self.target)?;
         let Some(&Value::Number(nth)) = context.step.value(&self.nth) else {
-            return Err(format!("the step names no {}", self.nth));
+            return Err(Unmet::False(format!("the step names no {}", self.nth)));
         };
         let (name, place) = (&object.class, &target.class);
         let passes = context.window.passes.iter().filter(|pass| pass.track == object.id && pass.fixture == target.id);
         let passes: Vec<Stamp> = passes.map(|pass| pass.at).collect();
         let (last, period) = match *passes {
-            [] => return Err(format!("the {name} has not gone over the {place} yet")),
+            [] => return Err(Unmet::False(format!("the {name} has not gone over the {place} yet"))),
             // The object is taken to have been at one end of its way when it was first seen.
             [only] => (only, 2.0 * only.seconds_since(object.first_seen)),
             [first, .., last] => (last, last.seconds_since(first) / (passes.len() - 1) as f64),
         };
         let seen = passes.len() as u32;
         if seen >= nth {
-            return Err(format!("the {name} has already gone over the {place} {seen} times"));
+            return Err(Unmet::False(format!("the {name} has already gone over the {place} {seen} times")));
         }
 
         let end = context.window.tick.end;
@@ -68,7 +68,7 @@ impl Check for WillPass {
              {nth} is {away:.2} s away"
         );
         if away - self.lead > context.tick_seconds {
-            return Err(detail);
+            return Err(Unmet::False(detail));
         }
         Ok((end + Duration::from_secs_f64((away - self.lead).max(0.0)), detail))
     }

@@ -1,12 +1,9 @@
 //! From a pixel to a place, through a camera's calibration, its pose, and depth.
 
 mod depth;
-mod frames;
-mod lens;
 
 use anyhow::{Context, Result, anyhow};
 use depth::Depth;
-use frames::Frames;
 use gamma_arm::{
     Joints, Robot,
     control::Obstacle,
@@ -14,11 +11,10 @@ use gamma_arm::{
     primitive::{Effect, Fault, Primitive},
     space::{self, Isometry},
 };
+use gamma_grounding::calibration::{Frames, Lens};
 use gamma_storage::messages::{CameraInfo, Image};
 use gamma_vision::fit::Placement;
 use gamma_world::{sampling::FrameSpec, stamp::Stamp};
-use lens::Lens;
-pub use lens::is_named_rectified;
 
 /// The front and the wrist camera, as their newest messages describe them.
 pub struct CameraModel {

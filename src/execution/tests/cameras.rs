@@ -8,7 +8,8 @@ use gamma_arm::{
     primitive::Primitive,
     space::{self, Isometry, Vector},
 };
-use gamma_execution::cameras::{CameraModel, is_named_rectified};
+use gamma_execution::cameras::CameraModel;
+use gamma_grounding::calibration::is_named_rectified;
 use gamma_storage::messages::{CameraInfo, Header, Image, TransformStamped, Transforms};
 use gamma_world::{geometry::Pixel, stamp::Stamp};
 

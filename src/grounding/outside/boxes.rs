@@ -5,10 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use gamma_storage::messages::{BoundingBox2D, Detection2D, Detection2DArray};
 use gamma_tasks::pack::Pack;
 use gamma_vision::{decode::MAX_SIDE, fit::Placement};
-use gamma_world::{geometry::Bounds, window::Detection};
+use gamma_world::{geometry::Bounds, perception::MAX_BOXES, window::Detection};
 
-/// The best of a message that are kept. More would make the tracker's matching slow.
-const MAX_BOXES: usize = 100;
 /// The warnings about unknown classes stop after this many, and each name is cut to this length.
 const MAX_UNKNOWN_CLASSES: usize = 100;
 const MAX_NAME_CHARS: usize = 60;
@@ -68,7 +66,8 @@ impl BoxReader {
             boxes.into_iter().partition(|found| spec.classes.contains_key(&found.class));
         self.warn_of_classes(&unknown);
         known.sort_by(|a, b| b.score.total_cmp(&a.score));
-        known.truncate(MAX_BOXES);
+        // One more than the limit is enough for its frame to be refused.
+        known.truncate(MAX_BOXES + 1);
         known.shrink_to_fit();
         known
     }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use gamma_world::{stamp::Stamp, window::Detection};
 
-use crate::detector::Sample;
+use crate::detector::{Duty, Sample};
 
 /// How far from a frame its message may be stamped, in strides between sampled frames. At a half, a detector that
 /// publishes once a stride would serve every frame. The rest is for jitter.
@@ -21,12 +21,14 @@ pub struct Inbox {
     messages: BTreeMap<Stamp, Vec<Detection>>,
     /// The stamp of the last message that a frame took. A message serves one frame, or a false box would become a track.
     spent: Option<Stamp>,
+    /// Whether the messages are a record's views, so that each frame has its own.
+    pub is_recorded: bool,
 }
 
 impl Inbox {
     pub fn new(stride: Duration, timeout: Duration) -> Self {
         let reach = stride.mul_f64(REACH);
-        Self { reach, horizon: timeout.max(reach), messages: BTreeMap::new(), spent: None }
+        Self { reach, horizon: timeout.max(reach), messages: BTreeMap::new(), spent: None, is_recorded: false }
     }
 
     /// Of two messages with one stamp, the first counts.
@@ -40,15 +42,21 @@ impl Inbox {
     }
 
     /// Whether the detector has got as far as this frame, so that no nearer message is to come.
-    pub fn has_reached(&self, frame: Stamp) -> bool {
+    pub fn has_reached(&self, frame: Stamp, duty: Duty) -> bool {
+        if duty == Duty::Between && !self.is_recorded {
+            return self.next_after(frame).is_some();
+        }
         self.first_from(frame).is_some()
     }
 
     /// Frames must ask in the order of their stamps.
     pub fn take(&mut self, frame: Sample) -> Option<Vec<Detection>> {
         self.messages = self.messages.split_off(&(frame.stamp - self.reach));
+        if frame.duty == Duty::Between {
+            return self.spend(self.to_spare_for(frame.stamp)?);
+        }
         let within_reach = ..=frame.stamp + self.reach;
-        let stamp = if frame.opens_phase {
+        let stamp = if frame.duty == Duty::OpensPhase {
             // The first subgoal is due on this frame, so it cannot do without. An older message may show another scene.
             self.first_from(frame.stamp)?
         } else {
@@ -59,6 +67,21 @@ impl Inbox {
             // It is lent: a later frame is its own.
             return self.messages.get(&stamp).cloned();
         }
+        self.spend(stamp)
+    }
+
+    /// A frame between two slots gets only its own message, and only if the next slot can do without that.
+    fn to_spare_for(&self, frame: Stamp) -> Option<Stamp> {
+        let has_successor = self.next_after(frame).is_some_and(|next| next <= frame + self.reach);
+        let own = self.first_from(frame).filter(|stamp| *stamp <= frame + SAME_INSTANT)?;
+        (has_successor || self.is_recorded).then_some(own)
+    }
+
+    fn next_after(&self, frame: Stamp) -> Option<Stamp> {
+        self.first_from(frame + 2 * SAME_INSTANT + Stamp::INSTANT)
+    }
+
+    fn spend(&mut self, stamp: Stamp) -> Option<Vec<Detection>> {
         self.spent = Some(stamp);
         self.messages = self.messages.split_off(&stamp);
         self.messages.remove(&stamp)

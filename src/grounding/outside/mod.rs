@@ -15,7 +15,7 @@ use gamma_world::{
 };
 use inbox::Inbox;
 
-use crate::detector::Sample;
+use crate::detector::{Duty, Sample};
 
 pub const DEFAULT_TOPIC: &str = "detections";
 
@@ -77,14 +77,15 @@ impl TopicDetector {
 
     /// A record of gamma's own keeps the detections in its windows.
     pub fn handle_recorded(&mut self, window: &Window) {
+        self.inbox.is_recorded = true;
         for view in &window.views {
             self.last_heard = Some(view.stamp);
             self.inbox.add(view.stamp, self.reader.select(view.detections.clone()));
         }
     }
 
-    pub(crate) fn awaits(&self, frame: Stamp, camera_time: Stamp) -> bool {
-        camera_time < frame + self.timeouts.frame && !self.inbox.has_reached(frame)
+    pub(crate) fn awaits(&self, frame: Stamp, duty: Duty, camera_time: Stamp) -> bool {
+        camera_time < frame + self.timeouts.frame && !self.inbox.has_reached(frame, duty)
     }
 
     pub(crate) fn take(&mut self, frame: Sample) -> Result<Option<Vec<Detection>>> {
@@ -92,6 +93,9 @@ impl TopicDetector {
             self.unpaired = None;
             self.has_paired = true;
             return Ok(Some(self.reader.place(boxes, frame.picture_size)));
+        }
+        if frame.duty == Duty::Between {
+            return Ok(None);
         }
         if !self.has_warned {
             self.has_warned = true;

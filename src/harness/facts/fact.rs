@@ -14,7 +14,7 @@ pub struct Fact {
 impl Fact {
     /// For a fact that is read off the tracks. Its evidence is named after the predicate that is most like it.
     pub fn seen(event: Event, happened: Stamp, predicate: &str, detail: impl Into<String>) -> Self {
-        let evidence = Evidence { predicate: predicate.into(), held_at: Some(happened), detail: detail.into() };
+        let evidence = Evidence::of(predicate, Ok((happened, detail.into())));
         Self { event, happened, evidence: vec![evidence] }
     }
 }

@@ -3,6 +3,8 @@
 mod demonstration;
 mod doubts;
 mod fact;
+mod goals;
+mod reveals;
 mod scene;
 mod setbacks;
 
@@ -10,6 +12,7 @@ pub use demonstration::demonstration_evidence;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
+pub use goals::unsettled;
 
 use crate::{attempt::Attempt, witness::Witness};
 
@@ -20,16 +23,27 @@ pub fn all(witness: &Witness, attempt: Option<&Attempt>) -> Vec<Fact> {
         return vec![scene::whole(window, Event::InitialScene)];
     }
     let mut facts = demonstration::demonstrated(witness);
-    facts.extend(window.tracks.iter().filter_map(|track| scene::moved(beliefs, track)));
+    facts.extend(window.tracks.iter().filter_map(|track| scene::moved(witness, track)));
+    let reveals = reveals::contradictions(witness, attempt);
+    let is_contradicted = reveals.retractions.iter().any(|fact| fact.event.is_setback());
+    facts.extend(reveals.retractions);
     facts.extend(window.tracks.iter().filter_map(|track| scene::change_of_presence(witness, track)));
+    facts.extend(window.tracks.iter().filter_map(|track| scene::empty(witness, track)));
     if window.tick.ends_a_demonstration() {
         facts.push(scene::whole(window, Event::ExecutionBegins));
+    } else {
+        facts.extend(scene::camera_moved(witness));
     }
-    if let Some(attempt) = attempt {
-        facts.extend(completion(witness, attempt));
-        facts.extend(setbacks::setback(witness, attempt));
+    if let Some(attempt) = attempt.filter(|_| !is_contradicted) {
+        let progress = completion(witness, attempt).or_else(|| setbacks::setback(witness, attempt));
+        facts.extend(progress.or_else(|| goals::undone(witness, attempt.subgoal.step.as_ref())));
+    } else if !is_contradicted {
+        facts.extend(goals::undone(witness, None));
     }
-    facts.extend(window.tracks.iter().filter_map(|track| doubts::uncertain(witness, track)));
+    if reveals.doubts.is_empty() {
+        facts.extend(window.tracks.iter().filter_map(|track| doubts::uncertain(witness, track)));
+    }
+    facts.extend(reveals.doubts);
     facts.extend(doubts::answers(witness));
     facts
 }

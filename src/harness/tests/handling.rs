@@ -156,11 +156,15 @@ fn after_a_search(instruction: &str, occupied: Option<usize>) -> Table {
 }
 
 #[test]
-fn the_bank_says_which_drawer_is_full_and_which_is_empty() {
-    for (occupied, empty) in [(0, 1), (1, 0), (2, 0)] {
-        assert_eq!(after_a_search(FULL, Some(occupied)).subgoal(), format!("open {}", DRAWERS[occupied]));
-        assert_eq!(after_a_search(EMPTY, Some(occupied)).subgoal(), format!("open {}", DRAWERS[empty]));
+fn the_bank_says_which_drawer_is_full() {
+    for (occupied, drawer) in DRAWERS.iter().enumerate() {
+        assert_eq!(after_a_search(FULL, Some(occupied)).subgoal(), format!("open {drawer}"));
     }
+}
+
+#[test]
+fn a_drawer_whose_floor_was_never_seen_is_not_empty() {
+    assert_eq!(after_a_search(EMPTY, Some(0)).hold(), "the bank shows no empty drawer");
 }
 
 #[test]

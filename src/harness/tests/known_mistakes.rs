@@ -166,3 +166,15 @@ fn counts_come_from_the_bank_and_never_from_an_agent() {
     assert_eq!(table.last().decision.verdict.as_ref().unwrap().kind, Correct);
     assert_eq!(table.subgoal(), "pick up the red cube at <120, 60> for the first time");
 }
+
+#[test]
+fn a_completion_that_gets_in_twice_skips_no_step() {
+    let mut table = Table::for_placing();
+    let picked = table.done();
+    table.pick(0);
+    table.wait_ticks(1);
+    table.memory.switches.reject = false;
+    table.claim(picked);
+    assert_eq!(table.lines("completed: pick").len(), 2);
+    assert_eq!(table.subgoal(), "place the red cube onto the target at <140, 180>");
+}

@@ -3,7 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod bench;
+mod drawn;
 mod handling;
+mod honesty;
+mod identity;
 mod known_mistakes;
 mod packs;
 mod predicates;

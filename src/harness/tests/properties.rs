@@ -107,6 +107,7 @@ impl Trial {
             Event::InitialScene(objects) | Event::ExecutionBegins(objects) => !objects.iter().all(is_real),
             Event::Completed { .. } => is_ahead,
             Event::Moved { object, origin, .. } => !is_real(object) || !has_stood(&object.class, *origin),
+            Event::TookAnother { object, .. } => !is_real(object) || self.table.things[2].point == object.point.into(),
             // Once the lies begin, nothing comes, goes, is covered, shown, missed, dropped or lost.
             _ => true,
         }

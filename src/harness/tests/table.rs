@@ -3,6 +3,7 @@
 use std::{
     fs, mem,
     sync::{Arc, Mutex},
+    thread,
     time::Duration,
 };
 
@@ -11,7 +12,7 @@ use gamma_harness::{
     agent::{AgentError, Writer},
     built_in::RulesWriter,
     claim::{Claim, Claims},
-    decision::HarnessState,
+    decision::{HarnessState, Hold},
     tick::{Memory, TickRecord},
     verdict::Verdict,
 };
@@ -20,7 +21,7 @@ use gamma_text::yaml::TextFile;
 use gamma_world::{
     geometry::{Pixel, Point},
     object::Object,
-    perception::{ExecutionStart, Grid, Heading, Perception, Sampled},
+    perception::{ExecutionStart, Grid, Heading, Perception, Sampled, Shot},
     space::{self, Isometry, Rotation, Vector},
     stamp::Stamp,
     window::{Detection, Notice, View, Window},
@@ -128,7 +129,12 @@ impl Table {
             held: None,
             now: Stamp::from_seconds(100.0),
             grid: Grid::new(pack.spec().tick),
-            perception: Perception::new(Arc::clone(pack.classes()), pack.digest(), Heading::default()),
+            perception: Perception::new(
+                Arc::clone(pack.classes()),
+                pack.spec().tick,
+                pack.digest(),
+                Heading::default(),
+            ),
             lines: Arc::default(),
             pack,
         };
@@ -158,7 +164,8 @@ impl Table {
 
     pub fn begin_episode(&mut self, id: &str, instruction: &str) {
         let heading = Heading { episode: id.into(), instruction: instruction.into(), detector: "scripted".into() };
-        self.perception = Perception::new(Arc::clone(self.pack.classes()), self.pack.digest(), heading);
+        self.perception =
+            Perception::new(Arc::clone(self.pack.classes()), self.pack.spec().tick, self.pack.digest(), heading);
         self.grid = Grid::new(self.pack.spec().tick);
     }
 
@@ -195,8 +202,10 @@ impl Table {
         self.grid.handle_frame(self.now, self.view()).unwrap();
         while let Some(sampled) = self.grid.poll() {
             match sampled {
-                Sampled::Frame(_, view) => self.perception.handle_view(Some(view)),
-                Sampled::Missing => self.perception.handle_view(None),
+                Sampled::Frame(_, view) | Sampled::Between(_, view) => {
+                    self.perception.handle_slot(Some(Shot { view, faint: vec![], picture: None }));
+                }
+                Sampled::Missing => self.perception.handle_slot(None),
                 Sampled::WindowEnd(end) => self.perception.handle_window_end(end),
             }
         }
@@ -328,5 +337,24 @@ impl Table {
     pub fn lines(&self, beginning: &str) -> Vec<&str> {
         let texts = self.last().bank.lines().iter().map(|line| line.entry.text.as_str());
         texts.filter(|text| text.starts_with(beginning)).collect()
+    }
+}
+
+/// A test that fails shows the bank, and how the last tick ended.
+pub fn show_on_failure(ticks: &[(Window, TickRecord)]) {
+    if let Some((_, TickRecord { bank, decision, .. })) = ticks.last().filter(|_| thread::panicking()) {
+        bank.lines().iter().for_each(|line| println!("{:3}  {}", line.seq, line.entry.text));
+        let evidence = decision.state.attempt.as_ref().map(|attempt| &attempt.evidence);
+        println!(
+            "{:3}  hold: {:?}; evidence: {evidence:?}",
+            decision.tick.seq,
+            decision.hold.as_ref().map(Hold::reason)
+        );
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        show_on_failure(&self.ticks);
     }
 }

@@ -133,6 +133,36 @@ fn from_pixels_a_cube_that_vanishes_from_a_still_hand_has_been_let_go() {
     table.wait_ticks(2);
     assert_eq!(table.subgoal(), "put it into the bin at <140, 180>");
     table.things[0].is_visible = false;
-    table.wait_ticks(2);
+    table.wait_ticks(1);
+    table.move_hand(at(20, 128), 0.2);
+    table.wait_ticks(1);
     assert_eq!(table.subgoal(), "press the button at <70, 120>");
+}
+
+#[test]
+fn a_cube_that_lands_beside_the_bin_is_not_in_it() {
+    let instruction = "put one red cube into the bin, then press the button to stop";
+    let things = [("red cube", at(120, 60)), ("bin", at(140, 180)), ("button", at(70, 120))];
+    let mut table = Table::new(pack(), instruction, &things);
+    table.execute();
+    table.pick(0);
+    table.place(at(140, 160));
+    table.wait_ticks(4);
+    assert_eq!(table.subgoal(), "pick up the first red cube at <140, 160>");
+}
+
+#[test]
+fn a_target_that_comes_to_where_the_cube_once_lay_was_never_placed_on() {
+    let instruction = "watch the video carefully and place the red cube on the first target where it was placed";
+    let mut table =
+        Table::new(pack(), instruction, &[("red cube", at(60, 60)), ("target", at(140, 80)), ("target", at(140, 170))]);
+    table.wait(1);
+    for place in [at(140, 80), at(60, 120)] {
+        table.pick(0);
+        table.place(place);
+        table.wait_ticks(1);
+    }
+    table.swap(1, 2, 30.0);
+    table.wait_ticks(2);
+    assert_eq!(table.lines("demo showed: drop the cube onto"), ["demo showed: drop the cube onto target at <140, 80>"]);
 }

@@ -2,8 +2,8 @@
 
 use gamma_convolution::Features;
 
-/// A frame with more peaks than this is noise.
-const MAX_PEAKS: usize = 128;
+/// It bounds the time that noise takes. Several times fewer are already too many to track, and are refused.
+const MAX_PEAKS: usize = 512;
 
 /// A cell that is at least as hot as the eight around it.
 pub struct Peak {

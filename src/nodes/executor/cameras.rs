@@ -2,12 +2,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use gamma_arm::embodiment::{Camera, Embodiment};
-use gamma_execution::cameras::is_named_rectified;
 use gamma_text::suggestion;
 
 use crate::{
-    parameters::{IMAGE_TOPIC, WRIST_IMAGE_TOPIC},
-    ros::{Kind, Parameter, Parameters},
+    parameters::{IMAGE_TOPIC, WRIST_IMAGE_TOPIC, is_rectified},
+    ros::{Parameter, Parameters},
     sensors::Source,
 };
 
@@ -26,19 +25,11 @@ pub const DEPTH_TOPIC: Parameter = Parameter::text(
     "camera/aligned_depth/image_raw",
     "For Baton: depth that is aligned to `image_topic`, as `16UC1` millimetres or `32FC1` metres.",
 );
-pub const CAMERA_INFO_TOPIC: Parameter = Parameter::text(
-    "camera_info_topic",
-    "camera/camera_info",
-    "For Baton: the `CameraInfo` of `image_topic`. Its frame must be on `/tf` or `/tf_static`, or a link of the URDF.",
+pub const WRIST_CAMERA_INFO_TOPIC: Parameter = Parameter::text(
+    "wrist_camera_info_topic",
+    "wrist_camera/camera_info",
+    "For Baton: the `CameraInfo` of `wrist_image_topic`.",
 );
-pub const WRIST_CAMERA_INFO_TOPIC: Parameter =
-    Parameter::text("wrist_camera_info_topic", "wrist_camera/camera_info", "The same for `wrist_image_topic`.");
-pub const RECTIFIED: Parameter = Parameter {
-    name: "rectified",
-    kind: Kind::OneOf(&["auto", "none", "front", "wrist", "both"]),
-    default: "auto",
-    description: "For Baton: the cameras whose pictures are rectified. `auto` goes by the word `rect` in a topic's name.",
-};
 
 /// The front camera, and each other that the policy gets a real picture of.
 pub fn sources(parameters: &Parameters, embodiment: &Embodiment) -> Result<Vec<(Camera, Source)>> {
@@ -69,18 +60,8 @@ pub fn sources(parameters: &Parameters, embodiment: &Embodiment) -> Result<Vec<(
 }
 
 pub fn rectified(parameters: &Parameters) -> Vec<Camera> {
-    let mut cameras = vec![];
-    for (camera, topic) in [(Camera::Front, &IMAGE_TOPIC), (Camera::Wrist, &WRIST_IMAGE_TOPIC)] {
-        let is_rectified = match parameters.text(&RECTIFIED) {
-            "auto" => is_named_rectified(parameters.text(topic)),
-            "both" => true,
-            name => name == camera.to_string(),
-        };
-        if is_rectified {
-            cameras.push(camera);
-        }
-    }
-    cameras
+    let cameras = [(Camera::Front, &IMAGE_TOPIC), (Camera::Wrist, &WRIST_IMAGE_TOPIC)].into_iter();
+    cameras.filter(|(camera, topic)| is_rectified(parameters, camera, topic)).map(|(camera, _)| camera).collect()
 }
 
 fn other_sources(text: &str) -> Result<Vec<(Camera, Source)>> {

@@ -16,12 +16,12 @@ use r2r::{ServiceRequest, std_srvs::srv::Trigger};
 
 use super::{
     HOME, RESUME, STOP,
-    cameras::{CAMERA_INFO_TOPIC, DEPTH_TOPIC, WRIST_CAMERA_INFO_TOPIC},
+    cameras::{DEPTH_TOPIC, WRIST_CAMERA_INFO_TOPIC},
     primitives::ExecutePrimitive,
     setup::Setup,
 };
 use crate::{
-    parameters::{GRIPPER_TOPIC, JOINT_TOPIC},
+    parameters::{CAMERA_INFO_TOPIC, GRIPPER_TOPIC, JOINT_TOPIC},
     ros::{ActionRequest, Delivery, Parameters, Wiring},
     sensors::{Sensor, Source},
     subgoal_server::ExecuteSubgoal,

@@ -17,12 +17,11 @@ use gamma_execution::{
 use gamma_tasks::pack::Pack;
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use super::cameras::{
-    self, BLACK_CAMERAS, CAMERA_INFO_TOPIC, CAMERA_TOPICS, DEPTH_TOPIC, RECTIFIED, WRIST_CAMERA_INFO_TOPIC,
-};
+use super::cameras::{self, BLACK_CAMERAS, CAMERA_TOPICS, DEPTH_TOPIC, WRIST_CAMERA_INFO_TOPIC};
 use crate::{
     parameters::{
-        self, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, STARTUP_TIMEOUT, URDF, WRIST_IMAGE_TOPIC,
+        self, CAMERA_INFO_TOPIC, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, RECTIFIED, ROBOT, STARTUP_TIMEOUT,
+        URDF, WRIST_IMAGE_TOPIC,
     },
     ros::{Kind, Parameter, Parameters},
     sensors::Source,

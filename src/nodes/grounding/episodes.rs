@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use gamma_arm::{JointReader, Robot};
+use gamma_arm::{JointReader, Robot, embodiment::Camera};
 use gamma_back_ends::BackEnds;
 use gamma_catalog::PackFolder;
 use gamma_episode::Episode;
-use gamma_grounding::{box_source::DetectorOrTopic, grounder::Grounder, outside::Timeouts};
+use gamma_grounding::{box_source::DetectorOrTopic, calibration::FixedCamera, grounder::Grounder, outside::Timeouts};
 use gamma_storage::{
     cdr::Message,
-    messages::{Detection2DArray, Frames, JointState, PoseStamped},
+    messages::{CameraInfo, Detection2DArray, Frames, JointState, PoseStamped},
 };
 use gamma_world::{
     perception::Heading,
@@ -37,6 +37,7 @@ pub struct Grounding {
     pub detector: DetectorOrTopic,
     robots: Vec<Robot>,
     urdf: Option<String>,
+    camera: FixedCamera,
     found: Vec<Input>,
     wrong_type: Option<String>,
     pub episode: Episode,
@@ -60,10 +61,14 @@ impl Grounding {
         let pack = gamma_catalog::pack(parameters.text(&PACK))?;
         let sam3 = models::model(parameters, &SAM3_MODEL);
         ensure!(!parameters.text(&DETECTIONS_TOPIC).is_empty(), "`detections_topic` is empty; name a topic");
+        let urdf = parameters::urdf(parameters)?;
+        let mut camera = FixedCamera::new(parameters::is_rectified(parameters, &Camera::Front, &IMAGE_TOPIC));
+        urdf.iter().for_each(|urdf| camera.handle_description(urdf));
         Ok(Self {
             parameters: parameters.clone(),
             robots: gamma_catalog::robots(parameters.text(&ROBOT))?,
-            urdf: parameters::urdf(parameters)?,
+            urdf,
+            camera,
             detector: back_ends.detector_or_topic(models::detector(parameters)?, &pack, &sam3)?,
             pack,
             found: vec![],
@@ -98,6 +103,12 @@ impl Grounding {
 
     pub fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {
         match (event, &mut self.grounder) {
+            (Event::CameraInfo(bytes), _) => {
+                self.calibrate(|camera| camera.info = CameraInfo::from_cdr(&bytes).ok());
+            }
+            (Event::StaticTransforms(transforms), _) => {
+                self.calibrate(|camera| camera.handle_static_transforms(transforms.clone()));
+            }
             (Event::Episode(episode), _) => {
                 let is_joined_late = episode.id != self.episode.id && episode.is_running() && episode.ticks > 0;
                 self.handle_episode(episode, now);
@@ -132,6 +143,7 @@ impl Grounding {
                 {
                     grounder.joints.describe(urdf.clone());
                 }
+                self.calibrate(|camera| camera.handle_description(&urdf));
                 self.urdf = Some(urdf);
             }
             (Event::Picture(picture), Some(grounder)) => {
@@ -169,6 +181,14 @@ impl Grounding {
         Ok(())
     }
 
+    /// What is heard of the camera outlasts the episode.
+    fn calibrate(&mut self, change: impl Fn(&mut FixedCamera)) {
+        change(&mut self.camera);
+        if let Some(grounder) = &mut self.grounder {
+            change(&mut grounder.camera);
+        }
+    }
+
     fn handle_episode(&mut self, episode: Episode, now: Duration) {
         if episode.id != self.episode.id {
             let heading = Heading {
@@ -177,6 +197,7 @@ impl Grounding {
                 detector: self.detector.kind().to_string(),
             };
             let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), true);
+            grounder.camera = self.camera.clone();
             self.found.iter().for_each(|input| grounder.perception.expect(*input));
             if !self.found.contains(&Input::Hand)
                 && let Some(urdf) = &self.urdf

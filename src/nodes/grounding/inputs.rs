@@ -6,7 +6,7 @@ use anyhow::Result;
 use gamma_episode::Episode;
 use gamma_grounding::picture::Picture;
 use gamma_storage::{
-    messages::{Detection2DArray, JointState, PoseStamped},
+    messages::{CameraInfo, Detection2DArray, JointState, PoseStamped, Transforms},
     topics,
 };
 use gamma_world::window::{Input, Window};
@@ -14,7 +14,7 @@ use gamma_world::window::{Input, Window};
 use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{
     conductor::deputy::News,
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
+    parameters::{CAMERA_INFO_TOPIC, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
     ros::{Delivery, Wiring},
     sensors::{Sensor, Source},
 };
@@ -26,6 +26,10 @@ pub enum Event {
     WrongType(String),
     Description(String),
     Picture(Picture),
+    /// The camera's calibration has a publisher.
+    FoundCalibration,
+    CameraInfo(Vec<u8>),
+    StaticTransforms(Transforms),
     Joints(Vec<u8>),
     Pose(Vec<u8>),
     /// The topic of detections has a publisher.
@@ -44,6 +48,11 @@ pub fn listen(wiring: &mut Wiring<Event>, reads_detections: bool) -> Result<()> 
     let source = |topic| Source::of(topic, &parameters);
     Sensor { source: source(&IMAGE_TOPIC), depth: 64, found: |it| announced(it, Event::Found(Input::Camera)) }
         .follow_camera(wiring, Event::Picture)?;
+    Sensor { source: source(&CAMERA_INFO_TOPIC), depth: 1, found: |it| announced(it, Event::FoundCalibration) }
+        .follow::<CameraInfo>(wiring, Event::CameraInfo)?;
+    let is_a_replay = !parameters.text(&RECORDED_TOPIC).is_empty();
+    let transforms = if is_a_replay { topics::RECORDED_TF_STATIC } else { topics::TF_STATIC };
+    wiring.subscribe(&transforms, Delivery::Ticks, Event::StaticTransforms)?;
     for topic in [&JOINT_TOPIC, &GRIPPER_TOPIC] {
         Sensor { source: source(topic), depth: 1000, found: |it| announced(it, Event::Found(Input::Gripper)) }
             .follow::<JointState>(wiring, Event::Joints)?;

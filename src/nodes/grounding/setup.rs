@@ -6,7 +6,7 @@ use gamma_grounding::outside;
 use crate::{
     conductor::NODE_TIMEOUT,
     models::{DETECTOR, DEVICE, PRECISION, SAM3_MODEL},
-    parameters::{GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, ROBOT, URDF},
+    parameters::{CAMERA_INFO_TOPIC, GRIPPER_TOPIC, IMAGE_TOPIC, JOINT_TOPIC, PACK, RECTIFIED, ROBOT, URDF},
     ros::{Kind, Parameter},
 };
 
@@ -29,7 +29,8 @@ pub const DETECTIONS_TIMEOUT: Parameter = Parameter {
 pub const RECORDED_TOPIC: Parameter = Parameter::text(
     "recorded_topic",
     "",
-    "For a replay: a recorded run's `Window`s, which hold the robot's state and the operator's answers.",
+    "For a replay: a recorded run's `Window`s, which hold the robot's state and the operator's answers. With it, \
+     `recorded/tf_static` is read in place of `/tf_static`.",
 );
 pub const STATE_TIMEOUT: Parameter = Parameter {
     name: "state_timeout",
@@ -57,6 +58,8 @@ pub const PARAMETERS: &[&Parameter] = &[
     &DEVICE,
     &PRECISION,
     &IMAGE_TOPIC,
+    &CAMERA_INFO_TOPIC,
+    &RECTIFIED,
     &JOINT_TOPIC,
     &GRIPPER_TOPIC,
     &POSE_TOPIC,

@@ -60,8 +60,11 @@ impl Player {
         wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, |it| Event::Directive(Box::new(it)))?;
         let mut publishers = vec![];
         for track in &self.tape.tracks {
-            let qos =
-                if track.topic == topics::DESCRIPTION.name { Delivery::Latched } else { Delivery::Volatile }.qos();
+            let qos = match &*track.topic {
+                name if name == topics::DESCRIPTION.name => Delivery::Latched.qos(),
+                name if name == topics::RECORDED_TF_STATIC.name => Delivery::Ticks.qos(),
+                _ => Delivery::Volatile.qos(),
+            };
             let publisher = wiring.node.create_publisher_untyped(&track.topic, &track.ros_type, qos);
             publishers.push(publisher.with_context(|| format!("cannot publish a {}", track.ros_type))?);
         }

@@ -4,11 +4,14 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use gamma_bank::Bank;
-use gamma_grounding::sources::{Choice, Sources};
+use gamma_grounding::{
+    calibration::is_named_rectified,
+    sources::{Choice, Sources},
+};
 use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
-    messages::Header,
+    messages::{CameraInfo, Header},
     topics,
 };
 use gamma_world::{
@@ -19,7 +22,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     grounding::setup::{DETECTIONS_TOPIC, POSE_TOPIC},
-    parameters::{IMAGE_TOPIC, JOINT_TOPIC},
+    parameters::{CAMERA_INFO_TOPIC, IMAGE_TOPIC, JOINT_TOPIC},
 };
 
 pub struct Track {
@@ -48,7 +51,8 @@ pub struct Tape {
 
 impl Tape {
     pub fn new(bag: Bag, choice: &Choice) -> Result<Self> {
-        let Sources { camera, joints, pose, description, windows } = Sources::find(&bag, choice)?;
+        let Sources { camera, joints, pose, description, camera_info, static_transforms, windows } =
+            Sources::find(&bag, choice)?;
         let track = |in_bag: &str, topic: &str, is_input| Track {
             in_bag: in_bag.into(),
             topic: topic.into(),
@@ -63,6 +67,8 @@ impl Tape {
             tracks.extend(choice.find_detections(&bag)?.map(|topic| track(topic, DETECTIONS_TOPIC.default, true)));
         }
         tracks.extend(description.map(|topic| track(topic, topics::DESCRIPTION.name, true)));
+        tracks.extend(camera_info.map(|topic| track(topic, CAMERA_INFO_TOPIC.default, true)));
+        tracks.extend(static_transforms.map(|topic| track(topic, topics::RECORDED_TF_STATIC.name, false)));
         // The bank is played whole on each tick, as it was live. So the one at the bag's end is not needed.
         let has_new_lines = bag.topics().contains_key(&topics::NEW_LINES.in_bag());
         for topic in bag.topics().keys().filter(|topic| *topic != camera.topic) {
@@ -103,7 +109,11 @@ impl Tape {
             let mut bank = Bank::default();
             let read = self.bag.read(&names, |record| {
                 let track = names.iter().position(|name| *name == record.topic).unwrap_or_default();
-                let bytes = live_bytes(&record, &self.tracks[track], &mut bank)?;
+                let bytes = if self.tracks[track].topic == CAMERA_INFO_TOPIC.default && is_named_rectified(names[0]) {
+                    as_if_raw(record.message()?).to_cdr()
+                } else {
+                    live_bytes(&record, &self.tracks[track], &mut bank)?
+                };
                 let played = Played { log_time: record.log_time, track, bytes };
                 sender.blocking_send(Ok(played)).ok().context("the play has ended")
             });
@@ -111,6 +121,12 @@ impl Tape {
         });
         messages
     }
+}
+
+/// The played topic's name no longer says that its pictures are rectified, so their calibration must.
+fn as_if_raw(info: CameraInfo) -> CameraInfo {
+    let p = info.p;
+    CameraInfo { k: [p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]], d: vec![], ..info }
 }
 
 /// A recorded message as today's graph would send it. `bank` holds the lines that have been played so far.

@@ -35,7 +35,8 @@ pub fn of_definitions(definitions: &HashMap<String, String>) -> Result<Option<u3
     }
     let fits = |format: &u32| {
         messages.iter().all(|(name, fields, todays)| {
-            todays.iter().filter(|field| stored::had_field(*format, name, field)).eq(fields)
+            let kept = fields.iter().filter(|field| !stored::has_lost_field(*format, name, field));
+            todays.iter().filter(|field| stored::had_field(*format, name, field)).eq(kept)
         })
     };
     let format = (1..=FORMAT).rev().find(fits);

@@ -23,8 +23,8 @@ use gamma_world::{
     geometry::Pixel,
     object::Object,
     window::{
-        Detection, Gap, Grasp, GripMotion, Input, Notice, NoticeKind, Pass, Phase, Presence, RobotSample, Sense, Tick,
-        Tilt, Track, View, Window,
+        CameraState, Detection, Gap, Grasp, GripMotion, Input, Notice, NoticeKind, Pass, Phase, Presence, Rival,
+        RobotSample, Sense, Sight, Tick, Tilt, Track, Trip, View, Window,
     },
 };
 
@@ -38,23 +38,28 @@ variants!(Phase => current::Phase { Demonstration, Execution });
 fields!(Pixel => current::Pixel { row, col });
 fields!(Object => current::Object { track, point; class as class_name });
 fields!(Window => current::Window {
-    tick, start, instruction, pack_digest, detector, views, tracks, grasps, passes, robot, gaps, notices, tilts;
+    tick, start, instruction, pack_digest, detector, views, tracks, grasps, passes, robot, gaps, notices, tilts,
+    camera;
     grip_motions as hauls
 });
+fields!(CameraState => current::CameraState { sight, moved_at });
+variants!(Sight => current::Sight { Clear, Dark, Grey, Frozen, Lost });
 fields!(View => current::View { camera, stamp, detections });
 fields!(Detection => current::Detection { score, row, col, height, width; class as class_name });
 fields!(Track => current::Track {
     id, point, size, presence, presence_since, first_seen, rest, rested_at, moving, cover, touched_at, rivals,
-    confused_at;
+    height, width, trips, clear_at;
     class as class_name
 });
+fields!(Rival => current::Rival { track, at });
+fields!(Trip => current::Trip { began, upright_aspect, farthest, to, ended, is_vacated; from as origin });
 variants!(Presence => current::Presence { Seen, Occluded, Covered, Gone });
-fields!(Grasp => current::Grasp { sensed_by, track, began, rise, travel, ended, slipped });
+fields!(Grasp => current::Grasp { sensed_by, track, began, rise, travel, ended, slipped, climb, is_a_push });
 variants!(Sense => current::Sense { Robot, Pixels });
 fields!(GripMotion => current::Haul { track, began, origin, end, ended });
 fields!(Tilt => current::Tilt { track, began, degrees, over, ended });
 fields!(Pass => current::Pass { track, fixture, at });
-fields!(RobotSample => current::RobotSample { stamp, hand, gripper_width });
+fields!(RobotSample => current::RobotSample { stamp, hand, gripper_width, hand_point });
 fields!(Gap => current::Gap { input, missing, expected });
 variants!(Input => current::Input { Camera, Hand, Gripper });
 fields!(Notice => current::Notice { kind, plan_step, text, objects });
@@ -69,7 +74,7 @@ variants!(Source => current::Source { Writer, Harness, Operator });
 fields!(BankLine => current::BankLine { index, seq, entry, hash });
 fields!(NewLines => current::NewLines { tick, lines });
 
-fields!(Evidence => current::Evidence { predicate, held_at, detail });
+fields!(Evidence => current::Evidence { predicate, held_at, detail, is_unknown });
 fields!(Claim => current::Claim { text, event });
 fields!(Claims => current::Claims { tick, writer, raw_answer, claims });
 fields!(Proposal => current::Proposal { tick, reasoner, raw_answer, subgoal, reason });
@@ -78,9 +83,9 @@ variants!(VerdictKind => current::VerdictKind { Admit, Defer, Correct, Reject })
 variants!(Subject => current::Subject { Event, Progress, Grounding, Lookahead, Handoff, Invocation, Skill });
 fields!(Verdicts => current::Verdicts { tick, verdicts, admitted });
 fields!(Gate => current::Gate { episode, stamp, plan_step, verdict });
-fields!(Attempt => current::Attempt { subgoal, began, failures, last_failure, evidenced_seq, evidence });
+fields!(Attempt => current::Attempt { subgoal, began, failures, last_failure, evidenced_seq, evidence, stand_ins });
 fields!(Deferral => current::Deferral { claim, since_seq });
-fields!(HarnessState => current::HarnessState { deferred, attempt });
+fields!(HarnessState => current::HarnessState { deferred, attempt, held_seconds });
 fields!(TickRecord => current::TickRecord { claims, verdicts, bank, proposal, decision });
 
 fields!(Episode => current::Episode { id, instruction, execution, execution_start, notices, outcome, reason, ticks });
@@ -152,6 +157,17 @@ impl Storable for Event {
                 of(EventKind::Uncertain, iter::once(&doubt.subject).chain(&doubt.candidates).collect())
             }
             Self::Answered { subject, chosen } => of(EventKind::Answered, vec![subject, chosen]),
+            Self::Empty(object) => of(EventKind::Empty, vec![object]),
+            Self::CameraMoved(objects) => of(EventKind::CameraMoved, objects.iter().collect()),
+            Self::TookAnother { object, plan_step } => {
+                current::Event { plan_step: Some(*plan_step), ..of(EventKind::TookAnother, vec![object]) }
+            }
+            Self::Displaced { object, plan_step } => {
+                current::Event { plan_step: Some(*plan_step), ..of(EventKind::Displaced, vec![object]) }
+            }
+            Self::Retracted { hidden, cover, plan_step } => {
+                current::Event { plan_step: *plan_step, ..of(EventKind::Retracted, vec![hidden, cover]) }
+            }
         }
     }
 
@@ -181,6 +197,17 @@ impl Storable for Event {
             }
             (EventKind::Answered, [subject, chosen], None, None, _) => {
                 Self::Answered { subject: subject.clone(), chosen: chosen.clone() }
+            }
+            (EventKind::Empty, [object], None, None, _) => Self::Empty(object.clone()),
+            (EventKind::CameraMoved, _, None, None, _) => Self::CameraMoved(objects),
+            (EventKind::TookAnother, [object], None, None, Some(plan_step)) => {
+                Self::TookAnother { object: object.clone(), plan_step }
+            }
+            (EventKind::Displaced, [object], None, None, Some(plan_step)) => {
+                Self::Displaced { object: object.clone(), plan_step }
+            }
+            (EventKind::Retracted, [hidden, cover], None, None, _) => {
+                Self::Retracted { hidden: hidden.clone(), cover: cover.clone(), plan_step }
             }
             _ => bail!("an event of kind {kind:?} lacks the fields that Event.msg lists for it"),
         })

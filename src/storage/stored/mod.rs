@@ -1,7 +1,7 @@
 //! What is stored, in types of its own. The logic's types can change without touching a record.
 //!
-//! Each format is one file. It has the types that it changed, takes the others from the format before, and has the one
-//! migration from that format. A released format's file is never edited. The newest has the layout of `msg/`, and is
+//! Each format is one module. It has the types that it changed, takes the others from the format before, and has the one
+//! migration from that format. A released format's layout is never changed. The newest has the layout of `msg/`, and is
 //! the only one that the rest of the code sees. `CONTRIBUTING.md` says how to add a format.
 
 mod conversions;
@@ -25,13 +25,14 @@ type Migration = fn(ros_type: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>>;
 struct Change {
     /// The fields that it added, each as its message's name and its own.
     added_fields: &'static [(&'static str, &'static str)],
+    removed_fields: &'static [(&'static str, &'static str)],
     migrate: Migration,
 }
 
 /// The first leads from format 1 to format 2, and so on.
 const CHANGES: [Change; 2] = [
-    Change { added_fields: v2::ADDED_FIELDS, migrate: v2::migrate },
-    Change { added_fields: v3::ADDED_FIELDS, migrate: v3::migrate },
+    Change { added_fields: v2::ADDED_FIELDS, removed_fields: &[], migrate: v2::migrate },
+    Change { added_fields: v3::ADDED_FIELDS, removed_fields: v3::REMOVED_FIELDS, migrate: v3::migrate },
 ];
 
 /// The format that this gamma writes.
@@ -55,6 +56,11 @@ pub fn migrate<'a>(format: u32, ros_type: &str, bytes: &'a [u8]) -> Result<Cow<'
 /// Whether `format` already had a field that today's message of this name has.
 pub(crate) fn had_field(format: u32, message: &str, field: &str) -> bool {
     !changes_since(format).any(|change| change.added_fields.contains(&(message, field)))
+}
+
+/// Whether `format` had a field that today's message of this name has no longer.
+pub(crate) fn has_lost_field(format: u32, message: &str, field: &str) -> bool {
+    changes_since(format).any(|change| change.removed_fields.contains(&(message, field)))
 }
 
 /// The digests by which a record's windows may name a pack: today's, and that of formats 1 and 2.

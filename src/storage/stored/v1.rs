@@ -215,6 +215,12 @@ pub enum EventKind {
     Dropped,
     Uncertain,
     Answered,
+    // From format 3 on. A new number changes no layout, so the types that hold an event stay these.
+    CameraMoved,
+    TookAnother,
+    Displaced,
+    Retracted,
+    Empty,
 }
 
 /// As JSON, it is also what the bank's file holds in its formats 1 and 2.

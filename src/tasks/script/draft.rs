@@ -1,6 +1,5 @@
 //! Steps as a plan gives them, before their objects are looked up in the bank.
 
-use gamma_bank::beliefs::{Beliefs, Place};
 use gamma_world::object::Object;
 use indexmap::IndexMap;
 
@@ -27,14 +26,3 @@ pub enum Given {
 
 /// An object in the bank, or why there is none.
 pub type Lookup = Result<Object, String>;
-
-/// The objects of these classes that are not gone.
-pub fn present<'a>(beliefs: &'a Beliefs, classes: &'a [&str]) -> impl Iterator<Item = &'a Object> {
-    let present = beliefs.objects.iter().filter(|belief| belief.place != Place::Gone);
-    present.map(|belief| &belief.object).filter(|object| classes.contains(&object.class.as_str()))
-}
-
-/// The first of them. `name` is what the plan calls those classes.
-pub fn find(beliefs: &Beliefs, name: &str, classes: &[&str]) -> Lookup {
-    present(beliefs, classes).next().cloned().ok_or_else(|| format!("the bank shows no {name}"))
-}

@@ -3,31 +3,41 @@
 use std::sync::Arc;
 
 use gamma_bank::{
-    beliefs::{Beliefs, Place},
+    beliefs::{Belief, Beliefs, Place},
     step::{Step, Value},
 };
 use gamma_text::suggestion;
 use gamma_world::{classes::ClassTable, object::Object};
 use indexmap::IndexMap;
 
-use super::draft::{Lookup, find, present};
-use crate::spec::PackSpec;
+use super::draft::Lookup;
+use crate::{
+    naming::{Meaning, meaning},
+    spec::PackSpec,
+};
 
 /// The error is a mistake in the script.
 pub(super) type Answer<T> = Result<T, String>;
 
 /// An object that the bank may not know yet. A step that cites an unknown one waits.
 #[derive(Clone, PartialEq)]
-pub(super) struct Thing(pub Lookup);
+pub(super) struct Thing {
+    pub object: Lookup,
+    /// What `find` was asked for. In a step it stands for that name, which may fit other objects too.
+    pub name: Option<String>,
+}
 
 impl Thing {
-    /// Whether both are one object, wherever each was at the time.
+    pub fn of(object: Lookup) -> Self {
+        Self { object, name: None }
+    }
+
     pub fn is(&self, other: &Self) -> bool {
-        matches!((&self.0, &other.0), (Ok(a), Ok(b)) if a.track == b.track && (a.track != Object::UNBOUND || a == b))
+        matches!((&self.object, &other.object), (Ok(a), Ok(b)) if a.is(b))
     }
 
     pub fn known(&self) -> Answer<&Object> {
-        self.0.as_ref().map_err(|why| format!("{why}; test `.known` first"))
+        self.object.as_ref().map_err(|why| format!("{why}; test `.known` first"))
     }
 }
 
@@ -69,19 +79,33 @@ impl Known {
         Ok(classes.iter().map(String::as_str).collect())
     }
 
+    /// Those that are not gone.
+    fn present(&self, name: &str) -> Answer<impl Iterator<Item = &Belief>> {
+        let classes = self.classes(name)?;
+        Ok(self
+            .beliefs
+            .objects
+            .iter()
+            .filter(move |it| it.place != Place::Gone && classes.contains(&&*it.object.class)))
+    }
+
     pub fn find(&self, name: &str) -> Answer<Thing> {
-        Ok(Thing(find(&self.beliefs, name, &self.classes(name)?)))
+        let object = meaning(&self.beliefs, name, &self.classes(name)?, &[]).map(|meaning| match meaning {
+            Meaning::One(object) | Meaning::Unclear(object, _) => object,
+            Meaning::Any(mut objects) => objects.swap_remove(0),
+        });
+        Ok(Thing { object, name: Some(name.into()) })
     }
 
     pub fn all(&self, name: &str) -> Answer<Vec<Thing>> {
-        Ok(present(&self.beliefs, &self.classes(name)?).map(|object| Thing(Ok(object.clone()))).collect())
+        Ok(self.present(name)?.map(|belief| Thing::of(Ok(belief.object.clone()))).collect())
     }
 
     /// Like `all`, but with the objects that are gone, where they last were.
     pub fn ever(&self, name: &str) -> Answer<Vec<Thing>> {
         let classes = self.classes(name)?;
         let objects = self.beliefs.objects.iter().map(|belief| &belief.object);
-        Ok(objects.filter(|it| classes.contains(&&*it.class)).map(|it| Thing(Ok(it.clone()))).collect())
+        Ok(objects.filter(|it| classes.contains(&&*it.class)).map(|it| Thing::of(Ok(it.clone()))).collect())
     }
 
     /// Those that the bank first named while that step was due, where they last were.
@@ -89,14 +113,29 @@ impl Known {
         let classes = self.classes(name)?;
         let then = self.beliefs.objects.iter().filter(|it| it.appeared_in.map(i64::from) == Some(plan_step));
         let objects = then.map(|belief| &belief.object).filter(|it| classes.contains(&&*it.class));
-        Ok(objects.map(|it| Thing(Ok(it.clone()))).collect())
+        Ok(objects.map(|it| Thing::of(Ok(it.clone()))).collect())
     }
 
-    pub fn cover_of(&self, Thing(hidden): &Thing) -> Thing {
-        Thing(hidden.clone().and_then(|hidden| {
-            let belief = self.beliefs.objects.iter().find(|belief| belief.object == hidden);
-            let cover = belief.and_then(|belief| self.beliefs.cover_of(belief));
-            cover.cloned().ok_or_else(|| format!("the bank shows nothing over the {}", hidden.class))
+    /// Those that were seen empty while that step was due, where they were then.
+    pub fn empty_in(&self, name: &str, plan_step: i64) -> Answer<Vec<Thing>> {
+        let classes = self.classes(name)?;
+        let then = self.beliefs.seen_empty.iter().filter(|(_, due)| i64::from(*due) == plan_step);
+        let objects = then.map(|(object, _)| object).filter(|it| classes.contains(&&*it.class));
+        Ok(objects.map(|it| Thing::of(Ok(it.clone()))).collect())
+    }
+
+    /// The outermost. Of the objects that a name fits, one that is hidden is meant.
+    pub fn cover_of(&self, thing: &Thing) -> Thing {
+        let named = thing.name.iter().filter_map(|name| self.present(name).ok()).flatten();
+        Thing::of(thing.object.clone().and_then(|hidden| {
+            let own = self.beliefs.objects.iter().filter(|belief| belief.object.is(&hidden));
+            match own.chain(named).find_map(|belief| self.beliefs.covers_of(belief).last()) {
+                Some(cover) if cover.place == Place::Gone => {
+                    Err(format!("the {} that hid the {} is gone", cover.object.class, hidden.class))
+                }
+                Some(cover) => Ok(cover.object.clone()),
+                None => Err(format!("the bank shows nothing over the {}", hidden.class)),
+            }
         }))
     }
 
@@ -118,9 +157,9 @@ impl Known {
     /// An object of an old line, where the bank has it now.
     fn now(&self, then: &Object) -> Thing {
         if then.track == Object::UNBOUND {
-            return Thing(Ok(then.clone()));
+            return Thing::of(Ok(then.clone()));
         }
-        Thing(match self.beliefs.about(then.track) {
+        Thing::of(match self.beliefs.about(then.track) {
             Some(belief) if belief.place == Place::Gone => Err(format!("the {} is gone", belief.object)),
             Some(belief) => Ok(belief.object.clone()),
             None => Ok(then.clone()),
@@ -130,7 +169,7 @@ impl Known {
     fn past_step(&self, (order, step): (usize, &Step)) -> PastStep {
         let slots =
             |find: &dyn Fn(&Object) -> Thing| step.objects().map(|(slot, it)| (slot.into(), find(it))).collect();
-        PastStep { order, then: slots(&|object| Thing(Ok(object.clone()))), now: slots(&|object| self.now(object)) }
+        PastStep { order, then: slots(&|object| Thing::of(Ok(object.clone()))), now: slots(&|object| self.now(object)) }
     }
 
     pub fn completed(&self, sentence: &str) -> Answer<Vec<PastStep>> {
@@ -150,7 +189,7 @@ impl Known {
         match self.demonstrations(sentence)?.first().map(|(_, step)| step.value(slot)) {
             Some(Some(Value::Object(object))) => Ok(self.now(object)),
             Some(_) => Err(format!("`{sentence}` has no slot `{slot}`")),
-            None => Ok(Thing(Err(format!("the bank shows no demonstration of `{sentence}`")))),
+            None => Ok(Thing::of(Err(format!("the bank shows no demonstration of `{sentence}`")))),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::spec::{Filler, Slots, TaskSpec};
 pub(crate) use bank_view::BankView;
 use bank_view::Outcome;
 pub use draft::PlanError;
-pub(crate) use draft::{Draft, Given, MAX_STEPS, find};
+pub(crate) use draft::{Draft, Given, MAX_STEPS};
 use gamma_text::yaml::{FileError, TextFile};
 use known::Thing;
 use rhai::{AST, Dynamic, Engine, Map, Scope};
@@ -84,7 +84,7 @@ fn engine() -> Engine {
 fn step(sentence: &str, slots: Map) -> Outcome<Draft> {
     let given = |slot: &str, value: Dynamic| {
         let given = if let Some(thing) = value.clone().try_cast::<Thing>() {
-            Given::Object(thing.0)
+            thing.name.map_or(Given::Object(thing.object), |name| Given::Filler(Filler::Name(name)))
         } else if let Some(number) = value.as_int().ok().and_then(|number| number.try_into().ok()) {
             Given::Filler(Filler::Number(number))
         } else {

@@ -9,6 +9,9 @@ pub(super) const TOLERANCE: Duration = Duration::from_millis(1);
 /// Whatever happened in a longer gap is lost, so the memory could no longer be trusted.
 pub const LONGEST_GAP: Duration = Duration::from_secs(60);
 
+/// A frame that comes up to this much of a part too early counts for that part. Cameras jitter.
+const EARLY_PARTS: f64 = 0.3;
+
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum ClockError {
     #[error("the camera's time jumped back by {0:.3} s, as it does when a bag plays in a loop")]
@@ -30,7 +33,10 @@ pub enum ExecutionStart {
 /// What the grid has settled, in order.
 #[derive(Debug, PartialEq)]
 pub enum Sampled<F> {
+    /// The frame that is nearest to a slot.
     Frame(Stamp, F),
+    /// A frame between two slots, which only the tracker reads.
+    Between(Stamp, F),
     /// No frame came within half a stride of a slot.
     Missing,
     WindowEnd(WindowEnd),
@@ -50,10 +56,16 @@ struct Slot {
     stamp: Stamp,
 }
 
-/// Gives each slot, one a stride from a phase's first frame, its nearest frame. Other frames are never decoded.
+/// Gives each slot, one a stride from a phase's first frame, its nearest frame. A stride has equal parts, at the
+/// tracking rate, and the first frame of each is kept too. Other frames are never decoded.
+///
+/// The frames that it has kept are all kept again if they are sampled anew, so a record replays as it ran.
 pub struct Grid<F> {
     stride: Duration,
     frames_a_window: u32,
+    parts_a_stride: u32,
+    /// The last part, of the stride before `next`, that has its frame. Part 0 has the slot before.
+    filled_part: u32,
     execution_start: Option<ExecutionStart>,
     next: Option<Slot>,
     /// The last frame before `next`, if it is near enough to fill it.
@@ -69,6 +81,8 @@ impl<F> Grid<F> {
         Self {
             stride: tick.stride(),
             frames_a_window: tick.frames(),
+            parts_a_stride: tick.frames_a_stride(),
+            filled_part: 0,
             execution_start: None,
             next: None,
             early: None,
@@ -102,18 +116,32 @@ impl<F> Grid<F> {
             let offset = stamp.0 - slot.stamp.0;
             let reach = self.stride.as_nanos() as i64 / 2;
             if stamp < slot.stamp - TOLERANCE {
-                self.early = (-offset <= reach).then_some((stamp, frame));
+                self.pass_early_frame();
+                self.early = Some((stamp, frame));
+                if -offset > reach {
+                    self.pass_early_frame();
+                }
                 break;
             }
             // A frame that is about as near, but later, shows the scene as it is at the slot or after.
-            let early = self.early.take().filter(|(early, _)| offset > reach || 2 * (slot.stamp.0 - early.0) < offset);
+            let early = self.early.take_if(|(early, _)| offset > reach || 2 * (slot.stamp.0 - early.0) < offset);
             if early.is_none() && offset <= reach {
+                self.pass_early_frame();
                 self.settle(Some((stamp, frame)));
                 break;
             }
             self.settle(early);
         }
         Ok(())
+    }
+
+    /// Settles each slot up to `stamp` with the frames that have come, as no more will.
+    pub fn pass_time(&mut self, stamp: Stamp) {
+        while self.next.is_some_and(|slot| slot.stamp <= stamp + TOLERANCE) {
+            let early = self.early.take();
+            self.settle(early);
+        }
+        self.last_stamp = self.last_stamp.max(Some(stamp));
     }
 
     /// Closes the open window, as the camera has stopped. `last_input` is the newest stamp on any other input.
@@ -123,7 +151,8 @@ impl<F> Grid<F> {
         }
         let Some(slot) = self.next else { return };
         let previous = slot.stamp - self.stride;
-        if slot.phase == Phase::Execution && last_input.is_some_and(|last| last > previous + TOLERANCE) {
+        let has_later_input = last_input.is_some_and(|last| last > previous + TOLERANCE);
+        if slot.phase == Phase::Execution && has_later_input || self.filled_part > 0 {
             self.settle(None);
         }
         while self.next.is_some_and(|slot| !self.opens_window(slot)) {
@@ -152,6 +181,17 @@ impl<F> Grid<F> {
         }
     }
 
+    /// The frame before the slot will not fill it. It is tracked all the same if its part of the stride has none.
+    fn pass_early_frame(&mut self) {
+        let (Some((stamp, frame)), Some(slot)) = (self.early.take(), self.next) else { return };
+        let strides = stamp.seconds_since(slot.stamp - self.stride) / self.stride.as_secs_f64();
+        let part = (strides * f64::from(self.parts_a_stride) + EARLY_PARTS) as u32;
+        if part > self.filled_part && part < self.parts_a_stride {
+            self.filled_part = part;
+            self.settled.push_back(Sampled::Between(stamp, frame));
+        }
+    }
+
     fn opens_window(&self, slot: Slot) -> bool {
         (slot.index - 1).is_multiple_of(self.frames_a_window)
     }
@@ -162,6 +202,7 @@ impl<F> Grid<F> {
         if slot.index.is_multiple_of(self.frames_a_window) {
             self.end_window(slot);
         }
+        self.filled_part = 0;
         self.next = Some(Slot { index: slot.index + 1, stamp: slot.stamp + self.stride, ..slot });
     }
 
@@ -169,6 +210,10 @@ impl<F> Grid<F> {
     fn end_phase(&mut self) {
         if let Some(early) = self.early.take() {
             self.settle(Some(early));
+        }
+        // A frame between two slots needs a window too.
+        if self.filled_part > 0 && self.next.is_some_and(|slot| self.opens_window(slot)) {
+            self.next = self.next.map(|slot| Slot { index: slot.index + 1, stamp: slot.stamp + self.stride, ..slot });
         }
         if let Some(slot) = self.next.filter(|slot| !self.opens_window(*slot)) {
             let last_slot = slot.stamp - self.stride;

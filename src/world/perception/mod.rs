@@ -1,29 +1,38 @@
 //! From detections and the robot's state to windows.
 
-mod fingers;
+mod calibration;
+mod camera;
+mod course;
+mod frame;
 mod grasps;
 mod grid;
-mod handling;
-mod passes;
+mod look;
+mod palette;
 mod series;
-mod sight;
 mod tracker;
 mod tracklet;
 
 use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
-pub use fingers::{FingerEvent, Fingers};
+use calibration::CalibrationCheck;
+pub use camera::Thumbnail;
+use camera::{CameraWatch, Found, Use};
+use frame::Frame;
+pub use grasps::{FingerEvent, Fingers, TILTED};
 pub use grid::{ClockError, ExecutionStart, Grid, LONGEST_GAP, Sampled, WindowEnd};
-pub use handling::TILTED;
 use series::Series;
 use tracker::Tracker;
 
 use crate::{
-    classes::ClassTable,
-    geometry::Pose,
+    classes::{ClassTable, Role},
+    geometry::{Pixel, Pose, nearest},
+    sampling::TickSpec,
     stamp::Stamp,
-    window::{Gap, Input, Notice, Phase, RobotSample, Tick, View, Window},
+    window::{Detection, Gap, Input, Notice, Phase, RobotSample, Sight, Tick, Tilt, View, Window},
 };
+
+/// A frame with more boxes than this is refused, as it would make each frame's matching slow.
+pub const MAX_BOXES: usize = 100;
 
 /// The robot's state is resampled to this, so that a 1 kHz driver and a 20 Hz one give the same evidence.
 const CONTROL_STEP: Duration = Duration::from_millis(50);
@@ -36,10 +45,26 @@ pub struct Heading {
     pub detector: String,
 }
 
+/// A frame's boxes, and its pixels if there are any.
+pub struct Shot {
+    pub view: View,
+    /// Boxes that score under the pack's `min_score`. They may continue a track, and never begin one.
+    pub faint: Vec<Detection>,
+    pub picture: Option<Thumbnail>,
+}
+
+/// The frames of one window.
+#[derive(Default)]
+struct Shots {
+    all: Vec<Shot>,
+    slots: u32,
+    missing: u32,
+}
+
 /// A window that has its frames, and may wait for the robot's state.
 struct Framed {
     end: WindowEnd,
-    views: Vec<Option<View>>,
+    shots: Shots,
     waiting_since: Option<Duration>,
 }
 
@@ -49,10 +74,13 @@ pub struct Perception {
     pack_digest: String,
     heading: Heading,
     tracker: Tracker,
-    open: Vec<Option<View>>,
+    camera: CameraWatch,
+    open: Shots,
     framed: VecDeque<Framed>,
     hand: Series<Pose>,
     gripper: Series<f64>,
+    hand_point: Series<Pixel>,
+    calibration: CalibrationCheck,
     /// A recorded notice has the end of its window, and waits for that window. Any other goes into the next.
     notices: Vec<(Option<Stamp>, Notice)>,
     previous: Option<Tick>,
@@ -60,16 +88,19 @@ pub struct Perception {
 }
 
 impl Perception {
-    pub fn new(classes: Arc<ClassTable>, pack_digest: &str, heading: Heading) -> Self {
+    pub fn new(classes: Arc<ClassTable>, tick: TickSpec, pack_digest: &str, heading: Heading) -> Self {
         Self {
-            tracker: Tracker::new(Arc::clone(&classes)),
+            tracker: Tracker::new(Arc::clone(&classes), tick),
             classes,
             pack_digest: pack_digest.into(),
             heading,
-            open: vec![],
+            camera: CameraWatch::default(),
+            open: Shots::default(),
             framed: VecDeque::new(),
             hand: Series::default(),
             gripper: Series::default(),
+            hand_point: Series::default(),
+            calibration: CalibrationCheck::default(),
             notices: vec![],
             previous: None,
             last_view: None,
@@ -83,12 +114,23 @@ impl Perception {
     }
 
     /// `None` for a slot that no frame filled.
-    pub fn handle_view(&mut self, view: Option<View>) {
-        self.open.push(view);
+    pub fn handle_slot(&mut self, shot: Option<Shot>) {
+        self.open.slots += 1;
+        self.open.missing += u32::from(shot.is_none());
+        self.open.all.extend(shot);
+    }
+
+    pub fn handle_between(&mut self, shot: Shot) {
+        self.open.all.push(shot);
     }
 
     pub fn handle_window_end(&mut self, end: WindowEnd) {
-        self.framed.push_back(Framed { end, views: mem::take(&mut self.open), waiting_since: None });
+        self.framed.push_back(Framed { end, shots: mem::take(&mut self.open), waiting_since: None });
+    }
+
+    /// Where a calibrated camera shows the hand, if it does. Give it before the pose of the same stamp.
+    pub fn handle_hand_point(&mut self, stamp: Stamp, point: Option<Pixel>) {
+        self.hand_point.push(stamp, point);
     }
 
     pub fn handle_hand(&mut self, stamp: Stamp, pose: Pose) {
@@ -106,7 +148,8 @@ impl Perception {
     /// The robot's state and the notices, just as an earlier run's window had them.
     pub fn handle_recorded(&mut self, window: Window) {
         window.gaps.iter().for_each(|gap| self.expect(gap.input));
-        for RobotSample { stamp, hand, gripper_width } in window.robot {
+        for RobotSample { stamp, hand, gripper_width, hand_point } in window.robot {
+            self.hand_point.push(stamp, hand_point);
             self.hand.push(stamp, hand.filter(Pose::is_finite));
             self.gripper.push(stamp, gripper_width.filter(|width| width.is_finite()));
         }
@@ -116,6 +159,11 @@ impl Perception {
     /// The notice goes into the next window.
     pub fn handle_notice(&mut self, notice: Notice) {
         self.notices.push((None, notice));
+    }
+
+    /// Whether the picture shows the hand elsewhere than its calibration does, which is then no longer used.
+    pub fn is_calibration_refuted(&self) -> bool {
+        self.calibration.is_refuted()
     }
 
     pub fn newest_state(&self) -> Option<Stamp> {
@@ -133,23 +181,28 @@ impl Perception {
         Some(self.close(framed))
     }
 
-    fn close(&mut self, Framed { end, views, .. }: Framed) -> Window {
+    fn close(&mut self, Framed { end, shots, .. }: Framed) -> Window {
         let start = self.previous.as_ref().map_or(end.stamp, |previous| previous.end);
         let robot = if reads_state(end) { self.resample(start, end.stamp) } else { vec![] };
         let new_samples = robot.get(1..).unwrap_or_default();
-        let gaps = self.gaps(&views, new_samples);
+        let gaps = self.gaps(&shots, new_samples);
 
-        let new_views: Vec<View> = views.into_iter().flatten().collect();
+        let mut views = vec![];
         let mut samples = new_samples.iter().peekable();
-        for view in &new_views {
-            while let Some(sample) = samples.next_if(|sample| sample.stamp < view.stamp) {
+        for shot in shots.all {
+            while let Some(sample) = samples.next_if(|sample| sample.stamp <= shot.view.stamp) {
                 self.tracker.handle_sample(sample);
             }
-            self.tracker.handle_view(view, end.number == 0);
+            let view = self.track(shot, end.number == 0);
+            if let Some(sample) = nearest(new_samples, |it| it.stamp.seconds_since(view.stamp).abs() as f32)
+                && let Some(point) = sample.hand_point
+            {
+                self.calibration.handle(self.camera.pose().point(point.into()), &view.hands(&self.classes));
+            }
+            views.push(view);
         }
         samples.for_each(|sample| self.tracker.handle_sample(sample));
 
-        let mut views = new_views;
         if end.number > 0
             && let Some(last) = self.last_view.take()
         {
@@ -162,35 +215,68 @@ impl Perception {
         self.previous = Some(tick.clone());
         let notices = self.notices.extract_if(.., |(due, _)| due.is_none_or(|due| due <= end.stamp));
         let notices = notices.map(|(_, notice)| notice).collect();
-        let window = Window {
+        let to_picture = self.camera.pose();
+        let handling = &self.tracker.grasps.handling;
+        let in_picture = |tilt: &Tilt| Tilt { over: tilt.over.map(|it| to_picture.point(it.into()).into()), ..*tilt };
+        Window {
             tick,
             start,
             instruction: self.heading.instruction.clone(),
             pack_digest: self.pack_digest.clone(),
             detector: self.heading.detector.clone(),
             views,
-            tracks: self.tracker.tracks(),
-            grasps: self.tracker.grasps(),
+            tracks: self.tracker.tracks(to_picture),
+            grasps: self.tracker.grasps.recent(to_picture),
             passes: self.tracker.passes(),
             robot,
             gaps,
             notices,
-            grip_motions: self.tracker.handling().grip_motions.clone(),
-            tilts: self.tracker.handling().tilts.clone(),
-        };
-        // The tracks change after this window, as the bank does.
-        for (subject, chosen) in window.notices.iter().filter_map(Notice::answer) {
-            self.tracker.handle_answer(subject.track, chosen.track);
+            grip_motions: handling.grip_motions.clone(),
+            tilts: handling.tilts.iter().map(in_picture).collect(),
+            camera: self.camera.state(),
         }
-        window
+    }
+
+    /// Gives the view for the window. A picture that shows nothing keeps no boxes, as they would be false.
+    fn track(&mut self, Shot { mut view, faint, picture }: Shot, opens_phase: bool) -> View {
+        let has_role = |found: &Detection, test: fn(Role) -> bool| self.classes.role(&found.class).is_some_and(test);
+        let loose = view.detections.iter().filter(|it| has_role(it, |role| role != Role::Fixture));
+        let fixtures = view.detections.iter().filter(|it| has_role(it, |role| role == Role::Fixture));
+        let centres_of =
+            |class: &str| view.detections.iter().filter(|it| it.class == class).map(Detection::centre).collect();
+        let objects = view.detections.iter().filter(|it| has_role(it, Role::is_tracked)).count();
+        let found = Found {
+            moving: loose.map(Detection::bounds).collect(),
+            fixtures: fixtures.map(Detection::bounds).collect(),
+            anchors: self.tracker.resting().map(|(class, rest)| (rest, centres_of(class))).collect(),
+            is_empty: view.detections.is_empty(),
+            shows_the_bench: objects > 0 && 2 * objects > self.tracker.count_in_the_open(),
+        };
+        let usage = picture.map_or(Use::Track, |picture| self.camera.handle_frame(view.stamp, picture, &found));
+        if usage == Use::TrackUnmeasured
+            && let Some(motion) = self.tracker.shared_motion(&Frame::new(&self.classes, &view, &[], &self.camera))
+        {
+            self.camera.correct(view.stamp, motion);
+        }
+        if usage != Use::Skip {
+            self.camera.learn_the_bench(&found);
+            let frame = Frame::new(&self.classes, &view, &faint, &self.camera);
+            if usage == Use::Relocate {
+                self.tracker.relocate(&frame);
+            }
+            self.tracker.handle_frame(&frame, opens_phase);
+        } else if self.camera.state().sight != Sight::Clear {
+            view.detections.clear();
+        }
+        view
     }
 
     /// The last view. If it has lost the hand, it keeps the last one seen, so that the next window sees the whole stroke.
     fn carried_over(&self, views: &[View]) -> Option<View> {
         let mut last = views.last()?.clone();
-        if last.hand(&self.classes).is_none() {
-            last.detections
-                .extend(views[1..].iter().rev().find_map(|view| view.likeliest_hand(&self.classes)).cloned());
+        if last.hands(&self.classes).is_empty() {
+            let mut hands = views[1..].iter().rev().flat_map(|view| view.hands(&self.classes));
+            last.detections.extend(hands.next().cloned());
         }
         Some(last)
     }
@@ -201,19 +287,25 @@ impl Perception {
             return vec![];
         }
         let stamps = (0..).map(|step| start + CONTROL_STEP * step).take_while(|stamp| *stamp < end).chain([end]);
-        let sample = |stamp| RobotSample { stamp, hand: self.hand.at(stamp), gripper_width: self.gripper.at(stamp) };
+        let sample = |stamp| RobotSample {
+            stamp,
+            hand: self.hand.at(stamp),
+            gripper_width: self.gripper.at(stamp),
+            hand_point: self.hand_point.at(stamp).filter(|_| !self.calibration.is_refuted()),
+        };
         let samples = stamps.map(sample).collect();
         self.hand.close(end);
         self.gripper.close(end);
+        self.hand_point.close(end);
         samples
     }
 
-    fn gaps(&self, views: &[Option<View>], samples: &[RobotSample]) -> Vec<Gap> {
+    fn gaps(&self, shots: &Shots, samples: &[RobotSample]) -> Vec<Gap> {
         let gap =
             |input, missing: usize, expected: usize| Gap { input, missing: missing as u32, expected: expected as u32 };
         let lacking = |lacks: &dyn Fn(&RobotSample) -> bool| samples.iter().filter(|sample| lacks(sample)).count();
         let gaps = [
-            gap(Input::Camera, views.iter().filter(|view| view.is_none()).count(), views.len()),
+            Gap { input: Input::Camera, missing: shots.missing, expected: shots.slots },
             gap(Input::Hand, lacking(&|sample| self.hand.expected && sample.hand.is_none()), samples.len()),
             gap(
                 Input::Gripper,

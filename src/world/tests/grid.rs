@@ -15,6 +15,7 @@ fn sample(execution_start: i64, frames: impl IntoIterator<Item = i64>) -> Result
     frames.into_iter().try_for_each(|millis| grid.handle_frame(stamp(millis), millis))?;
     let show = |sampled| match sampled {
         Sampled::Frame(_, millis) => format!("{millis}"),
+        Sampled::Between(_, millis) => format!("({millis})"),
         Sampled::Missing => "-".into(),
         Sampled::WindowEnd(end) => format!("[{} {}]", &end.phase.to_string()[..4], end.number),
     };
@@ -23,7 +24,19 @@ fn sample(execution_start: i64, frames: impl IntoIterator<Item = i64>) -> Result
 
 #[test]
 fn a_fast_camera_is_sampled_by_its_stamps() {
-    assert_eq!(sample(0, (0..=25).map(|frame| frame * 33)).unwrap(), "0 [exec 0] 198 396 594 792 [exec 1]");
+    assert_eq!(
+        sample(0, (0..=25).map(|frame| frame * 33)).unwrap(),
+        "0 [exec 0] (66) (132) 198 (264) (330) 396 (462) (528) 594 (660) (726) 792 [exec 1]"
+    );
+}
+
+#[test]
+fn the_frames_that_were_kept_are_all_kept_again() {
+    for period in [17, 33, 40, 50, 67, 100, 143] {
+        let first = sample(0, (0..60).map(|frame| frame * period + frame % 3).chain([9000])).unwrap();
+        let kept = first.split(' ').filter_map(|word| word.trim_matches(['(', ')']).parse().ok());
+        assert_eq!(sample(0, kept).unwrap(), first, "every {period} ms");
+    }
 }
 
 #[test]

@@ -6,11 +6,11 @@ rosbag2_bagfile_information:
   files:
   - duration:
       nanoseconds: 28100000000
-    message_count: 406
+    message_count: 545
     path: bag_format_3_0.mcap
     starting_time:
       nanoseconds_since_epoch: 1000000000000
-  message_count: 406
+  message_count: 545
   relative_file_paths:
   - bag_format_3_0.mcap
   starting_time:
@@ -23,7 +23,7 @@ rosbag2_bagfile_information:
       offered_qos_profiles: ''
       serialization_format: cdr
       type: gamma_ros/msg/Bank
-  - message_count: 141
+  - message_count: 280
     topic_metadata:
       name: /gamma/camera/compressed
       offered_qos_profiles: ''

@@ -6,7 +6,9 @@ for name in ["top drawer", "middle drawer", "bottom drawer"] {
     // What a drawer holds is first seen as it opens or closes. What the arm uncovers meanwhile lies elsewhere.
     let found = bank.appeared_in("item", steps.len()) + bank.appeared_in("item", steps.len() + 1);
     let holds = handle.known && found.some(|it| abs(it.col - handle.col) < 40 && abs(it.row - handle.row) < 30);
-    if holds { full.push(name) } else { empty.push(name) }
+    // An item that the detector misses must not make a drawer empty, so its floor must have been seen bare.
+    let bare = bank.empty_in("drawer floor", steps.len()) + bank.empty_in("drawer floor", steps.len() + 1);
+    if holds { full.push(name) } else if !bare.is_empty() { empty.push(name) }
     steps += [step("open_drawer", #{ handle: handle }), step("close_drawer", #{ handle: handle })];
 }
 

@@ -18,6 +18,7 @@ const MAX_AGE: f64 = 2.0;
 /// With more, the stale ones are forgotten. A marker detector may name new frames for ever.
 const MANY_FRAMES: usize = 4096;
 
+#[derive(Clone)]
 struct Edge {
     parent: String,
     pose: Isometry,
@@ -37,6 +38,7 @@ struct Ancestor {
     pose: Result<Isometry, String>,
 }
 
+#[derive(Clone)]
 pub struct Frames {
     /// The arm's joints, in the order of its measurements.
     joints: Vec<String>,
@@ -70,9 +72,13 @@ impl Frames {
     /// In the frame of the URDF's root, with the arm at `positions`.
     pub fn pose_of(&self, frame: &str, positions: &Joints, now: Stamp) -> Result<Isometry> {
         let urdf = self.urdf.as_ref().context("no robot description has come")?;
-        let root = urdf.root_of(&self.hand_link)?;
-        let above_root = self.ancestors(root, urdf, positions, now)?;
-        for Ancestor { frame, pose } in self.ancestors(plain(frame), urdf, positions, now)? {
+        self.pose_in(urdf.root_of(&self.hand_link)?, frame, positions, now)
+    }
+
+    /// One frame, seen from any other.
+    pub fn pose_in(&self, root: &str, frame: &str, positions: &Joints, now: Stamp) -> Result<Isometry> {
+        let above_root = self.ancestors(plain(root), positions, now)?;
+        for Ancestor { frame, pose } in self.ancestors(plain(frame), positions, now)? {
             if let Some(common) = above_root.iter().find(|it| it.frame == frame) {
                 let root_pose = common.pose.clone().map_err(anyhow::Error::msg)?;
                 return Ok(root_pose.inverse() * pose.map_err(anyhow::Error::msg)?);
@@ -84,7 +90,7 @@ impl Frames {
     }
 
     /// From the frame itself up to the top of its tree.
-    fn ancestors(&self, frame: &str, urdf: &Urdf, positions: &Joints, now: Stamp) -> Result<Vec<Ancestor>> {
+    fn ancestors(&self, frame: &str, positions: &Joints, now: Stamp) -> Result<Vec<Ancestor>> {
         let mut ancestors = vec![];
         let mut next = Some(Ancestor { frame: frame.into(), pose: Ok(Isometry::identity()) });
         while let Some(below) = next {
@@ -94,7 +100,7 @@ impl Frames {
                 "the transforms form a loop through `{}`",
                 below.frame
             );
-            next = self.parent(&below.frame, urdf, positions, now)?.map(|Ancestor { frame, pose }| Ancestor {
+            next = self.parent(&below.frame, positions, now)?.map(|Ancestor { frame, pose }| Ancestor {
                 frame,
                 pose: below.pose.clone().and_then(|below| Ok(pose? * below)),
             });
@@ -104,9 +110,13 @@ impl Frames {
     }
 
     /// A static transform comes before the URDF, as that is how a calibration replaces a nominal pose.
-    fn parent(&self, frame: &str, urdf: &Urdf, positions: &Joints, now: Stamp) -> Result<Option<Ancestor>> {
-        let (edge, root) = (self.edges.get(frame), urdf.root_of(frame)?);
-        if root != frame && edge.is_none_or(|edge| edge.stamp.is_some()) {
+    fn parent(&self, frame: &str, positions: &Joints, now: Stamp) -> Result<Option<Ancestor>> {
+        let edge = self.edges.get(frame);
+        if let Some(urdf) = &self.urdf
+            && let root = urdf.root_of(frame)?
+            && root != frame
+            && edge.is_none_or(|edge| edge.stamp.is_some())
+        {
             let by_urdf = self.link_pose(frame, urdf, positions);
             // A joint that is not the arm's, such as a pan head's, is known only to tf.
             if by_urdf.is_ok() || edge.is_none() {

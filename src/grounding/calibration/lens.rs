@@ -1,4 +1,4 @@
-//! From a pixel to a ray, by a camera's calibration.
+//! From a pixel to a ray and back, by a camera's calibration.
 
 use anyhow::{Result, ensure};
 use gamma_arm::space::Vector;
@@ -7,6 +7,8 @@ use gamma_vision::decode::MAX_SIDE;
 use gamma_world::geometry::Point;
 
 const UNDISTORTING_ROUNDS: usize = 20;
+/// At a depth of 1.
+const SAME_RAY: f64 = 0.01;
 
 /// One `CameraInfo` describes two pictures: the raw one by `K` and `D`, and the rectified one by `P` alone.
 pub struct Lens<'a> {
@@ -50,6 +52,22 @@ impl<'a> Lens<'a> {
         let p = &self.info.p;
         Vector::new((f64::from(seen.col) - p[2]) / p[0], (f64::from(seen.row) - p[6]) / p[5], 1.0)
     }
+
+    /// Where the picture shows a point of the optical frame. `None` if it does not.
+    pub fn pixel(&self, point: Vector) -> Option<Point> {
+        let CameraInfo { height, width, k, p, .. } = self.info;
+        let ray = (point - self.centre()) / point.z;
+        let (col, row) = if self.is_rectified {
+            (p[0] * ray.x + p[2], p[5] * ray.y + p[6])
+        } else {
+            let (radial, [right, down]) = distortion(self.info, ray);
+            (k[0] * (ray.x * radial + right) + k[2], k[4] * (ray.y * radial + down) + k[5])
+        };
+        let seen = Point { row: row as f32, col: col as f32 };
+        let is_inside = (0.0..f64::from(*height)).contains(&row) && (0.0..f64::from(*width)).contains(&col);
+        // Far outside the picture, a distortion's polynomial bends back into it.
+        (point.z > 0.0 && is_inside && (self.ray(seen) - ray).norm() < SAME_RAY).then_some(seen)
+    }
 }
 
 /// Whether a topic's name says that its pictures are rectified, as in `image_rect_color` or `rect/image`.
@@ -57,16 +75,22 @@ pub fn is_named_rectified(topic: &str) -> bool {
     topic.split(['/', '_']).any(|word| word == "rect" || word == "rectified")
 }
 
-/// The distortion is OpenCV's, undone by iteration as `undistortPoints` does.
-fn raw_ray(CameraInfo { k, d, .. }: &CameraInfo, seen: Point) -> Vector {
-    let [k1, k2, p1, p2, k3, k4, k5, k6] = std::array::from_fn(|at| d.get(at).copied().unwrap_or(0.0));
+/// The distortion is undone by iteration, as OpenCV's `undistortPoints` does.
+fn raw_ray(info: &CameraInfo, seen: Point) -> Vector {
+    let k = &info.k;
     let (u, v) = ((f64::from(seen.col) - k[2]) / k[0], (f64::from(seen.row) - k[5]) / k[4]);
     (0..UNDISTORTING_ROUNDS).fold(Vector::new(u, v, 1.0), |ray, _| {
-        let (x, y, r2) = (ray.x, ray.y, ray.xy().norm_squared());
-        let radial = (1.0 + r2 * (k4 + r2 * (k5 + r2 * k6))) / (1.0 + r2 * (k1 + r2 * (k2 + r2 * k3)));
-        let shift = (2.0 * p1 * x * y + p2 * (r2 + 2.0 * x * x), p1 * (r2 + 2.0 * y * y) + 2.0 * p2 * x * y);
-        Vector::new((u - shift.0) * radial, (v - shift.1) * radial, 1.0)
+        let (radial, [right, down]) = distortion(info, ray);
+        Vector::new((u - right) / radial, (v - down) / radial, 1.0)
     })
+}
+
+/// OpenCV's model, for a ray at a depth of 1: the radial factor, and the tangential shift.
+fn distortion(CameraInfo { d, .. }: &CameraInfo, ray: Vector) -> (f64, [f64; 2]) {
+    let [k1, k2, p1, p2, k3, k4, k5, k6] = std::array::from_fn(|at| d.get(at).copied().unwrap_or(0.0));
+    let (x, y, r2) = (ray.x, ray.y, ray.xy().norm_squared());
+    let radial = (1.0 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1.0 + r2 * (k4 + r2 * (k5 + r2 * k6)));
+    (radial, [2.0 * p1 * x * y + p2 * (r2 + 2.0 * x * x), p1 * (r2 + 2.0 * y * y) + 2.0 * p2 * x * y])
 }
 
 #[cfg(test)]
@@ -81,8 +105,12 @@ mod tests {
             (vec![-0.28, 0.07, 0.002, -0.001, 0.01], 568.829, 71.587),
             (vec![0.5, -2.6, 0.0007, -0.0003, 1.5, 0.38, -2.4, 1.43], 595.422, 53.415),
         ] {
-            let found = raw_ray(&CameraInfo { d, k, ..CameraInfo::default() }, Point { row, col });
+            let info = CameraInfo { d, k, height: 480, width: 640, ..CameraInfo::default() };
+            let found = raw_ray(&info, Point { row, col });
             assert!((found - Vector::new(0.45, -0.3, 1.0)).norm() < 1e-5, "{found}");
+            let lens = Lens { info: &info, is_rectified: false };
+            assert!(lens.pixel(2.0 * found).unwrap().distance(Point { row, col }) < 0.01);
+            assert_eq!(lens.pixel(-found), None);
         }
     }
 }

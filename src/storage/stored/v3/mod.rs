@@ -1,13 +1,34 @@
-//! Format 3. A setup names the version of its rules, a hold has a cause, and a tick stores only its new lines.
+//! Format 3. A setup names the version of its rules, a hold has a cause, and a tick stores only its new lines. A window
+//! has the camera's state and each track's trips, and evidence may be unknown.
+
+mod rulings;
+mod window;
 
 use anyhow::Result;
+pub use rulings::{Attempt, Decision, Evidence, Gate, HarnessState, TickRecord, Verdict, Verdicts};
 use serde::{Deserialize, Serialize};
+pub use window::{CameraState, Grasp, Rival, RobotSample, Sight, Track, Trip, Window};
 
 use super::v2;
 pub use super::v2::*;
 use crate::cdr;
 
-pub(super) const ADDED_FIELDS: &[(&str, &str)] = &[("Setup", "rules"), ("Directive", "hold_cause")];
+pub(super) const ADDED_FIELDS: &[(&str, &str)] = &[
+    ("Attempt", "stand_ins"),
+    ("Directive", "hold_cause"),
+    ("Evidence", "is_unknown"),
+    ("Grasp", "climb"),
+    ("Grasp", "is_a_push"),
+    ("HarnessState", "held_seconds"),
+    ("RobotSample", "hand_point"),
+    ("Setup", "rules"),
+    ("Track", "clear_at"),
+    ("Track", "height"),
+    ("Track", "trips"),
+    ("Track", "width"),
+    ("Window", "camera"),
+];
+pub(super) const REMOVED_FIELDS: &[(&str, &str)] = &[("Track", "confused_at")];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
@@ -50,6 +71,10 @@ pub(super) fn migrate(ros_type: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     Ok(match ros_type {
         "gamma_ros/msg/Setup" => Some(cdr::encode(&setup(cdr::decode(ros_type, bytes)?))),
         "gamma_ros/msg/Directive" => Some(cdr::encode(&directive(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Window" => Some(cdr::encode(&window::window(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Verdicts" => Some(cdr::encode(&rulings::verdicts(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Gate" => Some(cdr::encode(&rulings::gate(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Decision" => Some(cdr::encode(&rulings::decision(cdr::decode(ros_type, bytes)?))),
         _ => None,
     })
 }

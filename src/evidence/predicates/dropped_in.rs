@@ -1,0 +1,60 @@
+//! `dropped_in`: an object has been let go over a container, and has not landed anywhere else.
+
+use gamma_world::window::Presence;
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::{Finding, Unmet},
+    properties::{Check, Grip, Reference, Timing, validate_radius},
+};
+
+/// In the container's sizes. What is high above it is drawn well away from it.
+const DEFAULT_RADIUS: f32 = 2.0;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DroppedIn {
+    object: String,
+    target: String,
+    /// How near the container it must have been seen last.
+    radius: Option<f32>,
+}
+
+impl Check for DroppedIn {
+    const TIMING: Timing = Timing::Lasting;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.object), Reference::ObjectSlot(&self.target)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::LetsGo
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        validate_radius(self.radius)
+    }
+
+    fn check(&self, context: &Context) -> Finding {
+        let object = context.track(&self.object)?;
+        let target = context.track(&self.target)?;
+        let (name, container) = (&object.class, &target.class);
+        let grasp = context.window.grasps.iter().rfind(|grasp| grasp.track == Some(object.id));
+        let Some(let_go) = grasp.and_then(|grasp| grasp.ended) else {
+            return Err(Unmet::False(format!("the {name} has not been let go")));
+        };
+        let distance = object.point.distance(target.rest);
+        let radius = self.radius.unwrap_or(DEFAULT_RADIUS * target.size);
+        let is_inside = target.rest_bounds().contains(object.point.into());
+        match object.presence {
+            Presence::Seen if object.moving => Err(Unmet::False(format!("the {name} has not come to rest"))),
+            _ if is_inside => context.fresh(let_go, format!("the {name} has gone into the {container}")),
+            Presence::Gone if distance <= radius => {
+                context.fresh(let_go, format!("the {name} fell out of sight {distance:.0} px from the {container}"))
+            }
+            Presence::Occluded if distance <= radius => Err(Unmet::Unknown(format!("the {name} is occluded"))),
+            _ => Err(Unmet::False(format!("the {name} was last seen {distance:.0} px from the {container}"))),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! `upright`: an object that is taller than it is wide has not fallen over.
+
+use gamma_world::window::Presence;
+use serde::Deserialize;
+
+use crate::{
+    context::Context,
+    evidence::{Finding, Unmet},
+    properties::{Check, Grip, Reference, Timing},
+};
+
+/// An object lies on its side once its box's height over its width has fallen to this share of what it was. The rim
+/// of a container may hide a third of it.
+const TIPPED_SHARE: f32 = 0.62;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Upright {
+    object: String,
+}
+
+impl Check for Upright {
+    const TIMING: Timing = Timing::Lasting;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.object)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Unchanged
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// It holds from the object's last rest, and so never completes a step by itself that has not moved it.
+    fn check(&self, context: &Context) -> Finding {
+        let track = context.track(&self.object)?;
+        let name = &track.class;
+        if track.presence != Presence::Seen {
+            return Err(Unmet::Unknown(format!("the {name} is {}", track.presence)));
+        }
+        if track.moving {
+            return Err(Unmet::False(format!("the {name} has not come to rest")));
+        }
+        let aspect = track.height / track.width.max(1.0);
+        let standing = track.trips.iter().map(|trip| trip.upright_aspect).fold(aspect, f32::max);
+        let detail = format!("the {name} is {aspect:.1} times as tall as it is wide, and stood at {standing:.1}");
+        if aspect < TIPPED_SHARE * standing {
+            return Err(Unmet::False(format!("{detail}, so it has fallen over")));
+        }
+        context.fresh(track.rested_at, detail)
+    }
+}

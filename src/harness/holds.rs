@@ -1,0 +1,56 @@
+//! Why the arm must hold though a step is due, and how long any hold may last.
+
+use gamma_bank::line::BankLine;
+use gamma_tasks::spec::Budget;
+use gamma_world::{
+    detector::DetectorKind,
+    window::{Presence, Sight, Window},
+};
+
+use crate::{
+    decision::{Decision, Hold},
+    witness::Witness,
+};
+
+/// Why this window's pictures show nothing of the bench, if they do not.
+pub fn blindness(window: &Window) -> Option<&'static str> {
+    match window.camera.sight {
+        Sight::Dark => return Some("the picture is dark"),
+        Sight::Grey => return Some("the picture is grey"),
+        Sight::Frozen => return Some("the picture is frozen"),
+        Sight::Lost => return Some("the view of the bench is blocked, or the camera has moved too far"),
+        Sight::Clear => {}
+    }
+    let is_empty = !window.views.is_empty() && window.views.iter().all(|view| view.detections.is_empty());
+    // An arm that hides all there is must be let go on, or it would hide it for ever.
+    let is_hidden = window.tracks.iter().any(|track| track.presence == Presence::Occluded);
+    (is_empty && !is_hidden).then_some("nothing of the pack is found in the picture")
+}
+
+pub fn lack_of_frames(window: &Window) -> Option<&'static str> {
+    window.is_blind().then(|| match window.detector.parse() {
+        Ok(DetectorKind::Topic) => "no frame of this tick came with its detections",
+        _ => "the camera gave no frame in this tick",
+    })
+}
+
+/// The line of this tick for which the arm must break off. It holds for this one tick, and then begins the step anew.
+pub fn surprise(new_lines: &[BankLine]) -> Option<&str> {
+    new_lines.iter().find(|line| line.entry.event.is_a_surprise()).map(|line| line.entry.text.as_str())
+}
+
+/// Every hold ends: it spends the budget of the step that is due, as an attempt would.
+pub fn spend_budget(mut decision: Decision, Witness { window, .. }: &Witness, budget: Budget) -> Decision {
+    let (Some(Hold::Waiting { reason } | Hold::Asking { reason, .. }), state) = (&decision.hold, &mut decision.state)
+    else {
+        return decision;
+    };
+    if window.tick.number > 0 {
+        state.held_seconds += window.tick.end.seconds_since(window.start);
+    }
+    if state.held_seconds > budget.seconds {
+        let reason = format!("the arm has been held for the step's {} s: {reason}", budget.seconds);
+        return Decision { subgoal: None, next: None, hold: Some(Hold::GivenUp { reason }), ..decision };
+    }
+    decision
+}

@@ -1,0 +1,199 @@
+//! Which cup hides the die: gamma names the right one, or asks.
+
+use gamma_world::geometry::Point;
+
+use crate::{
+    drawn::{Bench, Camera, FINISHED},
+    table::at,
+};
+
+const LEFT: Point = Point { row: 100.0, col: 70.0 };
+const RIGHT: Point = Point { row: 100.0, col: 170.0 };
+const DIE: usize = 0;
+const HIDING: usize = 1;
+const EMPTY: usize = 2;
+
+/// One cup has been put over the die, on the left. The demonstration runs.
+fn hidden(rate: f64) -> Bench {
+    let mut bench = Bench::new(rate, "find the die", &[("die", LEFT), ("cup", at(60, 30)), ("cup", RIGHT)]);
+    bench.wait(1.0);
+    bench.glide(1.0, 0.0, &[(HIDING, LEFT)]);
+    bench.things[DIE].is_there = false;
+    bench.wait(1.5);
+    bench
+}
+
+fn swap(bench: &mut Bench, seconds: f64) {
+    bench.glide(seconds, 22.0, &[(HIDING, RIGHT), (EMPTY, LEFT)]);
+}
+
+fn named(bench: &mut Bench) -> &str {
+    bench.wait(2.0);
+    bench.execute();
+    bench.subgoal()
+}
+
+fn asks(bench: &Bench) -> bool {
+    bench.hold().starts_with("the die is under one of")
+}
+
+#[test]
+fn a_swap_is_followed_at_any_speed_that_the_camera_shows() {
+    for (rate, seconds) in [(5.0, 2.0), (15.0, 0.6), (30.0, 0.35), (30.0, 6.0)] {
+        let mut bench = hidden(rate);
+        swap(&mut bench, seconds);
+        assert_eq!(named(&mut bench), "lift the cup at <100, 170>", "{seconds} s at {rate} Hz");
+    }
+}
+
+#[test]
+fn a_swap_that_the_camera_misses_is_a_doubt() {
+    for fault in [Camera::Silent, Camera::Frozen, Camera::Blank(5), Camera::Blank(128)] {
+        let mut bench = hidden(15.0);
+        bench.camera = fault;
+        swap(&mut bench, 2.0);
+        bench.camera = Camera::Working;
+        assert_eq!(named(&mut bench), "");
+        assert!(asks(&bench), "{}", bench.hold());
+    }
+}
+
+#[test]
+fn a_swap_behind_a_sleeve_that_the_pack_does_not_list_is_a_doubt() {
+    let mut bench = hidden(15.0);
+    let sleeve = bench.add("sleeve", at(100, 120));
+    swap(&mut bench, 2.0);
+    bench.things[sleeve].is_there = false;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+    assert_eq!(bench.lines("observed: the cup").iter().filter(|line| line.ends_with("is gone")).count(), 0);
+}
+
+#[test]
+fn a_doubt_that_nobody_answers_spends_the_steps_budget() {
+    let mut bench = hidden(15.0);
+    bench.camera = Camera::Silent;
+    swap(&mut bench, 2.0);
+    bench.camera = Camera::Working;
+    named(&mut bench);
+    bench.wait(18.0);
+    assert!(asks(&bench));
+    bench.wait(3.0);
+    assert!(bench.last().decision.has_given_up(), "{}", bench.hold());
+}
+
+#[test]
+fn a_cup_that_passes_in_front_takes_nothing_with_it() {
+    let mut bench = hidden(15.0);
+    bench.glide(1.0, 0.0, &[(EMPTY, at(112, 130))]);
+    bench.glide(3.0, 0.0, &[(EMPTY, at(112, 20))]);
+    assert_eq!(named(&mut bench), "lift the cup at <100, 70>");
+}
+
+#[test]
+fn a_false_box_on_another_cup_does_not_move_what_is_hidden() {
+    let mut bench = hidden(15.0);
+    let likeness = bench.add("die", RIGHT);
+    bench.wait(0.4);
+    bench.things[likeness].is_there = false;
+    assert_eq!(named(&mut bench), "lift the cup at <100, 70>");
+}
+
+#[test]
+fn a_cup_on_a_place_that_was_seen_empty_hides_nothing() {
+    let mut bench = Bench::new(15.0, "find the die", &[("die", LEFT), ("cup", at(60, 30))]);
+    bench.wait(1.0);
+    bench.things[DIE].is_there = false;
+    bench.wait(1.5);
+    bench.glide(1.0, 0.0, &[(HIDING, LEFT)]);
+    assert_eq!(named(&mut bench), "");
+}
+
+#[test]
+fn a_cup_under_a_larger_cup_goes_with_it() {
+    let mut bench = hidden(15.0);
+    bench.things[EMPTY].bounds = bench.things[EMPTY].bounds.grown(6.0);
+    bench.wait(1.0);
+    bench.glide(2.0, 0.0, &[(EMPTY, LEFT)]);
+    bench.wait(1.5);
+    bench.things[HIDING].is_there = false;
+    bench.glide(2.0, 0.0, &[(EMPTY, at(180, 200))]);
+    assert_eq!(named(&mut bench), "lift the cup at <180, 200>");
+}
+
+#[test]
+fn a_knock_of_the_camera_by_one_cup_moves_the_points_and_nothing_else() {
+    let mut bench = hidden(15.0);
+    bench.glide(1.5, 0.0, &[(EMPTY, at(100, 110))]);
+    bench.wait(2.0);
+    let moves = bench.lines("observed").len();
+    bench.shift = at(0, -40);
+    assert_eq!(named(&mut bench), "lift the cup at <100, 30>");
+    assert_eq!((bench.lines("the camera moved").len(), bench.lines("observed").len()), (1, moves));
+}
+
+#[test]
+fn a_lift_that_shows_the_hidden_thing_finishes_the_task() {
+    let mut bench = hidden(15.0);
+    named(&mut bench);
+    bench.things[DIE].is_there = true;
+    let hand = bench.add("hand", at(20, 120));
+    bench.carry(hand, HIDING, at(50, 70));
+    bench.wait(1.6);
+    assert_eq!(bench.subgoal(), FINISHED);
+}
+
+#[test]
+fn a_lift_that_shows_another_thing_or_none_is_retracted_and_is_no_success() {
+    for shows_a_block in [true, false] {
+        let mut bench = hidden(15.0);
+        named(&mut bench);
+        (bench.things[DIE].class, bench.things[DIE].is_there) = ("block", shows_a_block);
+        let hand = bench.add("hand", at(20, 120));
+        bench.carry(hand, HIDING, at(50, 70));
+        bench.wait(1.6);
+        assert_eq!(bench.lines("retracted"), ["retracted: the die was not under the cup at <100, 70>"]);
+        assert!(!bench.has_ever_finished() && !bench.hold().is_empty(), "{}", bench.subgoal());
+    }
+}
+
+#[test]
+fn a_name_that_fits_cups_which_differ_is_a_doubt_until_the_operator_answers() {
+    let mut bench = Bench::new(15.0, "lift a cup", &[("die", LEFT), ("cup", at(60, 30)), ("cup", RIGHT)]);
+    bench.wait(1.0);
+    bench.glide(1.0, 0.0, &[(HIDING, LEFT)]);
+    assert_eq!(named(&mut bench), "");
+    assert!(bench.hold().starts_with("the cup that is meant is one of"), "{}", bench.hold());
+    bench.notify(bench.last().decision.doubt().unwrap().answered_with(2).unwrap());
+    assert_eq!(bench.subgoal(), "lift the cup at <100, 170>");
+}
+
+#[test]
+fn of_things_that_are_alike_the_step_follows_the_one_that_the_hand_takes() {
+    for (taken, goal) in [(0, at(50, 70)), (1, at(50, 170))] {
+        let mut bench = Bench::executing("pick up the die", &[("die", LEFT), ("die", RIGHT), ("hand", at(20, 120))]);
+        bench.carry(2, taken, goal);
+        bench.wait(0.8);
+        assert_eq!(bench.lines("completed"), [format!("completed: pick up the die at <100, {}>", goal.col)]);
+    }
+}
+
+/// The die is under the middle one of three cups in a row, on a plain table. Then the camera is knocked.
+fn knocked_on_a_plain_table(columns: i32) -> Bench {
+    let things = [("die", at(100, 120)), ("cup", at(60, 120)), ("cup", at(100, 80)), ("cup", at(100, 160))];
+    let mut bench = Bench::new(15.0, "find the die", &things);
+    bench.take_the_cloth_away();
+    bench.wait(1.0);
+    bench.glide(1.0, 0.0, &[(HIDING, at(100, 120))]);
+    bench.wait(2.0);
+    bench.shift = at(0, columns);
+    bench
+}
+
+#[test]
+fn on_a_plain_table_the_objects_show_the_cameras_motion_or_it_is_a_doubt() {
+    assert_eq!(named(&mut knocked_on_a_plain_table(22)), "lift the cup at <100, 142>");
+    let mut by_one_cup = knocked_on_a_plain_table(40);
+    assert_eq!(named(&mut by_one_cup), "");
+    assert!(asks(&by_one_cup), "{}", by_one_cup.hold());
+}

@@ -1,0 +1,83 @@
+//! One grasp, with what the tracker keeps of it besides what a window shows.
+
+use super::hands::Hand;
+use crate::{
+    geometry::{Bounds, Point},
+    perception::tracklet::Tracklet,
+    stamp::Stamp,
+    window::{Grasp, Sense},
+};
+
+/// A hand that pushes is behind the object. This is the cosine of the widest angle at which it still is.
+const BEHIND: f32 = 0.6;
+/// In the object's mean side: a shorter way has no direction to speak of.
+const SHORTEST_WAY: f32 = 0.3;
+
+pub struct Holding {
+    pub grasp: Grasp,
+    /// The hand that was last seen with the object.
+    pub hand: Option<u32>,
+    /// The object's box as it was taken, and where the hand was then.
+    pub taken: Option<(Bounds, Option<Point>)>,
+    /// How far the nearest arm was from the object as that paused.
+    pub arm_at_pause: Option<f32>,
+    /// Since when each frame has spoken for a release.
+    pub loose_since: Option<Stamp>,
+}
+
+impl Holding {
+    pub fn new(sensed_by: Sense, began: Stamp) -> Self {
+        let grasp = Grasp {
+            sensed_by,
+            track: None,
+            began,
+            rise: None,
+            travel: 0.0,
+            climb: 0.0,
+            is_a_push: false,
+            ended: None,
+            slipped: false,
+        };
+        Self { grasp, hand: None, taken: None, arm_at_pause: None, loose_since: None }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.grasp.ended.is_none()
+    }
+
+    pub fn is_of(&self, tracklet: &Tracklet) -> bool {
+        tracklet.id.is_some() && self.grasp.track == tracklet.id
+    }
+
+    pub fn take(&mut self, object: &Tracklet, hand: Option<&Hand>) {
+        let stopped_at = hand.and_then(|hand| hand.contact).filter(|(touched, _)| Some(*touched) == object.id);
+        self.grasp = Grasp { track: object.id, travel: 0.0, climb: 0.0, is_a_push: true, ..self.grasp };
+        self.hand = hand.map(|hand| hand.id);
+        self.taken = Some((object.course.rest, stopped_at.map(|(_, place)| place)));
+    }
+
+    /// Measures its way up to a frame that shows the object.
+    pub fn measure(&mut self, object: &Tracklet, hand: Option<&Hand>) {
+        let Some((from, hand_from)) = self.taken else { return };
+        let (_, bounds) = object.course.last_sighting();
+        let shift = from.shift_to(bounds);
+        let grasp = &mut self.grasp;
+        grasp.climb = grasp.climb.max(-shift.row);
+        grasp.travel = grasp.travel.max(shift.length());
+        if !object.is_moving() {
+            return;
+        }
+        // The fingers may hide most of the object, and the box of the rest moves less than it does.
+        if let Some((hand, from)) = hand.zip(hand_from) {
+            grasp.travel = grasp.travel.max(hand.bounds.centre.distance(from));
+        }
+        if shift.length() >= SHORTEST_WAY * from.mean_side() {
+            let is_behind = |hand: &Hand| {
+                let to_object = bounds.centre - hand.bounds.centre;
+                to_object.dot(shift) > BEHIND * to_object.length() * shift.length()
+                    && !bounds.grown(-0.2 * bounds.mean_side()).contains(hand.bounds.centre)
+            };
+            grasp.is_a_push &= hand.is_none_or(is_behind);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Grasps as the pixels alone show them. Distances are in the mean side of the object's box.
+
+use std::time::Duration;
+
+use super::{
+    hands::{AT, Hand, Hands},
+    holding::Holding,
+};
+use crate::{
+    geometry::nearest,
+    perception::{
+        frame::Frame,
+        tracklet::{Streak, Tracklet},
+    },
+    stamp::Stamp,
+};
+
+/// The most that may lie between a hand's box and that of what it holds. Fingertips are often left out of the box.
+const WITHIN_REACH: f32 = 0.5;
+/// A hand and an object are compared over this time, in which the object must have gone `SHORTEST_WAY`.
+const TOGETHER: Duration = Duration::from_millis(600);
+const SHORTEST_WAY: f32 = 0.15;
+/// A hand that has gone this far while the object stood has let go, even if it still hovers there. So that a large
+/// hand's jitter does not count, it must also have gone `HANDS_JITTER` of its own side.
+const WITHDRAWN: f32 = 0.3;
+const HANDS_JITTER: f32 = 0.12;
+/// So has one whose arm has gone this much further from the object.
+const ARM_WITHDRAWN: f32 = 0.5;
+/// A hand may go on for this long after the box of what it holds has stopped.
+const ARRIVING: Duration = Duration::from_millis(200);
+/// For this long, each frame must speak for a release.
+const RELEASE_SECONDS: f64 = 0.15;
+/// An object that goes out of sight for this long, in a hand that has not moved, has fallen from it.
+const FALLEN_SECONDS: f64 = 0.35;
+
+/// The nearest hand that moves with an object in view.
+pub fn carrier_of<'a>(object: &Tracklet, hands: &'a Hands, stamp: Stamp) -> Option<&'a Hand> {
+    if object.id.is_none() || !object.role.is_graspable() || !object.is_seen() {
+        return None;
+    }
+    let carriers = hands.all.iter().filter(|hand| moves_with(hand, object, stamp));
+    nearest(carriers, |hand| hand.bounds.centre.distance(object.point()))
+}
+
+/// What goes along in a bowl is not in the hand. The bowl is larger, so it may not have surely left its rest yet.
+pub fn rides_in(object: &Tracklet, container: &Tracklet, stamp: Stamp) -> bool {
+    let [its, containers] = [object, container].map(|it| it.course.shift_since(stamp - TOGETHER));
+    container.role.is_graspable() && object.lies_in(container) && containers.dot(its) >= its.dot(its) / 3.0
+}
+
+pub fn is_within_reach(hand: &Hand, object: &Tracklet) -> bool {
+    hand.bounds.gap(object.course.bounds) <= WITHIN_REACH * object.course.side()
+}
+
+/// Whether the hand has gone at least a third as far as the object, and the same way.
+pub fn moves_with(hand: &Hand, object: &Tracklet, stamp: Stamp) -> bool {
+    let objects = object.course.shift_since(stamp - TOGETHER);
+    let hands = hand.bounds.centre - hand.bounds_at(stamp - TOGETHER).centre;
+    is_within_reach(hand, object)
+        && objects.length() >= SHORTEST_WAY * object.course.side()
+        && hands.dot(objects) >= objects.dot(objects) / 3.0
+}
+
+/// Whether the hand has let go, as of this frame. One hand may take the object over from another.
+pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame: &Frame) -> bool {
+    let holder = holding.hand.and_then(|id| hands.get(id));
+    if !object.is_seen() {
+        return holder.is_some_and(|hand| has_fallen(object, hand, frame));
+    }
+    let mut holder = holder.filter(|hand| is_within_reach(hand, object));
+    if holder.is_none() {
+        holder = hands.all.iter().find(|hand| is_within_reach(hand, object));
+    }
+    let has_arm_left = has_arm_left(holding, object, frame);
+    let is_loose = match holder {
+        Some(hand) => {
+            holding.hand = Some(hand.id);
+            object.course.has_paused() && (has_withdrawn(hand, object) || has_arm_left)
+        }
+        // What goes on by itself for long is carried by a hand that the detector does not find.
+        None => object.course.has_paused(),
+    };
+    if !is_loose {
+        holding.loose_since = None;
+        return false;
+    }
+    frame.stamp.seconds_since(*holding.loose_since.get_or_insert(frame.stamp)) >= RELEASE_SECONDS
+}
+
+/// A detector may go on finding fingers on what they have let go, but not the whole arm.
+fn has_arm_left(holding: &mut Holding, object: &Tracklet, frame: &Frame) -> bool {
+    let Some(distance) = frame.arms.iter().map(|arm| arm.distance(object.point())).reduce(f32::min) else {
+        return false;
+    };
+    // The object's box shifts a little as the fingers uncover it, so only a real move starts the measure anew.
+    if object.course.shift_since(frame.stamp - TOGETHER).length() > WITHDRAWN * object.course.side() {
+        holding.arm_at_pause = None;
+    }
+    let then = *holding.arm_at_pause.get_or_insert(distance);
+    then <= WITHIN_REACH * object.course.side() && distance - then >= ARM_WITHDRAWN * object.course.side()
+}
+
+fn has_withdrawn(hand: &Hand, object: &Tracklet) -> bool {
+    let gone = hand.bounds_at(object.course.still_since() + ARRIVING).shift_to(hand.bounds).length();
+    gone >= (WITHDRAWN * object.course.side()).max(HANDS_JITTER * hand.bounds.mean_side())
+}
+
+fn has_fallen(object: &Tracklet, hand: &Hand, frame: &Frame) -> bool {
+    let has_stayed = hand.bounds_at(object.last_seen()).centre.distance(hand.bounds.centre) <= AT * object.size;
+    has_stayed
+        && hand.last_seen == frame.stamp
+        && Streak::lasts(object.unseen, FALLEN_SECONDS, frame.stamp)
+        && (!frame.camera.has_pixels() || object.has_left_its_way(frame))
+}

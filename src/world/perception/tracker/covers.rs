@@ -1,0 +1,64 @@
+//! What goes under a cover, and from then on goes where that cover goes. A cover may go under another.
+
+use crate::{
+    classes::Role,
+    geometry::nearest,
+    perception::tracklet::{Streak, Tracklet},
+    stamp::Stamp,
+    window::Presence,
+};
+
+/// For this long an object must be out of sight, with a cover standing over its place.
+const COVERED_SECONDS: f64 = 0.15;
+/// A cover that stands where a look-alike stood hides it at once only if its box is this many times as large.
+const NESTING_AREA: f32 = 1.5;
+
+pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
+    let covers: Vec<usize> = (0..tracklets.len()).filter(|&at| tracklets[at].role == Role::Cover).collect();
+    for at in 0..tracklets.len() {
+        let hidden = &tracklets[at];
+        // What goes behind a cover by itself is not under it.
+        if !hidden.role.is_graspable() || hidden.is_seen() || is_held[at] || hidden.is_moving() || hidden.id.is_none() {
+            continue;
+        }
+        if hidden.is_in_the_open()
+            && let Some(cover) = cover_over(hidden, covers.iter().map(|&at| &tracklets[at]))
+        {
+            let (id, stands) = (cover.id, !cover.course.is_astir() || cover.course.has_paused());
+            let is_larger = cover.course.rest.area() > NESTING_AREA * hidden.course.rest.area();
+            let is_hidden = stands && (is_larger || hidden.role == Role::Object);
+            let hidden = &mut tracklets[at];
+            hidden.passed_over_by = id;
+            if let Some(id) = id.filter(|_| is_hidden && Streak::lasts(hidden.unseen, COVERED_SECONDS, stamp)) {
+                hidden.go_under(id, stamp);
+            }
+        } else if hidden.presence == Presence::Gone
+            && hidden.presence_since == stamp
+            && let Some(cover) = hidden.passed_over_by
+        {
+            // The cover never stood still over it, but has left its place empty.
+            tracklets[at].go_under(cover, stamp);
+        }
+    }
+    for at in 0..tracklets.len() {
+        if let Some(outermost) = outermost_cover(tracklets, at) {
+            let course = tracklets[outermost].course.clone();
+            tracklets[at].course.follow(&course);
+        }
+    }
+}
+
+fn cover_over<'a>(hidden: &Tracklet, covers: impl Iterator<Item = &'a Tracklet>) -> Option<&'a Tracklet> {
+    let in_view = covers.filter(|cover| cover.id.is_some() && cover.is_seen() && cover.presence == Presence::Seen);
+    let over = in_view.filter(|cover| cover.course.bounds.contains(hidden.point()));
+    nearest(over, |cover| cover.point().distance(hidden.point()))
+}
+
+/// The index of the cover in the open that this tracklet is under, at any depth.
+pub fn outermost_cover(tracklets: &[Tracklet], at: usize) -> Option<usize> {
+    let cover_of = |at: &usize| {
+        let cover = tracklets[*at].cover?;
+        tracklets.iter().position(|it| it.id == Some(cover))
+    };
+    std::iter::successors(cover_of(&at), cover_of).take(tracklets.len()).last()
+}

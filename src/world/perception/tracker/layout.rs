@@ -1,0 +1,89 @@
+//! The camera's motion as the resting objects show it, for a bench whose background has no texture.
+
+use crate::{
+    geometry::{Bounds, Point, Similarity, nearest},
+    perception::frame::Frame,
+    perception::tracklet::Tracklet,
+};
+
+/// In an object's mean side: a box that is this near to where a shift puts it agrees with that shift.
+const AGREEING: f32 = 0.4;
+/// A box whose area has changed by more than this factor is partly hidden, and its centre says nothing.
+const SAME_AREA: f32 = 1.3;
+/// In pixels: each object must have gone this far, or it may be the boxes' jitter.
+const LEAST_SHIFT: f32 = 2.0;
+/// A camera that has moved this lately is likely to go on, whatever the hands do.
+const WOBBLE_SECONDS: f64 = 1.0;
+/// The shifts of so many objects are tried, which bounds the time that a crowded bench takes.
+const TRIED: usize = 4;
+/// Fewer objects say too little of a turn or a zoom.
+const ENOUGH_TO_TURN: usize = 3;
+
+/// Where an object rests, and where the frame shows it.
+type Pair = (Bounds, Point);
+
+pub enum Layout {
+    Unchanged,
+    /// From where the objects rest to where the frame shows them.
+    Shifted(Similarity),
+    /// Look-alikes stand in each other's places: all have shifted, or one has gone from one end to the other.
+    Ambiguous,
+}
+
+/// Whether the resting objects have all gone the same way at once.
+pub fn of(tracklets: &[Tracklet], frame: &Frame) -> Layout {
+    let is_resting = |it: &&Tracklet| it.is_in_the_open() && it.is_seen() && !it.is_moving();
+    let resting: Vec<&Tracklet> = tracklets.iter().filter(is_resting).collect();
+    let pairs_for = |shift: Point| -> Vec<Pair> { resting.iter().filter_map(|it| pair(it, shift, frame)).collect() };
+
+    let shifts =
+        resting.iter().take(TRIED).flat_map(|it| boxes_like(it, frame).map(|found| found - it.course.rest.centre));
+    let best = shifts.map(pairs_for).max_by_key(Vec::len).unwrap_or_default();
+    let unshifted = pairs_for(Point::default());
+    if !is_the_cameras(&best, &unshifted, resting.len(), frame) {
+        return Layout::Unchanged;
+    }
+    let is_at_a_new_place = |(_, seen): &&Pair| !unshifted.iter().any(|it| has_stayed(&it) && it.1 == *seen);
+    if best.iter().filter(is_at_a_new_place).count() < 2 {
+        return Layout::Ambiguous;
+    }
+    let mut pairs: Vec<(Point, Point)> = best.iter().map(|(rest, seen)| (rest.centre, *seen)).collect();
+    if pairs.len() < ENOUGH_TO_TURN {
+        let shift = ((pairs[0].1 - pairs[0].0) + (pairs[1].1 - pairs[1].0)) * 0.5;
+        pairs.iter_mut().for_each(|(rest, seen)| *seen = *rest + shift);
+    }
+    Similarity::fit(&pairs).map_or(Layout::Unchanged, Layout::Shifted)
+}
+
+fn has_stayed((rest, seen): &&Pair) -> bool {
+    rest.centre.distance(*seen) < LEAST_SHIFT
+}
+
+/// `shifted` are the pairs of the best shift, and `unshifted` those of none.
+fn is_the_cameras(shifted: &[Pair], unshifted: &[Pair], resting: usize, frame: &Frame) -> bool {
+    let stayed: Vec<&Pair> = unshifted.iter().filter(has_stayed).collect();
+    // With look-alikes in a row, one may well have come to stand where its neighbour stood.
+    let are_explained = stayed.iter().all(|(_, there)| shifted.iter().any(|(_, seen)| seen == there));
+    if !are_explained || stayed.len() >= shifted.len() || shifted.iter().any(|it| has_stayed(&it)) {
+        return false;
+    }
+    // Two hands may move two things, and one may move what lies on another.
+    let is_wobbling = frame.camera.state().moved_at.is_some_and(|at| frame.stamp.seconds_since(at) <= WOBBLE_SECONDS);
+    let is_untouched =
+        |(rest, seen): &&Pair| is_wobbling || frame.hands.iter().all(|hand| hand.gap(rest.at(*seen)) > 0.0);
+    let is_spread = shifted.iter().any(|(rest, _)| rest.gap(shifted[0].0) > 0.0);
+    is_spread && (shifted.len() > 2 || shifted.iter().all(|it| is_untouched(&it))) && 2 * shifted.len() > resting
+}
+
+fn boxes_like<'a>(object: &'a Tracklet, frame: &'a Frame) -> impl Iterator<Item = Point> {
+    let areas = object.course.rest.area() / SAME_AREA..object.course.rest.area() * SAME_AREA;
+    let alike = frame.objects.iter().filter(move |it| it.class == object.class && areas.contains(&it.bounds.area()));
+    alike.map(|found| found.bounds.centre)
+}
+
+fn pair(object: &Tracklet, shift: Point, frame: &Frame) -> Option<Pair> {
+    let rest = object.course.rest;
+    let apart = |seen: &Point| seen.distance(rest.centre + shift);
+    let seen = nearest(boxes_like(object, frame), apart)?;
+    (apart(&seen) <= AGREEING * rest.mean_side()).then_some((rest, seen))
+}

@@ -1,0 +1,107 @@
+//! What a box of no known object turns out to be: a lost object, a new one, or a false box.
+
+use super::covers::outermost_cover;
+use crate::{
+    classes::{ClassTable, Role},
+    geometry::nearest,
+    perception::tracklet::{Streak, Tracklet},
+    stamp::Stamp,
+    window::Presence,
+};
+
+/// How long a newcomer must be seen: to be a lost object, a new one, and a new one on top of another object, where
+/// most false boxes are.
+const FOUND_SECONDS: f64 = 0.15;
+const NEW_SECONDS: f64 = 0.45;
+const ON_ANOTHER_SECONDS: f64 = 1.0;
+/// How long after it went an object may turn up elsewhere and still be itself.
+const RECALL_SECONDS: f64 = 5.0;
+/// In its sizes.
+const SAME_PLACE: f32 = 0.4;
+
+pub enum Identity {
+    /// The lost object with this index.
+    Known(usize),
+    /// The same, on its way as the demonstration ended. The scene has been reset, and it is where it was taken from.
+    PutBack(usize),
+    New,
+    Undecided,
+}
+
+/// A phase's first frame is believed at once, as a subgoal is due on it.
+pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: Stamp, opens_phase: bool) -> Identity {
+    let newcomer = &tracklets[at];
+    let has_lasted = |seconds| newcomer.is_seen() && (opens_phase || Streak::lasts(newcomer.seen, seconds, stamp));
+    if !has_lasted(FOUND_SECONDS) {
+        return Identity::Undecided;
+    }
+    let alike =
+        || (0..tracklets.len()).filter(|&at| tracklets[at].id.is_some() && tracklets[at].class == newcomer.class);
+    let are_all_tracked = table.classes[&newcomer.class].count.is_some_and(|count| alike().count() >= count);
+    let is_on_a_cover = newcomer.role == Role::Object
+        && tracklets.iter().any(|it| is_a_standing_cover(it) && it.course.rest.contains(newcomer.point()));
+    if is_on_a_cover && !has_lasted(ON_ANOTHER_SECONDS) {
+        return Identity::Undecided;
+    }
+
+    let may_be = |&old: &usize| {
+        let it = &tracklets[old];
+        let may_have_left = match it.presence {
+            // It is in there, unless it shows there again, or the bench has no other.
+            _ if it.has_fallen_away_from(newcomer.course.bounds) => are_all_tracked,
+            Presence::Seen => true,
+            Presence::Gone => {
+                stamp.seconds_since(it.presence_since) < RECALL_SECONDS || it.touched_at.is_some() || are_all_tracked
+            }
+            // Behind something, it most likely stands where it stood.
+            Presence::Occluded => {
+                let was_touched = it.touched_at.is_some_and(|at| it.last_seen().seconds_since(at) < RECALL_SECONDS);
+                it.course.is_astir()
+                    || it.may_have_been_taken
+                    || was_touched
+                    || it.vacant.is_some()
+                    || are_all_tracked && has_lasted(NEW_SECONDS)
+            }
+            Presence::Covered => {
+                opens_phase
+                    || !is_on_a_cover && may_be_uncovered(tracklets, old, newcomer)
+                    || are_all_tracked && has_lasted(ON_ANOTHER_SECONDS)
+            }
+        };
+        may_have_left && it.last_seen() < newcomer.first_seen && (newcomer.is_sure || it.role != Role::Fixture)
+    };
+    let from_its_origin = |old: &usize| {
+        let origin = tracklets[*old].course.way().map(|way| way.from.centre);
+        origin.map_or(f32::INFINITY, |origin| origin.distance(newcomer.point()) / tracklets[*old].size)
+    };
+    if opens_phase
+        && let Some(old) = nearest(alike().filter(may_be), from_its_origin)
+        && from_its_origin(&old) <= SAME_PLACE
+    {
+        return Identity::PutBack(old);
+    }
+    // A demonstration has shown what there is, so one frame at its end adds nothing to a class that it had.
+    let is_first_of_its_class = alike().all(|other| tracklets[other].first_seen == stamp);
+    let is_believed = opens_phase && is_first_of_its_class || Streak::lasts(newcomer.seen, NEW_SECONDS, stamp);
+    match nearest(alike().filter(may_be), |&old| tracklets[old].point().distance(newcomer.point())) {
+        Some(old) => Identity::Known(old),
+        None if newcomer.is_sure && !are_all_tracked && is_believed => Identity::New,
+        None => Identity::Undecided,
+    }
+}
+
+fn is_a_standing_cover(it: &Tracklet) -> bool {
+    it.role == Role::Cover && it.is_in_the_open() && it.vacant.is_none() && !it.course.is_astir()
+}
+
+/// A thing under a standing cover is not the thing that is seen elsewhere, unless the tracker has the wrong cover.
+/// So it may turn up where any cover has just been.
+fn may_be_uncovered(tracklets: &[Tracklet], hidden: usize, newcomer: &Tracklet) -> bool {
+    let has_just_been_there = |cover: &Tracklet| {
+        let is_near = |point| newcomer.point().distance(point) <= cover.size;
+        let mut ways = cover.course.ways.last().into_iter().filter(|way| !way.is_vacated);
+        ways.any(|way| is_near(way.from.centre)) || !is_a_standing_cover(cover) && is_near(cover.point())
+    };
+    outermost_cover(tracklets, hidden).is_none_or(|cover| !is_a_standing_cover(&tracklets[cover]))
+        || tracklets.iter().any(|it| it.role == Role::Cover && it.id.is_some() && has_just_been_there(it))
+}

@@ -1,0 +1,118 @@
+//! When two look-alikes may have changed places. Distances are in the mean side of their boxes.
+
+use super::matching::Match;
+use crate::{
+    geometry::Point,
+    perception::frame::Frame,
+    perception::tracklet::Tracklet,
+    stamp::Stamp,
+    window::{Presence, Rival},
+};
+
+/// The other way to match two boxes is close if its squared distances are under this many times the best way's...
+const SECOND_BEST_FACTOR: f32 = 2.0;
+/// ...with this added for the boxes' jitter, unless their motions tell them apart.
+const SECOND_BEST_MARGIN: f32 = 0.15;
+/// A box that is this near to where an object stood is that object's.
+const STANDING: f32 = 0.1;
+/// Two that are this near, and would still be after `PARTING_SECONDS`, could go on in each other's way.
+const ENTWINED: f32 = 0.25;
+const PARTING_SECONDS: f32 = 0.2;
+
+/// Notes each pair that this frame leaves in doubt, before the tracklets take their matches.
+///
+/// `unwatched_seconds` is the time in which two can be swapped.
+pub fn note(
+    tracklets: &mut [Tracklet],
+    matches: &[Option<Match>],
+    is_held: &[bool],
+    frame: &Frame,
+    unwatched_seconds: f64,
+) {
+    let may_be_swapped = |it: &Tracklet| it.id.is_some() && it.role.is_graspable() && it.presence != Presence::Covered;
+    let candidates: Vec<usize> = (0..tracklets.len()).filter(|&at| may_be_swapped(&tracklets[at])).collect();
+    let is_adrift: Vec<bool> = (tracklets.iter().zip(is_held))
+        .map(|(it, is_held)| !is_held && is_adrift(it, frame, unwatched_seconds))
+        .collect();
+    for (position, &a) in candidates.iter().enumerate() {
+        for &b in &candidates[..position] {
+            let pair = [(&tracklets[a], matches[a]), (&tracklets[b], matches[b])];
+            if tracklets[a].class == tracklets[b].class
+                && (is_adrift[a] && is_adrift[b] || are_mixed(pair, frame.stamp))
+            {
+                make_rivals(tracklets, a, b, frame.stamp);
+            }
+        }
+    }
+}
+
+/// Nothing is known any more of which look-alike in the open is which.
+pub fn mix_all(tracklets: &mut [Tracklet], stamp: Stamp) {
+    let open: Vec<usize> = (0..tracklets.len()).filter(|&at| tracklets[at].is_in_the_open()).collect();
+    for (position, &a) in open.iter().enumerate() {
+        for &b in &open[..position] {
+            if tracklets[a].class == tracklets[b].class {
+                make_rivals(tracklets, a, b, stamp);
+            }
+        }
+    }
+}
+
+fn make_rivals(tracklets: &mut [Tracklet], a: usize, b: usize, at: Stamp) {
+    for (one, other) in [(a, b), (b, a)] {
+        let Some(track) = tracklets[other].id else { continue };
+        tracklets[one].rivals.retain(|rival| rival.track != track);
+        tracklets[one].rivals.push(Rival { track, at });
+    }
+}
+
+/// For an object that has been put back where its way began. Whichever it was on the way, the place now names it.
+pub fn forget_those_of_this_way(tracklets: &mut [Tracklet], at: usize) {
+    let Some((id, way)) = tracklets[at].id.zip(tracklets[at].course.way().copied()) else { return };
+    for tracklet in tracklets {
+        let is_itself = tracklet.id == Some(id);
+        tracklet.rivals.retain(|rival| rival.at < way.began || !is_itself && rival.track != id);
+    }
+}
+
+/// Whether it has had the time to go anywhere unseen, up to this frame.
+fn is_adrift(it: &Tracklet, frame: &Frame, unwatched_seconds: f64) -> bool {
+    /// What has been gone for longer has been taken away.
+    const GONE_FOR_GOOD_SECONDS: f64 = 5.0;
+    if it.presence == Presence::Gone {
+        return frame.stamp.seconds_since(it.presence_since) < GONE_FOR_GOOD_SECONDS;
+    }
+    if it.is_seen_to_have_left() {
+        return true;
+    }
+    // Behind a known arm, a thing that no hand has been at stands where it stood.
+    let is_untouched = it.touched_at.is_none_or(|touched| touched <= it.last_seen());
+    let stands_behind_the_arm = it.is_behind_an_arm && is_untouched && !it.course.is_astir();
+    frame.stamp.seconds_since(it.last_seen()) >= unwatched_seconds && !stands_behind_the_arm
+}
+
+fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Stamp) -> bool {
+    if !a.is_in_the_open() || !b.is_in_the_open() {
+        return false;
+    }
+    let side = a.course.side().min(b.course.side());
+    // That another should come to just this place within one frame would be too much of a chance.
+    let still_stands = |it: &Tracklet, found: Option<Match>| {
+        let is_there = |found: Match| !found.is_shared && found.bounds.centre.distance(it.point()) <= STANDING * side;
+        it.is_seen() && it.course.still_seconds() > 0.0 && found.is_some_and(is_there)
+    };
+    if of_a.is_some() && of_b.is_some() && (still_stands(a, of_a) || still_stands(b, of_b)) {
+        return false;
+    }
+    let (at_a, at_b) = (a.expected(stamp).centre, b.expected(stamp).centre);
+    let is_parting = (a.course.velocity() - b.course.velocity()).length() * PARTING_SECONDS >= ENTWINED * side;
+    match (of_a, of_b) {
+        (Some(of_a), Some(of_b)) if !of_a.is_shared && !of_b.is_shared => {
+            let square = |from: Point, to: Match| (from.distance(to.bounds.centre) / side).powi(2);
+            let best = square(at_a, of_a) + square(at_b, of_b);
+            let margin = if is_parting { 0.0 } else { SECOND_BEST_MARGIN };
+            square(at_a, of_b) + square(at_b, of_a) < SECOND_BEST_FACTOR * best + margin
+        }
+        _ => at_a.distance(at_b) < ENTWINED * side && !is_parting,
+    }
+}
