@@ -116,6 +116,8 @@ def test_a_switch_is_given_between_ticks_and_a_spent_budget_is_named(tmp_path):
     with served("gamma", pack=episode.pack) as port:
         post(port, "/reset", reset)
         replies = [post(port, "/tick", tick) for tick in ticks]
+        assert send(port, "/confirm", "{}")[0] == 409
+    assert [reply["given_up"] for reply in replies[10:13]] == [False, True, True]
     assert [(at, reply["next"]) for at, reply in enumerate(replies) if reply["next"]] == [
         (6, {"subgoal": "catch it", "step": 110})
     ]

@@ -51,7 +51,7 @@ pub enum Event {
         object: Object,
         plan_step: u32,
     },
-    /// The earlier line that had `hidden` under `cover` was wrong. If a step has lifted that cover for it, that is
+    /// The earlier line that had `hidden` under `cover` was wrong. If a step lifts that cover for it, that is
     /// `plan_step`, and it is due again.
     Retracted {
         hidden: Object,

@@ -5,7 +5,7 @@ use gamma_world::{
     classes::ClassTable,
     geometry::{Bounds, Point, nearest},
     stamp::Stamp,
-    window::{NoticeKind, Presence, Track, View, Window},
+    window::{Detection, NoticeKind, Presence, Track, View, Window},
 };
 
 use crate::evidence::{Finding, Unmet};
@@ -71,6 +71,19 @@ impl<'a> Context<'a> {
     pub(crate) fn views(&self) -> impl Iterator<Item = &'a View> + Clone {
         let moved_at = self.window.camera.moved_at;
         self.window.views.iter().filter(move |view| Some(view.stamp) >= moved_at)
+    }
+
+    /// The box of a track's class that is at its point in a view.
+    pub(crate) fn box_of(&self, track: &Track, view: &View) -> Option<Bounds> {
+        let alike = view.detections.iter().filter(|found| found.class == track.class).map(Detection::bounds);
+        let distance = |bounds: &Bounds| bounds.centre.distance(track.point.into());
+        nearest(alike, distance).filter(|bounds| distance(bounds) <= 0.6 * track.size)
+    }
+
+    /// Whether it has just gone from the picture, too lately for its track to say why.
+    pub(crate) fn has_just_lost(&self, track: &Track) -> bool {
+        let shows_it = |view: &View| self.box_of(track, view).is_some();
+        track.presence == Presence::Seen && self.views().any(shows_it) && !self.views().last().is_some_and(shows_it)
     }
 
     /// The hand that is nearest to a point. Where the joints say where the robot's is, it is that one.

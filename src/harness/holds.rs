@@ -49,7 +49,11 @@ pub fn spend_budget(mut decision: Decision, Witness { window, .. }: &Witness, bu
         state.held_seconds += window.tick.end.seconds_since(window.start);
     }
     if state.held_seconds > budget.seconds {
-        let reason = format!("the arm has been held for the step's {} s: {reason}", budget.seconds);
+        let cause = match &decision.hold {
+            Some(Hold::Asking { doubt, .. }) => format!("nobody has answered, and {doubt}"),
+            _ => reason.clone(),
+        };
+        let reason = format!("the arm has been held for the step's {} s: {cause}", budget.seconds);
         return Decision { subgoal: None, next: None, hold: Some(Hold::GivenUp { reason }), ..decision };
     }
     decision

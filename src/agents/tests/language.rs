@@ -65,7 +65,9 @@ fn unmasked() -> Table {
     let mut table = Table::with_covered_cubes();
     table.swap(2, 3, 30.0);
     table.execute();
-    table.pick(2);
+    table.grasp(2);
+    (table.things[0].point, table.things[0].is_visible) = (table.things[2].point, true);
+    table.move_hand(table.hand - at(20, 0), 0.2);
     table.wait_ticks(3);
     table
 }

@@ -125,6 +125,7 @@ impl Stage {
             "subgoal": subgoal.map(|subgoal| &subgoal.text),
             "plan_step": subgoal.map(|subgoal| subgoal.plan_step),
             "hold": decision.hold.as_ref().map(Hold::reason),
+            "given_up": decision.has_given_up(),
             "doubt": doubt,
             "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
             "wrote": mem::take(unreported).join("\n"),
@@ -143,8 +144,9 @@ impl Stage {
         Ok(json!({ "ok": true }))
     }
 
-    pub fn confirm(&mut self, _: &[u8]) -> Reply {
+    pub fn confirm(&mut self, body: &[u8]) -> Reply {
         let running = self.running.as_mut().ok_or_else(no_episode)?;
+        protocol::parse::<Value>(body).map_err(refused)?;
         let subgoal = running.decision.subgoal.as_ref().filter(|subgoal| subgoal.step.is_some());
         let subgoal = subgoal.ok_or_else(|| untimely("no step is under way"))?;
         running.episode.notify(Notice::confirmation(subgoal.plan_step, &subgoal.text));
@@ -198,6 +200,10 @@ impl Stage {
 impl Running {
     fn advance(&mut self, inputs: Inputs, detector: &mut dyn Detector, memory: &mut Memory) -> Result<()> {
         for (window, frames) in self.episode.ground(inputs, detector)? {
+            // The episode has failed, and nothing that happens later completes it.
+            if self.decision.has_given_up() {
+                break;
+            }
             frames.show_to(&mut *memory.writer);
             let record = memory.tick(&window)?;
             self.bag.as_mut().map(|bag| bag.write_tick(&window, &frames, &record)).transpose()?;

@@ -1,6 +1,6 @@
 //! `lifted`: an object has gone up in the hand.
 
-use gamma_world::window::{Grasp, Track};
+use gamma_world::window::{Grasp, Presence, Track, Window};
 use serde::Deserialize;
 
 use crate::{
@@ -12,6 +12,8 @@ use crate::{
 
 /// GAMMA's figure, in metres.
 const DEFAULT_RISE: f32 = 0.03;
+/// What a cover hid may show this many seconds before the cover has surely left its place.
+const EARLY_SECONDS: f64 = 1.5;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +47,8 @@ impl Check for Lifted {
     /// It holds from the grasp's start, so that a release in the same window is left for the next step.
     fn check(&self, context: &Context) -> Finding {
         let track = context.track(&self.object)?;
-        let findings = new_grasps_of(context, track, self.radius).map(|grasp| self.measure(grasp, track));
+        let findings =
+            new_grasps_of(context, track, self.radius).map(|grasp| self.measure(context.window, grasp, track));
         // The oldest lift counts. If there is none, the newest grasp says how far it is from one.
         let finding = findings.reduce(|newer, older| if older.is_ok() { older } else { newer });
         finding.unwrap_or_else(|| Err(why_not_grasped(context, track)))
@@ -57,14 +60,27 @@ impl Lifted {
         self.rise.unwrap_or(DEFAULT_RISE)
     }
 
-    fn measure(&self, grasp: &Grasp, track: &Track) -> Finding {
+    fn measure(&self, window: &Window, grasp: &Grasp, track: &Track) -> Finding {
         let (is_lifted, detail) = match grasp.rise {
             Some(rise) => {
                 let (got, needs) = (100.0 * rise, 100.0 * self.rise());
                 (got >= needs, format!("the {} has gone {got:.1} cm up in the hand; needs {needs:.1}", track.class))
             }
+            None if shows_a_lift(grasp, track).0 && may_be_slid(window, grasp, track) => {
+                return Err(Unmet::Unknown(format!("nothing has shown under the {}, so it may be slid", track.class)));
+            }
             None => shows_a_lift(grasp, track),
         };
         if is_lifted { Ok((grasp.began, detail)) } else { Err(Unmet::False(detail)) }
     }
+}
+
+/// A cover that is lifted leaves what it hides behind. One that is slid takes it along.
+fn may_be_slid(window: &Window, grasp: &Grasp, cover: &Track) -> bool {
+    let has_shown = |it: &Track| {
+        let is_news = it.presence == Presence::Seen && grasp.began.seconds_since(it.presence_since) <= EARLY_SECONDS;
+        it.id != cover.id && is_news && cover.trips.iter().any(|trip| trip.from.distance(it.point) <= cover.size)
+    };
+    window.tracks.iter().any(|it| it.cover == Some(cover.id) && it.presence_since < grasp.began)
+        && !window.tracks.iter().any(has_shown)
 }

@@ -92,7 +92,8 @@ impl RestingOn {
         let support = self.support(object, object.point, target, SLACK * object.size);
         match (object.presence, support) {
             (Presence::Gone, _) => Standing::Undone(format!("its place on the {} is empty", target.class)),
-            (Presence::Seen, Err(_)) if object.moving => Standing::Unsettled,
+            (Presence::Seen, Err(_)) if object.moving || object.rests_away_from(object.point) => Standing::Unsettled,
+            (Presence::Seen, _) if context.has_just_lost(object) => Standing::Unsettled,
             (Presence::Seen, Err(detail)) => Standing::Undone(detail),
             _ => Standing::Stands,
         }

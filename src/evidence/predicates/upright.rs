@@ -44,7 +44,9 @@ impl Check for Upright {
         if track.moving {
             return Err(Unmet::False(format!("the {name} has not come to rest")));
         }
-        let aspect = track.height / track.width.max(1.0);
+        // It may have fallen where it stands, which is no move.
+        let now = context.views().last().and_then(|view| context.box_of(track, view)).unwrap_or(track.rest_bounds());
+        let aspect = now.height / now.width.max(1.0);
         let standing = track.trips.iter().map(|trip| trip.upright_aspect).fold(aspect, f32::max);
         let detail = format!("the {name} is {aspect:.1} times as tall as it is wide, and stood at {standing:.1}");
         if aspect < TIPPED_SHARE * standing {

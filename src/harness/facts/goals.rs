@@ -27,7 +27,7 @@ pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
 /// Why the task cannot be called finished yet, though the bank shows every step completed.
 pub fn unsettled(witness: &Witness) -> Option<String> {
     let (_, object, _) = goals(witness).find(|(.., standing)| *standing != Standing::Stands)?;
-    Some(format!("the {} has left the place where it was put", object.class))
+    Some(format!("the {} is not seen to lie where it was put", object.class))
 }
 
 /// For each object that a completed step has placed for good: that step's index, and whether it is still there.

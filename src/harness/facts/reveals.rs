@@ -39,17 +39,18 @@ pub fn contradictions(witness: &Witness, attempt: Option<&Attempt>) -> Contradic
         let event = Event::Retracted { hidden: hidden.clone(), cover, plan_step };
         found.retractions.push(Fact::seen(event, window.tick.end, "appeared", detail));
     };
+    let running = attempt.and_then(|attempt| Some((attempt.subgoal.plan_step, attempt.subgoal.step.as_ref()?)));
     for belief in &beliefs.objects {
         if let Some(cover) = beliefs.covers_of(belief).last().and_then(|it| window.track(it.object.track))
             && let Some(track) = window.track(belief.object.track).filter(|it| it.presence == Presence::Seen)
             && cover.presence == Presence::Seen
             && !has_been_over(cover, track)
         {
-            retract(&belief.object, cover.at_rest(), None, format!("it has come into view at {}", track.point));
+            let rests_on_it = running.filter(|(_, step)| step.cites(&cover.at_rest())).map(|(plan_step, _)| plan_step);
+            retract(&belief.object, cover.at_rest(), rests_on_it, format!("it has come into view at {}", track.point));
         }
     }
 
-    let running = attempt.and_then(|attempt| Some((attempt.subgoal.plan_step, attempt.subgoal.step.as_ref()?)));
     let last = beliefs.completed.last().map(|step| (beliefs.plan_step() - 1, step));
     let mut lifted = last
         .into_iter()
@@ -77,7 +78,9 @@ pub fn contradictions(witness: &Witness, attempt: Option<&Attempt>) -> Contradic
 /// Whether the cover has lately been where the object is.
 fn has_been_over(cover: &Track, object: &Track) -> bool {
     let places = cover.trips.last().into_iter().flat_map(|trip| [trip.from, trip.farthest]).chain([cover.point]);
-    cover.moving || places.into_iter().any(|place| place.distance(object.point) <= cover.size)
+    // Only a few points of its way are known.
+    let reach = if cover.moving { 1.5 * cover.size } else { cover.size };
+    places.into_iter().any(|place| place.distance(object.point) <= reach)
 }
 
 /// What the place that the cover has left shows, if that is not what the bank has under it.

@@ -55,11 +55,16 @@ pub fn moved(Witness { window, beliefs, .. }: &Witness, track: &Track) -> Option
     if window.camera.moved_at > Some(belief.as_of) && first_trip.is_some_and(|it| !track.rests_away_from(it.from)) {
         return None;
     }
-    if track.rivals.iter().any(|rival| rival.at > belief.as_of) {
+    if track.rivals.iter().any(|rival| rival.at > belief.as_of && first_trip.is_none_or(|it| rival.at >= it.began)) {
         let detail = "it has come to rest there, and may have come from a look-alike's place";
         return Some(Fact::seen(Event::Appeared(track.at_rest()), track.rested_at, "appeared", detail));
     }
-    let hiding = beliefs.hidden_by(&belief.object).map(|it| Object { point: track.rest, ..it.clone() }).collect();
+    let is_certain = |hidden: &&Object| !beliefs.doubts.iter().any(|doubt| doubt.subject.is(hidden));
+    let hiding = beliefs
+        .hidden_by(&belief.object)
+        .filter(is_certain)
+        .map(|it| Object { point: track.rest, ..it.clone() })
+        .collect();
     let detail = format!("it was followed to a rest {:.0} px away", track.rest.distance(origin));
     Some(Fact::seen(Event::Moved { object: track.at_rest(), origin, hiding }, track.rested_at, "moved", detail))
 }

@@ -268,3 +268,18 @@ fn an_arm_that_leaves_has_let_go_though_fingers_are_still_detected() {
     bench.wait(1.6);
     assert!(bench.subgoal().starts_with("take the die"), "{}", bench.subgoal());
 }
+
+#[test]
+fn a_task_is_not_finished_on_a_tick_whose_last_frames_show_it_undone() {
+    for frames in 4..18 {
+        let mut bench = placing("once");
+        bench.glide(2.0, 40.0, &[(BLOCK, ON_THE_PLATE)]);
+        bench.wait(f64::from(frames) / 15.0);
+        let ticks = bench.ticks.len();
+        bench.things[BLOCK].bounds.centre = at(120, 120);
+        bench.wait(3.0);
+        if !bench.ticks[..ticks].iter().any(|(_, record)| record.decision.is_finished()) {
+            assert!(!bench.has_ever_finished(), "after {frames} frames on the plate");
+        }
+    }
+}

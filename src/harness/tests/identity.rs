@@ -197,3 +197,26 @@ fn on_a_plain_table_the_objects_show_the_cameras_motion_or_it_is_a_doubt() {
     assert_eq!(named(&mut by_one_cup), "");
     assert!(asks(&by_one_cup), "{}", by_one_cup.hold());
 }
+
+#[test]
+fn a_cup_that_is_slid_with_what_it_hides_is_not_lifted() {
+    let mut bench = hidden(15.0);
+    named(&mut bench);
+    let hand = bench.add("hand", at(20, 120));
+    bench.carry(hand, HIDING, at(140, 110));
+    bench.wait(1.0);
+    bench.glide(1.0, 0.0, &[(hand, at(20, 120))]);
+    bench.wait(3.0);
+    assert_eq!(bench.subgoal(), "lift the cup at <140, 110>");
+}
+
+#[test]
+fn a_hidden_thing_that_turns_up_elsewhere_ends_the_step_that_lifts_its_cover() {
+    let mut bench = hidden(15.0);
+    named(&mut bench);
+    (bench.things[DIE].bounds.centre, bench.things[DIE].is_there) = (RIGHT, true);
+    bench.glide(1.0, 0.0, &[(EMPTY, at(40, 170))]);
+    bench.wait(1.6);
+    assert_eq!(bench.lines("retracted"), ["retracted: the die was not under the cup at <100, 70>"]);
+    assert_eq!(bench.hold(), "the bank shows nothing over the die");
+}

@@ -38,13 +38,19 @@ pub fn of(tracklets: &[Tracklet], frame: &Frame) -> Layout {
 
     let shifts =
         resting.iter().take(TRIED).flat_map(|it| boxes_like(it, frame).map(|found| found - it.course.rest.centre));
-    let best = shifts.map(pairs_for).max_by_key(Vec::len).unwrap_or_default();
+    let mut guesses: Vec<(f32, Vec<Pair>)> = shifts.map(|shift| (shift.length(), pairs_for(shift))).collect();
+    guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.total_cmp(&b.0)));
+    let Some((length, best)) = guesses.first() else { return Layout::Unchanged };
     let unshifted = pairs_for(Point::default());
-    if !is_the_cameras(&best, &unshifted, resting.len(), frame) {
+    if !is_the_cameras(best, &unshifted, resting.len(), frame) {
         return Layout::Unchanged;
     }
     let is_at_a_new_place = |(_, seen): &&Pair| !unshifted.iter().any(|it| has_stayed(&it) && it.1 == *seen);
-    if best.iter().filter(is_at_a_new_place).count() < 2 {
+    // Two look-alikes are no proof of a long shift, if a much shorter one brings one to the other's box.
+    let is_shorter = |(other, _): &(f32, Vec<Pair>)| *other < length - best[0].0.mean_side() / 2.0;
+    let takes_its_box = |(_, pairs): &&(f32, Vec<Pair>)| pairs.iter().any(|it| best.iter().any(|own| own.1 == it.1));
+    let has_a_rival = best.len() == 2 && guesses.iter().filter(takes_its_box).any(is_shorter);
+    if has_a_rival || best.iter().filter(is_at_a_new_place).count() < 2 {
         return Layout::Ambiguous;
     }
     let mut pairs: Vec<(Point, Point)> = best.iter().map(|(rest, seen)| (rest.centre, *seen)).collect();
