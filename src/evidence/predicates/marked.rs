@@ -35,9 +35,11 @@ impl Check for Marked {
     fn check(&self, context: &Context) -> Finding {
         let target = context.track(&self.target)?;
         let mark = &self.with;
+        // Its rest may have been taken while the arm hid half of it.
+        let places = [target.rest, target.point];
         let is_marked = |view: &View| {
             let mut marks = view.detections.iter().filter(|found| context.classes.is_a(&found.class, mark));
-            marks.any(|found| found.centre().distance(target.rest.into()) <= 0.5 * target.size)
+            marks.any(|found| places.iter().any(|&at| found.centre().distance(at.into()) <= 0.5 * target.size))
         };
         match context.onset(is_marked) {
             Some(stamp) => Ok((stamp, format!("a {mark} has shown on the {}", target.class))),

@@ -95,3 +95,17 @@ fn a_peg_is_inserted_by_the_end_and_from_the_side_that_were_shown() {
         assert_eq!(plan(&table), [pick, format!("Insert the peg from the {side} side at <90, 128>")]);
     }
 }
+
+#[test]
+fn a_light_counts_on_a_disc_that_was_half_hidden_at_first() {
+    let mut table = Table::new(pack(), RETRACE, &[("disc", at(83, 103))]);
+    let arm = blob("arm", at(60, 128), 80.0, 0.9);
+    table.blobs = vec![arm.clone(), blob("light", at(83, 103), 12.0, 0.9), blob("disc", at(87, 128), 6.0, 0.9)];
+    table.hand = at(83, 103);
+    table.wait(2);
+    table.blobs = vec![arm, blob("disc", at(83, 128), 10.0, 0.9)];
+    table.move_hand(at(83, 128), 0.07);
+    table.blobs.push(blob("light", at(83, 128), 12.0, 0.9));
+    table.wait_ticks(1);
+    assert_eq!(table.lines("demo showed: touch").len(), 2);
+}

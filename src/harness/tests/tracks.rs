@@ -166,3 +166,37 @@ fn a_target_that_comes_to_where_the_cube_once_lay_was_never_placed_on() {
     table.wait_ticks(2);
     assert_eq!(table.lines("demo showed: drop the cube onto"), ["demo showed: drop the cube onto target at <140, 80>"]);
 }
+
+#[test]
+fn one_stray_box_does_not_lead_a_track_onto_its_neighbour() {
+    let mut table = Table::new(pack(), PLACE_THRICE, &[("red cube", at(114, 190)), ("red cube", at(128, 190))]);
+    table.wait(5);
+    table.things[0].point = at(121, 190);
+    table.wait(1);
+    table.things[0].is_visible = false;
+    table.things[1].point = at(130, 190);
+    table.wait(1);
+    table.things[1].point = at(132, 190);
+    table.wait_ticks(2);
+    let tracks = &table.ticks.last().unwrap().0.tracks;
+    let seen: Vec<_> = tracks.iter().filter(|it| it.presence == Presence::Seen).map(|it| it.id).collect();
+    assert_eq!(seen, [2]);
+}
+
+#[test]
+fn a_cube_that_is_let_go_is_the_one_that_falls_and_not_the_one_that_the_hand_hid() {
+    let instruction = "put one red cube into the bin, then press the button to stop";
+    let things = [("red cube", at(120, 60)), ("bin", at(140, 180)), ("button", at(70, 120))];
+    let mut table = Table::new(pack(), instruction, &things);
+    table.execute();
+    table.pick(0);
+    table.move_hand(at(110, 180), 0.2);
+    table.wait_ticks(2);
+    table.things[0].point = at(125, 180);
+    table.things.push(Thing { class: "red cube", point: at(110, 169), is_visible: true });
+    table.let_go();
+    table.things[0].point = at(140, 180);
+    table.move_hand(at(20, 128), 0.2);
+    table.wait_ticks(2);
+    assert_eq!(table.subgoal(), "press the button at <70, 120>");
+}

@@ -29,6 +29,8 @@ const SURPRISE_OF_ABSENCE: f32 = 0.3;
 /// What each size of distance adds for an object that is out of sight, and for a doubtful box.
 const SURPRISE_WHEN_HIDDEN: f32 = 0.7;
 const SURPRISE_WHEN_DOUBTFUL: f32 = 1.2;
+/// Of the way down the picture to a sure box, this share counts for an object that has just been let go.
+const FALL_SHARE: f32 = 0.5;
 /// What a box of quite another area adds.
 const SURPRISE_OF_SIZE: f32 = 0.2;
 
@@ -180,7 +182,14 @@ impl Tracklet {
         if self.has_fallen_away_from(found.bounds) {
             return f32::INFINITY;
         }
-        let distance = |point: Point| point.distance(found.bounds.centre) / self.size;
+        let may_fall = found.is_sure && self.let_go_at.is_some_and(|at| stamp.seconds_since(at) <= COASTING_SECONDS);
+        let distance = |point: Point| {
+            let mut way = found.bounds.centre - point;
+            if may_fall && way.row > 0.0 {
+                way.row *= FALL_SHARE;
+            }
+            way.length() / self.size
+        };
         let (_, last) = self.course.last_sighting();
         // Its last box may have been of a part of it.
         let likeness = |own: Bounds| found.bounds.area().min(own.area()) / found.bounds.area().max(own.area()).max(1.0);
@@ -295,9 +304,7 @@ impl Tracklet {
         let is_vacant = match place {
             _ if self.is_moving() && frame.camera.has_pixels() => self.has_left_its_way(frame),
             Some(place) => place == Place::Vacant && !frame.has_arm_at(self.course.bounds.grown(-0.25 * self.size)),
-            None => {
-                !frame.is_blocked(self.point(), self.size) && Look::bare_share(frame.camera, self.course.bounds) >= BARE
-            }
+            None => !frame.is_blocked(self.point(), self.size) && self.is_its_place_bare(frame),
         };
         self.is_behind_an_arm = (self.is_seen() || self.is_behind_an_arm)
             && frame.has_arm_at(self.course.bounds)
@@ -313,6 +320,14 @@ impl Tracklet {
             let is_gone = Streak::lasts(self.vacant, GONE_SECONDS, stamp);
             self.set_presence(if is_gone { Presence::Gone } else { Presence::Occluded }, stamp);
         }
+    }
+
+    /// A neighbour may reach into its box, and then only the middle of that says anything.
+    fn is_its_place_bare(&self, frame: &Frame) -> bool {
+        let bounds = self.course.bounds;
+        let has_a_neighbour = frame.objects.iter().any(|other| other.bounds.gap(bounds) == 0.0);
+        let telling = if has_a_neighbour { bounds.grown(-0.25 * bounds.height.min(bounds.width)) } else { bounds };
+        Look::bare_share(frame.camera, telling) >= BARE
     }
 
     /// Whether the bench shows both where it was last seen and where it was heading. An arm's box is mostly air, so

@@ -1,8 +1,8 @@
 fn is_at(a, b) { a.known && abs(a.row - b.row) + abs(a.col - b.col) <= 10 }
 
-// The pegs have gone back to their places. If the fingers hid the end all the way, the hand was seen to stop there.
+// The pegs have gone back to their places. Both ends of a peg go up together, so the hand's stop says which it took.
 let ends = bank.all("peg end");
-let taken = (bank.shown("take_peg_end") + bank.shown("stop_at_peg_end")).map(|shown| shown.then.end);
+let taken = (bank.shown("stop_at_peg_end") + bank.shown("take_peg_end")).map(|shown| shown.then.end);
 let end = taken.find(|end| is_at(nearest(ends, end), end)) ?? taken.get(0);
 let sides = bank.shown("come_from_left").map(|it| it + #{ side: "left" });
 sides += bank.shown("come_from_right").map(|it| it + #{ side: "right" });

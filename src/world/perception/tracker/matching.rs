@@ -47,7 +47,15 @@ pub fn match_boxes<'a>(
     carried: &[Option<Point>],
     frame: &Frame<'a>,
 ) -> Matching<'a> {
-    let surprise = |at: usize, found: &Sighting| tracklets[at].surprise(found, frame.stamp, carried[at]);
+    let surprise = |at: usize, found: &Sighting| {
+        let it = &tracklets[at];
+        // One box away from its rest may be a slip of the detector's, which must not lead it onto a neighbour.
+        let is_only_stirring = it.course.is_astir() && !it.is_moving();
+        if is_only_stirring && tracklets.iter().any(|other| stands_in(other, found)) {
+            return f32::INFINITY;
+        }
+        it.surprise(found, frame.stamp, carried[at])
+    };
     let of_class = |boxes: &[Sighting<'a>], class: &str| -> Vec<Sighting<'a>> {
         boxes.iter().copied().filter(|found| found.class == class && !is_a_mimic(found, tracklets, frame)).collect()
     };
@@ -94,6 +102,13 @@ pub fn match_boxes<'a>(
         }
     }
     Matching { matches, strangers }
+}
+
+/// Whether a box is where an object of its class stood in the last frame.
+fn stands_in(object: &Tracklet, found: &Sighting) -> bool {
+    let is_standing = object.id.is_some() && object.is_seen() && !object.course.is_astir();
+    let is_there = object.point().distance(found.bounds.centre) <= SAME_OBJECT * object.course.side();
+    is_standing && is_there && object.class == found.class
 }
 
 /// Whether a box at the arm has the colours of none of the known objects of its class. There must be one.
