@@ -124,7 +124,9 @@ impl Beliefs {
         let believed_object = self.objects[believed].object.clone();
         let chosen_object = self.objects[chosen].object.clone();
 
-        for belief in &mut self.objects {
+        let is_settled: Vec<bool> =
+            self.objects.iter().map(|it| self.was_covered_since_the_mix_up(it, subject)).collect();
+        for (belief, _) in self.objects.iter_mut().zip(is_settled).filter(|(_, is_settled)| !is_settled) {
             if belief.place == Place::Under(believed) {
                 belief.place = Place::Under(chosen);
             } else if belief.place == Place::Under(chosen) {
@@ -139,6 +141,13 @@ impl Beliefs {
                 shown.clone_from(&believed_object);
             }
         }
+    }
+
+    /// What went under its cover later than the subject, and was never in doubt, is there whichever cover that is.
+    fn was_covered_since_the_mix_up(&self, belief: &Belief, subject: &Object) -> bool {
+        let Some(subject) = self.about(subject.track) else { return false };
+        let holds_the_subject = self.covers_of(subject).any(|cover| cover.object.is(&belief.object));
+        belief.as_of > subject.as_of && self.questioned_at(belief.object.track).is_none() && !holds_the_subject
     }
 
     pub(crate) fn apply(&mut self, event: &Event, happened: Stamp) {

@@ -1,6 +1,12 @@
 //! Which cup hides the die: gamma names the right one, or asks.
 
-use gamma_world::geometry::Point;
+use gamma_bank::{
+    Bank,
+    doubt::Doubt,
+    event::Event,
+    line::{Entry, Source},
+};
+use gamma_world::{geometry::Point, object::Object, stamp::Stamp, window::Tick};
 
 use crate::{
     drawn::{Bench, Camera, FINISHED},
@@ -219,4 +225,25 @@ fn a_hidden_thing_that_turns_up_elsewhere_ends_the_step_that_lifts_its_cover() {
     bench.wait(1.6);
     assert_eq!(bench.lines("retracted"), ["retracted: the die was not under the cup at <100, 70>"]);
     assert_eq!(bench.hold(), "the bank shows nothing over the die");
+}
+
+#[test]
+fn an_answer_about_one_thing_does_not_move_another_that_was_covered_after_the_mix_up() {
+    let object = |track, class: &str, point: Point| Object { track, class: class.into(), point: point.into() };
+    let (die, block) = (object(1, "die", LEFT), object(2, "block", LEFT));
+    let (left, right) = (object(3, "cup", LEFT), object(4, "cup", RIGHT));
+    let events = [
+        Event::InitialScene(vec![die.clone(), block.clone(), left.clone(), right.clone()]),
+        Event::Covered { cover: left.clone(), hidden: die.clone() },
+        Event::Covered { cover: left.clone(), hidden: block.clone() },
+        Event::Uncertain(Doubt { subject: die.clone(), candidates: vec![left.clone(), right.clone()] }),
+        Event::Answered { subject: die.clone(), chosen: right.clone() },
+    ];
+    let mut bank = Bank::default();
+    for (second, event) in (1..).zip(events) {
+        let happened = Stamp::from_seconds(f64::from(second));
+        bank.append(&Tick::default(), &[Entry { event, text: String::new(), happened, source: Source::Harness }]);
+    }
+    assert_eq!(bank.beliefs().hidden_by(&left).collect::<Vec<_>>(), [&block]);
+    assert_eq!(bank.beliefs().hidden_by(&right).map(|it| it.track).collect::<Vec<_>>(), [die.track]);
 }
