@@ -200,3 +200,24 @@ fn a_cube_that_is_let_go_is_the_one_that_falls_and_not_the_one_that_the_hand_hid
     table.wait_ticks(2);
     assert_eq!(table.subgoal(), "press the button at <70, 120>");
 }
+
+#[test]
+fn a_cube_that_has_fallen_out_of_sight_does_not_take_the_box_of_the_next() {
+    let instruction = "put two red cubes into the bin, then press the button to stop";
+    let things = [("red cube", at(120, 60)), ("red cube", at(160, 60)), ("bin", at(160, 180)), ("button", at(70, 120))];
+    let mut table = Table::new(pack(), instruction, &things);
+    table.execute();
+    for (cube, row) in [(0, 118), (1, 130)] {
+        table.pick(cube);
+        table.move_hand(at(110, 180), 0.2);
+        table.wait_ticks(2);
+        (table.things[cube].point, table.width) = (at(row, 180), 0.08);
+        table.wait(1);
+        table.things[cube].is_visible = false;
+        table.let_go();
+        table.move_hand(at(20, 128), 0.2);
+        table.wait_ticks(1);
+    }
+    let cubes = table.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "red cube");
+    assert_eq!(cubes.map(|it| it.point.row).collect::<Vec<_>>(), [118, 130]);
+}

@@ -179,7 +179,9 @@ impl Tracklet {
 
     /// How unlikely it is that `found` is this object: 1 is the limit. `carried` is where a hand would have taken it.
     pub fn surprise(&self, found: &Sighting, stamp: Stamp, carried: Option<Point>) -> f32 {
-        if self.has_fallen_away_from(found.bounds) {
+        // What has vanished as it was let go must not take the box of the next to fall. It may come back as a newcomer.
+        let has_vanished = self.presence == Presence::Gone && self.let_go_at.is_some();
+        if has_vanished || self.has_fallen_away_from(found.bounds) {
             return f32::INFINITY;
         }
         let may_fall = found.is_sure && self.let_go_at.is_some_and(|at| stamp.seconds_since(at) <= COASTING_SECONDS);
