@@ -27,6 +27,8 @@ use crate::{
 
 /// A window that ends this close to the last frame is the bag's last.
 const LAST_WINDOW: Duration = Duration::from_millis(100);
+/// DDS finds each process by itself, so an executor may be found later than the other nodes.
+const EXECUTOR_DISCOVERY: Duration = Duration::from_secs(2);
 const HAS_EXECUTOR: &str = "this graph has an executor, and a recording must not move an arm; use replay.launch.py";
 
 enum Event {
@@ -83,6 +85,7 @@ impl Player {
         if !ready.context("not every node is heard, or reads the played topics; check the namespace and the network")? {
             return Ok(None);
         }
+        ensure!(timeout(EXECUTOR_DISCOVERY, &mut has_executor).await.is_err(), HAS_EXECUTOR);
         let (first, decided) = (self.tape.first_image, Cell::new(None));
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal { instruction: self.instruction.clone(), demonstration: false, execution_start };
