@@ -290,3 +290,11 @@ def test_a_bag_is_never_played_into_a_graph_that_has_an_executor(start_arm):
             arm.scene.instruction,
         )
     assert (run.returncode, "a recording must not move an arm" in run.stderr, arm.commands) == (2, True, [])
+
+
+def test_the_conductor_refuses_a_recording_in_a_graph_that_has_an_executor(start_arm):
+    with start_arm(swing()) as (_, arm, _):
+        goal = arm.client.send_goal(arm.scene.instruction, is_recording=True)
+        episode = result_of(goal.get_result_async()).result.episode
+    assert (episode.outcome, arm.commands) == (Episode.OUTCOME_REFUSED, [])
+    assert "a recording must not move an arm" in episode.reason

@@ -67,6 +67,10 @@ impl Executor {
         }
     }
 
+    pub fn is_found(&self) -> bool {
+        self.served.is_found()
+    }
+
     pub fn direct(&mut self, episode: &Episode, directive: &Directive, remaining: &[Subgoal]) -> Result<()> {
         for request in self.sender.handle_directive(episode, directive, remaining, self.served.is_found()) {
             match request {

@@ -18,11 +18,17 @@ pub struct EpisodeGoals {
     /// Accepted only once every node is ready, so that a client may start its camera on the acceptance.
     starting: Option<GoalRequest<RunEpisode::Action>>,
     running: Option<UUID>,
+    /// Whether the frames of the last episode that began come from a recording.
+    is_recording: bool,
 }
 
 impl EpisodeGoals {
     pub fn new(server: ActionServer<RunEpisode::Action>) -> Self {
-        Self { server, starting: None, running: None }
+        Self { server, starting: None, running: None, is_recording: false }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
     }
 
     pub fn handle(
@@ -44,7 +50,10 @@ impl EpisodeGoals {
                 let episode = episode(&id, &goal);
                 let understood = pack.task(&goal.instruction).map_err(|error| error.to_string());
                 match understood.and_then(|_| conductor.begin(episode.clone(), now)) {
-                    Ok(()) => self.starting = Some(request),
+                    Ok(()) => {
+                        self.starting = Some(request);
+                        self.is_recording = goal.is_recording;
+                    }
                     Err(reason) => {
                         log::warn!("a goal is refused: {reason}");
                         let id = self.server.accept(request)?;

@@ -61,6 +61,7 @@ pub const RUN_EPISODE: &str = "gamma/run_episode";
 pub const START_EXECUTION: &str = "gamma/start_execution";
 pub const CONFIRM: &str = "gamma/confirm";
 pub const ANSWER: &str = "gamma/answer";
+pub const HAS_EXECUTOR: &str = "this graph has an executor, and a recording must not move an arm; use replay.launch.py";
 
 type Command = fn(&mut Conductor) -> Result<(), String>;
 
@@ -172,6 +173,9 @@ impl Running {
                 self.board.post(mail);
             }
         }
+        if self.goals.is_recording() && self.executor.is_found() {
+            conductor.end(Outcome::Refused, HAS_EXECUTOR.into());
+        }
         self.executor.notices().into_iter().for_each(|notice| conductor.handle_notice(notice));
         conductor.handle_timeout(now);
         Ok(())
@@ -186,7 +190,9 @@ impl Running {
                     log::info!("{directive}");
                 }
                 self.node.publish(&self.directives, &directive).await?;
-                self.executor.direct(&episode, &directive, self.conductor.remaining())?;
+                if !self.goals.is_recording() {
+                    self.executor.direct(&episode, &directive, self.conductor.remaining())?;
+                }
                 self.goals.feed_back(&directive, &self.bank)?;
                 self.published = directive;
             }

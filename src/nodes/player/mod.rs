@@ -19,7 +19,7 @@ pub use tape::Tape;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
-    conductor::RUN_EPISODE,
+    conductor::{HAS_EXECUTOR, RUN_EPISODE},
     executor::EXECUTE_SUBGOAL,
     roles::memory_nodes,
     ros::{Delivery, Node, Start, from_r2r, to_time},
@@ -27,9 +27,6 @@ use crate::{
 
 /// A window that ends this close to the last frame is the bag's last.
 const LAST_WINDOW: Duration = Duration::from_millis(100);
-/// DDS finds each process by itself, so an executor may be found later than the other nodes.
-const EXECUTOR_DISCOVERY: Duration = Duration::from_secs(2);
-const HAS_EXECUTOR: &str = "this graph has an executor, and a recording must not move an arm; use replay.launch.py";
 
 enum Event {
     Health(Health),
@@ -78,6 +75,7 @@ impl Player {
         let mut node = wiring.start()?;
 
         let inputs = publishers.iter().zip(&self.tape.tracks).filter(|(_, track)| track.is_input).map(|(it, _)| it);
+        // The conductor refuses too, and its word is the safe one. This one does not wait for the other nodes.
         let ready = tokio::select! {
             _ = &mut has_executor => bail!(HAS_EXECUTOR),
             ready = timeout(self.patience.unwrap_or(Duration::MAX), await_graph(&mut node, inputs.collect())) => ready,
@@ -85,10 +83,14 @@ impl Player {
         if !ready.context("not every node is heard, or reads the played topics; check the namespace and the network")? {
             return Ok(None);
         }
-        ensure!(timeout(EXECUTOR_DISCOVERY, &mut has_executor).await.is_err(), HAS_EXECUTOR);
         let (first, decided) = (self.tape.first_image, Cell::new(None));
         let execution_start = to_time(self.execution_start);
-        let goal = RunEpisode::Goal { instruction: self.instruction.clone(), demonstration: false, execution_start };
+        let goal = RunEpisode::Goal {
+            instruction: self.instruction.clone(),
+            demonstration: false,
+            execution_start,
+            is_recording: true,
+        };
         let episode = async {
             served.await?;
             let (goal, result, _feedback) = client.send_goal_request(goal)?.await?;
