@@ -39,7 +39,7 @@ pub fn find(recording: &Recording, things: &[Followed]) -> Result<Vec<Loss>> {
     let mut losses: Vec<Loss> = vec![];
     let mut was_seen = vec![false; things.len()];
     let mut open: Vec<Option<usize>> = vec![None; things.len()];
-    let extents_in = |frame| Ok(Extent::of_each_value(&lay_out(recording, things, frame)?));
+    let extents_in = |frame| Ok(Extent::of_each_value(&lay_out(recording, things, frame)?.things));
     let all_extents = (0..recording.times.len()).into_par_iter().map(extents_in).collect::<Result<Vec<_>>>()?;
     for (frame, (&time, extents)) in recording.times.iter().zip(all_extents).enumerate() {
         for (index, followed @ Followed { thing, .. }) in things.iter().enumerate() {

@@ -8,6 +8,8 @@ const LEVELS: usize = 4;
 const BINS: usize = LEVELS.pow(3);
 /// A colour tells two things apart if it is this many times as common on one of them.
 const TELLING_RATIO: f32 = 10.0;
+/// A colour is foreign to a thing if a mask has this many times its share of it.
+const FOREIGN_RATIO: f32 = 2.0;
 
 /// The share of the pixels that are in each bin.
 pub struct Palette([f32; BINS]);
@@ -21,6 +23,16 @@ impl Palette {
         }
         let pixels = counts.iter().sum::<u32>().max(1);
         Self(counts.map(|count| count as f32 / pixels as f32))
+    }
+
+    /// Takes out of a mask the pixels whose colours are foreign to the thing that has this palette.
+    pub fn trim(&self, mask: &mut GrayImage, picture: &Frame) {
+        let masked = Self::under(mask, picture);
+        for (colour, pixel) in picture.pixels().zip(mask.iter_mut()) {
+            if masked.0[bin_of(colour)] > FOREIGN_RATIO * self.0[bin_of(colour)] {
+                *pixel = 0;
+            }
+        }
     }
 
     /// The share of these pixels whose colours are typical of `first`, and not of `second`.

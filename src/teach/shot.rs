@@ -6,7 +6,7 @@ use gamma_world::{sampling::FrameSpec, window::Detection};
 use image::{GrayImage, Luma, Rgb};
 
 use crate::{
-    layout::{Followed, lay_out},
+    layout::{Followed, Layout, lay_out},
     marks::Marks,
     recording::Recording,
 };
@@ -27,8 +27,10 @@ pub struct Shot {
     pub picture: Frame,
     pub layout: GrayImage,
     pub parts: Vec<Part>,
-    /// The classes that have no mark in its recording, where they may be all the same.
+    /// The classes that it may show with no part: they have no mark in its recording, or a mask has gone astray.
     pub unlabelled: Vec<usize>,
+    /// Whether a mask has. That thing may then be within another's part.
+    pub has_a_stray: bool,
 }
 
 impl Shot {
@@ -39,7 +41,7 @@ impl Shot {
         marks: &Marks,
         spec: FrameSpec,
     ) -> Result<Self> {
-        let full = lay_out(recording, things, frame)?;
+        let Layout { things: full, astray } = lay_out(recording, things, frame)?;
         let mut layout = GrayImage::new(spec.width, spec.height);
         for value in (1..).take(things.len()) {
             let mask =
@@ -56,11 +58,19 @@ impl Shot {
             let class = marks.classes.get_index_of(&followed.thing.name)?;
             (extent.area >= LEAST_AREA).then_some(Part { value, class, extent })
         };
-        let is_unmarked = |name: &String| things.iter().all(|followed| followed.thing.name != *name);
+        let is_unlabelled = |name: &String| {
+            things.iter().all(|followed| followed.thing.name != *name)
+                || astray.iter().any(|value| things[usize::from(*value) - 1].thing.name == *name)
+        };
         Ok(Self {
             picture: fit(recording.frame(frame)?, spec)?,
             parts: (1..).zip(things).filter_map(part).collect(),
-            unlabelled: (0..).zip(marks.classes.keys()).filter(|(_, name)| is_unmarked(name)).map(|it| it.0).collect(),
+            unlabelled: (0..)
+                .zip(marks.classes.keys())
+                .filter(|(_, name)| is_unlabelled(name))
+                .map(|it| it.0)
+                .collect(),
+            has_a_stray: !astray.is_empty(),
             layout,
         })
     }

@@ -96,7 +96,7 @@ impl Session {
         let recording = lesson.index.recordings.get(index).filter(|it| frame < it.times.len());
         let recording = recording.context("there is no such frame")?;
         let things = lesson.followed(index, &self.method)?;
-        let layout = lay_out(recording, &things, frame)?;
+        let layout = lay_out(recording, &things, frame)?.things;
         let mut masks = vec![];
         for ((value, followed), extent) in (1..).zip(&things).zip(Extent::of_each_value(&layout).into_iter().skip(1)) {
             let Some(extent) = extent else { continue };

@@ -23,6 +23,9 @@ impl<'a> Cutouts<'a> {
     pub fn new(shots: &'a [Shot], class: usize, role: Role) -> Self {
         let all = shots.iter().flat_map(|shot| shot.parts.iter().map(move |part| (shot, part)));
         let mut views: Vec<_> = all.filter(|(_, part)| part.class == class).collect();
+        if views.iter().any(|(shot, _)| !shot.has_a_stray) {
+            views.retain(|(shot, _)| !shot.has_a_stray);
+        }
         views.sort_by_key(|(_, part)| part.extent.area);
         let area = views[views.len() / 2].1.extent.area as f32;
         views.retain(|(_, part)| part.extent.area as f32 >= LEAST_WHOLE * area);
