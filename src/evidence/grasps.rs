@@ -24,7 +24,9 @@ pub fn shows_a_lift(grasp: &Grasp, track: &Track) -> (bool, String) {
         "the {name} has gone {travel:.0} px in the hand, {climb:.0} of them up; needs {least_travel:.0}, or \
          {least_climb:.0} up"
     );
-    (climb >= least_climb || travel >= least_travel, detail)
+    // Between straight up and straight across, each counts for its share.
+    let across = (travel.powi(2) - climb.powi(2)).max(0.0).sqrt();
+    ((climb / least_climb).hypot(across / least_travel) >= 1.0, detail)
 }
 
 /// This step's grasps of `track`, newest first. With a radius, those of look-alikes that stood that near count too.
@@ -46,6 +48,9 @@ pub fn why_not_grasped(context: &Context, track: &Track) -> Unmet {
     let Some(grasp) = context.window.grasps.last().filter(is_of_another) else {
         if track.presence == Presence::Occluded && context.window.robot.is_empty() {
             return Unmet::Unknown(format!("the {} is occluded", track.at_rest()));
+        }
+        if track.trips.last().is_some_and(|trip| trip.began > context.since) && context.window.robot.is_empty() {
+            return context.by_the_hand(format!("the {} has moved, but not with a hand", track.at_rest()));
         }
         return Unmet::False(format!("the {} has not been grasped", track.at_rest()));
     };

@@ -97,6 +97,7 @@ impl At<'_> {
     fn class(&self, class: &Class) -> Checked {
         let may_be_empty = !class.reports_empty || class.role == Role::Fixture;
         self.key("reports_empty").require(may_be_empty, "only a fixture can be seen empty")?;
+        self.key("person").require(!class.person || class.role == Role::Hand, "only a hand can be a person's")?;
         if let Some(count) = class.count {
             self.key("count").within(count, 1..=MAX_CLASS_COUNT, "things")?;
             self.key("count").require(class.role.is_tracked(), "only an object, a cover or a fixture is counted")?;

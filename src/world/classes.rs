@@ -48,6 +48,8 @@ pub struct Class {
     pub count: Option<usize>,
     /// Whether the bank gets a line when this fixture is seen with nothing in it.
     pub reports_empty: bool,
+    /// Whether this hand is a person's. What it carries in the execution is then not the robot's doing.
+    pub person: bool,
     /// What to ask an open-vocabulary detector for.
     pub phrase: Option<String>,
     /// Whether that detector takes its point and size from its mask, not from its box.

@@ -17,7 +17,7 @@ classes:
   tray: {role: fixture, phrase: purple tray}
   gripper: {role: hand, phrase: robot gripper}
   arm: {role: arm, phrase: robot arm}
-  hand: {role: hand, phrase: fingertip}
+  hand: {role: hand, person: true, phrase: fingertip}
   forearm: {role: arm, phrase: human arm}
 
 sentences:

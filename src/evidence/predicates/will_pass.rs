@@ -50,19 +50,15 @@ impl Check for WillPass {
         let (name, place) = (&object.class, &target.class);
         let passes = context.window.passes.iter().filter(|pass| pass.track == object.id && pass.fixture == target.id);
         let passes: Vec<Stamp> = passes.map(|pass| pass.at).collect();
-        let (last, period) = match *passes {
-            [] => return Err(Unmet::False(format!("the {name} has not gone over the {place} yet"))),
-            // The object is taken to have been at one end of its way when it was first seen.
-            [only] => (only, 2.0 * only.seconds_since(object.first_seen)),
-            [first, .., last] => (last, last.seconds_since(first) / (passes.len() - 1) as f64),
+        let Some(Rhythm { seen, last, period }) = Rhythm::of(&passes, object.first_seen) else {
+            return Err(Unmet::False(format!("the {name} has not gone over the {place} yet")));
         };
-        let seen = passes.len() as u32;
         if seen >= nth {
             return Err(Unmet::False(format!("the {name} has already gone over the {place} {seen} times")));
         }
 
         let end = context.window.tick.end;
-        let away = last.seconds_since(end) + f64::from(nth - seen) * period;
+        let away = last - end.seconds_since(object.first_seen) + f64::from(nth - seen) * period;
         let detail = format!(
             "a prediction, from {seen} of its passes: the {name} is over the {place} every {period:.2} s, and pass \
              {nth} is {away:.2} s away"
@@ -72,4 +68,42 @@ impl Check for WillPass {
         }
         Ok((end + Duration::from_secs_f64((away - self.lead).max(0.0)), detail))
     }
+}
+
+/// Times are in seconds, from the object's first sighting.
+struct Rhythm {
+    /// How many passes there have been, with those that were hidden.
+    seen: u32,
+    last: f64,
+    period: f64,
+}
+
+impl Rhythm {
+    /// A pass that was half hidden is timed badly, so this is the Theil-Sen line through them all.
+    fn of(passes: &[Stamp], first_seen: Stamp) -> Option<Self> {
+        let times: Vec<f64> = passes.iter().map(|at| at.seconds_since(first_seen)).collect();
+        let gaps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        // Of two gaps, the longer may have a hidden pass in it.
+        let usual = median(&gaps).map(|[shorter, _]| shorter);
+        let mut numbers = vec![1.0];
+        for gap in &gaps {
+            numbers.push(numbers.last()? + (gap / usual?).round().max(1.0));
+        }
+        let pairs = (0..times.len()).flat_map(|later| (0..later).map(move |earlier| (earlier, later)));
+        let slopes: Vec<f64> = pairs.map(|(a, b)| (times[b] - times[a]) / (numbers[b] - numbers[a])).collect();
+        // With one pass, the object is taken to have been at one end of its way when it was first seen.
+        let period = median(&slopes).map_or(2.0 * times.first()?, |[low, high]| low.midpoint(high));
+        let seen = *numbers.last()?;
+        let lasts: Vec<f64> =
+            times.iter().zip(&numbers).map(|(time, number)| time + (seen - number) * period).collect();
+        let [low, high] = median(&lasts)?;
+        Some(Self { seen: seen as u32, last: low.midpoint(high), period })
+    }
+}
+
+/// The two in the middle, which are the same for an odd number.
+fn median(values: &[f64]) -> Option<[f64; 2]> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    Some([sorted[sorted.len().checked_sub(1)? / 2], sorted[sorted.len() / 2]])
 }

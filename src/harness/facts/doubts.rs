@@ -33,7 +33,9 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
     let is_back = |track: &&Track| track.presence == Presence::Seen && !track.moving;
     let may_wait_for_the_rest = window.tick.phase == Phase::Demonstration && !outermost.iter().all(is_back);
     let present = outermost.iter().filter(|track| track.presence != Presence::Gone);
-    let mut candidates: Vec<Object> = present.map(|track| track.at_rest()).collect();
+    let mut candidates: Vec<Object> = present
+        .map(|track| Object { point: if track.moving { track.point } else { track.rest }, ..track.at_rest() })
+        .collect();
     let is_asked = beliefs.doubts.iter().any(|open| {
         open.subject.track == subject.id && candidates.iter().all(|new| open.candidates.iter().any(|it| it.is(new)))
     });

@@ -17,7 +17,10 @@ const NOTABLE_PX: f32 = 4.0;
 
 /// Every object that is there, as the episode or its execution begins.
 pub fn whole(window: &Window, event: fn(Vec<Object>) -> Event) -> Fact {
-    let there = window.tracks.iter().filter(|track| matches!(track.presence, Presence::Seen | Presence::Occluded));
+    // What has gone out of sight on its way has no known place.
+    let is_there =
+        |track: &&Track| track.presence == Presence::Seen || track.presence == Presence::Occluded && !track.moving;
+    let there = window.tracks.iter().filter(is_there);
     let objects: Vec<Object> = there.map(Track::at_rest).collect();
     let detail = format!("{} objects are tracked", objects.len());
     Fact::seen(event(objects), window.tick.end, "appeared", detail)
@@ -59,7 +62,13 @@ pub fn moved(Witness { window, beliefs, .. }: &Witness, track: &Track) -> Option
         let detail = "it has come to rest there, and may have come from a look-alike's place";
         return Some(Fact::seen(Event::Appeared(track.at_rest()), track.rested_at, "appeared", detail));
     }
-    let is_certain = |hidden: &&Object| !beliefs.doubts.iter().any(|doubt| doubt.subject.is(hidden));
+    // A doubt is written only once the covers have come to rest.
+    let is_certain = |hidden: &&Object| {
+        let known_since =
+            window.track(hidden.track).map(|it| it.presence_since).max(beliefs.questioned_at(hidden.track));
+        !beliefs.doubts.iter().any(|doubt| doubt.subject.is(hidden))
+            && track.rivals.iter().all(|rival| Some(rival.at) <= known_since)
+    };
     let hiding = beliefs
         .hidden_by(&belief.object)
         .filter(is_certain)

@@ -26,6 +26,7 @@ classes:
   plate: {role: fixture}
   tray: {role: fixture, reports_empty: true}
   hand: {role: hand}
+  finger: {role: hand, person: true}
   arm: {role: arm}
 sentences:
   take: {text: 'take the {it} at {it.point}', slots: {it: thing}, evidence: [moved: {object: it}]}
@@ -114,8 +115,10 @@ fn look(class: &str) -> ([f32; 2], [u8; 3]) {
         "bowl" => ([30.0, 44.0], [220, 110, 200]),
         "cup" => ([26.0, 26.0], [235, 210, 30]),
         "plate" | "tray" => ([36.0, 36.0], [40, 80, 210]),
-        "hand" => ([16.0, 16.0], [250, 250, 250]),
+        "hand" | "finger" => ([16.0, 16.0], [250, 250, 250]),
         "arm" => ([50.0, 40.0], [200, 200, 200]),
+        "scrap" => ([8.0, 8.0], [210, 30, 30]),
+        "cardboard" => ([60.0, 60.0], [168, 135, 110]),
         _ => ([90.0, 150.0], [50, 50, 50]),
     }
 }

@@ -247,3 +247,28 @@ fn an_answer_about_one_thing_does_not_move_another_that_was_covered_after_the_mi
     assert_eq!(bank.beliefs().hidden_by(&left).collect::<Vec<_>>(), [&block]);
     assert_eq!(bank.beliefs().hidden_by(&right).map(|it| it.track).collect::<Vec<_>>(), [die.track]);
 }
+
+#[test]
+fn a_cup_in_a_hand_is_in_doubt_too_if_the_camera_misses_that_hand() {
+    let mut bench = hidden(15.0);
+    let hand = bench.add("hand", at(30, 70));
+    bench.carry(hand, HIDING, at(100, 115));
+    bench.camera = Camera::Frozen;
+    bench.glide(1.5, 0.0, &[(HIDING, RIGHT), (EMPTY, at(100, 115))]);
+    bench.things[hand].is_there = false;
+    bench.camera = Camera::Working;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+    assert_eq!(bench.lines("observed: the cup hiding"), [""; 0]);
+}
+
+#[test]
+fn a_short_false_box_where_another_cup_has_been_does_not_move_what_is_hidden() {
+    let mut bench = hidden(15.0);
+    bench.glide(0.4, 0.0, &[(EMPTY, RIGHT + at(24, 0))]);
+    let likeness = bench.add("die", RIGHT);
+    bench.wait(0.35);
+    bench.things[likeness].is_there = false;
+    assert_eq!(named(&mut bench), "lift the cup at <100, 70>");
+    assert_eq!(bench.lines("retracted"), [""; 0]);
+}

@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod absence;
 mod bench;
 mod drawn;
 mod handling;
+mod hands;
 mod honesty;
 mod identity;
 mod known_mistakes;

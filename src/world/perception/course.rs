@@ -24,6 +24,8 @@ const TRAIL_SECONDS: f64 = 3.0 * LONGEST_REST_SECONDS;
 const VELOCITY_SECONDS: f64 = 0.12;
 /// A box that has grown by this factor where it stands was half hidden before.
 const UNCOVERED_AREA: f32 = 1.25;
+/// A box with less than this share of the usual area is of a part of the object, or of something else.
+const WHOLE_AREA: f32 = 0.65;
 /// Enough for a bank that is some ticks behind.
 const REMEMBERED_TRIPS: usize = 6;
 
@@ -37,6 +39,8 @@ pub struct Way {
     pub is_vacated: bool,
     /// If not, it is only believed to have gone with the hand that hides it.
     was_seen: bool,
+    /// Whether a box of about its own size has been seen clear of where it came from.
+    pub was_whole: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -93,8 +97,13 @@ impl Course {
 
     /// How far it has surely gone since a time, or since its first sighting that is still kept.
     pub fn shift_since(&self, stamp: Stamp) -> Point {
+        self.bounds_at(stamp).shift_to(self.last_sighting().1)
+    }
+
+    /// Its box at a time, or at its first sighting that is still kept.
+    pub fn bounds_at(&self, stamp: Stamp) -> Bounds {
         let earlier = self.trail.iter().rfind(|(then, _)| *then <= stamp).or(self.trail.front());
-        earlier.map_or(Point::default(), |(_, before)| before.shift_to(self.last_sighting().1))
+        earlier.map_or(self.last_sighting().1, |(_, bounds)| *bounds)
     }
 
     /// The first of its last sightings, all of which show it where it is.
@@ -136,6 +145,7 @@ impl Course {
         self.bounds = bounds;
         if let Some(way) = self.ways.last_mut().filter(|way| way.end.is_none()) {
             way.was_seen |= is_away;
+            way.was_whole |= bounds.area() >= WHOLE_AREA * way.from.area() && !way.from.contains(bounds.centre);
         } else if is_away {
             let since = *self.away_since.get_or_insert(stamp);
             if stamp.seconds_since(since) >= LEAVING_SECONDS {
@@ -174,12 +184,27 @@ impl Course {
         self.extend_way();
     }
 
+    /// It has been at its rest all along, where `sightings` show it.
+    pub fn take_back_its_way(&mut self, sightings: Self) {
+        self.ways.pop_if(|way| way.end.is_none());
+        self.trail = sightings.trail;
+        self.bounds = self.rest;
+    }
+
     fn set_off(&mut self, began: Stamp, was_seen: bool) {
         if self.ways.len() == REMEMBERED_TRIPS {
             self.ways.remove(0);
         }
         let from = self.rest;
-        self.ways.push(Way { began, from, farthest: from.centre, end: None, is_vacated: false, was_seen });
+        self.ways.push(Way {
+            began,
+            from,
+            farthest: from.centre,
+            end: None,
+            is_vacated: false,
+            was_seen,
+            was_whole: false,
+        });
         self.away_since = None;
     }
 
@@ -206,7 +231,7 @@ impl Course {
     /// It stands in full view. Its rest may have been taken while it was half hidden, or boxed with the hand.
     pub fn correct_rest(&mut self) {
         let (_, seen) = self.last_sighting();
-        let margin = STILL * self.side();
+        let margin = (STILL * seen.mean_side()).max(JITTER_PX);
         let was_hidden = seen.grown(margin).encloses(self.rest) && seen.area() > UNCOVERED_AREA * self.rest.area();
         if was_hidden && !self.is_astir() && self.has_paused() {
             self.rest = seen;

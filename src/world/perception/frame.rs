@@ -22,6 +22,12 @@ pub struct Sighting<'a> {
     pub is_sure: bool,
 }
 
+#[derive(Clone, Copy)]
+pub struct HandBox {
+    pub bounds: Bounds,
+    pub is_a_persons: bool,
+}
+
 pub struct Frame<'a> {
     pub stamp: Stamp,
     pub camera: &'a CameraWatch,
@@ -29,7 +35,7 @@ pub struct Frame<'a> {
     /// Those that score too low to be believed by themselves.
     pub faint: Vec<Sighting<'a>>,
     /// The surest first.
-    pub hands: Vec<Bounds>,
+    pub hands: Vec<HandBox>,
     pub arms: Vec<Bounds>,
 }
 
@@ -50,19 +56,25 @@ impl<'a> Frame<'a> {
         let objects = with_role(Role::is_tracked).map(sighting).collect();
         let tracked = faint.iter().filter(|found| classes.role(&found.class).is_some_and(Role::is_tracked));
         let faint = tracked.map(|found| Sighting { is_sure: false, ..sighting(found) }).collect();
+        let hand =
+            |found: &Detection| HandBox { bounds: bounds(found), is_a_persons: classes.classes[&found.class].person };
         Self {
             stamp: view.stamp,
             camera,
             objects,
             faint,
-            hands: view.hands(classes).into_iter().map(bounds).collect(),
+            hands: view.hands(classes).into_iter().map(hand).collect(),
             arms,
         }
     }
 
+    fn limbs(&self) -> impl Iterator<Item = &Bounds> {
+        self.hands.iter().map(|hand| &hand.bounds).chain(&self.arms)
+    }
+
     /// Whether a hand or an arm is at a box, or in front of it.
     pub fn has_arm_at(&self, bounds: Bounds) -> bool {
-        self.hands.iter().chain(&self.arms).any(|arm| arm.gap(bounds) == 0.0)
+        self.limbs().any(|arm| arm.gap(bounds) == 0.0)
     }
 
     /// Whether two arms are near a box. One cannot move what it hides, but a second can reach behind it.
@@ -75,6 +87,6 @@ impl<'a> Frame<'a> {
     /// Whether anything that the detector has found may hide an object of this size.
     pub fn is_blocked(&self, point: Point, size: f32) -> bool {
         let objects = self.objects.iter().map(|it| &it.bounds);
-        objects.chain(&self.hands).chain(&self.arms).any(|obstacle| obstacle.grown(0.25 * size).contains(point))
+        objects.chain(self.limbs()).any(|obstacle| obstacle.grown(0.25 * size).contains(point))
     }
 }

@@ -37,6 +37,9 @@ pub const MAX_BOXES: usize = 100;
 /// The robot's state is resampled to this, so that a 1 kHz driver and a 20 Hz one give the same evidence.
 const CONTROL_STEP: Duration = Duration::from_millis(50);
 
+/// A hand that has been out of sight for longer is not joined to where it was last seen.
+const STROKE_SECONDS: f64 = 1.2;
+
 /// What every window of an episode repeats.
 #[derive(Clone, Debug, Default)]
 pub struct Heading {
@@ -85,6 +88,7 @@ pub struct Perception {
     notices: Vec<(Option<Stamp>, Notice)>,
     previous: Option<Tick>,
     last_view: Option<View>,
+    last_hand: Option<(Stamp, Detection)>,
 }
 
 impl Perception {
@@ -104,6 +108,7 @@ impl Perception {
             notices: vec![],
             previous: None,
             last_view: None,
+            last_hand: None,
         }
     }
 
@@ -187,6 +192,11 @@ impl Perception {
         let new_samples = robot.get(1..).unwrap_or_default();
         let gaps = self.gaps(&shots, new_samples);
 
+        if end.phase == Phase::Execution && end.number == 0 {
+            self.tracker.grasps.execution_start = Some(end.stamp);
+            self.last_hand = None;
+        }
+
         let mut views = vec![];
         let mut samples = new_samples.iter().peekable();
         for shot in shots.all {
@@ -259,7 +269,7 @@ impl Perception {
             self.camera.correct(view.stamp, motion);
         }
         if usage != Use::Skip {
-            self.camera.learn_the_bench(&found);
+            self.camera.learn_the_bench(&found, self.tracker.taken_places());
             let frame = Frame::new(&self.classes, &view, &faint, &self.camera);
             if usage == Use::Relocate {
                 self.tracker.relocate(&frame);
@@ -272,11 +282,15 @@ impl Perception {
     }
 
     /// The last view. If it has lost the hand, it keeps the last one seen, so that the next window sees the whole stroke.
-    fn carried_over(&self, views: &[View]) -> Option<View> {
+    fn carried_over(&mut self, views: &[View]) -> Option<View> {
         let mut last = views.last()?.clone();
-        if last.hands(&self.classes).is_empty() {
-            let mut hands = views[1..].iter().rev().flat_map(|view| view.hands(&self.classes));
-            last.detections.extend(hands.next().cloned());
+        let hand_in = |view: &View| Some((view.stamp, (*view.hands(&self.classes).first()?).clone()));
+        self.last_hand = views[1..].iter().rev().find_map(hand_in).or(self.last_hand.take());
+        if let Some((seen, hand)) = &self.last_hand
+            && last.hands(&self.classes).is_empty()
+            && last.stamp.seconds_since(*seen) <= STROKE_SECONDS
+        {
+            last.detections.push(hand.clone());
         }
         Some(last)
     }

@@ -34,6 +34,8 @@ const FALL_SHARE: f32 = 0.5;
 /// What a box of quite another area adds.
 const SURPRISE_OF_SIZE: f32 = 0.2;
 
+/// In its sizes.
+pub const SAME_PLACE: f32 = 0.4;
 /// One object lies in another if this share of its box does.
 const NESTED_SHARE: f32 = 0.8;
 
@@ -83,6 +85,8 @@ pub struct Tracklet {
     pub may_have_been_taken: bool,
     /// How much of its box showed the bench as it was last seen on its way.
     bare_in_view: f32,
+    /// Whether it is only taken to rest where it was let go, as something hid that place.
+    has_landed_unseen: bool,
     /// The fixture by which it vanished as it was let go, as into a bin.
     pub fell_into: Option<Bounds>,
     /// As it was last seen at rest, with no arm at it.
@@ -119,6 +123,7 @@ impl Tracklet {
             is_behind_an_arm: false,
             may_have_been_taken: false,
             bare_in_view: 0.0,
+            has_landed_unseen: false,
             fell_into: None,
             palette: Palette::default(),
             look: None,
@@ -170,6 +175,23 @@ impl Tracklet {
     /// Whether a box of its class is more likely a part of the arm, as it is at one and has none of its colours.
     pub fn is_mimicked_by(&self, bounds: Bounds, frame: &Frame) -> bool {
         frame.has_arm_at(bounds) && Look::of(frame.camera, bounds).is_some_and(|look| !self.palette.shows_in(&look))
+    }
+
+    /// Whether `other` stands where this was taken from, while no more than a scrap of this has been seen to leave.
+    pub fn may_have_stayed_as(&self, other: &Self) -> bool {
+        let Some(way) = self.course.way().filter(|way| !way.is_vacated && !way.was_whole) else { return false };
+        let is_there = way.from.centre.distance(other.point()) <= SAME_PLACE * self.size;
+        other.id.is_none() && other.is_sure && other.class == self.class && is_there
+    }
+
+    /// It has never left its place, where it shows again as `newcomer`. What went away was a part of the arm.
+    pub fn stay_as(&mut self, newcomer: Self) {
+        self.course.take_back_its_way(newcomer.course);
+        self.seen = newcomer.seen;
+        self.let_go_at = None;
+        self.look = newcomer.look;
+        self.end_absence();
+        self.come_into_view(newcomer.first_seen);
     }
 
     /// Whether it has fallen into something, and this box is not at that.
@@ -245,6 +267,7 @@ impl Tracklet {
         self.vacant = None;
         self.is_behind_an_arm = false;
         self.passed_over_by = None;
+        self.has_landed_unseen = false;
         self.fell_into = None;
         self.may_have_been_taken = false;
     }
@@ -304,7 +327,9 @@ impl Tracklet {
     pub fn miss(&mut self, frame: &Frame, place: Option<Place>, is_held: bool) {
         let stamp = frame.stamp;
         let is_vacant = match place {
-            _ if self.is_moving() && frame.camera.has_pixels() => self.has_left_its_way(frame),
+            _ if (self.is_moving() || self.has_landed_unseen) && frame.camera.has_pixels() => {
+                self.has_left_its_way(frame)
+            }
             Some(place) => place == Place::Vacant && !frame.has_arm_at(self.course.bounds.grown(-0.25 * self.size)),
             None => !frame.is_blocked(self.point(), self.size) && self.is_its_place_bare(frame),
         };
@@ -347,7 +372,7 @@ impl Tracklet {
             if self.course.is_astir() {
                 self.settle(stamp);
             }
-        } else if self.presence == Presence::Occluded && self.vacant.is_some() || self.is_moving() {
+        } else if self.vacant.is_some() && (self.presence == Presence::Occluded || self.is_moving()) {
             self.set_presence(Presence::Gone, stamp);
         }
     }
@@ -361,6 +386,7 @@ impl Tracklet {
                 let is_hidden = waited >= GONE_SECONDS && self.presence == Presence::Occluded && self.vacant.is_none();
                 if self.is_seen() && stands || is_hidden {
                     self.settle(let_go);
+                    self.has_landed_unseen = is_hidden;
                 }
             }
             None if self.is_moving() && self.is_seen() && self.course.has_stopped() => {

@@ -3,10 +3,14 @@
 //! *The scene* is the picture as the episode's first frame showed it. The tracker works in it.
 
 use super::{
+    bench::Bench,
     landmark::{Greys, Landmark},
     thumbnail::{Colour, Thumbnail, difference},
 };
-use crate::geometry::{Bounds, Point, Similarity};
+use crate::{
+    geometry::{Bounds, Point, Similarity},
+    stamp::Stamp,
+};
 
 /// The picture has this many cells along each side, and a landmark in each that has texture.
 const CELLS: usize = 8;
@@ -25,8 +29,6 @@ const MIN_SPAN: f32 = 0.4;
 const STANDING_SHARE: f32 = 0.2;
 /// A change of more levels than this is no noise.
 const CHANGED_LEVELS: f32 = 24.0;
-/// In pixels: how far an object may reach beyond its box.
-const BOX_MARGIN: f32 = 3.0;
 
 pub struct Background {
     picture: Thumbnail,
@@ -35,10 +37,7 @@ pub struct Background {
     /// How much brighter than the scene that picture is.
     gain: Colour,
     landmarks: Vec<Landmark>,
-    /// The picture's pixels that have been behind a box in every frame so far.
-    unseen: Vec<usize>,
-    /// The picture, with each of the others as it was first seen.
-    bench: Thumbnail,
+    bench: Bench,
 }
 
 /// What a frame shows of the background.
@@ -70,34 +69,27 @@ impl Background {
             Landmark::best_of(&greys, pixels.filter(is_free))
         };
         let landmarks = (0..CELLS * CELLS).filter_map(best_in).collect();
-        let is_behind_a_box = |at: &usize| moving.iter().any(|it| it.grown(BOX_MARGIN).contains(picture.point_at(*at)));
-        let unseen = picture.pixels().map(|(at, _)| at).filter(is_behind_a_box).collect();
-        Self { bench: picture.clone(), picture, pose, gain, landmarks, unseen }
+        Self { bench: Bench::new(picture.clone(), moving), picture, pose, gain, landmarks }
     }
 
     pub fn pose(&self) -> Similarity {
         self.pose
     }
 
-    /// Takes from a frame what it shows for the first time. `pose` and `gain` are that frame's.
-    pub fn fill_in(&mut self, frame: &Thumbnail, pose: Similarity, gain: Colour, moving: &[Bounds]) {
-        let to_scene = self.pose.inverse();
-        self.unseen.retain(|&at| {
-            let point = pose.point(to_scene.point(self.picture.point_at(at)));
-            if moving.iter().any(|it| it.grown(BOX_MARGIN).contains(point)) {
-                return true;
-            }
-            if let Some(colour) = frame.colour(point) {
-                self.bench.colours[at] = std::array::from_fn(|it| colour[it] / gain[it] * self.gain[it]);
-            }
-            false
+    /// `pose` and `gain` are the frame's, and `boxes` the places at which it may not show the bench.
+    pub fn learn(&mut self, stamp: Stamp, frame: &Thumbnail, pose: Similarity, gain: Colour, boxes: &[Bounds]) {
+        let to_frame = self.pose.inverse().then(pose);
+        let boxes: Vec<Bounds> = boxes.iter().map(|it| to_frame.inverse().bounds(*it)).collect();
+        self.bench.learn(stamp, &boxes, |point| {
+            let colour = frame.colour(to_frame.point(point))?;
+            Some(std::array::from_fn(|it| colour[it] / gain[it] * self.gain[it]))
         });
     }
 
     /// What the bench looks like at a point of the scene, in the scene's light. Where that has not been seen yet, it
     /// is the colour of what has stood there from the start.
     pub fn bench_colour(&self, point: Point) -> Option<Colour> {
-        let colour = self.bench.colour(self.pose.point(point))?;
+        let colour = self.bench.picture.colour(self.pose.point(point))?;
         Some(std::array::from_fn(|it| colour[it] / self.gain[it]))
     }
 

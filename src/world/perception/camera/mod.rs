@@ -1,6 +1,7 @@
 //! Watching the camera itself: whether its picture shows anything, and how it has moved.
 
 mod background;
+mod bench;
 mod faults;
 mod landmark;
 mod thumbnail;
@@ -155,10 +156,11 @@ impl CameraWatch {
         self.state.moved_at = Some(stamp);
     }
 
-    /// Once the last frame's motion is settled, what it shows of the bench for the first time is kept.
-    pub fn learn_the_bench(&mut self, found: &Found) {
-        if let Some((background, (_, picture))) = self.background.as_mut().zip(self.last.as_ref()) {
-            background.fill_in(picture, self.pose, self.gain, &found.moving);
+    /// Once the last frame's motion is settled. `taken` are the places in the scene at which things are known to be.
+    pub fn learn_the_bench(&mut self, found: &Found, taken: impl Iterator<Item = Bounds>) {
+        if let Some((background, (stamp, picture))) = self.background.as_mut().zip(self.last.as_ref()) {
+            let boxes: Vec<Bounds> = taken.map(|it| self.pose.bounds(it)).chain(found.moving.iter().copied()).collect();
+            background.learn(*stamp, picture, self.pose, self.gain, &boxes);
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::{
     geometry::{Bounds, Point, nearest},
-    perception::tracklet::Tracklet,
+    perception::{frame::HandBox, tracklet::Tracklet},
     stamp::Stamp,
 };
 
@@ -16,6 +16,8 @@ const STOPPED: f32 = 0.25;
 const STEP_SECONDS: f64 = 0.19;
 /// A hand that has not been seen for this long is forgotten.
 const FORGOTTEN_SECONDS: f64 = 1.0;
+/// In this time it can put one thing down, or take up another.
+const UNWATCHED_SECONDS: f64 = 0.45;
 const TRAIL_SECONDS: f64 = 6.0;
 /// A second box of a hand lies mostly within the first.
 const SAME_HAND_SHARE: f32 = 0.6;
@@ -25,14 +27,23 @@ const FINGERTIPS_PX: f32 = 16.0;
 /// The side of the box that stands for the point between a robot's fingers, in pixels.
 const POINT_SIDE: f32 = 6.0;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    /// Its place comes from the joints.
+    Robot,
+    Person,
+    Unknown,
+}
+
 pub struct Hand {
     pub id: u32,
-    /// Whether its place comes from the joints.
-    pub is_the_robots: bool,
+    pub owner: Owner,
     /// Its sightings, oldest first. There is always one.
     trail: VecDeque<(Stamp, Bounds)>,
     pub bounds: Bounds,
     pub last_seen: Stamp,
+    /// When it came into view, if it has never since been out of it for `UNWATCHED_SECONDS`.
+    watched_since: Stamp,
     /// From the sighting before. It is nothing if the last frame has not shown the hand.
     pub step: Point,
     /// The track that it has stopped at and not left, and where it stopped.
@@ -44,6 +55,11 @@ impl Hand {
     pub fn bounds_at(&self, stamp: Stamp) -> Bounds {
         let earlier = self.trail.iter().rfind(|(then, _)| *then <= stamp).or(self.trail.front());
         earlier.map_or(self.bounds, |(_, bounds)| *bounds)
+    }
+
+    /// Whether it has been in view from one time to another, but for moments.
+    pub fn was_watched(&self, from: Stamp, to: Stamp) -> bool {
+        self.watched_since <= from && to.seconds_since(self.last_seen) < UNWATCHED_SECONDS
     }
 
     /// In pixels, over the last `STEP_SECONDS` in which it was seen.
@@ -95,38 +111,42 @@ impl Hands {
 
     /// The hands that may be the robot's. If the joints say where that is, there is no other.
     pub fn robots(&self) -> impl Iterator<Item = &Hand> {
-        let is_known = self.all.iter().any(|hand| hand.is_the_robots);
-        self.all.iter().filter(move |hand| hand.is_the_robots || !is_known)
+        let is_known = self.all.iter().any(|hand| hand.owner == Owner::Robot);
+        self.all.iter().filter(move |hand| hand.owner == if is_known { Owner::Robot } else { Owner::Unknown })
     }
 
     /// `detected` has the surest first. `robots` is the hand's place by the joints.
-    pub fn follow(&mut self, stamp: Stamp, detected: &[Bounds], robots: Option<Point>) {
+    pub fn follow(&mut self, stamp: Stamp, detected: &[HandBox], robots: Option<Point>) {
         let robots = robots.map(|centre| Bounds { centre, height: POINT_SIDE, width: POINT_SIDE });
         let mut boxes: Vec<Bounds> = robots.into_iter().collect();
-        for &found in detected {
+        let mut owners = vec![Owner::Robot; boxes.len()];
+        for &HandBox { bounds: found, is_a_persons } in detected {
             let is_the_same = |known: &Bounds| {
                 found.share_within(*known).max(known.share_within(found)) > SAME_HAND_SHARE
                     || known.gap(found) <= SAME_HAND_PX && known.longer_side().max(found.longer_side()) <= FINGERTIPS_PX
             };
             if !boxes.iter().any(is_the_same) {
                 boxes.push(found);
+                owners.push(if is_a_persons { Owner::Person } else { Owner::Unknown });
             }
         }
         self.all.retain(|hand| stamp.seconds_since(hand.last_seen) <= FORGOTTEN_SECONDS);
         self.all.iter_mut().for_each(|hand| hand.step = Point::default());
-        let is_the_robots = |at: usize| at == 0 && robots.is_some();
         let mut unmatched: Vec<usize> = (0..boxes.len()).collect();
         // The nearest hand and box are paired first, and so on.
         loop {
             let unseen = (0..self.all.len()).filter(|&hand| self.all[hand].last_seen < stamp);
             let pairs = unseen.flat_map(|hand| unmatched.iter().map(move |&found| (hand, found)));
-            let fitting = pairs.filter(|&(hand, found)| self.all[hand].is_the_robots == is_the_robots(found));
+            let fitting = pairs.filter(|&(hand, found)| self.all[hand].owner == owners[found]);
             let apart = |&(hand, found): &(usize, usize)| self.all[hand].bounds.centre.distance(boxes[found].centre);
             let Some((hand, found)) = nearest(fitting, apart) else { break };
             unmatched.retain(|other| *other != found);
             let hand = &mut self.all[hand];
             hand.step = boxes[found].centre - hand.bounds.centre;
             hand.bounds = boxes[found];
+            if stamp.seconds_since(hand.last_seen) >= UNWATCHED_SECONDS {
+                hand.watched_since = stamp;
+            }
             hand.last_seen = stamp;
             hand.trail.push_back((stamp, hand.bounds));
             hand.trail.retain(|(then, _)| stamp.seconds_since(*then) <= TRAIL_SECONDS);
@@ -135,10 +155,11 @@ impl Hands {
             self.last_id += 1;
             self.all.push(Hand {
                 id: self.last_id,
-                is_the_robots: is_the_robots(found),
+                owner: owners[found],
                 trail: VecDeque::from([(stamp, boxes[found])]),
                 bounds: boxes[found],
                 last_seen: stamp,
+                watched_since: stamp,
                 step: Point::default(),
                 contact: None,
             });

@@ -1,6 +1,6 @@
 //! One grasp, with what the tracker keeps of it besides what a window shows.
 
-use super::hands::Hand;
+use super::hands::{Hand, Owner};
 use crate::{
     geometry::{Bounds, Point},
     perception::tracklet::Tracklet,
@@ -17,6 +17,10 @@ pub struct Holding {
     pub grasp: Grasp,
     /// The hand that was last seen with the object.
     pub hand: Option<u32>,
+    /// Whether that hand was out of its reach as the object was last seen.
+    pub is_out_of_reach: bool,
+    /// Whether the hand is a person's.
+    pub is_a_persons: bool,
     /// The object's box as it was taken, and where the hand was then.
     pub taken: Option<(Bounds, Option<Point>)>,
     /// How far the nearest arm was from the object as that paused.
@@ -38,7 +42,15 @@ impl Holding {
             ended: None,
             slipped: false,
         };
-        Self { grasp, hand: None, taken: None, arm_at_pause: None, loose_since: None }
+        Self {
+            grasp,
+            hand: None,
+            is_out_of_reach: false,
+            is_a_persons: false,
+            taken: None,
+            arm_at_pause: None,
+            loose_since: None,
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -53,6 +65,7 @@ impl Holding {
         let stopped_at = hand.and_then(|hand| hand.contact).filter(|(touched, _)| Some(*touched) == object.id);
         self.grasp = Grasp { track: object.id, travel: 0.0, climb: 0.0, is_a_push: true, ..self.grasp };
         self.hand = hand.map(|hand| hand.id);
+        self.is_a_persons = hand.is_some_and(|hand| hand.owner == Owner::Person);
         self.taken = Some((object.course.rest, stopped_at.map(|(_, place)| place)));
     }
 
@@ -68,7 +81,7 @@ impl Holding {
             return;
         }
         // The fingers may hide most of the object, and the box of the rest moves less than it does.
-        if let Some((hand, from)) = hand.zip(hand_from) {
+        if let Some((hand, from)) = hand.zip(hand_from).filter(|_| !self.is_out_of_reach) {
             grasp.travel = grasp.travel.max(hand.bounds.centre.distance(from));
         }
         if shift.length() >= SHORTEST_WAY * from.mean_side() {

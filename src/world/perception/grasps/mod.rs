@@ -39,13 +39,17 @@ pub struct Grasps {
     lowest: Option<f64>,
     /// Its place by the joints, in the last sample.
     hand_point: Option<Point>,
+    pub execution_start: Option<Stamp>,
 }
 
 impl Grasps {
+    /// Those of a person who meddles in the execution are left out.
     pub fn recent(&self, to_picture: Similarity) -> Vec<Grasp> {
         let zoom = to_picture.zoom();
         let in_picture = |it: &Grasp| Grasp { travel: it.travel * zoom, climb: it.climb * zoom, ..*it };
-        self.all.iter().map(|it| in_picture(&it.grasp)).collect()
+        let is_meddling =
+            |it: &Holding| it.is_a_persons && self.execution_start.is_some_and(|start| it.grasp.began >= start);
+        self.all.iter().filter(|it| !is_meddling(it)).map(|it| in_picture(&it.grasp)).collect()
     }
 
     fn of(&self, tracklet: &Tracklet) -> Option<&Holding> {
@@ -58,7 +62,15 @@ impl Grasps {
 
     /// How far the hand that holds it has gone since the last frame.
     pub fn step_of(&self, tracklet: &Tracklet) -> Option<Point> {
-        Some(self.hands.get(self.of(tracklet)?.hand?)?.step)
+        Some(self.hands.get(self.of(tracklet).filter(|it| !it.is_out_of_reach)?.hand?)?.step)
+    }
+
+    /// Whether it is in a hand that cannot have changed it for another since it was last seen.
+    pub fn is_in_a_watched_hand(&self, tracklet: &Tracklet, now: Stamp) -> bool {
+        self.of(tracklet).is_some_and(|holding| {
+            let hand = holding.hand.and_then(|id| self.hands.get(id));
+            holding.grasp.sensed_by == Sense::Robot || hand.is_some_and(|it| it.was_watched(tracklet.last_seen(), now))
+        })
     }
 
     fn add(&mut self, holding: Holding) {
@@ -68,6 +80,11 @@ impl Grasps {
             self.all.remove(oldest);
         }
         self.all.push(holding);
+    }
+
+    /// The object has not left its place after all, so the pixels have shown no grasp of it.
+    pub fn take_back(&mut self, object: &Tracklet) {
+        self.all.retain(|it| !(it.is_open() && it.is_of(object) && it.grasp.sensed_by == Sense::Pixels));
     }
 
     pub fn end_phase(&mut self, stamp: Stamp) {
@@ -153,8 +170,10 @@ impl Grasps {
                     unseen.may_have_been_taken |= holding.grasp.track.is_none() && unseen.role.is_graspable();
                 }
             }
-            let Some(object) = tracklets.iter_mut().find(|it| holding.is_of(it)) else { continue };
-            if object.is_seen() {
+            let Some(at) = tracklets.iter().position(|it| holding.is_of(it)) else { continue };
+            let may_have_stayed = tracklets.iter().any(|other| tracklets[at].may_have_stayed_as(other));
+            let object = &mut tracklets[at];
+            if object.is_seen() && !may_have_stayed {
                 holding.measure(object, holding.hand.and_then(|id| self.hands.get(id)));
             }
             if holding.grasp.sensed_by == Sense::Pixels && seen::has_ended(holding, object, &self.hands, frame) {

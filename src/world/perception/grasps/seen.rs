@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    hands::{AT, Hand, Hands},
+    hands::{AT, Hand, Hands, Owner},
     holding::Holding,
 };
 use crate::{
@@ -20,12 +20,15 @@ const WITHIN_REACH: f32 = 0.5;
 /// A hand and an object are compared over this time, in which the object must have gone `SHORTEST_WAY`.
 const TOGETHER: Duration = Duration::from_millis(600);
 const SHORTEST_WAY: f32 = 0.15;
-/// A hand that has gone this far while the object stood has let go, even if it still hovers there. So that a large
+/// A hand that has gone this much further off while the object stood has let go, even if it still hovers there. So that a large
 /// hand's jitter does not count, it must also have gone `HANDS_JITTER` of its own side.
 const WITHDRAWN: f32 = 0.3;
 const HANDS_JITTER: f32 = 0.12;
 /// So has one whose arm has gone this much further from the object.
 const ARM_WITHDRAWN: f32 = 0.5;
+const FINGERS_REACH: f32 = 0.25;
+/// And one out of which the object has gone that far down the picture, in this time.
+const DROPPING: Duration = Duration::from_millis(400);
 /// A hand may go on for this long after the box of what it holds has stopped.
 const ARRIVING: Duration = Duration::from_millis(200);
 /// For this long, each frame must speak for a release.
@@ -65,18 +68,21 @@ pub fn moves_with(hand: &Hand, object: &Tracklet, stamp: Stamp) -> bool {
 pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame: &Frame) -> bool {
     let holder = holding.hand.and_then(|id| hands.get(id));
     if !object.is_seen() {
-        return holder.is_some_and(|hand| has_fallen(object, hand, frame));
+        let is_left_behind = holding.is_out_of_reach && object.course.still_seconds() >= RELEASE_SECONDS;
+        return is_left_behind || holder.is_some_and(|hand| has_fallen(object, hand, frame));
     }
-    let mut holder = holder.filter(|hand| is_within_reach(hand, object));
-    if holder.is_none() {
-        holder = hands.all.iter().find(|hand| is_within_reach(hand, object));
-    }
+    let has_gone_off = holder.is_some_and(|hand| hand.last_seen == frame.stamp);
+    let may_hold =
+        |hand: &&Hand| is_within_reach(hand, object) && (hand.owner == Owner::Person) == holding.is_a_persons;
+    let holder = holder.filter(may_hold).or_else(|| hands.all.iter().find(may_hold));
+    holding.is_out_of_reach = holder.is_none();
     let has_arm_left = has_arm_left(holding, object, frame);
     let is_loose = match holder {
         Some(hand) => {
             holding.hand = Some(hand.id);
-            object.course.has_paused() && (has_withdrawn(hand, object) || has_arm_left)
+            object.course.has_paused() && (has_withdrawn(hand, object) || has_dropped(object, hand) || has_arm_left)
         }
+        None if has_gone_off => object.course.still_seconds() >= RELEASE_SECONDS,
         // What goes on by itself for long is carried by a hand that the detector does not find.
         None => object.course.has_paused(),
     };
@@ -89,9 +95,10 @@ pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame:
 
 /// A detector may go on finding fingers on what they have let go, but not the whole arm.
 fn has_arm_left(holding: &mut Holding, object: &Tracklet, frame: &Frame) -> bool {
-    let Some(distance) = frame.arms.iter().map(|arm| arm.distance(object.point())).reduce(f32::min) else {
-        return false;
-    };
+    // The way of an arm's edge counts from a little beyond the object's middle, where its fingertips were.
+    let reach = FINGERS_REACH * object.course.side();
+    let distances = frame.arms.iter().map(|arm| arm.grown(-reach).distance(object.point()) - reach);
+    let Some(distance) = distances.reduce(f32::min) else { return false };
     // The object's box shifts a little as the fingers uncover it, so only a real move starts the measure anew.
     if object.course.shift_since(frame.stamp - TOGETHER).length() > WITHDRAWN * object.course.side() {
         holding.arm_at_pause = None;
@@ -100,9 +107,20 @@ fn has_arm_left(holding: &mut Holding, object: &Tracklet, frame: &Frame) -> bool
     then <= WITHIN_REACH * object.course.side() && distance - then >= ARM_WITHDRAWN * object.course.side()
 }
 
+/// A hand that turns what it holds goes round it, and no further from it.
 fn has_withdrawn(hand: &Hand, object: &Tracklet) -> bool {
-    let gone = hand.bounds_at(object.course.still_since() + ARRIVING).shift_to(hand.bounds).length();
+    let then = hand.bounds_at(object.course.still_since() + ARRIVING);
+    let apart = then.centre - object.point();
+    let gone = (apart + then.shift_to(hand.bounds)).length() - apart.length();
     gone >= (WITHDRAWN * object.course.side()).max(HANDS_JITTER * hand.bounds.mean_side())
+}
+
+/// Whether it came to where it stands by a fall, in which the hand did not go along.
+fn has_dropped(object: &Tracklet, hand: &Hand) -> bool {
+    let before = object.course.still_since() - DROPPING;
+    let hands = hand.bounds.centre.row - hand.bounds_at(before).centre.row;
+    let fall = object.point().row - object.course.bounds_at(before).centre.row;
+    object.course.shift_since(before).row >= WITHDRAWN * object.course.side() && hands < fall / 3.0
 }
 
 fn has_fallen(object: &Tracklet, hand: &Hand, frame: &Frame) -> bool {

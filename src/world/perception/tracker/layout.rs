@@ -76,7 +76,7 @@ fn is_the_cameras(shifted: &[Pair], unshifted: &[Pair], resting: usize, frame: &
     // Two hands may move two things, and one may move what lies on another.
     let is_wobbling = frame.camera.state().moved_at.is_some_and(|at| frame.stamp.seconds_since(at) <= WOBBLE_SECONDS);
     let is_untouched =
-        |(rest, seen): &&Pair| is_wobbling || frame.hands.iter().all(|hand| hand.gap(rest.at(*seen)) > 0.0);
+        |(rest, seen): &&Pair| is_wobbling || frame.hands.iter().all(|hand| hand.bounds.gap(rest.at(*seen)) > 0.0);
     let is_spread = shifted.iter().any(|(rest, _)| rest.gap(shifted[0].0) > 0.0);
     is_spread && (shifted.len() > 2 || shifted.iter().all(|it| is_untouched(&it))) && 2 * shifted.len() > resting
 }

@@ -72,6 +72,14 @@ impl Tracker {
         resting.map(|it| (it.class.as_str(), it.course.rest.centre))
     }
 
+    /// Where the next frame cannot show the bench, whatever the detector finds: each object's place, and the
+    /// surroundings of one that something hides.
+    pub fn taken_places(&self) -> impl Iterator<Item = Bounds> {
+        let present = self.tracklets.iter().filter(|it| it.is_in_the_open() && it.vacant.is_none());
+        let standing = present.filter(|it| !it.is_seen() || it.role != Role::Fixture && !it.course.is_astir());
+        standing.map(|it| it.course.bounds.grown(if it.is_seen() { 0.0 } else { 0.5 * it.size }))
+    }
+
     /// How the resting objects have all moved in the scene, if they have. Only the camera can do that.
     pub fn shared_motion(&mut self, frame: &Frame) -> Option<Similarity> {
         match layout::of(&self.tracklets, frame) {
@@ -137,7 +145,9 @@ impl Tracker {
         let carried: Vec<Option<Point>> =
             self.tracklets.iter().zip(&steps).map(|(it, step)| step.map(|step| it.point() + step)).collect();
         let Matching { matches, strangers } = matching::match_boxes(&self.table, &self.tracklets, &carried, frame);
-        rivals::note(&mut self.tracklets, &matches, &is_held, frame, self.swap_seconds);
+        let is_kept: Vec<bool> =
+            self.tracklets.iter().map(|it| self.grasps.is_in_a_watched_hand(it, frame.stamp)).collect();
+        rivals::note(&mut self.tracklets, &matches, &is_kept, frame, self.swap_seconds);
 
         for (at, tracklet) in self.tracklets.iter_mut().enumerate() {
             match matches[at] {
@@ -170,6 +180,12 @@ impl Tracker {
                 Identity::PutBack(old) => {
                     rivals::forget_those_of_this_way(&mut self.tracklets, old);
                     self.find_again(old, at);
+                }
+                Identity::Stayed(old) => {
+                    self.grasps.take_back(&self.tracklets[old]);
+                    let sighted = self.tracklets[at].clone();
+                    self.tracklets[old].stay_as(sighted);
+                    self.tracklets.remove(at);
                 }
                 Identity::New => {
                     self.last_id += 1;

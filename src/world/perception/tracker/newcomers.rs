@@ -4,7 +4,7 @@ use super::covers::outermost_cover;
 use crate::{
     classes::{ClassTable, Role},
     geometry::nearest,
-    perception::tracklet::{Streak, Tracklet},
+    perception::tracklet::{SAME_PLACE, Streak, Tracklet},
     stamp::Stamp,
     window::Presence,
 };
@@ -16,14 +16,16 @@ const NEW_SECONDS: f64 = 0.45;
 const ON_ANOTHER_SECONDS: f64 = 1.0;
 /// How long after it went an object may turn up elsewhere and still be itself.
 const RECALL_SECONDS: f64 = 5.0;
-/// In its sizes.
-const SAME_PLACE: f32 = 0.4;
+/// Two boxes are of one thing if each has this share within the other.
+const SAME_BOX_SHARE: f32 = 0.75;
 
 pub enum Identity {
     /// The lost object with this index.
     Known(usize),
     /// The same, on its way as the demonstration ended. The scene has been reset, and it is where it was taken from.
     PutBack(usize),
+    /// The object with this index, which only seemed to leave.
+    Stayed(usize),
     New,
     Undecided,
 }
@@ -37,6 +39,9 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
     }
     let alike =
         || (0..tracklets.len()).filter(|&at| tracklets[at].id.is_some() && tracklets[at].class == newcomer.class);
+    if !opens_phase && let Some(old) = alike().find(|&old| tracklets[old].may_have_stayed_as(newcomer)) {
+        return Identity::Stayed(old);
+    }
     let are_all_tracked = table.classes[&newcomer.class].count.is_some_and(|count| alike().count() >= count);
     let is_on_a_cover = newcomer.role == Role::Object
         && tracklets.iter().any(|it| is_a_standing_cover(it) && it.course.rest.contains(newcomer.point()));
@@ -64,7 +69,7 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
             }
             Presence::Covered => {
                 opens_phase
-                    || !is_on_a_cover && may_be_uncovered(tracklets, old, newcomer)
+                    || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(has_lasted)
                     || are_all_tracked && has_lasted(ON_ANOTHER_SECONDS)
             }
         };
@@ -85,23 +90,37 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
     let is_believed = opens_phase && is_first_of_its_class || Streak::lasts(newcomer.seen, NEW_SECONDS, stamp);
     match nearest(alike().filter(may_be), |&old| tracklets[old].point().distance(newcomer.point())) {
         Some(old) => Identity::Known(old),
+        None if tracklets.iter().any(|other| is_another_name_for(newcomer, other)) => Identity::Undecided,
         None if newcomer.is_sure && !are_all_tracked && is_believed => Identity::New,
         None => Identity::Undecided,
     }
+}
+
+/// A detector may give one thing two classes. Things that are first seen together are both believed.
+fn is_another_name_for(newcomer: &Tracklet, known: &Tracklet) -> bool {
+    let (own, other) = (newcomer.course.bounds, known.course.last_sighting().1);
+    let is_the_same_box = own.share_within(other).min(other.share_within(own)) >= SAME_BOX_SHARE;
+    known.id.is_some() && known.is_seen() && known.first_seen < newcomer.first_seen && is_the_same_box
 }
 
 fn is_a_standing_cover(it: &Tracklet) -> bool {
     it.role == Role::Cover && it.is_in_the_open() && it.vacant.is_none() && !it.course.is_astir()
 }
 
-/// A thing under a standing cover is not the thing that is seen elsewhere, unless the tracker has the wrong cover.
-/// So it may turn up where any cover has just been.
-fn may_be_uncovered(tracklets: &[Tracklet], hidden: usize, newcomer: &Tracklet) -> bool {
+/// How long a newcomer must be seen to be this hidden thing, which is due where its cover has just been. A thing under a
+/// standing cover is not the thing that is seen elsewhere, unless the tracker has the wrong cover. So it may turn up
+/// where any cover has just been, but must then outlast a false box.
+fn seconds_to_be_uncovered(tracklets: &[Tracklet], hidden: usize, newcomer: &Tracklet) -> Option<f64> {
     let has_just_been_there = |cover: &Tracklet| {
         let is_near = |point| newcomer.point().distance(point) <= cover.size;
         let mut ways = cover.course.ways.last().into_iter().filter(|way| !way.is_vacated);
         ways.any(|way| is_near(way.from.centre)) || !is_a_standing_cover(cover) && is_near(cover.point())
     };
-    outermost_cover(tracklets, hidden).is_none_or(|cover| !is_a_standing_cover(&tracklets[cover]))
-        || tracklets.iter().any(|it| it.role == Role::Cover && it.id.is_some() && has_just_been_there(it))
+    let Some(own) = outermost_cover(tracklets, hidden).map(|at| &tracklets[at]) else { return Some(FOUND_SECONDS) };
+    let mut covers = tracklets.iter().filter(|it| it.role == Role::Cover && it.id.is_some());
+    if has_just_been_there(own) {
+        Some(FOUND_SECONDS)
+    } else {
+        (!is_a_standing_cover(own) || covers.any(has_just_been_there)).then_some(NEW_SECONDS)
+    }
 }

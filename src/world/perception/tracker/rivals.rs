@@ -21,18 +21,18 @@ const PARTING_SECONDS: f32 = 0.2;
 
 /// Notes each pair that this frame leaves in doubt, before the tracklets take their matches.
 ///
-/// `unwatched_seconds` is the time in which two can be swapped.
+/// `is_kept` says which are in a hand that is watched. `unwatched_seconds` is the time in which two can be swapped.
 pub fn note(
     tracklets: &mut [Tracklet],
     matches: &[Option<Match>],
-    is_held: &[bool],
+    is_kept: &[bool],
     frame: &Frame,
     unwatched_seconds: f64,
 ) {
     let may_be_swapped = |it: &Tracklet| it.id.is_some() && it.role.is_graspable() && it.presence != Presence::Covered;
     let candidates: Vec<usize> = (0..tracklets.len()).filter(|&at| may_be_swapped(&tracklets[at])).collect();
-    let is_adrift: Vec<bool> = (tracklets.iter().zip(is_held))
-        .map(|(it, is_held)| !is_held && is_adrift(it, frame, unwatched_seconds))
+    let is_adrift: Vec<bool> = (tracklets.iter().zip(is_kept))
+        .map(|(it, is_kept)| !is_kept && is_adrift(it, frame, unwatched_seconds))
         .collect();
     for (position, &a) in candidates.iter().enumerate() {
         for &b in &candidates[..position] {

@@ -1,0 +1,56 @@
+//! A thing is gone only if the bench shows in its place.
+
+use gamma_world::geometry::Point;
+
+use crate::{drawn::Bench, table::at};
+
+const PLACE: Point = Point { row: 180.0, col: 60.0 };
+const ELSEWHERE: Point = Point { row: 60.0, col: 180.0 };
+
+fn gone(bench: &Bench) -> Vec<&str> {
+    bench.lines("observed").into_iter().filter(|line| line.ends_with("is gone")).collect()
+}
+
+#[test]
+fn cardboard_of_nearly_the_tables_colour_is_not_the_table() {
+    let mut bench = Bench::new(15.0, "pick up the block", &[("plate", ELSEWHERE), ("block", PLACE)]);
+    bench.take_the_cloth_away();
+    bench.execute();
+    bench.add("cardboard", PLACE);
+    bench.wait(6.0);
+    assert_eq!(gone(&bench), [""; 0]);
+}
+
+#[test]
+fn a_sleeve_in_the_first_frame_is_not_the_bench_for_ever() {
+    let mut bench =
+        Bench::new(15.0, "pick up the block", &[("block", ELSEWHERE), ("sleeve", PLACE), ("plate", at(30, 30))]);
+    bench.take_the_cloth_away();
+    bench.wait(0.3);
+    bench.things[1].is_there = false;
+    bench.execute();
+    bench.wait(3.0);
+    bench.glide(1.5, 0.0, &[(0, PLACE)]);
+    bench.things[0].is_there = false;
+    bench.wait(2.0);
+    assert_eq!(gone(&bench).len(), 1);
+}
+
+#[test]
+fn what_is_hidden_on_its_way_as_the_execution_begins_is_neither_gone_nor_where_it_was() {
+    let mut bench = Bench::new(15.0, "pick up the block", &[("plate", ELSEWHERE), ("block", at(180, 200))]);
+    bench.wait(1.0);
+    bench.add("sleeve", PLACE);
+    bench.glide(1.5, 0.0, &[(1, PLACE)]);
+    bench.execute();
+    assert_eq!(gone(&bench), [""; 0]);
+    assert_eq!(bench.lines("execution phase"), ["execution phase begins — scene: plate at <60, 180>"]);
+}
+
+#[test]
+fn a_second_class_for_a_known_thing_is_no_new_thing() {
+    let mut bench = Bench::executing("pick up the block", &[("plate", ELSEWHERE), ("block", PLACE)]);
+    bench.false_box = Some(("bowl", 0));
+    bench.wait(3.0);
+    assert_eq!(bench.lines("observed"), [""; 0]);
+}

@@ -1,0 +1,88 @@
+//! What the camera alone makes of hands: whose they are, what they take, and when they let go.
+
+use gamma_world::{geometry::Point, window::Notice};
+
+use crate::{drawn::Bench, table::at};
+
+const START: Point = Point { row: 180.0, col: 60.0 };
+const PLATE: Point = Point { row: 180.0, col: 180.0 };
+const BLOCK: usize = 1;
+const DIE: usize = 2;
+const HAND: usize = 3;
+
+fn serving(hand: &'static str) -> Bench {
+    let things = [("plate", PLATE), ("block", START), ("die", at(110, 100)), (hand, at(30, 120))];
+    Bench::executing("serve the block, and take the die", &things)
+}
+
+fn holding_the_block_at(goal: Point) -> Bench {
+    let mut bench = serving("hand");
+    bench.carry(HAND, BLOCK, at(140, 120));
+    bench.carry(HAND, BLOCK, goal);
+    bench.wait(1.0);
+    bench
+}
+
+#[test]
+fn what_a_person_carries_in_the_execution_has_only_moved() {
+    for thing in [BLOCK, DIE] {
+        let mut bench = serving("finger");
+        bench.carry(HAND, thing, at(70, 60));
+        bench.glide(0.5, 0.0, &[(HAND, at(20, 60))]);
+        bench.wait(1.6);
+        assert_eq!((bench.lines("completed"), bench.lines("wrong object")), (vec![], vec![]));
+        assert_eq!(bench.lines("observed").len(), 1);
+    }
+}
+
+#[test]
+fn a_hand_that_turns_about_what_it_holds_has_not_let_go() {
+    let mut bench = holding_the_block_at(PLATE);
+    bench.glide(2.0, 0.0, &[(HAND, PLATE + at(-10, 10))]);
+    bench.wait(1.6);
+    assert_eq!(bench.lines("completed: put"), [""; 0]);
+}
+
+#[test]
+fn what_drops_from_a_hand_that_stays_has_been_let_go() {
+    let mut bench = holding_the_block_at(PLATE - at(8, 0));
+    bench.glide(0.2, 0.0, &[(BLOCK, PLATE)]);
+    bench.wait(2.0);
+    assert_eq!(bench.lines("completed: put").len(), 1);
+}
+
+#[test]
+fn a_lift_that_goes_up_and_across_counts_both() {
+    for (shift, is_lifted) in [(at(-6, 0), false), (at(0, 8), false), (at(-6, 8), true)] {
+        let mut bench = Bench::executing("pick up the block", &[("block", START), ("hand", START - at(16, 0))]);
+        bench.glide(0.8, 0.0, &[(0, START + shift), (1, START - at(16, 0) + shift)]);
+        bench.wait(1.6);
+        assert_eq!(bench.has_ever_finished(), is_lifted, "{shift:?}");
+    }
+}
+
+#[test]
+fn a_scrap_that_leaves_with_the_hand_is_not_the_thing_that_shows_where_it_stood() {
+    let things = [("plate", PLATE), ("block", START), ("hand", at(120, 60))];
+    let mut bench = Bench::executing("pick up the block", &things);
+    bench.glide(0.6, 0.0, &[(2, START + at(0, 14))]);
+    let (sleeve, scrap) = (bench.add("cardboard", START - at(0, 22)), bench.add("scrap", START + at(0, 5)));
+    bench.false_box = Some(("block", scrap));
+    bench.glide(0.5, 0.0, &[(scrap, START + at(0, 13)), (2, START + at(0, 22))]);
+    bench.things[sleeve].is_there = false;
+    bench.glide(1.0, 0.0, &[(scrap, START + at(0, 50)), (2, START + at(0, 59))]);
+    bench.false_box = None;
+    bench.wait(1.6);
+    assert!(!bench.has_ever_finished());
+    assert_eq!(bench.subgoal(), "pick up the block at <180, 60>");
+}
+
+#[test]
+fn a_thing_that_moves_with_no_hand_in_view_may_have_been_picked_up() {
+    let mut bench = Bench::executing("pick up the block", &[("plate", PLATE), ("block", START)]);
+    bench.glide(1.0, 0.0, &[(BLOCK, at(120, 60))]);
+    bench.wait(1.6);
+    assert!(!bench.has_ever_finished());
+    bench.notify(Notice::confirmation(0, ""));
+    assert!(bench.has_ever_finished());
+}
