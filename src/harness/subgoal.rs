@@ -145,9 +145,8 @@ fn announcing(verdict: Verdict, Switch { subgoal, start }: &Switch, attempt: &At
 fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Result<Subgoal, String> {
     let window = witness.window;
     match (running, agenda.due.clone()) {
-        (Some(attempt), _) if attempt.evidenced_seq.is_some() || is_in_hand(attempt, window) => {
-            Ok(attempt.subgoal.clone())
-        }
+        (Some(attempt), _) if attempt.evidenced_seq.is_some() => Ok(attempt.subgoal.clone()),
+        (Some(attempt), _) if is_in_hand(attempt, window) => Ok(with_its_places_anew(witness, attempt.subgoal.clone())),
         // Lifting a cover takes away the very line that named it.
         (Some(attempt), Err(_)) if attempt.subgoal.step.is_some() && !has_lost_its_cover(witness, attempt) => {
             Ok(attempt.subgoal.clone())
@@ -162,6 +161,21 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
         (Some(attempt), Ok(due)) => Ok(where_they_rest(witness, with_the_chosen(due, attempt, agenda))),
         (None, Ok(due)) => unshuffled(witness, due).map(|due| where_they_rest(witness, due)),
     }
+}
+
+/// What is in the hand keeps its point. The place that it is due at may have moved, or the camera.
+fn with_its_places_anew(witness: &Witness, subgoal: Subgoal) -> Subgoal {
+    let Witness { pack, window, beliefs } = witness;
+    let mut step = subgoal.step.clone();
+    for argument in step.iter_mut().flat_map(|step| &mut step.arguments) {
+        if let Value::Object(object) = &mut argument.value
+            && window.track_of(object).is_some_and(|track| !window.is_held(track) && !track.moving)
+            && let Some(belief) = beliefs.about(object.track)
+        {
+            object.point = belief.object.point;
+        }
+    }
+    where_they_rest(witness, pack.subgoal(subgoal.plan_step, step).unwrap_or(subgoal))
 }
 
 fn has_lost_its_cover(Witness { pack, window, .. }: &Witness, attempt: &Attempt) -> bool {

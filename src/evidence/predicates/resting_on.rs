@@ -20,6 +20,8 @@ const CLEARANCE: f32 = 0.1;
 const SLACK: f32 = 0.3;
 /// In metres: a hand that has risen by this has taken the object off its support.
 const OFF_SUPPORT: f32 = 0.01;
+/// From a release until what has fallen out of sight is known to be gone.
+const SINKING_SECONDS: f64 = 1.0;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,6 +64,10 @@ impl Check for RestingOn {
         let arrival = first_holding(new_trips.map(|trip| self.arrival(context, object, target, trip)));
         match arrival {
             Some(Ok(arrived)) => Ok(arrived),
+            _ if has_sunk_into(context, object, target) => context.fresh(
+                object.presence_since,
+                format!("the {name} went out of sight into the {} as it was let go", target.class),
+            ),
             _ if object.moving && object.presence != Presence::Seen => {
                 Err(Unmet::Unknown(format!("the {name} has gone out of sight on its way")))
             }
@@ -91,6 +97,7 @@ impl RestingOn {
         }
         let support = self.support(object, object.point, target, SLACK * object.size);
         match (object.presence, support) {
+            (Presence::Gone, _) if is_lost_within(object, target) => Standing::Stands,
             (Presence::Gone, _) => Standing::Undone(format!("its place on the {} is empty", target.class)),
             (Presence::Seen, Err(_)) if object.moving || object.rests_away_from(object.point) => Standing::Unsettled,
             (Presence::Seen, _) if context.has_just_lost(object) => Standing::Unsettled,
@@ -126,6 +133,19 @@ impl RestingOn {
             _ => Ok(detail),
         }
     }
+}
+
+/// Whether it has gone from the picture in mid-air, within the target's outline. A basket's wall hides what falls in.
+fn is_lost_within(object: &Track, target: &Track) -> bool {
+    object.presence == Presence::Gone && object.moving && target.rest_bounds().contains(object.point.into())
+}
+
+/// The same, just as a hand let go of it.
+fn has_sunk_into(context: &Context, object: &Track, target: &Track) -> bool {
+    let grasp = context.window.grasps.iter().rfind(|grasp| grasp.track == Some(object.id));
+    let let_go = grasp.filter(|grasp| !grasp.slipped).and_then(|grasp| grasp.ended);
+    is_lost_within(object, target)
+        && let_go.is_some_and(|at| object.presence_since.seconds_since(at) <= SINKING_SECONDS)
 }
 
 /// An object stands on its lower edge, so its box may reach far above what bears it, but not below or beside it.

@@ -86,3 +86,24 @@ fn a_thing_that_moves_with_no_hand_in_view_may_have_been_picked_up() {
     bench.notify(Notice::confirmation(0, ""));
     assert!(bench.has_ever_finished());
 }
+
+#[test]
+fn what_falls_out_of_sight_within_a_target_is_in_it_and_stays_so() {
+    for (goal, is_in_it) in [(PLATE, true), (PLATE - at(0, 40), false)] {
+        let things = [("plate", PLATE), ("block", START), ("cup", at(110, 100)), ("hand", at(30, 120))];
+        let mut bench = Bench::executing("stow the block", &things);
+        bench.carry(HAND, BLOCK, goal);
+        bench.things[BLOCK].is_there = false;
+        bench.wait(3.0);
+        assert_eq!(bench.lines("completed: stow").len(), usize::from(is_in_it));
+        assert_eq!(bench.lines("undone"), [""; 0]);
+    }
+}
+
+#[test]
+fn the_place_of_a_step_under_way_follows_a_knock_of_the_camera() {
+    let mut bench = holding_the_block_at(at(120, 150));
+    bench.shift = at(12, 0);
+    bench.wait(1.6);
+    assert_eq!(bench.subgoal(), "put the block on the plate at <192, 180>");
+}

@@ -272,3 +272,44 @@ fn a_short_false_box_where_another_cup_has_been_does_not_move_what_is_hidden() {
     assert_eq!(named(&mut bench), "lift the cup at <100, 70>");
     assert_eq!(bench.lines("retracted"), [""; 0]);
 }
+
+#[test]
+fn a_cup_that_leaps_while_another_is_hidden_may_be_that_other() {
+    let mut bench = hidden(15.0);
+    let sleeve = bench.add("cardboard", RIGHT);
+    bench.wait(0.3);
+    bench.things[EMPTY].bounds.centre = LEFT + at(0, 34);
+    bench.things[HIDING].is_detected = false;
+    bench.add("scrap", LEFT);
+    bench.wait(0.15);
+    bench.things.truncate(sleeve);
+    bench.things[HIDING].is_detected = true;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}
+
+#[test]
+fn cups_that_were_mixed_up_behind_a_sleeve_leave_in_doubt_what_was_covered_behind_it() {
+    let mut bench = Bench::new(15.0, "find the die", &[("die", LEFT), ("cup", at(100, 20)), ("cup", at(100, 120))]);
+    bench.wait(1.0);
+    let sleeve = bench.add("sleeve", LEFT);
+    bench.glide(2.0, 0.0, &[(HIDING, LEFT)]);
+    bench.things[DIE].is_there = false;
+    bench.things[sleeve].is_there = false;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}
+
+#[test]
+fn on_a_plain_table_things_that_are_half_hidden_show_a_knock_too() {
+    let things = [("block", LEFT), ("die", RIGHT), ("plate", at(180, 120))];
+    let mut bench = Bench::new(15.0, "pick up the block", &things);
+    bench.take_the_cloth_away();
+    bench.execute();
+    bench.add("cardboard", LEFT - at(0, 31));
+    bench.add("cardboard", at(180, 88));
+    bench.wait(0.5);
+    bench.shift = at(0, 14);
+    bench.wait(2.0);
+    assert_eq!((bench.lines("the camera moved").len(), bench.lines("observed")), (1, vec![]));
+}

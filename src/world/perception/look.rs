@@ -16,6 +16,8 @@ const SAME_SHARE: f32 = 0.92;
 const PLAIN_SHARE: f32 = 0.7;
 /// The least share of the box that shows the bench, for the place to be empty.
 const EMPTY_SHARE: f32 = 0.88;
+/// A colour that fewer of the rim's points have may be a blend of the bench's with an object's edge.
+const FEWEST_ON_THE_RIM: usize = 4;
 /// A colour that this share of the rim has is the bench's.
 const COMMON_SHARE: f32 = 0.2;
 
@@ -90,12 +92,11 @@ impl Look {
         let still_shown = |(known, now): (&Option<Colour>, &Option<Colour>)| {
             known.filter(|_| now.is_some_and(|it| is_same(*known, it)))
         };
-        let known_rims = [&self.shown.rim, &self.bench.rim].into_iter().flat_map(|rim| rim.iter().zip(&now.rim));
-        let plain_rim: Vec<Option<Colour>> = known_rims.map(still_shown).collect();
+        let plain_rim: Vec<Option<Colour>> = self.bench.rim.iter().zip(&now.rim).map(still_shown).collect();
         // What was under the object has not been seen if the object has been there from the start.
         let is_bench = |at: usize, colour| {
             let was_the_object = self.bench.inside[at].is_some_and(|it| is_same(self.shown.inside[at], it));
-            plain_rim.iter().any(|it| is_same_surface(*it, colour))
+            plain_rim.iter().filter(|it| is_same_surface(**it, colour)).count() >= FEWEST_ON_THE_RIM
                 || !was_the_object && is_same_surface(self.bench.inside[at], colour)
         };
         let is_vacant =

@@ -27,8 +27,8 @@ const HANDS_JITTER: f32 = 0.12;
 /// So has one whose arm has gone this much further from the object.
 const ARM_WITHDRAWN: f32 = 0.5;
 const FINGERS_REACH: f32 = 0.25;
-/// And one out of which the object has gone that far down the picture, in this time.
-const DROPPING: Duration = Duration::from_millis(400);
+/// An object that has been let go drops and settles for up to this long.
+const DROPPING: Duration = Duration::from_millis(600);
 /// A hand may go on for this long after the box of what it holds has stopped.
 const ARRIVING: Duration = Duration::from_millis(200);
 /// For this long, each frame must speak for a release.
@@ -80,7 +80,7 @@ pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame:
     let is_loose = match holder {
         Some(hand) => {
             holding.hand = Some(hand.id);
-            object.course.has_paused() && (has_withdrawn(hand, object) || has_dropped(object, hand) || has_arm_left)
+            object.course.has_paused() && (have_parted(hand, object) || has_arm_left)
         }
         None if has_gone_off => object.course.still_seconds() >= RELEASE_SECONDS,
         // What goes on by itself for long is carried by a hand that the detector does not find.
@@ -107,20 +107,25 @@ fn has_arm_left(holding: &mut Holding, object: &Tracklet, frame: &Frame) -> bool
     then <= WITHIN_REACH * object.course.side() && distance - then >= ARM_WITHDRAWN * object.course.side()
 }
 
-/// A hand that turns what it holds goes round it, and no further from it.
-fn has_withdrawn(hand: &Hand, object: &Tracklet) -> bool {
-    let then = hand.bounds_at(object.course.still_since() + ARRIVING);
-    let apart = then.centre - object.point();
-    let gone = (apart + then.shift_to(hand.bounds)).length() - apart.length();
-    gone >= (WITHDRAWN * object.course.side()).max(HANDS_JITTER * hand.bounds.mean_side())
-}
-
-/// Whether it came to where it stands by a fall, in which the hand did not go along.
-fn has_dropped(object: &Tracklet, hand: &Hand) -> bool {
-    let before = object.course.still_since() - DROPPING;
-    let hands = hand.bounds.centre.row - hand.bounds_at(before).centre.row;
-    let fall = object.point().row - object.course.bounds_at(before).centre.row;
-    object.course.shift_since(before).row >= WITHDRAWN * object.course.side() && hands < fall / 3.0
+/// Whether the hand has withdrawn from the still object, or the object has dropped from it as it came to a stand. A
+/// hand that turns what it holds goes round it, and no further from it.
+fn have_parted(hand: &Hand, object: &Tracklet) -> bool {
+    let parted_since = |stamp: Stamp| {
+        let then = hand.bounds_at(stamp);
+        let apart = then.centre - object.course.bounds_at(stamp).centre;
+        let objects = object.course.shift_since(stamp);
+        // The box of what the fingers half hide follows them, but less far.
+        let hands = then.shift_to(hand.bounds);
+        if objects.dot(hands) > SHORTEST_WAY * object.course.side() * hands.length()
+            && objects.length() < hands.length()
+        {
+            return 0.0;
+        }
+        (apart + hands - objects).length() - apart.length()
+    };
+    let stood = object.course.still_since();
+    let parted = parted_since(stood + ARRIVING).max(parted_since(stood - DROPPING));
+    parted >= (WITHDRAWN * object.course.side()).max(HANDS_JITTER * hand.bounds.mean_side())
 }
 
 fn has_fallen(object: &Tracklet, hand: &Hand, frame: &Frame) -> bool {

@@ -31,6 +31,7 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
             hidden.passed_over_by = id;
             if let Some(id) = id.filter(|_| is_hidden && Streak::lasts(hidden.unseen, COVERED_SECONDS, stamp)) {
                 hidden.go_under(id, stamp);
+                renew_rivals(tracklets, at, stamp);
             }
         } else if hidden.presence == Presence::Gone
             && hidden.presence_since == stamp
@@ -38,6 +39,7 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
         {
             // The cover never stood still over it, but has left its place empty.
             tracklets[at].go_under(cover, stamp);
+            renew_rivals(tracklets, at, stamp);
         }
     }
     for at in 0..tracklets.len() {
@@ -45,6 +47,15 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
             let course = tracklets[outermost].course.clone();
             tracklets[at].course.follow(&course);
         }
+    }
+}
+
+/// An object may have been covered at any time since it was last seen, so its cover's mix-ups since then are its own.
+fn renew_rivals(tracklets: &mut [Tracklet], hidden: usize, stamp: Stamp) {
+    let (cover, last_seen) = (tracklets[hidden].cover, tracklets[hidden].last_seen());
+    let rivals = tracklets.iter_mut().filter(|it| it.id == cover).flat_map(|it| &mut it.rivals);
+    for rival in rivals.filter(|rival| rival.at > last_seen) {
+        rival.at = stamp + Stamp::INSTANT;
     }
 }
 

@@ -19,6 +19,8 @@ const TRIED: usize = 4;
 /// Fewer objects say too little of a turn or a zoom.
 const ENOUGH_TO_TURN: usize = 3;
 
+/// An object's class and its box.
+type Standing<'a> = (&'a str, Bounds);
 /// Where an object rests, and where the frame shows it.
 type Pair = (Bounds, Point);
 
@@ -33,11 +35,20 @@ pub enum Layout {
 /// Whether the resting objects have all gone the same way at once.
 pub fn of(tracklets: &[Tracklet], frame: &Frame) -> Layout {
     let is_resting = |it: &&Tracklet| it.is_in_the_open() && it.is_seen() && !it.is_moving();
-    let resting: Vec<&Tracklet> = tracklets.iter().filter(is_resting).collect();
-    let pairs_for = |shift: Point| -> Vec<Pair> { resting.iter().filter_map(|it| pair(it, shift, frame)).collect() };
+    let resting = || tracklets.iter().filter(is_resting);
+    // A slow drift adds up only against the rests. What is half hidden fits only its last box.
+    let rests: Vec<Standing> = resting().map(|it| (it.class.as_str(), it.course.rest)).collect();
+    let last_boxes: Vec<Standing> = resting().map(|it| (it.class.as_str(), it.course.last_sighting().1)).collect();
+    match against(&rests, frame) {
+        Layout::Unchanged if last_boxes.len() >= ENOUGH_TO_TURN => against(&last_boxes, frame),
+        layout => layout,
+    }
+}
 
-    let shifts =
-        resting.iter().take(TRIED).flat_map(|it| boxes_like(it, frame).map(|found| found - it.course.rest.centre));
+fn against(resting: &[Standing], frame: &Frame) -> Layout {
+    let pairs_for = |shift: Point| -> Vec<Pair> { resting.iter().filter_map(|it| pair(*it, shift, frame)).collect() };
+
+    let shifts = resting.iter().take(TRIED).flat_map(|it| boxes_like(*it, frame).map(|found| found - it.1.centre));
     let mut guesses: Vec<(f32, Vec<Pair>)> = shifts.map(|shift| (shift.length(), pairs_for(shift))).collect();
     guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.total_cmp(&b.0)));
     let Some((length, best)) = guesses.first() else { return Layout::Unchanged };
@@ -81,14 +92,14 @@ fn is_the_cameras(shifted: &[Pair], unshifted: &[Pair], resting: usize, frame: &
     is_spread && (shifted.len() > 2 || shifted.iter().all(|it| is_untouched(&it))) && 2 * shifted.len() > resting
 }
 
-fn boxes_like<'a>(object: &'a Tracklet, frame: &'a Frame) -> impl Iterator<Item = Point> {
-    let areas = object.course.rest.area() / SAME_AREA..object.course.rest.area() * SAME_AREA;
-    let alike = frame.objects.iter().filter(move |it| it.class == object.class && areas.contains(&it.bounds.area()));
+fn boxes_like<'a>((class, rest): Standing<'a>, frame: &'a Frame) -> impl Iterator<Item = Point> {
+    let areas = rest.area() / SAME_AREA..rest.area() * SAME_AREA;
+    let alike = frame.objects.iter().filter(move |it| it.class == class && areas.contains(&it.bounds.area()));
     alike.map(|found| found.bounds.centre)
 }
 
-fn pair(object: &Tracklet, shift: Point, frame: &Frame) -> Option<Pair> {
-    let rest = object.course.rest;
+fn pair(object: Standing, shift: Point, frame: &Frame) -> Option<Pair> {
+    let (_, rest) = object;
     let apart = |seen: &Point| seen.distance(rest.centre + shift);
     let seen = nearest(boxes_like(object, frame), apart)?;
     (apart(&seen) <= AGREEING * rest.mean_side()).then_some((rest, seen))

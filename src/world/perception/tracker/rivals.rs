@@ -15,6 +15,8 @@ const SECOND_BEST_FACTOR: f32 = 2.0;
 const SECOND_BEST_MARGIN: f32 = 0.15;
 /// A box that is this near to where an object stood is that object's.
 const STANDING: f32 = 0.1;
+/// What has stood does not go this far from one frame to the next.
+const LEAP: f32 = 1.0;
 /// Two that are this near, and would still be after `PARTING_SECONDS`, could go on in each other's way.
 const ENTWINED: f32 = 0.25;
 const PARTING_SECONDS: f32 = 0.2;
@@ -104,6 +106,9 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
     if of_a.is_some() && of_b.is_some() && (still_stands(a, of_a) || still_stands(b, of_b)) {
         return false;
     }
+    // The box may as well be that of the other, which has come out from behind something.
+    let has_leapt =
+        |it: &Tracklet, found: Match| !it.course.is_astir() && found.bounds.centre.distance(it.point()) >= LEAP * side;
     let (at_a, at_b) = (a.expected(stamp).centre, b.expected(stamp).centre);
     let is_parting = (a.course.velocity() - b.course.velocity()).length() * PARTING_SECONDS >= ENTWINED * side;
     match (of_a, of_b) {
@@ -113,6 +118,8 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
             let margin = if is_parting { 0.0 } else { SECOND_BEST_MARGIN };
             square(at_a, of_b) + square(at_b, of_a) < SECOND_BEST_FACTOR * best + margin
         }
+        (Some(found), None) if has_leapt(a, found) && !b.is_seen() => true,
+        (None, Some(found)) if has_leapt(b, found) && !a.is_seen() => true,
         _ => at_a.distance(at_b) < ENTWINED * side && !is_parting,
     }
 }
