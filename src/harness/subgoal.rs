@@ -218,10 +218,14 @@ fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subg
     for argument in step.iter_mut().flat_map(|step| &mut step.arguments) {
         if let Value::Object(object) = &mut argument.value
             && let Some(track) = window.track_of(object)
-            && track.presence == Presence::Seen
-            && track.rests_away_from(object.point)
         {
-            object.point = track.rest;
+            let are_hands_empty = window.grasps.iter().all(|grasp| grasp.ended.is_some());
+            match track.presence {
+                Presence::Seen if track.rests_away_from(object.point) => object.point = track.rest,
+                // It has been knocked behind something, and is most likely where it was last seen.
+                Presence::Occluded if track.moving && are_hands_empty => object.point = track.point,
+                _ => {}
+            }
         }
     }
     pack.subgoal(due.plan_step, step).unwrap_or(due)

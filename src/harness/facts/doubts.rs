@@ -15,7 +15,9 @@ use crate::witness::Witness;
 
 /// Look-alikes may mix freely, unless one hid something or was singled out before.
 pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -> Option<Fact> {
-    let (holders, known_since) = if subject.presence == Presence::Covered {
+    let is_believed_covered = beliefs.about(subject.id).is_some_and(|it| beliefs.cover_of(it).is_some());
+    let is_covered = subject.presence == Presence::Covered || is_believed_covered && subject.presence != Presence::Seen;
+    let (holders, known_since) = if is_covered {
         // The doubt about what a cover hides says all that there is to say about that cover.
         if pack.classes().role(&subject.class) == Some(Role::Cover) {
             return None;
@@ -54,7 +56,7 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
 
 /// The innermost first.
 fn covers_of<'a>(window: &'a Window, beliefs: &Beliefs, hidden: &Track) -> Vec<&'a Track> {
-    match beliefs.about(hidden.id).filter(|_| is_known_to_be_covered(beliefs, hidden)) {
+    match beliefs.about(hidden.id).filter(|_| hidden.cover.is_none() || is_known_to_be_covered(beliefs, hidden)) {
         Some(belief) => beliefs.covers_of(belief).filter_map(|cover| window.track(cover.object.track)).collect(),
         None => hidden.cover.and_then(|cover| window.track(cover)).into_iter().collect(),
     }

@@ -6,6 +6,7 @@ use gamma_bank::{beliefs::Place, doubt::Doubt, event::Event};
 use gamma_evidence::shows_a_lift;
 use gamma_world::{
     classes::Role,
+    geometry::Pixel,
     object::Object,
     window::{Presence, Track},
 };
@@ -56,12 +57,12 @@ pub fn contradictions(witness: &Witness, attempt: Option<&Attempt>) -> Contradic
         .into_iter()
         .chain(running)
         .flat_map(|(plan_step, step)| covers_lifted_by(witness, step).map(move |cover| (plan_step, cover)));
-    let Some((plan_step, cover, detail)) =
+    let Some((plan_step, cover, (from, detail))) =
         lifted.find_map(|(plan_step, cover)| Some((plan_step, cover, shown_instead(witness, cover)?)))
     else {
         return found;
     };
-    let left = Object { point: cover.trips.last().map_or(cover.rest, |trip| trip.from), ..cover.at_rest() };
+    let left = Object { point: from, ..cover.at_rest() };
     for hidden in not_shown(witness, cover) {
         retract(hidden, left.clone(), Some(plan_step), detail.clone());
         let is_another = |it: &&Track| it.class == cover.class && it.id != cover.id && it.presence == Presence::Seen;
@@ -83,18 +84,22 @@ fn has_been_over(cover: &Track, object: &Track) -> bool {
     places.into_iter().any(|place| place.distance(object.point) <= reach)
 }
 
-/// What the place that the cover has left shows, if that is not what the bank has under it.
-fn shown_instead(witness: &Witness, cover: &Track) -> Option<String> {
+/// The place that the cover has left and what it shows, if that is not what the bank has under it.
+fn shown_instead(witness: &Witness, cover: &Track) -> Option<(Pixel, String)> {
     let Witness { pack, window, beliefs } = witness;
+    let grasp = window.grasps.iter().rfind(|grasp| grasp.track == Some(cover.id));
     // An earlier trip was a shuffle, and no lift.
-    let taken_at = window.grasps.iter().rfind(|grasp| grasp.track == Some(cover.id)).map(|grasp| grasp.began);
-    let trip = cover.trips.last().filter(|it| it.ended.is_none() || it.ended > taken_at.max(beliefs.progress_at))?;
+    let earlier = grasp.map(|grasp| grasp.began).max(beliefs.progress_at);
+    let trip = cover.trips.last().filter(|it| it.ended.is_none() || it.ended > earlier);
+    // A camera that looks down hardly shows a lift that the joints do.
+    let sensed = grasp.filter(|it| it.ended.is_none() && it.rise.is_some_and(|rise| rise >= CLEAR_RISE));
+    let (began, from) = trip.map(|it| (it.began, it.from)).or(sensed.map(|it| (it.began, cover.rest)))?;
     // What went under it on this trip, or since, was not there to be shown.
-    let was_under_it = |it: &&Object| window.track(it.track).is_some_and(|track| track.presence_since < trip.began);
+    let was_under_it = |it: &&Object| window.track(it.track).is_some_and(|track| track.presence_since < began);
     if !not_shown(witness, cover).iter().any(was_under_it) {
         return None;
     }
-    let since = trip.began - EARLY;
+    let since = began - EARLY;
     let is_another = |it: &&Track| {
         let belief = beliefs.about(it.id);
         let is_its_own = belief.and_then(|belief| beliefs.cover_of(belief)).is_some_and(|over| over.track == cover.id);
@@ -102,16 +107,17 @@ fn shown_instead(witness: &Witness, cover: &Track) -> Option<String> {
         pack.classes().role(&it.class) == Some(Role::Object)
             && it.presence == Presence::Seen
             && it.presence_since >= since
-            && it.point.distance(trip.from) <= UNDER * cover.size
+            && it.point.distance(from) <= UNDER * cover.size
             && !is_its_own
             && !was_in_the_open
     };
     if let Some(other) = window.tracks.iter().find(is_another) {
-        return Some(format!("the {} has been lifted off a {}", cover.class, other.class));
+        return Some((from, format!("the {} has been lifted off a {}", cover.class, other.class)));
     }
     let mut grasps = window.grasps.iter().filter(|grasp| grasp.track == Some(cover.id) && grasp.ended.is_none());
     let has_risen = grasps.any(|grasp| {
         grasp.rise.map_or(grasp.climb >= cover.height && shows_a_lift(grasp, cover).0, |rise| rise >= CLEAR_RISE)
     });
-    (has_risen && trip.is_vacated).then(|| format!("the {} has been lifted, and its place is empty", cover.class))
+    (has_risen && trip.is_some_and(|it| it.is_vacated))
+        .then(|| (from, format!("the {} has been lifted, and its place is empty", cover.class)))
 }

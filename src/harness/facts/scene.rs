@@ -14,6 +14,8 @@ use crate::witness::Witness;
 
 /// A camera that has moved by less leaves the bank's points good enough.
 const NOTABLE_PX: f32 = 4.0;
+/// In an object's sizes: by how much a camera's turn may be misjudged, far from what it was measured on.
+const MISJUDGED_SIZES: f32 = 1.5;
 
 /// Every object that is there, as the episode or its execution begins.
 pub fn whole(window: &Window, event: fn(Vec<Object>) -> Event) -> Fact {
@@ -60,6 +62,14 @@ pub fn moved(Witness { window, beliefs, .. }: &Witness, track: &Track) -> Option
     }
     if track.rivals.iter().any(|rival| rival.at > belief.as_of && first_trip.is_none_or(|it| rival.at >= it.began)) {
         let detail = "it has come to rest there, and may have come from a look-alike's place";
+        return Some(Fact::seen(Event::Appeared(track.at_rest()), track.rested_at, "appeared", detail));
+    }
+    let is_handled = track.touched_at > Some(belief.as_of) || window.grasps.iter().any(|it| it.track == Some(track.id));
+    if window.camera.moved_at > Some(belief.as_of)
+        && !is_handled
+        && track.rest.distance(origin) <= MISJUDGED_SIZES * track.size
+    {
+        let detail = "it rests there, and the camera's motion may be all that has moved it";
         return Some(Fact::seen(Event::Appeared(track.at_rest()), track.rested_at, "appeared", detail));
     }
     // A doubt is written only once the covers have come to rest.

@@ -59,10 +59,12 @@ fn took_another(Witness { pack, window, beliefs }: &Witness, attempt: &Attempt) 
 }
 
 fn missed(Witness { pack, window, beliefs }: &Witness, attempt: &Attempt) -> Option<Fact> {
-    let track = window.track_of(taken_by(pack, attempt.subgoal.step.as_ref()?)?)?;
+    let cited = taken_by(pack, attempt.subgoal.step.as_ref()?)?;
+    let track = window.track_of(cited)?;
     let since = beliefs.progress_at.max(Some(attempt.began));
     let ended = window.grasps.iter().find(|grasp| grasp.slipped && Some(grasp.began) > since)?.ended?;
-    let event = Event::Missed { object: track.at_rest(), plan_step: attempt.subgoal.plan_step };
+    let object = if track.moving { cited.clone() } else { track.at_rest() };
+    let event = Event::Missed { object, plan_step: attempt.subgoal.plan_step };
     Some(Fact::seen(event, ended, "grasped", "the fingers closed on nothing"))
 }
 

@@ -54,3 +54,12 @@ fn a_second_class_for_a_known_thing_is_no_new_thing() {
     bench.wait(3.0);
     assert_eq!(bench.lines("observed"), [""; 0]);
 }
+
+#[test]
+fn what_is_knocked_behind_something_is_asked_for_where_it_was_last_seen() {
+    let mut bench = Bench::executing("pick up the block", &[("plate", ELSEWHERE), ("block", at(180, 160))]);
+    bench.add("cardboard", PLACE);
+    bench.glide(0.8, 0.0, &[(1, PLACE + at(0, 20))]);
+    bench.wait(1.6);
+    assert!(bench.cited().unwrap().distance((PLACE + at(0, 30)).into()) <= 10.0, "{}", bench.subgoal());
+}

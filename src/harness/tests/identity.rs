@@ -313,3 +313,33 @@ fn on_a_plain_table_things_that_are_half_hidden_show_a_knock_too() {
     bench.wait(2.0);
     assert_eq!((bench.lines("the camera moved").len(), bench.lines("observed")), (1, vec![]));
 }
+
+#[test]
+fn a_short_false_box_is_not_the_touched_thing_that_a_sleeve_hides() {
+    let mut bench =
+        Bench::new(15.0, "pick up the block", &[("block", LEFT), ("hand", LEFT - at(15, 0)), ("plate", RIGHT)]);
+    bench.wait(1.0);
+    bench.add("cardboard", LEFT);
+    bench.wait(0.5);
+    let likeness = bench.add("block", at(200, 200));
+    bench.wait(0.35);
+    bench.things[likeness].is_there = false;
+    bench.execute();
+    assert!(bench.cited().unwrap().distance(LEFT.into()) <= 2.0, "{}", bench.subgoal());
+}
+
+#[test]
+fn a_false_box_where_its_cup_has_just_stood_leaves_a_thing_under_that_cup() {
+    let mut bench = hidden(15.0);
+    bench.wait(0.3);
+    bench.glide(0.4, 0.0, &[(HIDING, LEFT + at(40, 0))]);
+    let likeness = bench.add("die", LEFT);
+    bench.wait(0.3);
+    bench.things[likeness].is_there = false;
+    bench.wait(2.0);
+    bench.camera = Camera::Frozen;
+    bench.wait(2.0);
+    bench.camera = Camera::Working;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}

@@ -180,3 +180,15 @@ fn words_go_by_the_picture_that_the_policy_sees() {
     };
     assert_eq!([words(false), words(true)], ["pick up the leftmost container", "pick up the rightmost container"]);
 }
+
+#[test]
+fn a_lift_that_only_the_joints_show_is_retracted_if_another_cube_appears() {
+    let mut table = Table::with_covered_cubes();
+    table.execute();
+    table.grasp(2);
+    table.move_hand(table.hand, 0.2);
+    table.things.push(Thing { class: "blue cube", point: table.hand + at(6, 0), is_visible: true });
+    table.wait_ticks(4);
+    assert_eq!(table.lines("retracted"), ["retracted: the red cube was not under the container at <120, 80>"]);
+    assert!(table.ticks.iter().all(|(_, record)| !record.decision.is_finished()));
+}

@@ -15,6 +15,8 @@ use crate::{
 
 /// A single frame never hides an object or brings it back, and nor does a shorter time than this.
 const BELIEVED_SECONDS: f64 = 0.15;
+/// What is seen for less than this may be a false box.
+pub const NEW_SECONDS: f64 = 0.45;
 /// For this long, its place must be seen empty before it is gone.
 const GONE_SECONDS: f64 = 0.35;
 /// In this time, an object that has been let go in the air falls by 5 cm.
@@ -96,6 +98,8 @@ pub struct Tracklet {
     /// How it looked at the start of its last way.
     look_at_origin: Option<Look>,
     pub cover: Option<u32>,
+    /// Its cover and when it went under that, if it has come into view too lately to rule out a false box.
+    pub glimpsed_from: Option<(u32, Stamp)>,
     /// The cover that last came over its place since it was seen.
     pub passed_over_by: Option<u32>,
     pub touched_at: Option<Stamp>,
@@ -129,6 +133,7 @@ impl Tracklet {
             look: None,
             look_at_origin: None,
             cover: None,
+            glimpsed_from: None,
             passed_over_by: None,
             touched_at: None,
             let_go_at: None,
@@ -258,6 +263,10 @@ impl Tracklet {
         if self.presence == Presence::Covered {
             // Wherever a cover leaves it, it has made no trip of its own.
             self.course.restart();
+            self.glimpsed_from = self.cover.map(|cover| (cover, self.presence_since));
+        }
+        if Streak::lasts(self.seen, NEW_SECONDS, self.last_seen()) {
+            self.glimpsed_from = None;
         }
         self.set_presence(Presence::Seen, stamp);
     }

@@ -40,6 +40,11 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
             // The cover never stood still over it, but has left its place empty.
             tracklets[at].go_under(cover, stamp);
             renew_rivals(tracklets, at, stamp);
+        } else if hidden.presence == Presence::Gone
+            && let Some((cover, since)) = tracklets[at].glimpsed_from.take()
+        {
+            // What showed for a moment, and then vanished in plain view, was a false box.
+            tracklets[at].go_under(cover, since);
         }
     }
     for at in 0..tracklets.len() {

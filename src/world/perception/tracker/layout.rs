@@ -49,19 +49,26 @@ fn against(resting: &[Standing], frame: &Frame) -> Layout {
     let pairs_for = |shift: Point| -> Vec<Pair> { resting.iter().filter_map(|it| pair(*it, shift, frame)).collect() };
 
     let shifts = resting.iter().take(TRIED).flat_map(|it| boxes_like(*it, frame).map(|found| found - it.1.centre));
-    let mut guesses: Vec<(f32, Vec<Pair>)> = shifts.map(|shift| (shift.length(), pairs_for(shift))).collect();
-    guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.total_cmp(&b.0)));
-    let Some((length, best)) = guesses.first() else { return Layout::Unchanged };
+    // A box of another size is no measure of the shift, but it does say that a shift has left no object out.
+    let support = |shift: Point| resting.iter().filter(|it| has_a_box(**it, shift, frame)).count();
+    let mut guesses: Vec<(Point, Vec<Pair>)> = shifts.map(|shift| (shift, pairs_for(shift))).collect();
+    guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.length().total_cmp(&b.0.length())));
+    let Some((shift, best)) = guesses.first() else { return Layout::Unchanged };
     let unshifted = pairs_for(Point::default());
     if !is_the_cameras(best, &unshifted, resting.len(), frame) {
         return Layout::Unchanged;
     }
     let is_at_a_new_place = |(_, seen): &&Pair| !unshifted.iter().any(|it| has_stayed(&it) && it.1 == *seen);
     // Two look-alikes are no proof of a long shift, if a much shorter one brings one to the other's box.
-    let is_shorter = |(other, _): &(f32, Vec<Pair>)| *other < length - best[0].0.mean_side() / 2.0;
-    let takes_its_box = |(_, pairs): &&(f32, Vec<Pair>)| pairs.iter().any(|it| best.iter().any(|own| own.1 == it.1));
+    let is_shorter = |(other, _): &(Point, Vec<Pair>)| other.length() < shift.length() - best[0].0.mean_side() / 2.0;
+    let takes_its_box = |(_, pairs): &&(Point, Vec<Pair>)| pairs.iter().any(|it| best.iter().any(|own| own.1 == it.1));
     let has_a_rival = best.len() == 2 && guesses.iter().filter(takes_its_box).any(is_shorter);
-    if has_a_rival || best.iter().filter(is_at_a_new_place).count() < 2 {
+    let mut others = resting.iter().take(TRIED).flat_map(|(class, rest)| {
+        frame.objects.iter().filter(move |it| it.class == *class).map(|it| it.bounds.centre - rest.centre)
+    });
+    let is_outdone =
+        others.any(|other| support(other) > support(*shift) && other.distance(*shift) > best[0].0.mean_side());
+    if has_a_rival || is_outdone || best.iter().filter(is_at_a_new_place).count() < 2 {
         return Layout::Ambiguous;
     }
     let mut pairs: Vec<(Point, Point)> = best.iter().map(|(rest, seen)| (rest.centre, *seen)).collect();
@@ -96,6 +103,11 @@ fn boxes_like<'a>((class, rest): Standing<'a>, frame: &'a Frame) -> impl Iterato
     let areas = rest.area() / SAME_AREA..rest.area() * SAME_AREA;
     let alike = frame.objects.iter().filter(move |it| it.class == class && areas.contains(&it.bounds.area()));
     alike.map(|found| found.bounds.centre)
+}
+
+fn has_a_box((class, rest): Standing, shift: Point, frame: &Frame) -> bool {
+    let is_there = |centre: Point| centre.distance(rest.centre + shift) <= AGREEING * rest.mean_side();
+    frame.objects.iter().any(|it| it.class == class && is_there(it.bounds.centre))
 }
 
 fn pair(object: Standing, shift: Point, frame: &Frame) -> Option<Pair> {

@@ -4,15 +4,14 @@ use super::covers::outermost_cover;
 use crate::{
     classes::{ClassTable, Role},
     geometry::nearest,
-    perception::tracklet::{SAME_PLACE, Streak, Tracklet},
+    perception::tracklet::{NEW_SECONDS, SAME_PLACE, Streak, Tracklet},
     stamp::Stamp,
     window::Presence,
 };
 
-/// How long a newcomer must be seen: to be a lost object, a new one, and a new one on top of another object, where
-/// most false boxes are.
+/// How long a newcomer must be seen: to be a lost object, and a new one on top of another object, where most false
+/// boxes are.
 const FOUND_SECONDS: f64 = 0.15;
-const NEW_SECONDS: f64 = 0.45;
 const ON_ANOTHER_SECONDS: f64 = 1.0;
 /// How long after it went an object may turn up elsewhere and still be itself.
 const RECALL_SECONDS: f64 = 5.0;
@@ -33,8 +32,10 @@ pub enum Identity {
 /// A phase's first frame is believed at once, as a subgoal is due on it.
 pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: Stamp, opens_phase: bool) -> Identity {
     let newcomer = &tracklets[at];
-    let has_lasted = |seconds| newcomer.is_seen() && (opens_phase || Streak::lasts(newcomer.seen, seconds, stamp));
-    if !has_lasted(FOUND_SECONDS) {
+    // The picture may jump as a phase opens, and what it then shows for the first time cannot be waited for.
+    let follows_a_cut = opens_phase && newcomer.first_seen == stamp;
+    let has_lasted = |seconds| newcomer.is_seen() && (follows_a_cut || Streak::lasts(newcomer.seen, seconds, stamp));
+    if !has_lasted(FOUND_SECONDS) && !opens_phase {
         return Identity::Undecided;
     }
     let alike =
@@ -63,12 +64,12 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
                 let was_touched = it.touched_at.is_some_and(|at| it.last_seen().seconds_since(at) < RECALL_SECONDS);
                 it.course.is_astir()
                     || it.may_have_been_taken
-                    || was_touched
+                    || was_touched && has_lasted(NEW_SECONDS)
                     || it.vacant.is_some()
                     || are_all_tracked && has_lasted(NEW_SECONDS)
             }
             Presence::Covered => {
-                opens_phase
+                follows_a_cut && !is_on_a_cover
                     || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(has_lasted)
                     || are_all_tracked && has_lasted(ON_ANOTHER_SECONDS)
             }
@@ -107,7 +108,7 @@ fn is_a_standing_cover(it: &Tracklet) -> bool {
     it.role == Role::Cover && it.is_in_the_open() && it.vacant.is_none() && !it.course.is_astir()
 }
 
-/// How long a newcomer must be seen to be this hidden thing, which is due where its cover has just been. A thing under a
+/// How long a newcomer must be seen to be this hidden thing, which is due where its cover last stood. A thing under a
 /// standing cover is not the thing that is seen elsewhere, unless the tracker has the wrong cover. So it may turn up
 /// where any cover has just been, but must then outlast a false box.
 fn seconds_to_be_uncovered(tracklets: &[Tracklet], hidden: usize, newcomer: &Tracklet) -> Option<f64> {
@@ -118,7 +119,7 @@ fn seconds_to_be_uncovered(tracklets: &[Tracklet], hidden: usize, newcomer: &Tra
     };
     let Some(own) = outermost_cover(tracklets, hidden).map(|at| &tracklets[at]) else { return Some(FOUND_SECONDS) };
     let mut covers = tracklets.iter().filter(|it| it.role == Role::Cover && it.id.is_some());
-    if has_just_been_there(own) {
+    if own.course.ways.last().is_some_and(|way| way.from.contains(newcomer.point())) {
         Some(FOUND_SECONDS)
     } else {
         (!is_a_standing_cover(own) || covers.any(has_just_been_there)).then_some(NEW_SECONDS)
