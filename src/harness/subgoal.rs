@@ -220,8 +220,10 @@ fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subg
             && let Some(track) = window.track_of(object)
         {
             let are_hands_empty = window.grasps.iter().all(|grasp| grasp.ended.is_some());
+            // A fixture is aimed at, so a slide that is too short for a line counts too.
+            let has_slid = pack.classes().role(&track.class) == Some(Role::Fixture) && !track.trips.is_empty();
             match track.presence {
-                Presence::Seen if track.rests_away_from(object.point) => object.point = track.rest,
+                Presence::Seen if has_slid || track.rests_away_from(object.point) => object.point = track.rest,
                 // It has been knocked behind something, and is most likely where it was last seen.
                 Presence::Occluded if track.moving && are_hands_empty => object.point = track.point,
                 _ => {}

@@ -173,8 +173,12 @@ impl Bench {
         self.things.len() - 1
     }
 
-    pub fn execute(&mut self) {
+    pub fn start_execution(&mut self) {
         self.grid.start_execution(ExecutionStart::NextFrame);
+    }
+
+    pub fn execute(&mut self) {
+        self.start_execution();
         self.wait(1.0);
     }
 

@@ -107,3 +107,11 @@ fn the_place_of_a_step_under_way_follows_a_knock_of_the_camera() {
     bench.wait(1.6);
     assert_eq!(bench.subgoal(), "put the block on the plate at <192, 180>");
 }
+
+#[test]
+fn the_place_of_a_step_under_way_follows_a_short_slide() {
+    let mut bench = holding_the_block_at(at(120, 150));
+    bench.glide(0.4, 0.0, &[(0, PLATE + at(16, 0))]);
+    bench.wait(2.4);
+    assert_eq!(bench.subgoal(), "put the block on the plate at <196, 180>");
+}

@@ -343,3 +343,29 @@ fn a_false_box_where_its_cup_has_just_stood_leaves_a_thing_under_that_cup() {
     assert_eq!(named(&mut bench), "");
     assert!(asks(&bench), "{}", bench.hold());
 }
+
+#[test]
+fn a_cup_that_turns_up_elsewhere_may_be_one_that_was_hidden_with_it_for_a_moment() {
+    let mut bench = hidden(15.0);
+    let over_the_other = bench.add("cardboard", RIGHT);
+    bench.wait(0.6);
+    bench.add("cardboard", LEFT);
+    bench.wait(0.3);
+    bench.things[over_the_other].is_there = false;
+    bench.wait(0.3);
+    bench.things[HIDING].bounds.centre = at(170, 120);
+    bench.things.truncate(over_the_other);
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}
+
+#[test]
+fn a_false_box_in_the_executions_first_frame_uncovers_nothing() {
+    let mut bench = hidden(15.0);
+    bench.add("die", at(200, 200));
+    bench.start_execution();
+    bench.wait(0.2);
+    bench.things.pop();
+    bench.wait(1.6);
+    assert_eq!((bench.subgoal(), bench.lines("retracted")), ("lift the cup at <100, 70>", vec![]));
+}

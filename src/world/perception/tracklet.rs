@@ -79,6 +79,8 @@ pub struct Tracklet {
     /// One of these two is set, by the last frame.
     pub seen: Option<Streak>,
     pub unseen: Option<Streak>,
+    /// The last frame in which it was out of sight for longer than a slip of the detector's.
+    pub hidden_at: Option<Stamp>,
     /// The last frames that have had its place in plain view, and empty.
     pub vacant: Option<Streak>,
     /// Whether one arm or its hand, and no other, has been in front of it in every frame that has missed it.
@@ -123,6 +125,7 @@ impl Tracklet {
             first_seen: stamp,
             seen: Some(Streak { since: stamp, frames: 1 }),
             unseen: None,
+            hidden_at: None,
             vacant: None,
             is_behind_an_arm: false,
             may_have_been_taken: false,
@@ -353,6 +356,7 @@ impl Tracklet {
             self.vacant = None;
         }
         if self.is_in_the_open() && Streak::lasts(self.unseen, BELIEVED_SECONDS, stamp) {
+            self.hidden_at = Some(stamp);
             let is_gone = Streak::lasts(self.vacant, GONE_SECONDS, stamp);
             self.set_presence(if is_gone { Presence::Gone } else { Presence::Occluded }, stamp);
         }

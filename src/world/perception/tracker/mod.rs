@@ -176,7 +176,13 @@ impl Tracker {
                 continue;
             }
             match newcomers::identify(&self.table, &self.tracklets, at, frame.stamp, opens_phase) {
-                Identity::Known(old) => self.find_again(old, at),
+                Identity::Known(old) => {
+                    if !self.grasps.is_in_a_watched_hand(&self.tracklets[old], frame.stamp) {
+                        let place = self.tracklets[at].point();
+                        rivals::note_return(&mut self.tracklets, old, place, frame.stamp);
+                    }
+                    self.find_again(old, at);
+                }
                 Identity::PutBack(old) => {
                     rivals::forget_those_of_this_way(&mut self.tracklets, old);
                     self.find_again(old, at);

@@ -69,9 +69,11 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
                     || are_all_tracked && has_lasted(NEW_SECONDS)
             }
             Presence::Covered => {
-                follows_a_cut && !is_on_a_cover
-                    || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(has_lasted)
-                    || are_all_tracked && has_lasted(ON_ANOTHER_SECONDS)
+                let has_lost_its_cover = outermost_cover(tracklets, old).is_none_or(|at| !tracklets[at].is_seen());
+                let was_seen_for = |seconds| Streak::lasts(newcomer.seen, seconds, stamp);
+                follows_a_cut && has_lost_its_cover
+                    || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(was_seen_for)
+                    || are_all_tracked && was_seen_for(ON_ANOTHER_SECONDS)
             }
         };
         may_have_left && it.last_seen() < newcomer.first_seen && (newcomer.is_sure || it.role != Role::Fixture)

@@ -37,6 +37,9 @@ pub fn note(
         .map(|(it, is_kept)| !is_kept && is_adrift(it, frame, unwatched_seconds))
         .collect();
     for (position, &a) in candidates.iter().enumerate() {
+        if let Some(found) = matches[a].filter(|_| !tracklets[a].is_seen() && !is_kept[a]) {
+            note_return(tracklets, a, found.bounds.centre, frame.stamp);
+        }
         for &b in &candidates[..position] {
             let pair = [(&tracklets[a], matches[a]), (&tracklets[b], matches[b])];
             if tracklets[a].class == tracklets[b].class
@@ -45,6 +48,25 @@ pub fn note(
                 make_rivals(tracklets, a, b, frame.stamp);
             }
         }
+    }
+}
+
+/// An object that was out of sight turns up at `place`. If that is elsewhere, it may have changed places with any
+/// look-alike that was out of sight at the same time.
+pub fn note_return(tracklets: &mut [Tracklet], at: usize, place: Point, stamp: Stamp) {
+    let it = &tracklets[at];
+    if !it.role.is_graspable()
+        || it.presence == Presence::Covered
+        || it.point().distance(place) < LEAP * it.course.side()
+    {
+        return;
+    }
+    let was_hidden_too = |other: &Tracklet| {
+        other.class == it.class && other.id != it.id && other.is_in_the_open() && other.hidden_at > Some(it.last_seen())
+    };
+    let others: Vec<usize> = (0..tracklets.len()).filter(|&other| was_hidden_too(&tracklets[other])).collect();
+    for other in others {
+        make_rivals(tracklets, at, other, stamp);
     }
 }
 
