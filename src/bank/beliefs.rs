@@ -124,8 +124,8 @@ impl Beliefs {
         let believed_object = self.objects[believed].object.clone();
         let chosen_object = self.objects[chosen].object.clone();
 
-        let is_settled: Vec<bool> =
-            self.objects.iter().map(|it| self.was_covered_since_the_mix_up(it, subject)).collect();
+        let is_settled = |it: &Belief| self.was_covered_since_the_mix_up(it, subject) || self.was_answered(it, subject);
+        let is_settled: Vec<bool> = self.objects.iter().map(is_settled).collect();
         for (belief, _) in self.objects.iter_mut().zip(is_settled).filter(|(_, is_settled)| !is_settled) {
             if belief.place == Place::Under(believed) {
                 belief.place = Place::Under(chosen);
@@ -148,6 +148,12 @@ impl Beliefs {
         let Some(subject) = self.about(subject.track) else { return false };
         let holds_the_subject = self.covers_of(subject).any(|cover| cover.object.is(&belief.object));
         belief.as_of > subject.as_of && self.questioned_at(belief.object.track).is_none() && !holds_the_subject
+    }
+
+    /// An answer about one hidden thing leaves an earlier answer about another as it was.
+    fn was_answered(&self, belief: &Belief, subject: &Object) -> bool {
+        let is_in_doubt = self.doubts.iter().any(|doubt| doubt.subject.is(&belief.object));
+        !belief.object.is(subject) && !is_in_doubt && self.questioned_at(belief.object.track).is_some()
     }
 
     pub(crate) fn apply(&mut self, event: &Event, happened: Stamp) {

@@ -39,6 +39,16 @@ fn named(bench: &mut Bench) -> &str {
     bench.subgoal()
 }
 
+/// A second apart.
+fn bank_of(events: impl IntoIterator<Item = Event>) -> Bank {
+    let mut bank = Bank::default();
+    for (second, event) in (1..).zip(events) {
+        let happened = Stamp::from_seconds(f64::from(second));
+        bank.append(&Tick::default(), &[Entry { event, text: String::new(), happened, source: Source::Harness }]);
+    }
+    bank
+}
+
 fn asks(bench: &Bench) -> bool {
     bench.hold().starts_with("the die is under one of")
 }
@@ -232,18 +242,13 @@ fn an_answer_about_one_thing_does_not_move_another_that_was_covered_after_the_mi
     let object = |track, class: &str, point: Point| Object { track, class: class.into(), point: point.into() };
     let (die, block) = (object(1, "die", LEFT), object(2, "block", LEFT));
     let (left, right) = (object(3, "cup", LEFT), object(4, "cup", RIGHT));
-    let events = [
+    let bank = bank_of([
         Event::InitialScene(vec![die.clone(), block.clone(), left.clone(), right.clone()]),
         Event::Covered { cover: left.clone(), hidden: die.clone() },
         Event::Covered { cover: left.clone(), hidden: block.clone() },
         Event::Uncertain(Doubt { subject: die.clone(), candidates: vec![left.clone(), right.clone()] }),
         Event::Answered { subject: die.clone(), chosen: right.clone() },
-    ];
-    let mut bank = Bank::default();
-    for (second, event) in (1..).zip(events) {
-        let happened = Stamp::from_seconds(f64::from(second));
-        bank.append(&Tick::default(), &[Entry { event, text: String::new(), happened, source: Source::Harness }]);
-    }
+    ]);
     assert_eq!(bank.beliefs().hidden_by(&left).collect::<Vec<_>>(), [&block]);
     assert_eq!(bank.beliefs().hidden_by(&right).map(|it| it.track).collect::<Vec<_>>(), [die.track]);
 }
@@ -368,4 +373,37 @@ fn a_false_box_in_the_executions_first_frame_uncovers_nothing() {
     bench.things.pop();
     bench.wait(1.6);
     assert_eq!((bench.subgoal(), bench.lines("retracted")), ("lift the cup at <100, 70>", vec![]));
+}
+
+#[test]
+fn an_answer_leaves_an_earlier_answer_about_another_thing_as_it_was() {
+    let object = |track, class: &str, point: Point| Object { track, class: class.into(), point: point.into() };
+    let (die, block) = (object(1, "die", LEFT), object(2, "block", LEFT));
+    let (left, right) = (object(3, "cup", LEFT), object(4, "cup", RIGHT));
+    let doubt = |subject: &Object| Doubt { subject: subject.clone(), candidates: vec![left.clone(), right.clone()] };
+    let bank = bank_of([
+        Event::InitialScene(vec![die.clone(), block.clone(), left.clone(), right.clone()]),
+        Event::Covered { cover: left.clone(), hidden: die.clone() },
+        Event::Covered { cover: left.clone(), hidden: block.clone() },
+        Event::Uncertain(doubt(&die)),
+        Event::Uncertain(doubt(&block)),
+        Event::Answered { subject: die.clone(), chosen: left.clone() },
+        Event::Answered { subject: block.clone(), chosen: right.clone() },
+    ]);
+    let under = |cup| bank.beliefs().hidden_by(cup).map(|it| it.track).collect::<Vec<_>>();
+    assert_eq!([under(&left), under(&right)], [[die.track], [block.track]]);
+}
+
+#[test]
+fn a_false_box_in_place_of_a_cups_own_does_not_uncover_what_it_hides() {
+    let mut bench = hidden(15.0);
+    let likeness = bench.add("die", LEFT);
+    bench.things[HIDING].is_detected = false;
+    bench.wait(0.2);
+    bench.start_execution();
+    bench.wait(0.15);
+    bench.things[likeness].is_there = false;
+    bench.things[HIDING].is_detected = true;
+    bench.wait(1.6);
+    assert_eq!(bench.lines("execution phase"), ["execution phase begins — scene: cup at <100, 70>, cup at <100, 170>"]);
 }

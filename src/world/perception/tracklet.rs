@@ -100,6 +100,8 @@ pub struct Tracklet {
     /// How it looked at the start of its last way.
     look_at_origin: Option<Look>,
     pub cover: Option<u32>,
+    /// Whether its outermost cover has not been seen to leave its place.
+    pub is_under_a_standing_cover: bool,
     /// Its cover and when it went under that, if it has come into view too lately to rule out a false box.
     pub glimpsed_from: Option<(u32, Stamp)>,
     /// The cover that last came over its place since it was seen.
@@ -136,6 +138,7 @@ impl Tracklet {
             look: None,
             look_at_origin: None,
             cover: None,
+            is_under_a_standing_cover: false,
             glimpsed_from: None,
             passed_over_by: None,
             touched_at: None,
@@ -264,6 +267,10 @@ impl Tracklet {
 
     fn come_into_view(&mut self, stamp: Stamp) {
         if self.presence == Presence::Covered {
+            // A false box on the cover may have taken the place of the cover's own.
+            if self.is_under_a_standing_cover && !Streak::lasts(self.seen, NEW_SECONDS, self.last_seen()) {
+                return;
+            }
             // Wherever a cover leaves it, it has made no trip of its own.
             self.course.restart();
             self.glimpsed_from = self.cover.map(|cover| (cover, self.presence_since));
@@ -332,6 +339,7 @@ impl Tracklet {
         self.seen = newcomer.seen;
         self.end_absence();
         self.look = newcomer.look;
+        self.is_under_a_standing_cover = false;
         self.come_into_view(newcomer.first_seen);
     }
 

@@ -51,6 +51,7 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
         if let Some(outermost) = outermost_cover(tracklets, at) {
             let course = tracklets[outermost].course.clone();
             tracklets[at].course.follow(&course);
+            tracklets[at].is_under_a_standing_cover = is_a_standing_cover(&tracklets[outermost]);
         }
     }
 }
@@ -62,6 +63,10 @@ fn renew_rivals(tracklets: &mut [Tracklet], hidden: usize, stamp: Stamp) {
     for rival in rivals.filter(|rival| rival.at > last_seen) {
         rival.at = stamp + Stamp::INSTANT;
     }
+}
+
+pub fn is_a_standing_cover(it: &Tracklet) -> bool {
+    it.role == Role::Cover && it.is_in_the_open() && it.vacant.is_none() && !it.course.is_astir()
 }
 
 fn cover_over<'a>(hidden: &Tracklet, covers: impl Iterator<Item = &'a Tracklet>) -> Option<&'a Tracklet> {

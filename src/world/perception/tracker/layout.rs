@@ -55,7 +55,10 @@ fn against(resting: &[Standing], frame: &Frame) -> Layout {
     guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.length().total_cmp(&b.0.length())));
     let Some((shift, best)) = guesses.first() else { return Layout::Unchanged };
     let unshifted = pairs_for(Point::default());
-    if !is_the_cameras(best, &unshifted, resting.len(), frame) {
+    // In a row of look-alikes, a shift by one place fits some of them by chance.
+    let is_no_better = shift.length() > best.first().map_or(0.0, |it| it.0.mean_side())
+        && support(*shift) <= support(Point::default());
+    if is_no_better || !is_the_cameras(best, &unshifted, resting.len(), frame) {
         return Layout::Unchanged;
     }
     let is_at_a_new_place = |(_, seen): &&Pair| !unshifted.iter().any(|it| has_stayed(&it) && it.1 == *seen);

@@ -1,6 +1,6 @@
 //! What a box of no known object turns out to be: a lost object, a new one, or a false box.
 
-use super::covers::outermost_cover;
+use super::covers::{is_a_standing_cover, outermost_cover};
 use crate::{
     classes::{ClassTable, Role},
     geometry::nearest,
@@ -104,10 +104,6 @@ fn is_another_name_for(newcomer: &Tracklet, known: &Tracklet) -> bool {
     let (own, other) = (newcomer.course.bounds, known.course.last_sighting().1);
     let is_the_same_box = own.share_within(other).min(other.share_within(own)) >= SAME_BOX_SHARE;
     known.id.is_some() && known.is_seen() && known.first_seen < newcomer.first_seen && is_the_same_box
-}
-
-fn is_a_standing_cover(it: &Tracklet) -> bool {
-    it.role == Role::Cover && it.is_in_the_open() && it.vacant.is_none() && !it.course.is_astir()
 }
 
 /// How long a newcomer must be seen to be this hidden thing, which is due where its cover last stood. A thing under a
