@@ -407,3 +407,34 @@ fn a_false_box_in_place_of_a_cups_own_does_not_uncover_what_it_hides() {
     bench.wait(1.6);
     assert_eq!(bench.lines("execution phase"), ["execution phase begins — scene: cup at <100, 70>, cup at <100, 170>"]);
 }
+
+#[test]
+fn a_cup_that_vanishes_as_a_hidden_one_shows_again_may_be_that_one() {
+    let mut bench = hidden(15.0);
+    let board = bench.add("cardboard", RIGHT);
+    bench.wait(1.0);
+    bench.things[board].is_there = false;
+    bench.things[HIDING].is_there = false;
+    bench.wait(0.3);
+    bench.things[HIDING].bounds.centre = at(170, 120);
+    bench.things[HIDING].is_there = true;
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}
+
+#[test]
+fn what_was_hidden_while_a_cup_went_by_unseen_may_be_under_that_cup() {
+    let mut bench = Bench::new(15.0, "find the die", &[("die", LEFT), ("cup", at(30, 70)), ("cup", RIGHT)]);
+    bench.wait(1.0);
+    let board = bench.add("cardboard", LEFT);
+    bench.glide(0.6, 0.0, &[(HIDING, LEFT)]);
+    bench.things[DIE].is_there = false;
+    bench.wait(1.0);
+    bench.glide(0.6, 0.0, &[(HIDING, at(170, 70))]);
+    bench.wait(1.0);
+    bench.glide(0.5, 0.0, &[(EMPTY, LEFT + at(0, 45))]);
+    bench.things[board].is_there = false;
+    bench.glide(0.2, 0.0, &[(EMPTY, LEFT)]);
+    assert_eq!(named(&mut bench), "");
+    assert!(asks(&bench), "{}", bench.hold());
+}

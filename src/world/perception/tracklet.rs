@@ -81,6 +81,8 @@ pub struct Tracklet {
     pub unseen: Option<Streak>,
     /// The last frame in which it was out of sight for longer than a slip of the detector's.
     pub hidden_at: Option<Stamp>,
+    /// The last frame by which it could have gone anywhere unseen.
+    pub adrift_at: Option<Stamp>,
     /// The last frames that have had its place in plain view, and empty.
     pub vacant: Option<Streak>,
     /// Whether one arm or its hand, and no other, has been in front of it in every frame that has missed it.
@@ -128,6 +130,7 @@ impl Tracklet {
             seen: Some(Streak { since: stamp, frames: 1 }),
             unseen: None,
             hidden_at: None,
+            adrift_at: None,
             vacant: None,
             is_behind_an_arm: false,
             may_have_been_taken: false,

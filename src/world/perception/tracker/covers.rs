@@ -1,5 +1,6 @@
 //! What goes under a cover, and from then on goes where that cover goes. A cover may go under another.
 
+use super::rivals::make_rivals;
 use crate::{
     classes::Role,
     geometry::nearest,
@@ -56,12 +57,19 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
     }
 }
 
-/// An object may have been covered at any time since it was last seen, so its cover's mix-ups since then are its own.
+/// An object may have been covered at any time since it was last seen. So its cover's mix-ups since then are its own,
+/// and a look-alike that has been on its way unseen may have taken it.
 fn renew_rivals(tracklets: &mut [Tracklet], hidden: usize, stamp: Stamp) {
-    let (cover, last_seen) = (tracklets[hidden].cover, tracklets[hidden].last_seen());
-    let rivals = tracklets.iter_mut().filter(|it| it.id == cover).flat_map(|it| &mut it.rivals);
-    for rival in rivals.filter(|rival| rival.at > last_seen) {
-        rival.at = stamp + Stamp::INSTANT;
+    let Some(cover) = tracklets.iter().position(|it| it.id == tracklets[hidden].cover) else { return };
+    let (own, last_seen) = (&tracklets[cover], Some(tracklets[hidden].last_seen()));
+    let may_have_it = |it: &Tracklet| {
+        let is_a_rival = own.rivals.iter().any(|rival| Some(rival.track) == it.id && Some(rival.at) > last_seen);
+        let has_moved = it.course.is_astir() || Some(it.course.rested_at) > last_seen;
+        it.class == own.class && it.id != own.id && (is_a_rival || it.adrift_at > last_seen && has_moved)
+    };
+    let others: Vec<usize> = (0..tracklets.len()).filter(|&at| may_have_it(&tracklets[at])).collect();
+    for other in others {
+        make_rivals(tracklets, cover, other, stamp + Stamp::INSTANT);
     }
 }
 

@@ -39,18 +39,21 @@ pub fn of(tracklets: &[Tracklet], frame: &Frame) -> Layout {
     // A slow drift adds up only against the rests. What is half hidden fits only its last box.
     let rests: Vec<Standing> = resting().map(|it| (it.class.as_str(), it.course.rest)).collect();
     let last_boxes: Vec<Standing> = resting().map(|it| (it.class.as_str(), it.course.last_sighting().1)).collect();
-    match against(&rests, frame) {
-        Layout::Unchanged if last_boxes.len() >= ENOUGH_TO_TURN => against(&last_boxes, frame),
+    let in_view = tracklets.iter().filter(|it| it.is_in_the_open() && it.is_seen());
+    let in_view: Vec<Standing> = in_view.map(|it| (it.class.as_str(), it.expected(frame.stamp))).collect();
+    match against(&rests, &in_view, frame) {
+        Layout::Unchanged if last_boxes.len() >= ENOUGH_TO_TURN => against(&last_boxes, &in_view, frame),
         layout => layout,
     }
 }
 
-fn against(resting: &[Standing], frame: &Frame) -> Layout {
+/// `in_view` has those that are on their way too, where they are expected.
+fn against(resting: &[Standing], in_view: &[Standing], frame: &Frame) -> Layout {
     let pairs_for = |shift: Point| -> Vec<Pair> { resting.iter().filter_map(|it| pair(*it, shift, frame)).collect() };
 
     let shifts = resting.iter().take(TRIED).flat_map(|it| boxes_like(*it, frame).map(|found| found - it.1.centre));
     // A box of another size is no measure of the shift, but it does say that a shift has left no object out.
-    let support = |shift: Point| resting.iter().filter(|it| has_a_box(**it, shift, frame)).count();
+    let support = |shift: Point| in_view.iter().filter(|it| has_a_box(**it, shift, frame)).count();
     let mut guesses: Vec<(Point, Vec<Pair>)> = shifts.map(|shift| (shift, pairs_for(shift))).collect();
     guesses.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.length().total_cmp(&b.0.length())));
     let Some((shift, best)) = guesses.first() else { return Layout::Unchanged };

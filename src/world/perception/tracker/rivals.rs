@@ -20,6 +20,7 @@ const LEAP: f32 = 1.0;
 /// Two that are this near, and would still be after `PARTING_SECONDS`, could go on in each other's way.
 const ENTWINED: f32 = 0.25;
 const PARTING_SECONDS: f32 = 0.2;
+const HANDOVER_SECONDS: f64 = 0.25;
 
 /// Notes each pair that this frame leaves in doubt, before the tracklets take their matches.
 ///
@@ -33,9 +34,17 @@ pub fn note(
 ) {
     let may_be_swapped = |it: &Tracklet| it.id.is_some() && it.role.is_graspable() && it.presence != Presence::Covered;
     let candidates: Vec<usize> = (0..tracklets.len()).filter(|&at| may_be_swapped(&tracklets[at])).collect();
-    let is_adrift: Vec<bool> = (tracklets.iter().zip(is_kept))
-        .map(|(it, is_kept)| !is_kept && is_adrift(it, frame, unwatched_seconds))
-        .collect();
+    for (it, is_kept) in tracklets.iter_mut().zip(is_kept) {
+        if !is_kept && is_adrift(it, frame, unwatched_seconds) {
+            it.adrift_at = Some(frame.stamp);
+        }
+    }
+    // The box that ends one's absence may be that of another, which is missed a moment later.
+    let are_adrift = |a: &Tracklet, b: &Tracklet| {
+        let earlier = a.adrift_at.min(b.adrift_at);
+        a.adrift_at.max(b.adrift_at) == Some(frame.stamp)
+            && earlier.is_some_and(|at| frame.stamp.seconds_since(at) <= HANDOVER_SECONDS)
+    };
     for (position, &a) in candidates.iter().enumerate() {
         if let Some(found) = matches[a].filter(|_| !tracklets[a].is_seen() && !is_kept[a]) {
             note_return(tracklets, a, found.bounds.centre, frame.stamp);
@@ -43,7 +52,7 @@ pub fn note(
         for &b in &candidates[..position] {
             let pair = [(&tracklets[a], matches[a]), (&tracklets[b], matches[b])];
             if tracklets[a].class == tracklets[b].class
-                && (is_adrift[a] && is_adrift[b] || are_mixed(pair, frame.stamp))
+                && (are_adrift(&tracklets[a], &tracklets[b]) || are_mixed(pair, frame.stamp))
             {
                 make_rivals(tracklets, a, b, frame.stamp);
             }
@@ -82,7 +91,7 @@ pub fn mix_all(tracklets: &mut [Tracklet], stamp: Stamp) {
     }
 }
 
-fn make_rivals(tracklets: &mut [Tracklet], a: usize, b: usize, at: Stamp) {
+pub fn make_rivals(tracklets: &mut [Tracklet], a: usize, b: usize, at: Stamp) {
     for (one, other) in [(a, b), (b, a)] {
         let Some(track) = tracklets[other].id else { continue };
         tracklets[one].rivals.retain(|rival| rival.track != track);
