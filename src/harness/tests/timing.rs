@@ -81,8 +81,7 @@ fn a_pass_that_is_hidden_or_timed_badly_does_not_move_the_press() {
     let hidden = |table: &mut Table, frame: u8| table.things[0].is_visible = !(47..=57).contains(&frame);
     let early =
         |table: &mut Table, frame: u8| table.things[0].point.col -= if (26..=30).contains(&frame) { 10.0 } else { 0.0 };
-    let meddlings: [&dyn Fn(&mut Table, u8); 2] = [&hidden, &early];
-    for (number, meddle) in meddlings.into_iter().enumerate() {
+    for (number, meddle) in [hidden, early].into_iter().enumerate() {
         let table = swinging("fifth", 20, meddle);
         let [switch] = switches(&table)[..] else { panic!("{:?}", switches(&table)) };
         assert!((table.time_of(switch.start) - 16.5).abs() < 0.1, "{number}: {}", table.time_of(switch.start));
