@@ -102,7 +102,7 @@ pub struct Tracklet {
     /// How it looked at the start of its last way.
     look_at_origin: Option<Look>,
     pub cover: Option<u32>,
-    /// Whether its outermost cover has not been seen to leave its place.
+    /// Whether its outermost cover is in no hand, and has not been seen to leave its place.
     pub is_under_a_standing_cover: bool,
     /// Its cover and when it went under that, if it has come into view too lately to rule out a false box.
     pub glimpsed_from: Option<(u32, Stamp)>,

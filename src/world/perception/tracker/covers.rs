@@ -52,7 +52,7 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
         if let Some(outermost) = outermost_cover(tracklets, at) {
             let course = tracklets[outermost].course.clone();
             tracklets[at].course.follow(&course);
-            tracklets[at].is_under_a_standing_cover = is_a_standing_cover(&tracklets[outermost]);
+            tracklets[at].is_under_a_standing_cover = !is_held[outermost] && is_a_standing_cover(&tracklets[outermost]);
         }
     }
 }
