@@ -1,9 +1,6 @@
 //! When objects that move by themselves go over fixtures. A pass is timed between two frames.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    time::Duration,
-};
+use std::{collections::BTreeMap, time::Duration};
 
 use crate::{classes::Role, geometry::Point, perception::tracklet::Tracklet, stamp::Stamp, window::Pass};
 
@@ -13,14 +10,16 @@ const MAX_PASSES: usize = 256;
 const SHORTEST_STEP: f32 = 0.25;
 /// A step may span several frames of a fast camera, up to this time.
 const LONGEST_STEP_SECONDS: f64 = 0.19;
+/// A track that a false box has led onto a fixture is back with its object within this time.
+const FALSE_PASS_SECONDS: f64 = 1.0;
 
 #[derive(Default)]
 pub struct Passes {
     pub all: Vec<Pass>,
     /// Where each track's step began.
     last: BTreeMap<u32, (Stamp, Point)>,
-    /// The tracks that have not left a fixture since they passed it, with that fixture.
-    lingering: BTreeSet<(u32, u32)>,
+    /// By track and fixture: the passes whose object has not left the fixture yet, and the step that made each.
+    lingering: BTreeMap<(u32, u32), (Pass, Point)>,
 }
 
 impl Passes {
@@ -39,17 +38,29 @@ impl Passes {
                 let Some(fixture) = place.id else { continue };
                 let (centre, radius) = (place.course.rest.centre, 0.5 * (place.size + mover.size));
                 if let Some(share) = crossing(from, mover.point(), centre, radius)
-                    && self.lingering.insert((track, fixture))
+                    && !self.lingering.contains_key(&(track, fixture))
                 {
                     let at = then + Duration::from_secs_f64(f64::from(share) * stamp.seconds_since(then));
-                    self.all.push(Pass { track, fixture, at });
+                    let pass = Pass { track, fixture, at };
+                    self.all.push(pass);
+                    self.lingering.insert((track, fixture), (pass, mover.point() - from));
                 }
                 if mover.point().distance(centre) > radius {
-                    self.lingering.remove(&(track, fixture));
+                    self.leave((track, fixture), mover.point() - centre, stamp);
                 }
             }
         }
         self.all.truncate(MAX_PASSES);
+    }
+
+    /// `side` leads from the fixture to the object. One that is at once back where it came from has followed a false box.
+    fn leave(&mut self, track_and_fixture: (u32, u32), side: Point, stamp: Stamp) {
+        if let Some((pass, step)) = self.lingering.remove(&track_and_fixture)
+            && side.dot(step) < 0.0
+            && stamp.seconds_since(pass.at) < FALSE_PASS_SECONDS
+        {
+            self.all.retain(|other| *other != pass);
+        }
     }
 }
 
