@@ -83,7 +83,7 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
     odd_name = '- {a}: "b" #<i>é'
     marks = [
         {"name": odd_name, "role": "object", "time": 0.5, "box": [160, 140, 200, 180]},
-        {"name": "  the\u00a0 hand ", "role": "hand", "time": 0, "box": [385, 125, 455, 195]},
+        {"name": "  the\u00a0 hand ", "role": "hand", "time": 0, "box": [385, 125, 455, 195], "person": True},
     ]
     run = teach(pack, marks, "--steps", 1, sources=[write_bag(tmp_path / "bag", records)])
     assert run.returncode == 0, run.stderr
@@ -91,6 +91,7 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
 
     second = read_pack(pack)
     assert list(second["classes"]) == ["blue cube", odd_name, "the hand"]
+    assert second["classes"]["the hand"] == {"role": "hand", "person": True}
     assert (second["work_area"], second["classes"]["blue cube"]["count"]) == (first["work_area"], 1)
     assert second["sentences"]["pick"]["evidence"] == [{"lifted": {"object": "thing"}}]
     assert second["sentences"]["lift"]["text"].startswith("raise the")
@@ -134,6 +135,7 @@ def test_a_stored_lesson_of_format_1_is_taught_again_with_all_that_it_holds(tmp_
         ([CUBE | {"time": 11.5}], ["past the end of tabletop.mp4", "11.40 s"]),
         ([CUBE | {"time": -1}], ["before the start"]),
         ([CUBE, CUBE | {"role": " Cover"}], ["`blue cube` has two roles, object and cover"]),
+        ([CUBE | {"person": True}], ["only a hand can be a person's"]),
         ([CUBE | {"count": 1}, CUBE | {"count": 2}], ["two counts"]),
         ([CUBE, CUBE | {"name": "Blue-Cube"}], ["cannot tell it from `blue cube`"]),
         ([CUBE | {"count": 1}, CUBE], ["a count of 1, and 2 are marked"]),

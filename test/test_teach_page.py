@@ -117,6 +117,25 @@ def test_from_the_first_box_to_a_pack_that_replays(teaching, tmp_path):
     assert json.loads(replayed.stdout.splitlines()[-1])["subgoal"] == "all tasks completed"
 
 
+def test_only_a_hand_is_a_persons(teaching, tmp_path):
+    saved = "fetch('lesson').then((it) => it.json()).then((it) => it.marks[0] ?? {})"
+    with browser(tmp_path / "profile") as page:
+        page.open(teaching[1])
+        page.wait_for("picture.dataset.masksOf")
+        draw(page, [10, 10, 40, 40])
+        page.type("helper")
+        page.press("Tab")
+        assert page.value("document.querySelector('#things .whose').hidden")
+        for _ in ROLES:
+            page.press("ArrowDown")
+        page.click("#things .person")
+        page.wait_for(f"{saved}.then((it) => it.role === 'hand' && it.person)")
+        page.value("document.querySelector('#things .role').focus()")
+        page.press("ArrowDown")
+        page.wait_for(f"{saved}.then((it) => it.role === 'arm' && !it.person)")
+        assert page.errors == []
+
+
 def test_only_its_own_page_is_answered(teaching, tmp_path):
     def ask(method, path, **headers):
         connection = HTTPConnection(host)

@@ -87,6 +87,7 @@ impl Draft {
         index.written = Written {
             classes: classes.keys().cloned().collect(),
             counts: classes.iter().filter(|(_, class)| class.count.is_some()).map(|(name, _)| name.clone()).collect(),
+            persons: classes.iter().filter(|(_, class)| class.person).map(|(name, _)| name.clone()).collect(),
             work_area: lesson.marks.work_area.is_some(),
         };
         folder.save_index(&index)
@@ -126,13 +127,18 @@ fn set_classes(yaml: &mut Value, Lesson { marks, .. }: &Lesson, written: &Writte
         unmarked.join("`, `")
     );
     let mut classes = Mapping::new();
-    for (name, Class { role, count }) in &marks.classes {
+    for (name, Class { role, count, person }) in &marks.classes {
         let mut class = yaml["classes"][name].clone();
         class["role"] = to_value(role)?;
         if let Some(count) = count {
             class["count"] = to_value(count)?;
         } else if written.counts.contains(name) {
             remove(&mut class, "count");
+        }
+        if *person {
+            class["person"] = true.into();
+        } else if written.persons.contains(name) {
+            remove(&mut class, "person");
         }
         classes.insert(name.as_str().into(), class);
     }

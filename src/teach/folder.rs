@@ -30,6 +30,9 @@ pub struct Written {
     pub classes: BTreeSet<String>,
     /// The classes that it has given a count.
     pub counts: BTreeSet<String>,
+    /// The hands that it has called a person's.
+    #[serde(default)]
+    pub persons: BTreeSet<String>,
     pub work_area: bool,
 }
 

@@ -25,6 +25,7 @@ const LEAST_BOX_SIDE: f64 = 2.0;
 pub struct Class {
     pub role: Role,
     pub count: Option<usize>,
+    pub person: bool,
 }
 
 /// One object in one recording.
@@ -109,10 +110,10 @@ impl Marks {
         let source = |index: usize| Some(recordings[index].name.clone());
         let mut marks = vec![];
         for Thing { name, number, recording, boxes } in &self.things {
-            let Class { role, count } = self.classes[name];
+            let Class { role, count, person } = self.classes[name];
             for &(time, edges) in boxes {
                 let (name, thing) = (name.clone(), Some(*number));
-                marks.push(Mark { name, role, time, edges, thing, count, source: source(*recording) });
+                marks.push(Mark { name, role, time, edges, thing, count, person, source: source(*recording) });
             }
         }
         let area = |(index, corners): &(usize, Vec<_>)| WorkArea { corners: corners.clone(), source: source(*index) };
@@ -142,11 +143,13 @@ impl Marks {
         if let Some(other) = self.classes.keys().find(|other| **other != name && words(other) == words(&name)) {
             bail!("an instruction cannot tell it from `{other}`; spell both the same, or rename one");
         }
-        let class = self.classes.entry(name.clone()).or_insert(Class { role: mark.role, count: None });
+        let class = self.classes.entry(name.clone()).or_insert(Class { role: mark.role, count: None, person: false });
         if class.role != mark.role {
             let [first, second] = [class.role, mark.role].map(|role| format!("{role:?}").to_lowercase());
             bail!("`{name}` has two roles, {first} and {second}; give it one");
         }
+        ensure!(!mark.person || class.role == Role::Hand, "only a hand can be a person's");
+        class.person |= mark.person;
         if let Some(count) = mark.count {
             ensure!(class.role.is_tracked(), "only an object, a cover or a fixture has a count");
             ensure!((1..=MAX_CLASS_COUNT).contains(&count), "its count is {count}; give 1 to {MAX_CLASS_COUNT}");

@@ -25,6 +25,9 @@ pub struct Mark {
     /// How many of the class there are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
+    /// Whether the class is a person's hand, and not the robot's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub person: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
 }

@@ -10,12 +10,13 @@ export class Marks {
 
   /** From the entries of a marks file. */
   constructor(entries) {
-    for (const { work_area: corners, source, name, role, count, thing: number, time, box } of entries) {
+    for (const { work_area: corners, source, name, role, count, person, thing: number, time, box } of entries) {
       if (corners) {
         this.workArea = { source, corners };
         continue;
       }
-      const thing = this.find(source, name, number) ?? Object.assign(this.add(source), { name, role, count, number });
+      const described = { name, role, count, person, number };
+      const thing = this.find(source, name, number) ?? Object.assign(this.add(source), described);
       thing.boxes.push({ time, box });
     }
   }
@@ -27,7 +28,7 @@ export class Marks {
 
   add(source) {
     const colour = COLOURS[this.#thingsMade++ % COLOURS.length];
-    const thing = { source, name: "", role: "object", count: undefined, number: undefined, boxes: [], colour };
+    const thing = { source, name: "", role: "object", count: undefined, person: false, number: undefined, boxes: [], colour };
     this.things.push(thing);
     return thing;
   }
@@ -50,16 +51,19 @@ export class Marks {
     thing.name = typed.trim().replace(/\s+/g, " ");
     const alike = this.things.find((it) => it !== thing && it.name && it.name === thing.name);
     if (alike) {
-      Object.assign(thing, { role: alike.role, count: alike.count });
+      Object.assign(thing, { role: alike.role, count: alike.count, person: alike.person });
     }
   }
 
-  /** A role and a count are its whole class's. */
+  /** A role, a count and whose hand it is are its whole class's. */
   describe(thing, changes) {
     for (const alike of this.things.filter((it) => it === thing || (it.name && it.name === thing.name))) {
       Object.assign(alike, changes);
       if (!isCounted(alike)) {
         alike.count = undefined;
+      }
+      if (alike.role !== "hand") {
+        alike.person = false;
       }
     }
   }
@@ -68,9 +72,9 @@ export class Marks {
   entries() {
     const named = this.things.filter((it) => it.name);
     const entries = named.flatMap((thing) => {
-      const { name, role, count, source } = thing;
+      const { name, role, count, person, source } = thing;
       thing.number = named.filter((it) => it.name === name && it.source === source).indexOf(thing) + 1;
-      return thing.boxes.map(({ time, box }) => ({ name, role, time, box, thing: thing.number, count, source }));
+      return thing.boxes.map(({ time, box }) => ({ name, role, time, box, thing: thing.number, count, person, source }));
     });
     return this.workArea ? [...entries, { work_area: this.workArea.corners, source: this.workArea.source }] : entries;
   }

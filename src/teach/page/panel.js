@@ -29,6 +29,7 @@ function makeRow(thing, actions) {
   part("count").onchange = () => {
     if (part("count").reportValidity()) actions.describe(thing, { count: part("count").valueAsNumber || undefined });
   };
+  part("person").onchange = () => actions.describe(thing, { person: part("person").checked });
   part("correct").onclick = () => actions.correct(thing);
   part("absent").onclick = () => actions.markAbsent(thing);
   part("remove").onclick = () => actions.remove(thing);
@@ -53,6 +54,8 @@ export function showThings(things, chosen, actions) {
     if (row.querySelector(".count") !== document.activeElement) {
       Object.assign(row.querySelector(".count"), { value: thing.count ?? "", hidden: !isCounted(thing) });
     }
+    row.querySelector(".person").checked = Boolean(thing.person);
+    row.querySelector(".whose").hidden = thing.role !== "hand";
     const times = JSON.stringify(thing.boxes);
     if (row.dataset.times !== times) {
       row.dataset.times = times;

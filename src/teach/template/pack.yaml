@@ -17,13 +17,21 @@ sentences:
     evidence:
       - lifted: {object: thing}
     budget: {seconds: 120, retries: 4}
-  put:
-    text: put the {thing} {where} the {place} at {place.point}
-    words: put the {thing} {where} the {place.words}
-    slots: {thing: any_movable, where: [on, in], place: any_thing}
+  put_on:
+    text: put the {thing} on the {place} at {place.point}
+    words: put the {thing} on the {place.words}
+    slots: {thing: any_movable, place: any_thing}
     evidence:
       - released: {object: thing}
       - resting_on: {object: thing, target: place}
+    budget: {seconds: 120, retries: 4}
+  put_in:
+    text: put the {thing} in the {place} at {place.point}
+    words: put the {thing} in the {place.words}
+    slots: {thing: any_movable, place: any_thing}
+    evidence:
+      - released: {object: thing}
+      - resting_on: {object: thing, target: place, inside: true}
     budget: {seconds: 120, retries: 4}
   lift:
     text: lift the {cover} at {cover.point}
@@ -41,12 +49,19 @@ tasks:
     steps:
       - pick: {thing: thing}
   - instructions:
-      - put the {thing} {where} the {place}
-    slots: {thing: any_movable, where: [on, in], place: any_thing}
+      - put the {thing} on the {place}
+    slots: {thing: any_movable, place: any_thing}
     joinable: true
     steps:
       - pick: {thing: thing}
-      - put: {thing: thing, where: where, place: place}
+      - put_on: {thing: thing, place: place}
+  - instructions:
+      - put the {thing} in the {place}
+    slots: {thing: any_movable, place: any_thing}
+    joinable: true
+    steps:
+      - pick: {thing: thing}
+      - put_in: {thing: thing, place: place}
   - instructions:
       - lift the {cover} that hides the {hidden}
     slots: {cover: any_cover, hidden: any_object}
