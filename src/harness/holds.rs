@@ -1,10 +1,10 @@
 //! Why the arm must hold though a step is due, and how long any hold may last.
 
-use gamma_bank::line::BankLine;
+use gamma_bank::{line::BankLine, step::Step};
 use gamma_tasks::spec::Budget;
 use gamma_world::{
     detector::DetectorKind,
-    window::{Presence, Sight, Window},
+    window::{Presence, Sight, Track, Window},
 };
 
 use crate::{
@@ -32,6 +32,15 @@ pub fn lack_of_frames(window: &Window) -> Option<&'static str> {
         Ok(DetectorKind::Topic) => "no frame of this tick came with its detections",
         _ => "the camera gave no frame in this tick",
     })
+}
+
+/// Why the step's object cannot be asked for: it went out of sight on its way, and a grasp has missed it since.
+pub fn lost_object(window: &Window, step: &Step) -> Option<String> {
+    let was_missed =
+        |track: &Track| window.grasps.last().is_some_and(|it| it.slipped && it.began > track.presence_since);
+    let mut tracks = step.objects().filter_map(|(_, object)| window.track_of(object));
+    let lost = tracks.find(|track| track.presence == Presence::Occluded && track.moving && was_missed(track))?;
+    Some(format!("the {} is hidden, and is not where it was last seen; bring it into view", lost.class))
 }
 
 /// The line of this tick for which the arm must break off. It holds for this one tick, and then begins the step anew.

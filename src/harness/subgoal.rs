@@ -144,6 +144,11 @@ fn announcing(verdict: Verdict, Switch { subgoal, start }: &Switch, attempt: &At
 /// The subgoal that the evidence supports, or what the bank lacks for one.
 fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Result<Subgoal, String> {
     let window = witness.window;
+    if let Ok(Subgoal { step: Some(step), .. }) = &agenda.due
+        && let Some(reason) = holds::lost_object(window, step)
+    {
+        return Err(reason);
+    }
     match (running, agenda.due.clone()) {
         (Some(attempt), _) if attempt.evidenced_seq.is_some() => Ok(attempt.subgoal.clone()),
         (Some(attempt), _) if is_in_hand(attempt, window) => Ok(with_its_places_anew(witness, attempt.subgoal.clone())),

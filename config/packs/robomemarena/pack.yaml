@@ -39,26 +39,28 @@ sentences:
   place_into:
     text: place {item} into {place}
     slots: {item: item, place: container}
-    evidence: &let_go_there
+    evidence: &let_go_in_it
       - released: {object: item}
-      - resting_on: {object: item, target: place, radius: 30}
+      - resting_on: {object: item, target: place, radius: 30, inside: true}
   place_into_drawer:
     text: place {item} into {drawer}
     # As words, so that Baton learns each by itself: the top one is nearly out of reach, and the others are overhung.
     slots: {item: item, drawer: [top drawer, middle drawer, bottom drawer], place: drawer floor}
-    evidence: *let_go_there
+    evidence: *let_go_in_it
   place_into_microwave:
     text: place {item} into microwave
     slots: {item: item, place: microwave}
-    evidence: *let_go_there
+    evidence: *let_go_in_it
   place_on_plate:
     text: place {item} on plate2
     slots: {item: item, place: plate}
-    evidence: *let_go_there
+    evidence: &let_go_on_it
+      - released: {object: item}
+      - resting_on: {object: item, target: place, radius: 30}
   place_on_cabinet:
     text: place {item} on cabinet2
     slots: {item: item, place: cabinet top}
-    evidence: *let_go_there
+    evidence: *let_go_on_it
   place_on_table:
     text: place {item} on table
     slots: {item: item}

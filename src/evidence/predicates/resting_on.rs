@@ -29,6 +29,9 @@ pub struct RestingOn {
     object: String,
     target: String,
     radius: Option<f32>,
+    /// Whether the target has walls, which may hide what is put in it.
+    #[serde(default)]
+    inside: bool,
 }
 
 impl Check for RestingOn {
@@ -64,7 +67,7 @@ impl Check for RestingOn {
         let arrival = first_holding(new_trips.map(|trip| self.arrival(context, object, target, trip)));
         match arrival {
             Some(Ok(arrived)) => Ok(arrived),
-            _ if has_sunk_into(context, object, target) => context.fresh(
+            _ if self.inside && has_sunk_into(context, object, target) => context.fresh(
                 object.presence_since,
                 format!("the {name} went out of sight into the {} as it was let go", target.class),
             ),
@@ -97,7 +100,7 @@ impl RestingOn {
         }
         let support = self.support(object, object.point, target, SLACK * object.size);
         match (object.presence, support) {
-            (Presence::Gone, _) if is_lost_within(object, target) => Standing::Stands,
+            (Presence::Gone, _) if self.inside && is_lost_within(object, target) => Standing::Stands,
             (Presence::Gone, _) => Standing::Undone(format!("its place on the {} is empty", target.class)),
             (Presence::Seen, Err(_)) if object.moving || object.rests_away_from(object.point) => Standing::Unsettled,
             (Presence::Seen, _) if context.has_just_lost(object) => Standing::Unsettled,

@@ -36,7 +36,11 @@ sentences:
     slots: {it: thing, plate: plate}
     evidence: [resting_on: {object: it, target: plate}, upright: {object: it}]
     budget: {seconds: 20}
-  stow: {text: 'stow the {it}', slots: {it: thing, plate: plate}, evidence: [resting_on: {object: it, target: plate}]}
+  lay: {text: 'lay the {it} down', slots: {it: thing, plate: plate}, evidence: [resting_on: {object: it, target: plate}]}
+  stow:
+    text: stow the {it}
+    slots: {it: thing, plate: plate}
+    evidence: [resting_on: {object: it, target: plate, inside: true}]
   lift: {text: 'lift the cup at {cup.point}', slots: {cup: cup}, evidence: [lifted: {object: cup}], budget: {seconds: 20}}
   slide: {text: 'slide the {it} left', slots: {it: thing}, evidence: [moved: {object: it, toward: left}]}
 tasks:
@@ -46,6 +50,7 @@ tasks:
   - {instructions: ['pick up the {it}'], slots: {it: thing}, steps: [pick: {it: it}]}
   - {instructions: ['slide the {it}'], slots: {it: thing}, steps: [slide: {it: it}]}
   - {instructions: ['stow the {it}'], slots: {it: thing}, steps: [stow: {it: it, plate: plate}, lift: {cup: cup}]}
+  - {instructions: ['lay the {it} down'], slots: {it: thing}, steps: [lay: {it: it, plate: plate}]}
   - {instructions: ['lift a cup'], steps: [lift: {cup: cup}]}
   - instructions: ['serve the {it}, and take the {other}']
     slots: {it: thing, other: thing}

@@ -101,6 +101,17 @@ fn what_falls_out_of_sight_within_a_target_is_in_it_and_stays_so() {
 }
 
 #[test]
+fn what_vanishes_over_a_target_with_no_walls_is_not_known_to_be_on_it() {
+    let mut bench = Bench::executing("lay the block down", &[("plate", PLATE), ("block", START)]);
+    let hand = bench.add("hand", at(30, 120));
+    bench.carry(hand, BLOCK, PLATE);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(3.0);
+    assert!(!bench.has_ever_finished());
+    assert!(bench.last().decision.state.attempt.as_ref().unwrap().evidence.iter().all(|it| !it.is_false()));
+}
+
+#[test]
 fn the_place_of_a_step_under_way_follows_a_knock_of_the_camera() {
     let mut bench = holding_the_block_at(at(120, 150));
     bench.shift = at(12, 0);

@@ -5,7 +5,7 @@ use gamma_harness::decision::Hold;
 use gamma_tasks::describing::Flip;
 use gamma_world::window::{Notice, NoticeKind};
 
-use crate::table::{Table, Thing, at, pack};
+use crate::table::{Table, Thing, at, blob, pack};
 
 const REPICK: &str = "watch the video carefully, then pick up the same cube that was previously picked up again, finally press the button to stop";
 
@@ -22,6 +22,28 @@ fn a_missed_grasp_is_written_once_and_is_no_progress() {
     table.pick(0);
     table.wait_ticks(2);
     assert_eq!(table.lines("completed").len(), 1);
+}
+
+#[test]
+fn what_is_hidden_and_missed_where_it_was_last_seen_holds_until_it_shows() {
+    let mut table = Table::for_placing();
+    table.blobs.push(blob("arm", at(120, 110), 50.0, 0.9));
+    for _ in 0..4 {
+        table.things[0].point.col += 8.0;
+        table.wait(1);
+    }
+    table.things[0].is_visible = false;
+    table.wait_ticks(2);
+    assert_eq!(table.hold(), "");
+
+    table.close_fingers();
+    table.wait_ticks(2);
+    assert_eq!(table.hold(), "the red cube is hidden, and is not where it was last seen; bring it into view");
+
+    table.blobs.clear();
+    table.things[0] = Thing { class: "red cube", point: at(120, 115), is_visible: true };
+    table.wait_ticks(4);
+    assert_eq!((table.hold(), table.subgoal().ends_with("<120, 115> for the first time")), ("", true));
 }
 
 #[test]

@@ -87,3 +87,14 @@ fn a_pass_that_is_hidden_or_timed_badly_does_not_move_the_press() {
         assert!((table.time_of(switch.start) - 16.5).abs() < 0.1, "{number}: {}", table.time_of(switch.start));
     }
 }
+
+#[test]
+fn a_box_that_leaps_onto_the_target_and_back_is_no_pass() {
+    let table = swinging("third", 30, |table, frame| {
+        if (4..=5).contains(&frame) {
+            table.things[0].point.col = 129.0;
+        }
+    });
+    let [switch] = switches(&table)[..] else { panic!("{:?}", switches(&table)) };
+    assert!((table.time_of(switch.start) - 13.5).abs() < 0.1, "{}", table.time_of(switch.start));
+}
