@@ -4,12 +4,12 @@ use gamma_bank::{line::BankLine, step::Step};
 use gamma_tasks::spec::Budget;
 use gamma_world::{
     detector::DetectorKind,
-    window::{Presence, Sight, Track, Window},
+    window::{Presence, Sight, Window},
 };
 
 use crate::{
     decision::{Decision, Hold},
-    witness::Witness,
+    witness::{Witness, taken_by},
 };
 
 /// Why this window's pictures show nothing of the bench, if they do not.
@@ -34,13 +34,20 @@ pub fn lack_of_frames(window: &Window) -> Option<&'static str> {
     })
 }
 
-/// Why the step's object cannot be asked for: it went out of sight on its way, and a grasp has missed it since.
-pub fn lost_object(window: &Window, step: &Step) -> Option<String> {
-    let was_missed =
-        |track: &Track| window.grasps.last().is_some_and(|it| it.slipped && it.began > track.presence_since);
-    let mut tracks = step.objects().filter_map(|(_, object)| window.track_of(object));
-    let lost = tracks.find(|track| track.presence == Presence::Occluded && track.moving && was_missed(track))?;
-    Some(format!("the {} is hidden, and is not where it was last seen; bring it into view", lost.class))
+/// Why the object that a step takes cannot be asked for. Only the fingers can tell that it is not in the hand.
+pub fn lost_object(Witness { pack, window, .. }: &Witness, step: &Step) -> Option<String> {
+    let track = window.track_of(taken_by(pack, step)?)?;
+    let are_fingers_sensed = window.robot.iter().any(|sample| sample.gripper_width.is_some());
+    if !are_fingers_sensed || window.grasps.iter().any(|grasp| grasp.ended.is_none()) {
+        return None;
+    }
+    let was_missed = window.grasps.last().is_some_and(|grasp| grasp.slipped && grasp.began > track.presence_since);
+    let state = match track.presence {
+        Presence::Gone => "is gone from its place",
+        Presence::Occluded if track.moving && was_missed => "is hidden, and is not where it was last seen",
+        _ => return None,
+    };
+    Some(format!("the {} {state}; bring it into view", track.class))
 }
 
 /// The line of this tick for which the arm must break off. It holds for this one tick, and then begins the step anew.

@@ -144,8 +144,9 @@ fn announcing(verdict: Verdict, Switch { subgoal, start }: &Switch, attempt: &At
 /// The subgoal that the evidence supports, or what the bank lacks for one.
 fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Result<Subgoal, String> {
     let window = witness.window;
-    if let Ok(Subgoal { step: Some(step), .. }) = &agenda.due
-        && let Some(reason) = holds::lost_object(window, step)
+    let wanted = agenda.due.as_ref().ok().or(running.map(|attempt| &attempt.subgoal));
+    if running.is_none_or(|attempt| attempt.evidenced_seq.is_none())
+        && let Some(reason) = wanted.and_then(|it| holds::lost_object(witness, it.step.as_ref()?))
     {
         return Err(reason);
     }

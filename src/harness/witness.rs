@@ -3,7 +3,7 @@
 use gamma_bank::{beliefs::Beliefs, step::Step};
 use gamma_evidence::{Context, Evidence, Grip, judge_all};
 use gamma_tasks::pack::Pack;
-use gamma_world::{stamp::Stamp, window::Window};
+use gamma_world::{object::Object, stamp::Stamp, window::Window};
 
 pub struct Witness<'a> {
     pub pack: &'a Pack,
@@ -25,4 +25,12 @@ impl Witness<'_> {
 
 pub fn lets_go(pack: &Pack, step: &Step) -> bool {
     pack.predicates(step).iter().any(|predicate| predicate.grip() == Grip::LetsGo)
+}
+
+/// The object that the step leaves in the hand.
+pub fn taken_by<'s>(pack: &Pack, step: &'s Step) -> Option<&'s Object> {
+    pack.predicates(step).iter().find_map(|predicate| match predicate.grip() {
+        Grip::Takes { slot } | Grip::Lifts { slot, .. } => step.object(slot),
+        Grip::Unchanged | Grip::LetsGo => None,
+    })
 }

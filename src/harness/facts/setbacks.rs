@@ -1,20 +1,13 @@
 //! Facts that undo progress: a grasp that took nothing or the wrong object, and an object that left the hand too soon.
 
-use gamma_bank::{
-    event::Event,
-    step::{Step, Value},
-};
+use gamma_bank::{event::Event, step::Value};
 use gamma_evidence::{Evidence, Grip, shows_a_lift};
-use gamma_tasks::pack::Pack;
-use gamma_world::{
-    object::Object,
-    window::{Grasp, Presence, Sense, Track},
-};
+use gamma_world::window::{Grasp, Presence, Sense, Track};
 
 use super::fact::Fact;
 use crate::{
     attempt::Attempt,
-    witness::{Witness, lets_go},
+    witness::{Witness, lets_go, taken_by},
 };
 
 /// After a release, the ticks that the step's other evidence has to come.
@@ -88,12 +81,4 @@ fn dropped(Witness { pack, window, beliefs }: &Witness, attempt: &Attempt) -> Op
     };
     let event = Event::Dropped { object: track.at_rest(), plan_step: plan_step as u32 };
     Some(Fact::seen(event, ended, "released", detail))
-}
-
-/// The object that the step leaves in the hand.
-fn taken_by<'s>(pack: &Pack, step: &'s Step) -> Option<&'s Object> {
-    pack.predicates(step).iter().find_map(|predicate| match predicate.grip() {
-        Grip::Takes { slot } | Grip::Lifts { slot, .. } => step.object(slot),
-        Grip::Unchanged | Grip::LetsGo => None,
-    })
 }

@@ -47,6 +47,21 @@ fn what_is_hidden_and_missed_where_it_was_last_seen_holds_until_it_shows() {
 }
 
 #[test]
+fn empty_fingers_are_not_sent_to_a_place_that_is_seen_empty() {
+    let mut table = Table::for_placing();
+    let first = table.subgoal().to_owned();
+    table.things[0].is_visible = false;
+    table.wait_ticks(2);
+    let mut holds = table.ticks.iter().filter_map(|(_, record)| record.decision.hold.as_ref());
+    assert_eq!(holds.next().unwrap().reason(), "the red cube is gone from its place; bring it into view");
+    assert_eq!(table.hold(), "the bank shows no red cube");
+
+    table.things[0].is_visible = true;
+    table.wait_ticks(2);
+    assert_eq!((table.hold(), table.subgoal()), ("", &*first));
+}
+
+#[test]
 fn misses_past_the_budget_end_the_episode() {
     let mut table = Table::for_placing();
     table.wait_ticks(2);
