@@ -1,6 +1,6 @@
 //! What the bank says of the present: its lines, folded in order.
 
-use std::iter;
+use std::{collections::BTreeMap, iter};
 
 use gamma_world::{
     geometry::{Pixel, SAME_OBJECT_PX, nearest},
@@ -41,6 +41,8 @@ pub struct Beliefs {
     pub demonstrated: Vec<(Stamp, Step)>,
     /// The steps that stand: those that have been completed, and not undone since.
     pub completed: Vec<Step>,
+    /// For each track, when a step that names it was last completed.
+    pub last_handled: BTreeMap<u32, Stamp>,
     /// The plan step of each setback.
     pub setbacks: Vec<u32>,
     /// The doubts that are still open.
@@ -236,6 +238,7 @@ impl Beliefs {
                 if self.completed.is_empty() {
                     self.at_first_step.clone_from(&self.objects);
                 }
+                self.last_handled.extend(step.objects().map(|(_, object)| (object.track, happened)));
                 self.completed.push(step.clone());
             }
             Event::Missed { plan_step, .. }

@@ -94,10 +94,11 @@ impl Conductor {
         Ok(())
     }
 
-    /// The operator says that the running step is done.
+    /// The operator says that the running step is done or, if none is left, that the goal holds.
     pub fn confirm(&mut self) -> Result<(), String> {
-        let (Some(Subgoal { plan_step, text, .. }), true) = (self.directive.subgoal.clone(), self.episode.is_running())
-        else {
+        let withheld_finish = self.remaining.first().filter(|it| it.step.is_none());
+        let meant = self.directive.subgoal.as_ref().or(withheld_finish).cloned();
+        let (Some(Subgoal { plan_step, text, .. }), true) = (meant, self.episode.is_running()) else {
             return Err("no step is under way".into());
         };
         self.handle_notice(Notice::confirmation(plan_step, &text));

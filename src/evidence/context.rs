@@ -2,13 +2,18 @@
 
 use gamma_bank::step::Step;
 use gamma_world::{
-    classes::ClassTable,
+    classes::{ClassTable, Role},
     geometry::{Bounds, Point, nearest},
     stamp::Stamp,
     window::{Detection, NoticeKind, Presence, Track, View, Window},
 };
 
 use crate::evidence::{Finding, Unmet};
+
+/// In an object's sizes: a hand's box leaves out fingers and wrist, which may hide what is this near.
+const HANDS_REACH: f32 = 0.5;
+/// A thing that covers this share of an object's box may keep the detector from finding it.
+const HIDING_SHARE: f32 = 0.25;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -78,6 +83,19 @@ impl<'a> Context<'a> {
         let alike = view.detections.iter().filter(|found| found.class == track.class).map(Detection::bounds);
         let distance = |bounds: &Bounds| bounds.centre.distance(track.point.into());
         nearest(alike, distance).filter(|bounds| distance(bounds) <= 0.6 * track.size)
+    }
+
+    /// Whether a hand, an arm or another thing that can be carried is at a track's place, in any view.
+    pub(crate) fn has_something_in_front(&self, track: &Track) -> bool {
+        let place = track.rest_bounds().at(track.point.into());
+        let may_hide = |found: &Detection| match self.classes.role(&found.class) {
+            Some(Role::Hand | Role::Arm) => found.bounds().gap(place) <= HANDS_REACH * track.size,
+            Some(Role::Object | Role::Cover) => place.share_within(found.bounds()) >= HIDING_SHARE,
+            _ => false,
+        };
+        let has_the_hand =
+            |view| self.hand_near(view, place.centre).is_some_and(|hand| hand.gap(place) <= HANDS_REACH * track.size);
+        self.views().any(|view| view.detections.iter().any(may_hide) || has_the_hand(view))
     }
 
     /// Whether it has just gone from the picture, too lately for its track to say why.

@@ -54,6 +54,8 @@ pub enum Standing {
     Stands,
     /// Its object is on its way, so it is too soon to say.
     Unsettled,
+    /// Something that is no part of the task has hidden its object since.
+    Hidden,
     /// With what was measured.
     Undone(String),
 }

@@ -49,7 +49,7 @@ pub struct Decision {
     /// The ruling on the proposal.
     pub verdict: Option<Verdict>,
     pub subgoal: Option<Subgoal>,
-    /// The plan's later steps.
+    /// The plan's later steps. In a hold with no step left, it has the finish that is withheld.
     pub remaining: Arc<[Subgoal]>,
     /// `None` when the arm may act on the subgoal.
     pub hold: Option<Hold>,
@@ -61,6 +61,11 @@ impl Decision {
     /// Whether the whole plan is completed.
     pub fn is_finished(&self) -> bool {
         self.subgoal.as_ref().is_some_and(|subgoal| subgoal.step.is_none())
+    }
+
+    /// The finish, if every step is completed and the goal has yet to be seen. The operator may confirm it.
+    pub fn withheld_finish(&self) -> Option<&Subgoal> {
+        self.remaining.first().filter(|it| it.step.is_none() && !self.has_given_up())
     }
 
     pub fn has_given_up(&self) -> bool {

@@ -4,11 +4,12 @@ use gamma_bank::{line::BankLine, step::Step};
 use gamma_tasks::spec::Budget;
 use gamma_world::{
     detector::DetectorKind,
-    window::{Presence, Sight, Window},
+    window::{NoticeKind, Presence, Sight, Window},
 };
 
 use crate::{
     decision::{Decision, Hold},
+    facts,
     witness::{Witness, taken_by},
 };
 
@@ -32,6 +33,24 @@ pub fn lack_of_frames(window: &Window) -> Option<&'static str> {
         Ok(DetectorKind::Topic) => "no frame of this tick came with its detections",
         _ => "the camera gave no frame in this tick",
     })
+}
+
+/// Why a plan with no step left is not finished. That is a claim about the present, so it needs a picture, too. Once it
+/// has been made, only what is seen takes it back.
+pub fn unproven_goal(witness: &Witness, was_finished: bool) -> Option<String> {
+    let Witness { window, beliefs, .. } = witness;
+    if let Some(reason) = facts::unsettled(witness) {
+        return Some(reason);
+    }
+    let is_confirmed =
+        window.notices.iter().any(|it| it.kind == NoticeKind::OperatorConfirmed && it.plan_step == beliefs.plan_step());
+    if was_finished || is_confirmed {
+        return None;
+    }
+    match window.camera.sight {
+        Sight::Clear => facts::unseen(witness),
+        _ => blindness(window).map(Into::into),
+    }
 }
 
 /// Why the object that a step takes cannot be asked for. Only the fingers can tell that it is not in the hand.

@@ -4,7 +4,7 @@ use crate::{
     attempt::Attempt,
     claim::Proposal,
     decision::{Decision, HarnessState, Hold},
-    facts, holds,
+    holds,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -21,7 +21,7 @@ use gamma_evidence::summary;
 use gamma_tasks::{plan::Agenda, script::PlanError};
 use gamma_world::{
     classes::Role,
-    window::{Phase, Presence, Sight, Window},
+    window::{Phase, Presence, Window},
 };
 
 pub const DEMONSTRATION_RUNS: &str = "the demonstration is still running";
@@ -59,7 +59,8 @@ pub fn decide(
     let mut decision = match subgoal {
         Err(lacking) => {
             let reason = holds::blindness(window).map_or(lacking.clone(), |why| format!("{why}; {lacking}"));
-            Decision { hold: Some(Hold::Waiting { reason }), ..decision }
+            let finish = agenda.due.into_iter().filter(|due| due.step.is_none());
+            Decision { hold: Some(Hold::Waiting { reason }), remaining: finish.collect(), ..decision }
         }
         Ok(subgoal) => match question(witness, &subgoal, &agenda, running.as_ref()).filter(|_| switches.ask) {
             Some(hold) => Decision { hold: Some(hold), ..decision },
@@ -159,10 +160,7 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
         }
         (_, Err(lacking)) => Err(lacking),
         (running, Ok(due)) if due.step.is_none() => {
-            // "Finished" is a claim about the present, so it needs a picture, too.
-            let blindness =
-                holds::blindness(window).filter(|_| running.is_none() && window.camera.sight != Sight::Clear);
-            facts::unsettled(witness).or(blindness.map(Into::into)).map_or(Ok(due), Err)
+            holds::unproven_goal(witness, running.is_some()).map_or(Ok(due), Err)
         }
         (Some(attempt), Ok(due)) => Ok(where_they_rest(witness, with_the_chosen(due, attempt, agenda))),
         (None, Ok(due)) => unshuffled(witness, due).map(|due| where_they_rest(witness, due)),
@@ -225,13 +223,14 @@ fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subg
         if let Value::Object(object) = &mut argument.value
             && let Some(track) = window.track_of(object)
         {
-            let are_hands_empty = window.grasps.iter().all(|grasp| grasp.ended.is_some());
+            let may_be_held =
+                window.grasps.iter().any(|it| it.ended.is_none() && it.track.is_none_or(|id| id == track.id));
             // A fixture is aimed at, so a slide that is too short for a line counts too.
             let has_slid = pack.classes().role(&track.class) == Some(Role::Fixture) && !track.trips.is_empty();
             match track.presence {
                 Presence::Seen if has_slid || track.rests_away_from(object.point) => object.point = track.rest,
                 // It has been knocked behind something, and is most likely where it was last seen.
-                Presence::Occluded if track.moving && are_hands_empty => object.point = track.point,
+                Presence::Occluded if track.moving && !may_be_held => object.point = track.point,
                 _ => {}
             }
         }

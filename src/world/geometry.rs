@@ -141,6 +141,12 @@ impl Bounds {
             / self.area().max(1.0)
     }
 
+    /// Whether both are most likely boxes of one thing, as each lies mostly within the other.
+    pub fn is_same_box(self, other: Self) -> bool {
+        const SAME_BOX_SHARE: f32 = 0.75;
+        self.share_within(other).min(other.share_within(self)) >= SAME_BOX_SHARE
+    }
+
     pub fn grown(self, margin: f32) -> Self {
         Self { height: self.height + 2.0 * margin, width: self.width + 2.0 * margin, ..self }
     }

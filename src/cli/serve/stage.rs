@@ -148,7 +148,7 @@ impl Stage {
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         protocol::parse::<Value>(body).map_err(refused)?;
         let subgoal = running.decision.subgoal.as_ref().filter(|subgoal| subgoal.step.is_some());
-        let subgoal = subgoal.ok_or_else(|| untimely("no step is under way"))?;
+        let subgoal = subgoal.or(running.decision.withheld_finish()).ok_or_else(|| untimely("no step is under way"))?;
         running.episode.notify(Notice::confirmation(subgoal.plan_step, &subgoal.text));
         Ok(json!({ "ok": true }))
     }

@@ -233,3 +233,16 @@ fn a_goal_is_not_accepted_before_a_living_recorder_has_heard_of_its_episode() {
     conductor.handle_health(beat("recorder", "one"), seconds(1));
     assert!(conductor.is_acknowledged(seconds(1)));
 }
+
+#[test]
+fn the_operator_may_confirm_a_finish_that_is_withheld_and_no_other_hold() {
+    let mut conductor = running();
+    let held = Decision { tick: tick(1), hold: waiting("it is hidden"), ..Decision::default() };
+    conductor.handle_decision(&held, seconds(1));
+    assert!(conductor.confirm().is_err());
+
+    let finish = Subgoal { plan_step: 2, step: None, text: "done".into() };
+    conductor.handle_decision(&Decision { tick: tick(2), remaining: [finish].into(), ..held }, seconds(1));
+    conductor.confirm().unwrap();
+    assert_eq!(conductor.episode().notices, [Notice::confirmation(2, "done")]);
+}

@@ -83,9 +83,11 @@ impl Predicate {
     }
 
     /// For a predicate that must go on holding once its step is completed: its object's slot, and whether it does.
+    /// The context's `since` is when that step was completed.
     pub fn as_goal(&self, context: &Context) -> Option<(&str, Standing)> {
         match self {
             Self::RestingOn(it) => Some((it.slot(), it.standing(context))),
+            Self::Upright(it) => Some((it.slot(), it.standing(context))),
             _ => None,
         }
     }

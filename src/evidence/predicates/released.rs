@@ -1,6 +1,6 @@
 //! `released`: the hand has let go.
 
-use gamma_world::window::Grasp;
+use gamma_world::window::{Grasp, Presence, Sense};
 use serde::Deserialize;
 
 use crate::{
@@ -44,7 +44,12 @@ impl Check for Released {
         if let Some(ended) = grasps.clone().filter(|grasp| !grasp.slipped).find_map(|grasp| grasp.ended) {
             return Ok((ended, format!("the hand has let go of the {name}")));
         }
-        Err(Unmet::False(match grasps.next_back() {
+        let last = grasps.next_back();
+        let is_out_of_sight = |id| context.window.track(id).is_some_and(|it| it.presence != Presence::Seen);
+        if last.is_some_and(|grasp| grasp.sensed_by == Sense::Pixels && grasp.track.is_some_and(is_out_of_sight)) {
+            return Err(Unmet::Unknown(format!("the {name} has gone out of sight on its way")));
+        }
+        Err(Unmet::False(match last {
             Some(grasp) if grasp.slipped => format!("the {name} slipped from the fingers"),
             Some(_) => format!("the {name} is still in the hand"),
             None => format!("no {name} has been in the hand"),

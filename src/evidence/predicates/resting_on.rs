@@ -95,18 +95,45 @@ impl RestingOn {
         let (Ok(object), Ok(target)) = (context.track(&self.object), context.track(&self.target)) else {
             return Standing::Stands;
         };
-        if target.presence != Presence::Seen || target.moving {
+        // The step was completed with the object out of sight, and nothing has been seen of it since.
+        let is_as_completed = object.presence != Presence::Seen && object.presence_since <= context.since;
+        if is_as_completed || object.presence == Presence::Covered {
             return Standing::Stands;
         }
         let support = self.support(object, object.point, target, SLACK * object.size);
+        if target.presence != Presence::Seen || target.moving {
+            return self.standing_without_its_target(context, object, target, support.is_ok());
+        }
         match (object.presence, support) {
             (Presence::Gone, _) if self.inside && is_lost_within(object, target) => Standing::Stands,
             (Presence::Gone, _) => Standing::Undone(format!("its place on the {} is empty", target.class)),
             (Presence::Seen, Err(_)) if object.moving || object.rests_away_from(object.point) => Standing::Unsettled,
             (Presence::Seen, _) if context.has_just_lost(object) => Standing::Unsettled,
             (Presence::Seen, Err(detail)) => Standing::Undone(detail),
+            (Presence::Occluded, Err(_)) if object.moving => {
+                Standing::Undone(format!("it has left the {}, and gone out of sight", target.class))
+            }
+            (Presence::Occluded, _) if self.is_hidden_by_a_stranger(context, object) => Standing::Hidden,
             _ => Standing::Stands,
         }
+    }
+
+    /// A target that has moved or gone may have taken the object along, as a drawer does. One that is only occluded has not.
+    fn standing_without_its_target(&self, context: &Context, object: &Track, target: &Track, is_on_it: bool) -> Standing {
+        if target.presence != Presence::Occluded || target.moving {
+            return Standing::Stands;
+        }
+        match object.presence {
+            Presence::Seen if !is_on_it => Standing::Hidden,
+            Presence::Occluded if self.is_hidden_by_a_stranger(context, object) => Standing::Hidden,
+            _ => Standing::Stands,
+        }
+    }
+
+    /// Whether what hides it is neither the target's wall nor anything that the pack knows, such as the robot's arm.
+    fn is_hidden_by_a_stranger(&self, context: &Context, object: &Track) -> bool {
+        let was_seen_there = object.presence_since.seconds_since(context.since) > SINKING_SECONDS;
+        !self.inside && was_seen_there && !context.has_something_in_front(object)
     }
 
     /// A nudge on the target is no arrival: the object must have been off it, if only in the air.

@@ -1,8 +1,11 @@
 //! What completed steps have brought about must go on holding, unless a later step moves the object again.
 
 use gamma_bank::{event::Event, step::Step};
-use gamma_evidence::{Predicate, Reference, Standing};
-use gamma_world::object::Object;
+use gamma_evidence::{Grip, Predicate, Reference, Standing};
+use gamma_world::{
+    object::Object,
+    window::{Presence, Track},
+};
 
 use super::fact::Fact;
 use crate::witness::{Witness, lets_go};
@@ -26,8 +29,33 @@ pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
 
 /// Why the task cannot be called finished yet, though the bank shows every step completed.
 pub fn unsettled(witness: &Witness) -> Option<String> {
-    let (_, object, _) = goals(witness).find(|(.., standing)| *standing != Standing::Stands)?;
+    let (_, object, _) =
+        goals(witness).find(|(.., standing)| matches!(standing, Standing::Unsettled | Standing::Undone(_)))?;
     Some(format!("the {} is not seen to lie where it was put", object.class))
+}
+
+/// The same, where nothing speaks against the goal, and so the operator's word may settle it.
+pub fn unseen(witness: &Witness) -> Option<String> {
+    let is_unseen = |(index, _, standing): &(usize, &Object, Standing)| {
+        *standing == Standing::Hidden && !may_be_shut_in(witness, *index)
+    };
+    let (_, object, _) = goals(witness).find(is_unseen)?;
+    Some(format!("something hides where the {} was put; clear the view, or confirm that it is there", object.class))
+}
+
+/// Whether the place of the step with this index is out of view, after a later step has worked something right beside
+/// it. That may have been the handle of its drawer, or its door.
+fn may_be_shut_in(Witness { pack, window, beliefs }: &Witness, index: usize) -> bool {
+    let carries = |step: &Step| {
+        pack.predicates(step).iter().any(|it| {
+            matches!(it, Predicate::RestingOn(_)) || matches!(it.grip(), Grip::Takes { .. } | Grip::Lifts { .. })
+        })
+    };
+    let tracks_of = |step: &Step| -> Vec<&Track> { step.objects().filter_map(|(_, it)| window.track_of(it)).collect() };
+    let shut_in = tracks_of(&beliefs.completed[index]);
+    let is_beside = |handle: &Track| shut_in.iter().any(|it| it.rest_bounds().gap(handle.rest_bounds()) <= it.size);
+    let mut handles = beliefs.completed[index + 1..].iter().filter(|step| !carries(step)).flat_map(tracks_of);
+    shut_in.iter().all(|it| it.presence != Presence::Seen) && handles.any(is_beside)
 }
 
 /// For each object that a completed step has placed for good: that step's index, and whether it is still there.
@@ -36,8 +64,9 @@ fn goals<'a>(witness: &'a Witness) -> impl Iterator<Item = (usize, &'a Object, S
     let mut goals = vec![];
     for (index, step) in witness.beliefs.completed.iter().enumerate().rev() {
         let open = |object: &&Object| !moved_later.iter().any(|it| it.is(object));
-        if step.objects().any(|(_, object)| open(&object) && moves(witness, step, object)) {
-            let context = witness.context(step, None, witness.window.tick.end);
+        if let Some((_, placed)) = step.objects().find(|(_, object)| open(object) && moves(witness, step, object)) {
+            let completed_at = witness.beliefs.last_handled.get(&placed.track).copied().unwrap_or_default();
+            let context = witness.context(step, None, completed_at);
             let found = witness.pack.predicates(step).iter().filter_map(|it| it.as_goal(&context));
             goals.extend(found.filter_map(|(slot, standing)| Some((index, step.object(slot).filter(open)?, standing))));
             let moved = step.objects().map(|(_, object)| object).filter(|it| moves(witness, step, it));

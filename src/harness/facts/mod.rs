@@ -12,7 +12,7 @@ pub use demonstration::demonstration_evidence;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
-pub use goals::unsettled;
+pub use goals::{unseen, unsettled};
 
 use crate::{attempt::Attempt, witness::Witness};
 

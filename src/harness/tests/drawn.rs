@@ -51,6 +51,7 @@ tasks:
   - {instructions: ['slide the {it}'], slots: {it: thing}, steps: [slide: {it: it}]}
   - {instructions: ['stow the {it}'], slots: {it: thing}, steps: [stow: {it: it, plate: plate}, lift: {cup: cup}]}
   - {instructions: ['lay the {it} down'], slots: {it: thing}, steps: [lay: {it: it, plate: plate}]}
+  - {instructions: ['lay the {it} down, and slide the die'], slots: {it: thing}, steps: [lay: {it: it, plate: plate}, slide: {it: die}]}
   - {instructions: ['lift a cup'], steps: [lift: {cup: cup}]}
   - instructions: ['serve the {it}, and take the {other}']
     slots: {it: thing, other: thing}

@@ -126,3 +126,25 @@ fn the_place_of_a_step_under_way_follows_a_short_slide() {
     bench.wait(2.4);
     assert_eq!(bench.subgoal(), "put the block on the plate at <196, 180>");
 }
+
+#[test]
+fn what_drops_into_a_target_is_in_it_however_soon_the_hand_leaves() {
+    let things = [("plate", PLATE), ("block", START), ("cup", at(110, 100)), ("hand", at(30, 120))];
+    let mut bench = Bench::executing("stow the block", &things);
+    bench.carry(HAND, BLOCK, PLATE - at(40, 0));
+    bench.glide(0.3, 0.0, &[(BLOCK, PLATE - at(4, 0))]);
+    bench.things[BLOCK].is_there = false;
+    bench.glide(0.5, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(2.0);
+    assert_eq!(bench.lines("completed: stow").len(), 1);
+}
+
+#[test]
+fn a_hand_that_the_detector_sees_in_the_object_itself_does_not_take_it_over() {
+    let mut bench = holding_the_block_at(PLATE);
+    bench.glide(0.15, 0.0, &[(HAND, PLATE - at(30, 0))]);
+    bench.false_box = Some(("hand", BLOCK));
+    bench.glide(0.5, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(2.0);
+    assert_eq!(bench.lines("completed: put").len(), 1);
+}

@@ -5,6 +5,7 @@
 mod absence;
 mod bench;
 mod drawn;
+mod goals;
 mod handling;
 mod hands;
 mod honesty;

@@ -267,8 +267,12 @@ impl Table {
     }
 
     pub fn let_go(&mut self) {
-        (self.width, self.held) = (OPEN, None);
+        self.open_fingers();
         self.wait(2);
+    }
+
+    pub fn open_fingers(&mut self) {
+        (self.width, self.held) = (OPEN, None);
     }
 
     /// The fingers close on nothing, whether or not they held something.

@@ -191,6 +191,13 @@ impl Course {
         self.bounds = self.rest;
     }
 
+    /// It was only taken to have come to rest, and has gone on out of sight.
+    pub fn take_back_its_rest(&mut self) {
+        if let Some(way) = self.ways.last_mut() {
+            way.end = None;
+        }
+    }
+
     fn set_off(&mut self, began: Stamp, was_seen: bool) {
         if self.ways.len() == REMEMBERED_TRIPS {
             self.ways.remove(0);

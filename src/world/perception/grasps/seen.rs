@@ -33,7 +33,7 @@ const DROPPING: Duration = Duration::from_millis(600);
 const ARRIVING: Duration = Duration::from_millis(200);
 /// For this long, each frame must speak for a release.
 const RELEASE_SECONDS: f64 = 0.15;
-/// An object that goes out of sight for this long, in a hand that has not moved, has fallen from it.
+/// An object that is out of sight for this long has fallen, if it had left the hand or the hand has not moved.
 const FALLEN_SECONDS: f64 = 0.35;
 
 /// The nearest hand that moves with an object in view.
@@ -68,13 +68,21 @@ pub fn moves_with(hand: &Hand, object: &Tracklet, stamp: Stamp) -> bool {
 pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame: &Frame) -> bool {
     let holder = holding.hand.and_then(|id| hands.get(id));
     if !object.is_seen() {
-        let is_left_behind = holding.is_out_of_reach && object.course.still_seconds() >= RELEASE_SECONDS;
-        return is_left_behind || holder.is_some_and(|hand| has_fallen(object, hand, frame));
+        // The robot will bring back what it lifts out of the picture. A person need not.
+        if holding.is_a_persons && holder.is_none() && object.has_left_the_picture(frame) {
+            return true;
+        }
+        if holding.is_out_of_reach {
+            return object.course.still_seconds() >= RELEASE_SECONDS || has_fallen(object, frame);
+        }
+        return holder.is_some_and(|hand| has_stayed(hand, object, frame.stamp)) && has_fallen(object, frame);
     }
     let has_gone_off = holder.is_some_and(|hand| hand.last_seen == frame.stamp);
+    // With the holder in view elsewhere, a hand whose box is the object's own is the detector's mistake.
+    let is_false = |other: &Hand| has_gone_off && other.bounds.is_same_box(object.course.bounds);
     let may_hold =
         |hand: &&Hand| is_within_reach(hand, object) && (hand.owner == Owner::Person) == holding.is_a_persons;
-    let holder = holder.filter(may_hold).or_else(|| hands.all.iter().find(may_hold));
+    let holder = holder.filter(may_hold).or_else(|| hands.all.iter().filter(may_hold).find(|it| !is_false(it)));
     holding.is_out_of_reach = holder.is_none();
     let has_arm_left = has_arm_left(holding, object, frame);
     let is_loose = match holder {
@@ -128,10 +136,12 @@ fn have_parted(hand: &Hand, object: &Tracklet) -> bool {
     parted >= (WITHDRAWN * object.course.side()).max(HANDS_JITTER * hand.bounds.mean_side())
 }
 
-fn has_fallen(object: &Tracklet, hand: &Hand, frame: &Frame) -> bool {
-    let has_stayed = hand.bounds_at(object.last_seen()).centre.distance(hand.bounds.centre) <= AT * object.size;
-    has_stayed
-        && hand.last_seen == frame.stamp
-        && Streak::lasts(object.unseen, FALLEN_SECONDS, frame.stamp)
+/// Whether the hand is where it was as the object was last seen.
+fn has_stayed(hand: &Hand, object: &Tracklet, now: Stamp) -> bool {
+    hand.last_seen == now && hand.bounds_at(object.last_seen()).centre.distance(hand.bounds.centre) <= AT * object.size
+}
+
+fn has_fallen(object: &Tracklet, frame: &Frame) -> bool {
+    Streak::lasts(object.unseen, FALLEN_SECONDS, frame.stamp)
         && (!frame.camera.has_pixels() || object.has_left_its_way(frame))
 }

@@ -15,8 +15,6 @@ const FOUND_SECONDS: f64 = 0.15;
 const ON_ANOTHER_SECONDS: f64 = 1.0;
 /// How long after it went an object may turn up elsewhere and still be itself.
 const RECALL_SECONDS: f64 = 5.0;
-/// Two boxes are of one thing if each has this share within the other.
-const SAME_BOX_SHARE: f32 = 0.75;
 
 pub enum Identity {
     /// The lost object with this index.
@@ -101,8 +99,7 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
 
 /// A detector may give one thing two classes. Things that are first seen together are both believed.
 fn is_another_name_for(newcomer: &Tracklet, known: &Tracklet) -> bool {
-    let (own, other) = (newcomer.course.bounds, known.course.last_sighting().1);
-    let is_the_same_box = own.share_within(other).min(other.share_within(own)) >= SAME_BOX_SHARE;
+    let is_the_same_box = newcomer.course.bounds.is_same_box(known.course.last_sighting().1);
     known.id.is_some() && known.is_seen() && known.first_seen < newcomer.first_seen && is_the_same_box
 }
 

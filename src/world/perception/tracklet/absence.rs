@@ -20,7 +20,7 @@ impl Tracklet {
         let stamp = frame.stamp;
         let is_vacant = match place {
             _ if (self.is_moving() || self.has_landed_unseen) && frame.camera.has_pixels() => {
-                self.has_left_its_way(frame)
+                self.has_left_its_way(frame) || self.has_left_the_picture(frame)
             }
             Some(place) => place == Place::Vacant && !frame.has_arm_at(self.course.bounds.grown(-0.25 * self.size)),
             None => !frame.is_blocked(self.point(), self.size) && self.is_its_place_bare(frame),
@@ -38,6 +38,9 @@ impl Tracklet {
         if self.is_in_the_open() && Streak::lasts(self.unseen, BELIEVED_SECONDS, stamp) {
             self.hidden_at = Some(stamp);
             let is_gone = Streak::lasts(self.vacant, GONE_SECONDS, stamp);
+            if is_gone && self.has_landed_unseen {
+                self.course.take_back_its_rest();
+            }
             self.set_presence(if is_gone { Presence::Gone } else { Presence::Occluded }, stamp);
         }
     }
@@ -66,6 +69,12 @@ impl Tracklet {
         let needed = self.bare_in_view + FILLED_AGAIN * (1.0 - self.bare_in_view);
         let shows_the_bench = |bounds| Look::bare_share(frame.camera, bounds) > needed;
         shows_the_bench(self.course.bounds) && shows_the_bench(self.expected(frame.stamp))
+    }
+
+    /// Whether it was heading over the picture's edge. Its last box may be a sliver, of which the pixels say little.
+    pub fn has_left_the_picture(&self, frame: &Frame) -> bool {
+        let heading = self.expected(frame.stamp).centre;
+        frame.camera.has_pixels() && frame.camera.colour(heading).is_none() && !frame.has_arm_at(self.course.bounds)
     }
 
     /// After the detector's own box has been seen.

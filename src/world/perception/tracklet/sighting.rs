@@ -3,8 +3,8 @@
 use super::{BELIEVED_SECONDS, GONE_SECONDS, NEW_SECONDS, Streak, Tracklet};
 use crate::{geometry::Bounds, perception::frame::Frame, stamp::Stamp, window::Presence};
 
-/// In this time, an object that has been let go in the air falls by 5 cm.
-const FALLING_SECONDS: f64 = 0.1;
+/// Fingers take about this long to open, and what they have let go begins to fall, roll or topple within it.
+const SETTLING_SECONDS: f64 = 0.35;
 
 impl Tracklet {
     pub fn see(&mut self, bounds: Bounds, frame: &Frame) {
@@ -66,7 +66,7 @@ impl Tracklet {
         match self.let_go_at {
             Some(let_go) => {
                 let waited = stamp.seconds_since(let_go);
-                let stands = waited >= FALLING_SECONDS && self.course.still_seconds() >= BELIEVED_SECONDS;
+                let stands = waited >= SETTLING_SECONDS && self.course.still_seconds() >= BELIEVED_SECONDS;
                 let is_hidden = waited >= GONE_SECONDS && self.presence == Presence::Occluded && self.vacant.is_none();
                 if self.is_seen() && stands || is_hidden {
                     self.settle(let_go);

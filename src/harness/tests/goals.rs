@@ -1,0 +1,146 @@
+//! A task is finished only while what it has placed is still there.
+
+use gamma_world::{geometry::Point, window::Notice};
+
+use crate::{
+    drawn::{Bench, FINISHED},
+    table::{Table, at},
+};
+
+const START: Point = Point { row: 180.0, col: 60.0 };
+const PLATE: Point = Point { row: 180.0, col: 200.0 };
+const BLOCK: usize = 1;
+const DIE: usize = 2;
+const HAND: usize = 3;
+/// The steps of "serve the block, and take the die".
+const STEPS: u32 = 3;
+
+/// The block stands on the plate, and the die is still to be taken.
+fn with_the_block_served() -> Bench {
+    let things = [("plate", PLATE), ("block", START), ("die", at(110, 100)), ("hand", at(30, 120))];
+    let mut bench = Bench::new(15.0, "serve the block, and take the die", &things);
+    bench.things[BLOCK].bounds.height = 26.0;
+    bench.execute();
+    bench.carry(HAND, BLOCK, at(140, 120));
+    bench.carry(HAND, BLOCK, PLATE - at(6, 0));
+    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(1.6);
+    assert!(bench.subgoal().starts_with("take the die"), "{}", bench.subgoal());
+    bench
+}
+
+fn take_the_die(bench: &mut Bench) {
+    bench.carry(HAND, DIE, at(60, 60));
+    bench.wait(2.0);
+}
+
+#[test]
+fn what_rolls_out_of_the_picture_is_gone_and_no_longer_placed() {
+    let mut bench = with_the_block_served();
+    bench.glide(0.8, 0.0, &[(BLOCK, at(174, 280))]);
+    take_the_die(&mut bench);
+    assert_eq!((bench.lines("undone").len(), bench.hold()), (1, "the bank shows no block"));
+    assert!(!bench.has_ever_finished());
+}
+
+#[test]
+fn what_a_person_carries_out_of_the_picture_is_gone() {
+    let mut bench = with_the_block_served();
+    let finger = bench.add("finger", at(100, 240));
+    bench.carry(finger, BLOCK, at(120, 280));
+    take_the_die(&mut bench);
+    assert_eq!((bench.lines("undone").len(), bench.hold()), (1, "the bank shows no block"));
+    assert!(!bench.has_ever_finished());
+}
+
+#[test]
+fn what_slides_off_behind_something_is_no_longer_placed() {
+    let mut bench = with_the_block_served();
+    bench.add("cardboard", at(174, 130));
+    bench.glide(1.0, 0.0, &[(BLOCK, at(174, 140))]);
+    take_the_die(&mut bench);
+    assert_eq!((bench.lines("undone").len(), bench.has_ever_finished()), (1, false));
+}
+
+#[test]
+fn what_falls_over_later_undoes_its_step_and_what_is_half_hidden_does_not() {
+    for (width, is_undone) in [(26.0, true), (14.0, false)] {
+        let mut bench = with_the_block_served();
+        let bounds = &mut bench.things[BLOCK].bounds;
+        bounds.height = 12.0;
+        bounds.width = width;
+        take_the_die(&mut bench);
+        assert_eq!((bench.lines("undone").len(), bench.has_ever_finished()), (usize::from(is_undone), !is_undone));
+    }
+}
+
+#[test]
+fn a_sleeve_over_what_was_placed_withholds_the_finish_until_it_leaves_or_the_operator_confirms() {
+    let leave: fn(&mut Bench) = |bench| {
+        bench.things.pop();
+        bench.wait(1.6);
+    };
+    let confirm: fn(&mut Bench) = |bench| bench.notify(Notice::confirmation(STEPS, FINISHED));
+    for end_the_hold in [leave, confirm] {
+        let mut bench = with_the_block_served();
+        bench.add("cardboard", PLATE);
+        take_the_die(&mut bench);
+        assert!(bench.hold().starts_with("something hides where the block was put"), "{}", bench.hold());
+        assert_eq!(bench.last().decision.withheld_finish().map(|it| it.plan_step), Some(STEPS));
+
+        end_the_hold(&mut bench);
+        assert_eq!(bench.subgoal(), FINISHED);
+    }
+}
+
+#[test]
+fn what_a_later_step_shuts_in_withholds_nothing() {
+    let things = [("plate", PLATE), ("block", START), ("die", at(230, 230)), ("hand", at(30, 120))];
+    let mut bench = Bench::executing("lay the block down, and slide the die", &things);
+    bench.carry(HAND, BLOCK, PLATE);
+    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(2.0);
+    bench.add("cardboard", PLATE);
+    bench.glide(1.0, 0.0, &[(DIE, at(230, 190))]);
+    bench.wait(2.0);
+    assert_eq!(bench.subgoal(), FINISHED);
+}
+
+#[test]
+fn the_robots_own_arm_over_what_was_placed_withholds_nothing() {
+    let mut bench = with_the_block_served();
+    bench.add("arm", PLATE - at(6, 0));
+    take_the_die(&mut bench);
+    assert_eq!(bench.subgoal(), FINISHED);
+}
+
+#[test]
+fn what_the_operator_has_confirmed_out_of_sight_stays_confirmed() {
+    let things = [("plate", PLATE), ("block", START), ("die", at(110, 100)), ("hand", at(30, 120))];
+    let mut bench = Bench::executing("lay the block down", &things);
+    bench.carry(HAND, BLOCK, PLATE);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(2.0);
+    bench.notify(Notice::confirmation(0, ""));
+    bench.wait(2.0);
+    assert_eq!((bench.subgoal(), bench.lines("undone")), (FINISHED, vec![]));
+}
+
+#[test]
+fn what_rolls_off_as_the_fingers_open_was_never_placed() {
+    for frames_into_the_tick in 0..4 {
+        let mut table = Table::for_placing();
+        table.pick(0);
+        table.move_hand(at(140, 180), 0.02);
+        table.wait_ticks(2);
+        table.wait(frames_into_the_tick);
+        table.open_fingers();
+        table.wait(1);
+        for _ in 0..5 {
+            table.things[0].point.row += 8.0;
+            table.wait(1);
+        }
+        table.wait_ticks(2);
+        assert_eq!(table.lines("completed").len(), 1, "{frames_into_the_tick}");
+    }
+}
