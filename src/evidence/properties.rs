@@ -7,6 +7,9 @@ use crate::{context::Context, evidence::Finding};
 pub trait Check {
     const TIMING: Timing;
 
+    /// Whether its first object may be elsewhere, or under something, once it holds. An earlier step's goal then lapses.
+    const DISPLACES: bool;
+
     /// Each name that its parameters hold. Of two objects, the one that is moved comes first.
     fn references(&self) -> Vec<Reference<'_>>;
 
@@ -54,7 +57,7 @@ pub enum Standing {
     Stands,
     /// Its object is on its way, so it is too soon to say.
     Unsettled,
-    /// Something that is no part of the task has hidden its object since.
+    /// It can no longer be seen, as something that is no part of the task hides it, or it has been carried off.
     Hidden,
     /// With what was measured.
     Undone(String),

@@ -1,6 +1,7 @@
 //! Why the arm must hold though a step is due, and how long any hold may last.
 
 use gamma_bank::{line::BankLine, step::Step};
+use gamma_evidence::{Grip, Reference};
 use gamma_tasks::spec::Budget;
 use gamma_world::{
     detector::DetectorKind,
@@ -51,6 +52,17 @@ pub fn unproven_goal(witness: &Witness, was_finished: bool) -> Option<String> {
         Sight::Clear => facts::unseen(witness),
         _ => blindness(window).map(Into::into),
     }
+}
+
+/// Why the place that a step puts its object at cannot be asked for.
+pub fn lost_place(Witness { pack, window, .. }: &Witness, step: &Step) -> Option<String> {
+    let letting_go = pack.predicates(step).iter().filter(|predicate| predicate.grip() == Grip::LetsGo);
+    let mut places = letting_go.filter_map(|predicate| match predicate.references()[..] {
+        [_, Reference::ObjectSlot(target)] => window.track_of(step.object(target)?),
+        _ => None,
+    });
+    let gone = places.find(|place| place.presence == Presence::Gone)?;
+    Some(format!("the {} is gone from its place; bring it into view", gone.class))
 }
 
 /// Why the object that a step takes cannot be asked for. Only the fingers can tell that it is not in the hand.

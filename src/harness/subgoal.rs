@@ -147,7 +147,8 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
     let window = witness.window;
     let wanted = agenda.due.as_ref().ok().or(running.map(|attempt| &attempt.subgoal));
     if running.is_none_or(|attempt| attempt.evidenced_seq.is_none())
-        && let Some(reason) = wanted.and_then(|it| holds::lost_object(witness, it.step.as_ref()?))
+        && let Some(step) = wanted.and_then(|it| it.step.as_ref())
+        && let Some(reason) = holds::lost_object(witness, step).or_else(|| holds::lost_place(witness, step))
     {
         return Err(reason);
     }

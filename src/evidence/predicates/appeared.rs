@@ -17,6 +17,7 @@ pub struct Appeared {
 
 impl Check for Appeared {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

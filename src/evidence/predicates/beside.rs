@@ -20,6 +20,7 @@ pub struct Beside {
 
 impl Check for Beside {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.target)]

@@ -14,6 +14,7 @@ pub struct Confirmed {}
 
 impl Check for Confirmed {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![]

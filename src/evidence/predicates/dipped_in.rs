@@ -24,6 +24,7 @@ pub struct DippedIn {
 
 impl Check for DippedIn {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.target)]

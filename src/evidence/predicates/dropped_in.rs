@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet},
-    properties::{Check, Grip, Reference, Timing, validate_radius},
+    properties::{Check, Grip, Reference, Standing, Timing, validate_radius},
 };
 
 /// In the container's sizes. What is high above it is drawn well away from it.
@@ -23,6 +23,7 @@ pub struct DroppedIn {
 
 impl Check for DroppedIn {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object), Reference::ObjectSlot(&self.target)]
@@ -44,6 +45,9 @@ impl Check for DroppedIn {
         let Some(let_go) = grasp.and_then(|grasp| grasp.ended) else {
             return Err(Unmet::False(format!("the {name} has not been let go")));
         };
+        if target.presence == Presence::Gone {
+            return Err(Unmet::False(format!("the {container} is gone")));
+        }
         let distance = object.point.distance(target.rest);
         let radius = self.radius.unwrap_or(DEFAULT_RADIUS * target.size);
         let is_inside = target.rest_bounds().contains(object.point.into());
@@ -55,6 +59,27 @@ impl Check for DroppedIn {
             }
             Presence::Occluded if distance <= radius => Err(Unmet::Unknown(format!("the {name} is occluded"))),
             _ => Err(Unmet::False(format!("the {name} was last seen {distance:.0} px from the {container}"))),
+        }
+    }
+}
+
+impl DroppedIn {
+    pub fn slot(&self) -> &str {
+        &self.object
+    }
+
+    /// It is undone once the object is seen clear of the container.
+    pub fn standing(&self, context: &Context) -> Standing {
+        let (Ok(object), Ok(target)) = (context.track(&self.object), context.track(&self.target)) else {
+            return Standing::Stands;
+        };
+        let container = target.rest_bounds().at(target.point.into());
+        if object.presence != Presence::Seen || container.gap(object.rest_bounds().at(object.point.into())) == 0.0 {
+            Standing::Stands
+        } else if object.moving || target.moving {
+            Standing::Unsettled
+        } else {
+            Standing::Undone(format!("the {} lies outside the {}", object.class, target.class))
         }
     }
 }

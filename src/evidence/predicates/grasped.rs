@@ -17,6 +17,7 @@ pub struct Grasped {
 
 impl Check for Grasped {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

@@ -27,6 +27,7 @@ pub struct Lifted {
 
 impl Check for Lifted {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

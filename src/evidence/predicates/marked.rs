@@ -19,6 +19,7 @@ pub struct Marked {
 
 impl Check for Marked {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.target), Reference::Class(&self.with)]

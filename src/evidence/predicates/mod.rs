@@ -31,6 +31,10 @@ macro_rules! predicates {
                 match self { $(Self::$name(_) => $file::$name::TIMING,)* }
             }
 
+            pub fn displaces(&self) -> bool {
+                match self { $(Self::$name(_) => $file::$name::DISPLACES,)* }
+            }
+
             pub fn references(&self) -> Vec<Reference<'_>> {
                 match self { $(Self::$name(it) => it.references(),)* }
             }
@@ -88,6 +92,8 @@ impl Predicate {
         match self {
             Self::RestingOn(it) => Some((it.slot(), it.standing(context))),
             Self::Upright(it) => Some((it.slot(), it.standing(context))),
+            Self::DroppedIn(it) => Some((it.slot(), it.standing(context))),
+            Self::Covered(it) => Some((it.slot(), it.standing(context))),
             _ => None,
         }
     }

@@ -17,6 +17,7 @@ pub struct Occluded {
 
 impl Check for Occluded {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

@@ -21,6 +21,7 @@ pub struct Pulled {
 
 impl Check for Pulled {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

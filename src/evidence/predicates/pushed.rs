@@ -29,6 +29,7 @@ pub struct Pushed {
 
 impl Check for Pushed {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

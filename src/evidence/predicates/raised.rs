@@ -21,6 +21,7 @@ pub struct Raised {
 
 impl Check for Raised {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

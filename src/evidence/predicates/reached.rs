@@ -18,6 +18,7 @@ pub struct Reached {
 
 impl Check for Reached {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.target)]

@@ -18,6 +18,7 @@ pub struct Released {
 
 impl Check for Released {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         self.object.iter().map(|slot| Reference::ObjectSlot(slot)).collect()

@@ -2,14 +2,13 @@
 
 use gamma_world::{
     geometry::{Bounds, Pixel},
-    window::{Presence, Track, Trip},
+    window::{Grasp, Presence, Track, Trip},
 };
 use serde::Deserialize;
 
 use crate::{
     context::Context,
     evidence::{Finding, Unmet, first_holding},
-    grasps::shows_a_lift,
     properties::{Check, Grip, Reference, Standing, Timing, validate_radius},
 };
 
@@ -20,6 +19,8 @@ const CLEARANCE: f32 = 0.1;
 const SLACK: f32 = 0.3;
 /// In metres: a hand that has risen by this has taken the object off its support.
 const OFF_SUPPORT: f32 = 0.01;
+/// The same in the picture, in the mean side of its box.
+const ARC: f32 = 0.4;
 /// From a release until what has fallen out of sight is known to be gone.
 const SINKING_SECONDS: f64 = 1.0;
 
@@ -36,6 +37,7 @@ pub struct RestingOn {
 
 impl Check for RestingOn {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object), Reference::ObjectSlot(&self.target)]
@@ -59,6 +61,9 @@ impl Check for RestingOn {
         if target.cover == Some(object.id) && !context.window.is_held(object) && !object.moving {
             let detail = format!("the {name} rests over the {}", target.class);
             return context.fresh(object.rested_at.max(target.presence_since), detail);
+        }
+        if let Some(unmet) = absence_of(target) {
+            return Err(unmet);
         }
         // A place that the object has left says nothing of a target that has only come there since.
         let was_to_the_target =
@@ -118,13 +123,22 @@ impl RestingOn {
         }
     }
 
-    /// A target that has moved or gone may have taken the object along, as a drawer does. One that is only occluded has not.
+    /// A target that has left its place may have taken the object along, as a drawer does.
     fn standing_without_its_target(&self, context: &Context, object: &Track, target: &Track, is_on_it: bool) -> Standing {
-        if target.presence != Presence::Occluded || target.moving {
-            return Standing::Stands;
-        }
+        let has_left = absence_of(target).is_some();
+        let stands_in_view = object.presence == Presence::Seen && !object.moving;
+        let is_with_it = target.rest_bounds().at(target.point.into()).grown(object.size).contains(object.point.into());
+        let is_in_the_hand = context.window.is_held(target);
         match object.presence {
-            Presence::Seen if !is_on_it => Standing::Hidden,
+            _ if has_left && self.inside && !stands_in_view => Standing::Stands,
+            Presence::Seen if target.presence == Presence::Gone && stands_in_view => {
+                Standing::Undone(format!("the {} is gone from under it", target.class))
+            }
+            Presence::Seen if has_left && !is_with_it => Standing::Unsettled,
+            _ if has_left && (target.presence == Presence::Seen || is_in_the_hand) => Standing::Stands,
+            _ if has_left => Standing::Hidden,
+            Presence::Seen if !is_on_it && target.presence == Presence::Occluded => Standing::Hidden,
+            Presence::Gone if !self.inside => Standing::Undone(format!("its place on the {} is empty", target.class)),
             Presence::Occluded if self.is_hidden_by_a_stranger(context, object) => Standing::Hidden,
             _ => Standing::Stands,
         }
@@ -143,8 +157,12 @@ impl RestingOn {
         let mut grasps = context.window.grasps.iter().filter(|grasp| {
             grasp.track == Some(object.id) && grasp.ended >= Some(trip.began) && Some(grasp.began) <= trip.ended
         });
-        let was_lifted =
-            grasps.any(|grasp| grasp.rise.map_or(shows_a_lift(grasp, object).0, |rise| rise >= OFF_SUPPORT));
+        // With no pose, only a way up and down again tells a lift from a slide.
+        let has_come_down = |grasp: &Grasp| {
+            let net_climb = (trip.from.row - trip.to.row) as f32;
+            grasp.climb - net_climb.max(0.0) >= ARC * object.rest_bounds().mean_side()
+        };
+        let was_lifted = grasps.any(|grasp| grasp.rise.map_or(has_come_down(grasp), |rise| rise >= OFF_SUPPORT));
         match trip.ended {
             Some(ended) if is_off(trip.from) || is_off(trip.farthest) || was_lifted => Ok((ended, detail)),
             _ => Err(Unmet::False(format!("{detail}, but has not been off it since it was last there"))),
@@ -163,6 +181,15 @@ impl RestingOn {
             _ => Ok(detail),
         }
     }
+}
+
+/// Why nothing can be on the target where that last stood.
+fn absence_of(target: &Track) -> Option<Unmet> {
+    if target.presence == Presence::Gone {
+        return Some(Unmet::False(format!("the {} is gone", target.class)));
+    }
+    let has_left = target.moving && target.rests_away_from(target.point);
+    has_left.then(|| Unmet::False(format!("the {} has left its place, and not come to rest", target.class)))
 }
 
 /// Whether it has gone from the picture in mid-air, within the target's outline. A basket's wall hides what falls in.

@@ -21,6 +21,7 @@ pub struct Rounded {
 
 impl Check for Rounded {
     const TIMING: Timing = Timing::Momentary;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.target)]

@@ -26,6 +26,7 @@ pub struct TiltedOver {
 
 impl Check for TiltedOver {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object), Reference::ObjectSlot(&self.target)]

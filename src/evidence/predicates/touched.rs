@@ -16,6 +16,7 @@ pub struct Touched {
 
 impl Check for Touched {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

@@ -23,6 +23,7 @@ pub struct Upright {
 
 impl Check for Upright {
     const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object)]

@@ -24,6 +24,7 @@ pub struct WillPass {
 
 impl Check for WillPass {
     const TIMING: Timing = Timing::Predicted;
+    const DISPLACES: bool = false;
 
     fn references(&self) -> Vec<Reference<'_>> {
         vec![Reference::ObjectSlot(&self.object), Reference::ObjectSlot(&self.target), Reference::NumberSlot(&self.nth)]

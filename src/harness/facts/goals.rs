@@ -2,10 +2,7 @@
 
 use gamma_bank::{event::Event, step::Step};
 use gamma_evidence::{Grip, Predicate, Reference, Standing};
-use gamma_world::{
-    object::Object,
-    window::{Presence, Track},
-};
+use gamma_world::{classes::Role, object::Object, window::Track};
 
 use super::fact::Fact;
 use crate::witness::{Witness, lets_go};
@@ -13,7 +10,7 @@ use crate::witness::{Witness, lets_go};
 /// A placed object that is seen to be elsewhere. `running` is the step under way, which may well move it.
 pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
     let Witness { pack, window, beliefs } = witness;
-    goals(witness).find_map(|(index, object, standing)| {
+    goals(witness, running).find_map(|(index, object, standing)| {
         let Standing::Undone(detail) = standing else { return None };
         if running.is_some_and(|step| moves(witness, step, object)) {
             return None;
@@ -30,7 +27,7 @@ pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
 /// Why the task cannot be called finished yet, though the bank shows every step completed.
 pub fn unsettled(witness: &Witness) -> Option<String> {
     let (_, object, _) =
-        goals(witness).find(|(.., standing)| matches!(standing, Standing::Unsettled | Standing::Undone(_)))?;
+        goals(witness, None).find(|(.., standing)| matches!(standing, Standing::Unsettled | Standing::Undone(_)))?;
     Some(format!("the {} is not seen to lie where it was put", object.class))
 }
 
@@ -39,12 +36,12 @@ pub fn unseen(witness: &Witness) -> Option<String> {
     let is_unseen = |(index, _, standing): &(usize, &Object, Standing)| {
         *standing == Standing::Hidden && !may_be_shut_in(witness, *index)
     };
-    let (_, object, _) = goals(witness).find(is_unseen)?;
-    Some(format!("something hides where the {} was put; clear the view, or confirm that it is there", object.class))
+    let (_, object, _) = goals(witness, None).find(is_unseen)?;
+    Some(format!("the {} cannot be seen where it was put; clear the view, or confirm that it is there", object.class))
 }
 
-/// Whether the place of the step with this index is out of view, after a later step has worked something right beside
-/// it. That may have been the handle of its drawer, or its door.
+/// Whether a later step than the one with this index has worked something right beside its place. That may have been
+/// the handle of its drawer, or its door.
 fn may_be_shut_in(Witness { pack, window, beliefs }: &Witness, index: usize) -> bool {
     let carries = |step: &Step| {
         pack.predicates(step).iter().any(|it| {
@@ -55,25 +52,34 @@ fn may_be_shut_in(Witness { pack, window, beliefs }: &Witness, index: usize) -> 
     let shut_in = tracks_of(&beliefs.completed[index]);
     let is_beside = |handle: &Track| shut_in.iter().any(|it| it.rest_bounds().gap(handle.rest_bounds()) <= it.size);
     let mut handles = beliefs.completed[index + 1..].iter().filter(|step| !carries(step)).flat_map(tracks_of);
-    shut_in.iter().all(|it| it.presence != Presence::Seen) && handles.any(is_beside)
+    handles.any(is_beside)
 }
 
 /// For each object that a completed step has placed for good: that step's index, and whether it is still there.
-fn goals<'a>(witness: &'a Witness) -> impl Iterator<Item = (usize, &'a Object, Standing)> {
+fn goals<'a>(witness: &'a Witness, running: Option<&Step>) -> impl Iterator<Item = (usize, &'a Object, Standing)> {
     let mut moved_later: Vec<&Object> = vec![];
+    let mut is_a_cover_moved_later = running.is_some_and(|step| moves_a_cover(witness, step));
     let mut goals = vec![];
     for (index, step) in witness.beliefs.completed.iter().enumerate().rev() {
         let open = |object: &&Object| !moved_later.iter().any(|it| it.is(object));
         if let Some((_, placed)) = step.objects().find(|(_, object)| open(object) && moves(witness, step, object)) {
             let completed_at = witness.beliefs.last_handled.get(&placed.track).copied().unwrap_or_default();
             let context = witness.context(step, None, completed_at);
-            let found = witness.pack.predicates(step).iter().filter_map(|it| it.as_goal(&context));
+            let is_meant_to_last = |it: &&Predicate| !(is_a_cover_moved_later && matches!(it, Predicate::Covered(_)));
+            let lasting = witness.pack.predicates(step).iter().filter(is_meant_to_last);
+            let found = lasting.filter_map(|it| it.as_goal(&context));
             goals.extend(found.filter_map(|(slot, standing)| Some((index, step.object(slot).filter(open)?, standing))));
             let moved = step.objects().map(|(_, object)| object).filter(|it| moves(witness, step, it));
             moved_later.extend(moved.filter(open).collect::<Vec<_>>());
         }
+        is_a_cover_moved_later |= moves_a_cover(witness, step);
     }
     goals.into_iter()
+}
+
+fn moves_a_cover(witness: &Witness, step: &Step) -> bool {
+    let is_a_cover = |object: &Object| witness.pack.classes().role(&object.class) == Some(Role::Cover);
+    step.objects().any(|(_, object)| is_a_cover(object) && moves(witness, step, object))
 }
 
 /// Whether the step may move the object. What it only has as a place stays where it is.
@@ -82,5 +88,5 @@ fn moves(Witness { pack, .. }: &Witness, step: &Step, object: &Object) -> bool {
         Some(Reference::ObjectSlot(slot)) => step.object(slot).is_some_and(|it| it.is(object)),
         _ => false,
     };
-    pack.predicates(step).iter().any(is_its_subject)
+    pack.predicates(step).iter().filter(|predicate| predicate.displaces()).any(is_its_subject)
 }

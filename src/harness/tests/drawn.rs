@@ -43,7 +43,16 @@ sentences:
     evidence: [resting_on: {object: it, target: plate, inside: true}]
   lift: {text: 'lift the cup at {cup.point}', slots: {cup: cup}, evidence: [lifted: {object: cup}], budget: {seconds: 20}}
   slide: {text: 'slide the {it} left', slots: {it: thing}, evidence: [moved: {object: it, toward: left}]}
+  bin: {text: 'bin the {it}', slots: {it: thing, plate: plate}, evidence: [dropped_in: {object: it, target: plate}]}
+  touch: {text: 'touch the {it}', slots: {it: thing}, evidence: [touched: {object: it}]}
+  hide: {text: 'hide the {it}', slots: {it: thing}, evidence: [covered: {object: it}]}
+  remove: {text: 'remove the {it}', slots: {it: thing}, evidence: [vanished: {object: it}]}
 tasks:
+  - {instructions: ['bin the block, and take the die'], steps: [bin: {it: block, plate: plate}, take: {it: die}]}
+  - {instructions: ['lay the block down, and touch it'], steps: [lay: {it: block, plate: plate}, touch: {it: block}]}
+  - {instructions: ['hide the block, and take the die'], steps: [hide: {it: block}, take: {it: die}]}
+  - {instructions: ['hide the block, and lift the cup'], steps: [hide: {it: block}, lift: {cup: cup}]}
+  - {instructions: ['remove the block'], steps: [remove: {it: block}]}
   - {instructions: ['put the {it} on the plate {repeats}'], slots: {it: thing, repeats: times}, script: put.rhai}
   - {instructions: ['find the {it}'], slots: {it: thing}, script: find.rhai}
   - {instructions: ['clear the dice'], script: clear.rhai}

@@ -9,6 +9,7 @@ use crate::{
 
 const START: Point = Point { row: 180.0, col: 60.0 };
 const PLATE: Point = Point { row: 180.0, col: 200.0 };
+const DISH: usize = 0;
 const BLOCK: usize = 1;
 const DIE: usize = 2;
 const HAND: usize = 3;
@@ -27,6 +28,16 @@ fn with_the_block_served() -> Bench {
     bench.wait(1.6);
     assert!(bench.subgoal().starts_with("take the die"), "{}", bench.subgoal());
     bench
+}
+
+fn doing(instruction: &str) -> Bench {
+    Bench::executing(instruction, &[("plate", PLATE), ("block", START), ("die", at(110, 100)), ("hand", at(30, 120))])
+}
+
+fn put(bench: &mut Bench, thing: usize, goal: Point) {
+    bench.carry(HAND, thing, goal);
+    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(1.6);
 }
 
 fn take_the_die(bench: &mut Bench) {
@@ -85,7 +96,7 @@ fn a_sleeve_over_what_was_placed_withholds_the_finish_until_it_leaves_or_the_ope
         let mut bench = with_the_block_served();
         bench.add("cardboard", PLATE);
         take_the_die(&mut bench);
-        assert!(bench.hold().starts_with("something hides where the block was put"), "{}", bench.hold());
+        assert!(bench.hold().starts_with("the block cannot be seen where it was put"), "{}", bench.hold());
         assert_eq!(bench.last().decision.withheld_finish().map(|it| it.plan_step), Some(STEPS));
 
         end_the_hold(&mut bench);
@@ -116,8 +127,7 @@ fn the_robots_own_arm_over_what_was_placed_withholds_nothing() {
 
 #[test]
 fn what_the_operator_has_confirmed_out_of_sight_stays_confirmed() {
-    let things = [("plate", PLATE), ("block", START), ("die", at(110, 100)), ("hand", at(30, 120))];
-    let mut bench = Bench::executing("lay the block down", &things);
+    let mut bench = doing("lay the block down");
     bench.carry(HAND, BLOCK, PLATE);
     bench.things[BLOCK].is_there = false;
     bench.wait(2.0);
@@ -143,4 +153,83 @@ fn what_rolls_off_as_the_fingers_open_was_never_placed() {
         table.wait_ticks(2);
         assert_eq!(table.lines("completed").len(), 1, "{frames_into_the_tick}");
     }
+}
+
+#[test]
+fn nothing_rests_on_a_target_that_is_gone() {
+    let mut bench = doing("lay the block down");
+    bench.glide(1.0, 0.0, &[(DISH, at(180, 300))]);
+    put(&mut bench, BLOCK, PLATE);
+    assert_eq!((bench.hold(), bench.has_ever_finished()), ("the bank shows no plate", false));
+}
+
+#[test]
+fn a_target_that_is_pulled_away_undoes_the_step_even_if_the_next_touches_its_object() {
+    let mut bench = doing("lay the block down, and touch it");
+    put(&mut bench, BLOCK, PLATE);
+    bench.glide(1.0, 0.0, &[(DISH, at(180, 300))]);
+    bench.glide(1.0, 0.0, &[(HAND, PLATE - at(12, 0))]);
+    bench.wait(2.0);
+    assert_eq!((bench.lines("undone").len(), bench.has_ever_finished()), (1, false));
+}
+
+#[test]
+fn what_is_taken_out_of_its_bin_must_go_in_again() {
+    let mut bench = doing("bin the block, and take the die");
+    put(&mut bench, BLOCK, PLATE);
+    bench.glide(1.0, 0.0, &[(BLOCK, START)]);
+    take_the_die(&mut bench);
+    assert_eq!((bench.subgoal(), bench.has_ever_finished()), ("bin the block", false));
+}
+
+#[test]
+fn a_cover_that_is_held_in_front_covers_nothing() {
+    let mut bench = doing("hide the block, and take the die");
+    let cup = bench.add("cup", at(100, 30));
+    bench.carry(HAND, cup, START);
+    bench.wait(2.0);
+    assert_eq!(bench.subgoal(), "hide the block");
+}
+
+#[test]
+fn what_was_covered_must_stay_so_unless_the_plan_lifts_its_cover() {
+    for (instruction, undone) in [("hide the block, and take the die", 1), ("hide the block, and lift the cup", 0)] {
+        let mut bench = doing(instruction);
+        let cup = bench.add("cup", at(100, 30));
+        put(&mut bench, cup, START);
+        assert_eq!(bench.lines("completed").len(), 1);
+        put(&mut bench, cup, at(100, 30));
+        assert_eq!((bench.lines("undone").len(), bench.has_ever_finished()), (undone, undone == 0));
+    }
+}
+
+#[test]
+fn what_peeks_out_behind_its_cover_is_not_covered() {
+    let mut bench = doing("hide the block, and take the die");
+    let cup = bench.add("cup", at(100, 30));
+    bench.carry(HAND, cup, START);
+    bench.wait(1.0);
+    bench.glide(0.4, 0.0, &[(cup, START + at(13, 0)), (HAND, START - at(6, 0))]);
+    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(2.0);
+    assert_eq!(bench.subgoal(), "hide the block");
+}
+
+#[test]
+fn with_the_camera_alone_a_slide_on_the_target_is_no_second_placing() {
+    let mut bench = doing("put the block on the plate twice");
+    put(&mut bench, BLOCK, PLATE - at(0, 8));
+    put(&mut bench, BLOCK, PLATE + at(0, 8));
+    assert_eq!((bench.lines("completed: put").len(), bench.has_ever_finished()), (1, false));
+}
+
+#[test]
+fn what_the_hand_carries_out_of_the_picture_is_gone_once_it_comes_back_empty() {
+    let mut bench = doing("remove the block");
+    bench.carry(HAND, BLOCK, at(150, -40));
+    bench.wait(3.0);
+    assert!(!bench.has_ever_finished());
+    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
+    bench.wait(3.0);
+    assert_eq!(bench.subgoal(), FINISHED);
 }

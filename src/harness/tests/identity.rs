@@ -438,3 +438,32 @@ fn what_was_hidden_while_a_cup_went_by_unseen_may_be_under_that_cup() {
     assert_eq!(named(&mut bench), "");
     assert!(asks(&bench), "{}", bench.hold());
 }
+
+#[test]
+fn a_cup_that_comes_in_at_another_edge_does_not_inherit_what_the_one_that_left_hid() {
+    let mut bench = hidden(15.0);
+    bench.glide(1.0, 0.0, &[(HIDING, at(LEFT.row as i32, -40))]);
+    let other = bench.add("cup", at(40, 300));
+    bench.glide(1.0, 0.0, &[(other, at(40, 200))]);
+    assert_eq!(named(&mut bench), "");
+}
+
+#[test]
+fn cups_that_brush_past_others_in_one_box_leave_the_true_one_among_the_candidates() {
+    let row = |col| at(150, col);
+    let cups = [28, 68, 108, 148, 188].map(|col| ("cup", row(col)));
+    let mut bench = Bench::new(5.0, "find the die", &[[("die", row(68))].as_slice(), &cups].concat());
+    bench.things[2].is_there = false;
+    bench.wait(1.0);
+    bench.things[2].is_there = true;
+    bench.wait(2.0);
+    bench.things[DIE].is_there = false;
+    for other in [5, 1, 5, 4] {
+        let [from, to] = [2, other].map(|cup| bench.things[cup].bounds.centre);
+        bench.glide(1.6, 24.0, &[(2, to), (other, from)]);
+        bench.wait(0.4);
+    }
+    named(&mut bench);
+    let doubt = bench.last().decision.doubt().unwrap();
+    assert!(doubt.candidates.iter().any(|cup| cup.point.distance(row(148).into()) < 5.0), "{doubt}");
+}

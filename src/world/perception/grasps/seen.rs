@@ -31,6 +31,8 @@ const FINGERS_REACH: f32 = 0.25;
 const DROPPING: Duration = Duration::from_millis(600);
 /// A hand may go on for this long after the box of what it holds has stopped.
 const ARRIVING: Duration = Duration::from_millis(200);
+/// What a hand brings into the picture shows within this time.
+const BACK: Duration = Duration::from_millis(1500);
 /// For this long, each frame must speak for a release.
 const RELEASE_SECONDS: f64 = 0.15;
 /// An object that is out of sight for this long has fallen, if it had left the hand or the hand has not moved.
@@ -68,9 +70,10 @@ pub fn moves_with(hand: &Hand, object: &Tracklet, stamp: Stamp) -> bool {
 pub fn has_ended(holding: &mut Holding, object: &Tracklet, hands: &Hands, frame: &Frame) -> bool {
     let holder = holding.hand.and_then(|id| hands.get(id));
     if !object.is_seen() {
-        // The robot will bring back what it lifts out of the picture. A person need not.
-        if holding.is_a_persons && holder.is_none() && object.has_left_the_picture(frame) {
-            return true;
+        if object.is_out_of_the_picture && holder.is_none() {
+            // The robot may bring back what it has lifted out of the picture, until its hand has come back empty.
+            let is_back = |hand: &Hand| hand.was_watched(frame.stamp - BACK, frame.stamp);
+            return holding.is_a_persons || hands.robots().any(is_back);
         }
         if holding.is_out_of_reach {
             return object.course.still_seconds() >= RELEASE_SECONDS || has_fallen(object, frame);

@@ -15,6 +15,8 @@ use crate::{
 const MERGED_AREA: f32 = 1.25;
 /// So much of a look-alike's expected box must lie in a larger box, for that to be the box of both.
 const MERGED_SHARE: f32 = 0.7;
+/// In squares of its usual longer side. No turn of an object makes its box this large.
+const CROWDED_AREA: f32 = 1.5;
 /// The surprise below which a detection of another class may be the same object.
 const MISTAKEN: f32 = 0.45;
 
@@ -29,7 +31,7 @@ const SAME_OBJECT: f32 = 0.3;
 pub struct Match {
     pub bounds: Bounds,
     pub is_sure: bool,
-    /// Whether it is only this object's part of a box that two share.
+    /// Whether the detector's box is that of several look-alikes. `bounds` is this one's part, if that can be told.
     pub is_shared: bool,
 }
 
@@ -77,6 +79,7 @@ pub fn match_boxes<'a>(
         }
         continue_on_faint_boxes(tracklets, &known, &of_class(&frame.faint, class), &mut matches, surprise);
         share_merged_boxes(tracklets, &known, carried, &mut matches, frame.stamp);
+        mark_crowded_boxes(tracklets, &known, carried, &mut matches);
     }
 
     let mut strangers = vec![];
@@ -180,6 +183,24 @@ fn share_merged_boxes(
         };
         matches[owner] = part(two[0], expected[0], first);
         matches[other] = part(two[1], expected[1], second);
+    }
+}
+
+/// A box that is far too large for its object, while a look-alike has none, has most likely taken that in.
+fn mark_crowded_boxes(
+    tracklets: &[Tracklet],
+    alike: &[usize],
+    carried: &[Option<Point>],
+    matches: &mut [Option<Match>],
+) {
+    let is_missing = |&at: &usize| matches[at].is_none() && tracklets[at].id.is_some() && tracklets[at].cover.is_none();
+    if !alike.iter().any(is_missing) {
+        return;
+    }
+    for &at in alike.iter().filter(|&&at| carried[at].is_none() && tracklets[at].role.is_graspable()) {
+        if let Some(found) = &mut matches[at] {
+            found.is_shared |= found.bounds.area() > CROWDED_AREA * tracklets[at].size.powi(2);
+        }
     }
 }
 

@@ -196,6 +196,7 @@ impl Tracker {
                 Identity::New => {
                     self.last_id += 1;
                     self.tracklets[at].id = Some(self.last_id);
+                    rivals::note_newcomer(&mut self.tracklets, at, frame.stamp);
                 }
                 Identity::Undecided => at += 1,
             }

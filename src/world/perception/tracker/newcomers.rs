@@ -53,6 +53,8 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
         let may_have_left = match it.presence {
             // It is in there, unless it shows there again, or the bench has no other.
             _ if it.has_fallen_away_from(newcomer.course.bounds) => are_all_tracked,
+            // What comes in at another edge of the picture may well be another.
+            Presence::Gone if it.is_out_of_the_picture && !is_near_its_exit(it, newcomer) => are_all_tracked,
             Presence::Seen => true,
             Presence::Gone => {
                 stamp.seconds_since(it.presence_since) < RECALL_SECONDS || it.touched_at.is_some() || are_all_tracked
@@ -69,7 +71,10 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
             Presence::Covered => {
                 let has_lost_its_cover = outermost_cover(tracklets, old).is_none_or(|at| !tracklets[at].is_seen());
                 let was_seen_for = |seconds| Streak::lasts(newcomer.seen, seconds, stamp);
+                // The cover has only been put in front of it.
+                let peeks_out = it.course.last_sighting().1.centre.distance(newcomer.point()) <= it.size;
                 follows_a_cut && has_lost_its_cover
+                    || !is_on_a_cover && peeks_out && was_seen_for(NEW_SECONDS)
                     || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(was_seen_for)
                     || are_all_tracked && was_seen_for(ON_ANOTHER_SECONDS)
             }
@@ -95,6 +100,12 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
         None if newcomer.is_sure && !are_all_tracked && is_believed => Identity::New,
         None => Identity::Undecided,
     }
+}
+
+fn is_near_its_exit(gone: &Tracklet, newcomer: &Tracklet) -> bool {
+    /// In its sizes.
+    const SAME_EDGE: f32 = 4.0;
+    gone.course.last_sighting().1.centre.distance(newcomer.point()) <= SAME_EDGE * gone.size
 }
 
 /// A detector may give one thing two classes. Things that are first seen together are both believed.

@@ -1,7 +1,8 @@
 //! When two look-alikes may have changed places. Distances are in the mean side of their boxes.
 
-use super::matching::Match;
+use super::{covers::outermost_cover, matching::Match};
 use crate::{
+    classes::Role,
     geometry::Point,
     perception::frame::Frame,
     perception::tracklet::Tracklet,
@@ -21,6 +22,8 @@ const LEAP: f32 = 1.0;
 const ENTWINED: f32 = 0.25;
 const PARTING_SECONDS: f32 = 0.2;
 const HANDOVER_SECONDS: f64 = 0.25;
+/// What has been gone for longer has been taken away.
+const LOST_SECONDS: f64 = 5.0;
 
 /// Notes each pair that this frame leaves in doubt, before the tracklets take their matches.
 ///
@@ -79,6 +82,26 @@ pub fn note_return(tracklets: &mut [Tracklet], at: usize, place: Point, stamp: S
     }
 }
 
+/// A new object may be a look-alike that the tracker has lost: one that has not been seen since before it came. A cup that
+/// seems to have gone into another may have only passed behind that.
+pub fn note_newcomer(tracklets: &mut [Tracklet], at: usize, stamp: Stamp) {
+    let new = &tracklets[at];
+    let may_be_it = |it: &Tracklet| {
+        let is_accounted_for = it.presence == Presence::Covered && it.role != Role::Cover || it.fell_into.is_some();
+        let is_lost = it.last_seen() < new.first_seen && new.first_seen.seconds_since(it.last_seen()) < LOST_SECONDS;
+        let has_left = it.presence != Presence::Occluded || it.course.is_astir();
+        it.class == new.class && it.role.is_graspable() && is_lost && has_left && !is_accounted_for
+    };
+    let lost: Vec<usize> = (0..tracklets.len()).filter(|&other| may_be_it(&tracklets[other])).collect();
+    for other in lost {
+        make_rivals(tracklets, at, other, stamp);
+        if let Some(cover) = outermost_cover(tracklets, other).filter(|&it| tracklets[it].class == tracklets[at].class)
+        {
+            make_rivals(tracklets, at, cover, stamp);
+        }
+    }
+}
+
 /// Nothing is known any more of which look-alike in the open is which.
 pub fn mix_all(tracklets: &mut [Tracklet], stamp: Stamp) {
     let open: Vec<usize> = (0..tracklets.len()).filter(|&at| tracklets[at].is_in_the_open()).collect();
@@ -110,10 +133,8 @@ pub fn forget_those_of_this_way(tracklets: &mut [Tracklet], at: usize) {
 
 /// Whether it has had the time to go anywhere unseen, up to this frame.
 fn is_adrift(it: &Tracklet, frame: &Frame, unwatched_seconds: f64) -> bool {
-    /// What has been gone for longer has been taken away.
-    const GONE_FOR_GOOD_SECONDS: f64 = 5.0;
     if it.presence == Presence::Gone {
-        return frame.stamp.seconds_since(it.presence_since) < GONE_FOR_GOOD_SECONDS;
+        return frame.stamp.seconds_since(it.presence_since) < LOST_SECONDS;
     }
     if it.is_seen_to_have_left() {
         return true;
@@ -149,6 +170,8 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
             let margin = if is_parting { 0.0 } else { SECOND_BEST_MARGIN };
             square(at_a, of_b) + square(at_b, of_a) < SECOND_BEST_FACTOR * best + margin
         }
+        (Some(found), None) if found.is_shared && found.bounds.gap(b.expected(stamp)) == 0.0 => true,
+        (None, Some(found)) if found.is_shared && found.bounds.gap(a.expected(stamp)) == 0.0 => true,
         (Some(found), None) if has_leapt(a, found) && !b.is_seen() => true,
         (None, Some(found)) if has_leapt(b, found) && !a.is_seen() => true,
         _ => at_a.distance(at_b) < ENTWINED * side && !is_parting,

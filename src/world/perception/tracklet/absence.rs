@@ -18,9 +18,10 @@ impl Tracklet {
     /// A frame has no detection of it. `place` is what the pixels say, where they have something to go by.
     pub fn miss(&mut self, frame: &Frame, place: Option<Place>, is_held: bool) {
         let stamp = frame.stamp;
+        self.is_out_of_the_picture = self.is_moving() && self.is_heading_out(frame);
         let is_vacant = match place {
             _ if (self.is_moving() || self.has_landed_unseen) && frame.camera.has_pixels() => {
-                self.has_left_its_way(frame) || self.has_left_the_picture(frame)
+                self.has_left_its_way(frame) || self.is_out_of_the_picture
             }
             Some(place) => place == Place::Vacant && !frame.has_arm_at(self.course.bounds.grown(-0.25 * self.size)),
             None => !frame.is_blocked(self.point(), self.size) && self.is_its_place_bare(frame),
@@ -71,8 +72,8 @@ impl Tracklet {
         shows_the_bench(self.course.bounds) && shows_the_bench(self.expected(frame.stamp))
     }
 
-    /// Whether it was heading over the picture's edge. Its last box may be a sliver, of which the pixels say little.
-    pub fn has_left_the_picture(&self, frame: &Frame) -> bool {
+    /// At the picture's edge its last box may be a sliver, of which the pixels say little.
+    fn is_heading_out(&self, frame: &Frame) -> bool {
         let heading = self.expected(frame.stamp).centre;
         frame.camera.has_pixels() && frame.camera.colour(heading).is_none() && !frame.has_arm_at(self.course.bounds)
     }

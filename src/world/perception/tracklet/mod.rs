@@ -59,6 +59,8 @@ pub struct Tracklet {
     has_landed_unseen: bool,
     /// The fixture by which it vanished as it was let go, as into a bin.
     pub fell_into: Option<Bounds>,
+    /// Whether it was last seen heading over the picture's edge.
+    pub is_out_of_the_picture: bool,
     /// As it was last seen at rest, with no arm at it.
     palette: Palette,
     /// How it looked as it last stood still.
@@ -101,6 +103,7 @@ impl Tracklet {
             bare_in_view: 0.0,
             has_landed_unseen: false,
             fell_into: None,
+            is_out_of_the_picture: false,
             palette: Palette::default(),
             look: None,
             look_at_origin: None,

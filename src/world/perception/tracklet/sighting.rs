@@ -103,6 +103,7 @@ impl Tracklet {
         self.passed_over_by = None;
         self.has_landed_unseen = false;
         self.fell_into = None;
+        self.is_out_of_the_picture = false;
         self.may_have_been_taken = false;
     }
 
