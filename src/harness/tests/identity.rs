@@ -467,3 +467,15 @@ fn cups_that_brush_past_others_in_one_box_leave_the_true_one_among_the_candidate
     let doubt = bench.last().decision.doubt().unwrap();
     assert!(doubt.candidates.iter().any(|cup| cup.point.distance(row(148).into()) < 5.0), "{doubt}");
 }
+
+#[test]
+fn a_fixture_that_is_slid_over_its_like_and_turns_there_is_its_rival() {
+    let mut bench = Bench::new(15.0, "pick up the block", &[("block", at(40, 40)), ("plate", LEFT), ("plate", RIGHT)]);
+    bench.wait(1.0);
+    bench.glide(1.5, 0.0, &[(1, RIGHT)]);
+    bench.wait(0.3);
+    bench.glide(1.5, 0.0, &[(1, RIGHT + at(70, 0))]);
+    bench.wait(1.6);
+    let plates = bench.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "plate");
+    assert_eq!(plates.map(|it| it.rivals.len()).collect::<Vec<_>>(), [1, 1]);
+}

@@ -35,10 +35,10 @@ pub fn note(
     frame: &Frame,
     unwatched_seconds: f64,
 ) {
-    let may_be_swapped = |it: &Tracklet| it.id.is_some() && it.role.is_graspable() && it.presence != Presence::Covered;
+    let may_be_swapped = |it: &Tracklet| it.id.is_some() && it.presence != Presence::Covered;
     let candidates: Vec<usize> = (0..tracklets.len()).filter(|&at| may_be_swapped(&tracklets[at])).collect();
     for (it, is_kept) in tracklets.iter_mut().zip(is_kept) {
-        if !is_kept && is_adrift(it, frame, unwatched_seconds) {
+        if it.role.is_graspable() && !is_kept && is_adrift(it, frame, unwatched_seconds) {
             it.adrift_at = Some(frame.stamp);
         }
     }
@@ -146,7 +146,9 @@ fn is_adrift(it: &Tracklet, frame: &Frame, unwatched_seconds: f64) -> bool {
 }
 
 fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Stamp) -> bool {
-    if !a.is_in_the_open() || !b.is_in_the_open() {
+    // A fixture stays put unless it is seen to be slid.
+    let may_move = a.role.is_graspable() || a.is_moving() || b.is_moving();
+    if !a.is_in_the_open() || !b.is_in_the_open() || !may_move {
         return false;
     }
     let side = a.course.side().min(b.course.side());
