@@ -1,6 +1,6 @@
 //! `dropped_in`: an object has been let go over a container, and has not landed anywhere else.
 
-use gamma_world::window::Presence;
+use gamma_world::window::{Presence, Trip};
 use serde::Deserialize;
 
 use crate::{
@@ -68,13 +68,18 @@ impl DroppedIn {
         &self.object
     }
 
-    /// It is undone once the object is seen clear of the container.
+    /// It is undone once the object is seen clear of the container. What has fallen out of sight and seems to turn up
+    /// elsewhere is more likely a look-alike, if the bench has one.
     pub fn standing(&self, context: &Context) -> Standing {
         let (Ok(object), Ok(target)) = (context.track(&self.object), context.track(&self.target)) else {
             return Standing::Stands;
         };
         let container = target.rest_bounds().at(target.point.into());
-        if object.presence != Presence::Seen || container.gap(object.rest_bounds().at(object.point.into())) == 0.0 {
+        let is_outside = container.gap(object.rest_bounds().at(object.point.into())) > 0.0;
+        let has_left_it = |trip: &Trip| trip.began > context.since && container.contains(trip.from.into());
+        let has_look_alikes = context.window.tracks.iter().any(|it| it.class == object.class && it.id != object.id);
+        let is_surely_itself = !has_look_alikes || object.trips.iter().any(has_left_it);
+        if object.presence != Presence::Seen || !is_outside || !is_surely_itself {
             Standing::Stands
         } else if object.moving || target.moving {
             Standing::Unsettled

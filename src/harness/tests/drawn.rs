@@ -110,6 +110,8 @@ pub struct Bench {
     pub camera: Camera,
     /// The detector also gives this class to that thing.
     pub false_box: Option<(&'static str, usize)>,
+    /// The boxes of this class score under the pack's `min_score`.
+    pub faint_class: Option<&'static str>,
     /// How far the camera's motion has shifted the picture.
     pub shift: Point,
     pub ticks: Vec<(Window, TickRecord)>,
@@ -152,6 +154,7 @@ impl Bench {
             things: vec![],
             camera: Camera::Working,
             false_box: None,
+            faint_class: None,
             shift: Point::default(),
             ticks: vec![],
             rate,
@@ -238,8 +241,9 @@ impl Bench {
             Camera::Working => self.last = self.draw(),
         }
         let (rgb, detections) = self.last.clone();
+        let (faint, detections) = detections.into_iter().partition(|it| Some(&*it.class) == self.faint_class);
         let view = View { camera: "front".into(), stamp: self.now, detections };
-        let shot = Shot { view, faint: vec![], picture: Some(Thumbnail::new(&rgb, SIDE)) };
+        let shot = Shot { view, faint, picture: Some(Thumbnail::new(&rgb, SIDE)) };
         self.grid.handle_frame(self.now, shot).unwrap();
         while let Some(sampled) = self.grid.poll() {
             match sampled {

@@ -233,3 +233,15 @@ fn what_the_hand_carries_out_of_the_picture_is_gone_once_it_comes_back_empty() {
     bench.wait(3.0);
     assert_eq!(bench.subgoal(), FINISHED);
 }
+
+#[test]
+fn a_look_alike_that_comes_into_view_is_not_what_fell_into_the_bin() {
+    let mut bench = doing("bin the block, and take the die");
+    bench.add("block", at(230, 30));
+    bench.carry(HAND, BLOCK, PLATE);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(2.0);
+    bench.add("block", at(230, 120));
+    take_the_die(&mut bench);
+    assert_eq!((bench.lines("undone"), bench.subgoal()), (vec![], FINISHED));
+}

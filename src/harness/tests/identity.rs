@@ -6,7 +6,12 @@ use gamma_bank::{
     event::Event,
     line::{Entry, Source},
 };
-use gamma_world::{geometry::Point, object::Object, stamp::Stamp, window::Tick};
+use gamma_world::{
+    geometry::Point,
+    object::Object,
+    stamp::Stamp,
+    window::{Presence, Tick},
+};
 
 use crate::{
     drawn::{Bench, Camera, FINISHED},
@@ -478,4 +483,16 @@ fn a_fixture_that_is_slid_over_its_like_and_turns_there_is_its_rival() {
     bench.wait(1.6);
     let plates = bench.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "plate");
     assert_eq!(plates.map(|it| it.rivals.len()).collect::<Vec<_>>(), [1, 1]);
+}
+
+#[test]
+fn a_cup_that_is_lost_on_its_way_does_not_take_the_faint_box_of_one_that_stands() {
+    let mut bench =
+        Bench::executing("lift a cup", &[("cup", at(100, 40)), ("cup", at(100, 160)), ("die", at(200, 40))]);
+    bench.glide(1.0, 0.0, &[(0, at(100, 130))]);
+    bench.things[0].is_there = false;
+    bench.faint_class = Some("cup");
+    bench.wait(2.0);
+    let tracks = &bench.ticks.last().unwrap().0.tracks;
+    assert_eq!(tracks.iter().filter(|it| it.class == "cup" && it.presence == Presence::Seen).count(), 1);
 }

@@ -137,6 +137,7 @@ fn continue_on_faint_boxes(
     let taken: Vec<Bounds> = alike.iter().filter_map(|&at| Some(matches[at]?.bounds)).collect();
     let is_free = |found: &&Sighting| {
         taken.iter().all(|it| it.centre.distance(found.bounds.centre) > SAME_OBJECT * it.mean_side())
+            && !alike.iter().any(|&at| stands_in(&tracklets[at], found))
     };
     let free: Vec<&Sighting> = faint.iter().filter(is_free).collect();
     let is_missed =

@@ -163,6 +163,13 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
     // The box may as well be that of the other, which has come out from behind something.
     let has_leapt =
         |it: &Tracklet, found: Match| !it.course.is_astir() && found.bounds.centre.distance(it.point()) >= LEAP * side;
+    // Whether the one that has no box may be in the other's.
+    let may_be_of = |missed: &Tracklet, found: Match| {
+        let expected = missed.expected(stamp);
+        let is_at_its_place = missed.is_seen() && found.bounds.centre.distance(expected.centre) < ENTWINED * side;
+        is_at_its_place && !missed.course.is_astir() && !found.is_shared
+            || found.is_shared && found.bounds.gap(expected) == 0.0
+    };
     let (at_a, at_b) = (a.expected(stamp).centre, b.expected(stamp).centre);
     let is_parting = (a.course.velocity() - b.course.velocity()).length() * PARTING_SECONDS >= ENTWINED * side;
     match (of_a, of_b) {
@@ -172,10 +179,8 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
             let margin = if is_parting { 0.0 } else { SECOND_BEST_MARGIN };
             square(at_a, of_b) + square(at_b, of_a) < SECOND_BEST_FACTOR * best + margin
         }
-        (Some(found), None) if found.is_shared && found.bounds.gap(b.expected(stamp)) == 0.0 => true,
-        (None, Some(found)) if found.is_shared && found.bounds.gap(a.expected(stamp)) == 0.0 => true,
-        (Some(found), None) if has_leapt(a, found) && !b.is_seen() => true,
-        (None, Some(found)) if has_leapt(b, found) && !a.is_seen() => true,
+        (Some(found), None) if may_be_of(b, found) || has_leapt(a, found) && !b.is_seen() => true,
+        (None, Some(found)) if may_be_of(a, found) || has_leapt(b, found) && !a.is_seen() => true,
         _ => at_a.distance(at_b) < ENTWINED * side && !is_parting,
     }
 }
