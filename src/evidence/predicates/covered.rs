@@ -57,7 +57,9 @@ impl Covered {
 
     pub fn standing(&self, context: &Context) -> Standing {
         match context.track(&self.object) {
-            Ok(track) if track.presence == Presence::Seen => Standing::Undone(format!("the {} is in view", track.class)),
+            Ok(track) if track.presence == Presence::Seen => {
+                Standing::Undone(format!("the {} is in view", track.class))
+            }
             _ => Standing::Stands,
         }
     }

@@ -1,6 +1,9 @@
 //! `upright`: an object that is taller than it is wide has not fallen over.
 
-use gamma_world::{geometry::Bounds, window::{Presence, Track}};
+use gamma_world::{
+    geometry::Bounds,
+    window::{Presence, Track},
+};
 use serde::Deserialize;
 
 use crate::{

@@ -1,6 +1,6 @@
 //! What goes under a cover, and from then on goes where that cover goes. A cover may go under another.
 
-use super::rivals::make_rivals;
+use super::{nesting::outermost_cover, rivals::make_rivals};
 use crate::{
     classes::Role,
     geometry::nearest,
@@ -81,13 +81,4 @@ fn cover_over<'a>(hidden: &Tracklet, covers: impl Iterator<Item = &'a Tracklet>)
     let in_view = covers.filter(|cover| cover.id.is_some() && cover.is_seen() && cover.presence == Presence::Seen);
     let over = in_view.filter(|cover| cover.course.bounds.contains(hidden.point()));
     nearest(over, |cover| cover.point().distance(hidden.point()))
-}
-
-/// The index of the cover in the open that this tracklet is under, at any depth.
-pub fn outermost_cover(tracklets: &[Tracklet], at: usize) -> Option<usize> {
-    let cover_of = |at: &usize| {
-        let cover = tracklets[*at].cover?;
-        tracklets.iter().position(|it| it.id == Some(cover))
-    };
-    std::iter::successors(cover_of(&at), cover_of).take(tracklets.len()).last()
 }

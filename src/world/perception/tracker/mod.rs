@@ -3,6 +3,7 @@
 mod covers;
 mod layout;
 mod matching;
+mod nesting;
 mod newcomers;
 mod passes;
 mod rivals;

@@ -1,6 +1,6 @@
 //! What a box of no known object turns out to be: a lost object, a new one, or a false box.
 
-use super::covers::{is_a_standing_cover, outermost_cover};
+use super::{covers::is_a_standing_cover, nesting::outermost_cover};
 use crate::{
     classes::{ClassTable, Role},
     geometry::nearest,

@@ -1,6 +1,6 @@
 //! When two look-alikes may have changed places. Distances are in the mean side of their boxes.
 
-use super::{covers::outermost_cover, matching::Match};
+use super::{matching::Match, nesting::outermost_cover};
 use crate::{
     classes::Role,
     geometry::Point,
