@@ -4,7 +4,7 @@ use crate::{
     attempt::Attempt,
     claim::Proposal,
     decision::{Decision, HarnessState, Hold},
-    holds,
+    facts, holds,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -13,6 +13,7 @@ use crate::{
     witness::Witness,
 };
 use gamma_bank::{
+    beliefs::Place,
     event::Event,
     line::BankLine,
     step::{Argument, Subgoal, Switch, Value},
@@ -21,7 +22,7 @@ use gamma_evidence::summary;
 use gamma_tasks::{plan::Agenda, script::PlanError};
 use gamma_world::{
     classes::Role,
-    window::{Phase, Presence, Window},
+    window::{Phase, Presence, Track, Window},
 };
 
 pub const DEMONSTRATION_RUNS: &str = "the demonstration is still running";
@@ -79,6 +80,16 @@ fn question(witness: &Witness, subgoal: &Subgoal, agenda: &Agenda, running: Opti
         return None;
     }
     let doubt = agenda.doubt.clone().or_else(|| witness.beliefs.doubt_about(subgoal.step.as_ref()?))?;
+    let mut tracks = doubt.candidates.iter().filter_map(|candidate| witness.window.track_of(candidate));
+    // The operator is shown the bank's points, and the bank has none for one that has only just come back.
+    let is_coming_back = |track: &Track| {
+        track.presence == Presence::Seen && witness.beliefs.about(track.id).is_some_and(|it| it.place == Place::Gone)
+    };
+    if let Some(lost) = tracks.find(|track| facts::has_just_gone(witness.window, track) || is_coming_back(track)) {
+        return Some(Hold::Waiting {
+            reason: format!("a {} that may be the right one has yet to be found", lost.class),
+        });
+    }
     let reason = format!("{doubt}; answer with its number");
     Some(Hold::Asking { doubt, reason })
 }

@@ -34,14 +34,17 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
     outermost.dedup_by_key(|track| track.id);
     let is_back = |track: &&Track| track.presence == Presence::Seen && !track.moving;
     let may_wait_for_the_rest = window.tick.phase == Phase::Demonstration && !outermost.iter().all(is_back);
-    let present = outermost.iter().filter(|track| track.presence != Presence::Gone);
-    let mut candidates: Vec<Object> = present
+    // One that has only just gone may well turn up again, and be the right one.
+    let is_present = |track: &Track| track.presence != Presence::Gone;
+    let mut candidates: Vec<Object> = outermost
+        .iter()
+        .filter(|track| is_present(track) || has_just_gone(window, track))
         .map(|track| Object { point: if track.moving { track.point } else { track.rest }, ..track.at_rest() })
         .collect();
     let is_asked = beliefs.doubts.iter().any(|open| {
         open.subject.track == subject.id && candidates.iter().all(|new| open.candidates.iter().any(|it| it.is(new)))
     });
-    if outermost.len() < 2 || candidates.is_empty() || may_wait_for_the_rest || is_asked {
+    if outermost.len() < 2 || !outermost.iter().any(|track| is_present(track)) || may_wait_for_the_rest || is_asked {
         return None;
     }
     for open in beliefs.doubts.iter().filter(|open| open.subject.track == subject.id) {
@@ -52,6 +55,12 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
     candidates.sort_by_key(|candidate| candidate.point.col);
     let event = Event::Uncertain(Doubt { subject: subject.at_rest(), candidates });
     Some(Fact::seen(event, confused_at, "vanished", format!("{} of them could not be told apart", rivals.len())))
+}
+
+pub fn has_just_gone(window: &Window, track: &Track) -> bool {
+    /// As long as the tracker would take it for itself if it turned up.
+    const RECALL_SECONDS: f64 = 5.0;
+    track.presence == Presence::Gone && window.tick.end.seconds_since(track.presence_since) < RECALL_SECONDS
 }
 
 /// The innermost first.

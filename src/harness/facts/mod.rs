@@ -9,6 +9,7 @@ mod scene;
 mod setbacks;
 
 pub use demonstration::demonstration_evidence;
+pub use doubts::has_just_gone;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;

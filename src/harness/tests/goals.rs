@@ -1,6 +1,9 @@
 //! A task is finished only while what it has placed is still there.
 
-use gamma_world::{geometry::Point, window::Notice};
+use gamma_world::{
+    geometry::Point,
+    window::{Notice, Presence},
+};
 
 use crate::{
     drawn::{Bench, FINISHED},
@@ -106,15 +109,19 @@ fn a_sleeve_over_what_was_placed_withholds_the_finish_until_it_leaves_or_the_ope
 
 #[test]
 fn what_a_later_step_shuts_in_withholds_nothing() {
-    let things = [("plate", PLATE), ("block", START), ("die", at(230, 230)), ("hand", at(30, 120))];
-    let mut bench = Bench::executing("lay the block down, and slide the die", &things);
-    bench.carry(HAND, BLOCK, PLATE);
-    bench.glide(1.0, 0.0, &[(HAND, at(30, 120))]);
-    bench.wait(2.0);
-    bench.add("cardboard", PLATE);
-    bench.glide(1.0, 0.0, &[(DIE, at(230, 190))]);
-    bench.wait(2.0);
-    assert_eq!(bench.subgoal(), FINISHED);
+    // What closes over it may look just as that place did before, so that it seems to be gone.
+    for (front, presence) in [(PLATE, Presence::Occluded), (PLATE + at(0, 43), Presence::Gone)] {
+        let things = [("plate", PLATE), ("block", START), ("die", at(230, 230)), ("hand", at(30, 120))];
+        let mut bench = Bench::executing("lay the block down, and slide the die", &things);
+        put(&mut bench, BLOCK, PLATE);
+        bench.add("cardboard", front);
+        bench.things[DISH].is_detected = false;
+        bench.things[BLOCK].is_there = false;
+        bench.glide(1.0, 0.0, &[(DIE, at(230, 190))]);
+        bench.wait(2.0);
+        let block = bench.ticks.last().unwrap().0.tracks.iter().find(|it| it.class == "block").unwrap();
+        assert_eq!((block.presence, bench.subgoal()), (presence, FINISHED));
+    }
 }
 
 #[test]

@@ -148,3 +148,18 @@ fn a_hand_that_the_detector_sees_in_the_object_itself_does_not_take_it_over() {
     bench.wait(2.0);
     assert_eq!(bench.lines("completed: put").len(), 1);
 }
+
+#[test]
+fn a_false_box_beside_what_is_carried_makes_no_second_object_of_it() {
+    let mut bench = serving("hand");
+    bench.carry(HAND, BLOCK, at(140, 120));
+    let likeness = bench.add("block", at(157, 120));
+    bench.things[BLOCK].is_detected = false;
+    bench.glide(0.07, 0.0, &[(BLOCK, at(140, 122)), (HAND, at(127, 122))]);
+    bench.things[BLOCK].is_detected = true;
+    bench.glide(0.2, 0.0, &[(BLOCK, at(140, 126)), (HAND, at(127, 126))]);
+    bench.things[likeness].is_there = false;
+    bench.glide(1.5, 0.0, &[(BLOCK, at(140, 170)), (HAND, at(127, 170))]);
+    let tracks = &bench.ticks.last().unwrap().0.tracks;
+    assert_eq!(tracks.iter().filter(|it| it.class == "block").count(), 1);
+}

@@ -496,3 +496,22 @@ fn a_cup_that_is_lost_on_its_way_does_not_take_the_faint_box_of_one_that_stands(
     let tracks = &bench.ticks.last().unwrap().0.tracks;
     assert_eq!(tracks.iter().filter(|it| it.class == "cup" && it.presence == Presence::Seen).count(), 1);
 }
+
+#[test]
+fn a_doubt_waits_for_a_rival_that_has_just_gone_and_then_offers_it() {
+    let mut bench = hidden(15.0);
+    bench.things[HIDING].is_there = false;
+    bench.things[EMPTY].is_there = false;
+    bench.things[DIE].is_there = false;
+    bench.wait(0.7);
+    bench.things[HIDING].is_there = true;
+    bench.wait(1.0);
+    bench.execute();
+    assert_eq!(bench.hold(), "a cup that may be the right one has yet to be found");
+
+    bench.things[EMPTY].bounds.centre = at(200, 120);
+    bench.things[EMPTY].is_there = true;
+    bench.wait(2.4);
+    let doubt = bench.last().decision.doubt().unwrap();
+    assert!(doubt.candidates.iter().any(|cup| cup.point == at(200, 120).into()), "{doubt}");
+}

@@ -62,7 +62,7 @@ impl RestingOn {
             _ if has_left && (target.presence == Presence::Seen || is_in_the_hand) => Standing::Stands,
             _ if has_left => Standing::Hidden,
             Presence::Seen if !is_on_it && target.presence == Presence::Occluded => Standing::Hidden,
-            Presence::Gone if !self.inside => Standing::Undone(format!("its place on the {} is empty", target.class)),
+            Presence::Gone if !self.inside => Standing::Hidden,
             Presence::Occluded if self.is_hidden_by_a_stranger(context, object) => Standing::Hidden,
             _ => Standing::Stands,
         }

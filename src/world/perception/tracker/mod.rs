@@ -176,7 +176,7 @@ impl Tracker {
                 at += 1;
                 continue;
             }
-            match newcomers::identify(&self.table, &self.tracklets, at, frame.stamp, opens_phase) {
+            match newcomers::identify(&self.table, &self.tracklets, &self.held(), at, frame.stamp, opens_phase) {
                 Identity::Known(old) => {
                     if !self.grasps.is_in_a_watched_hand(&self.tracklets[old], frame.stamp) {
                         let place = self.tracklets[at].point();

@@ -28,7 +28,14 @@ pub enum Identity {
 }
 
 /// A phase's first frame is believed at once, as a subgoal is due on it.
-pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: Stamp, opens_phase: bool) -> Identity {
+pub fn identify(
+    table: &ClassTable,
+    tracklets: &[Tracklet],
+    is_held: &[bool],
+    at: usize,
+    stamp: Stamp,
+    opens_phase: bool,
+) -> Identity {
     let newcomer = &tracklets[at];
     // The picture may jump as a phase opens, and what it then shows for the first time cannot be waited for.
     let follows_a_cut = opens_phase && newcomer.first_seen == stamp;
@@ -79,7 +86,9 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
                     || are_all_tracked && was_seen_for(ON_ANOTHER_SECONDS)
             }
         };
-        may_have_left && it.last_seen() < newcomer.first_seen && (newcomer.is_sure || it.role != Role::Fixture)
+        let was_carried = is_held[old] || it.let_go_at.is_some();
+        let was_never_beside_it = it.last_seen() < newcomer.first_seen || was_carried && was_led_astray(it, newcomer);
+        may_have_left && was_never_beside_it && (newcomer.is_sure || it.role != Role::Fixture)
     };
     let from_its_origin = |old: &usize| {
         let origin = tracklets[*old].course.way().map(|way| way.from.centre);
@@ -100,6 +109,15 @@ pub fn identify(table: &ClassTable, tracklets: &[Tracklet], at: usize, stamp: St
         None if newcomer.is_sure && !are_all_tracked && is_believed => Identity::New,
         None => Identity::Undecided,
     }
+}
+
+/// Whether a false box may have taken the track for a moment, while the object itself went on close by as `newcomer`.
+fn was_led_astray(lost: &Tracklet, newcomer: &Tracklet) -> bool {
+    /// In its sizes.
+    const CLOSE_BY: f32 = 1.5;
+    lost.presence == Presence::Occluded
+        && lost.last_seen().seconds_since(newcomer.first_seen) < NEW_SECONDS
+        && lost.point().distance(newcomer.point()) <= CLOSE_BY * lost.size
 }
 
 fn is_near_its_exit(gone: &Tracklet, newcomer: &Tracklet) -> bool {
