@@ -16,7 +16,7 @@ pub fn bind(holding: &mut Holding, hands: &Hands, tracklets: &[Tracklet], stamp:
     if hands.robots().next().is_none() {
         let has_left = |it: &&Tracklet| {
             let was_there = holding.grasp.began.seconds_since(it.last_seen()) < APPROACH_SECONDS;
-            it.is_moving() || it.presence == Presence::Gone && was_there
+            was_there && (it.is_moving() || it.presence == Presence::Gone)
         };
         return rebind(holding, bound, outermost(graspable().filter(has_left)).map(|it| (it, None)));
     }
