@@ -196,3 +196,14 @@ def test_the_operator_confirms_a_step_and_a_tick_with_no_frame_holds(tmp_path):
         assert post(port, "/confirm", {}) == {"ok": True}
         assert post(port, "/tick", ticks[9])["subgoal"] == "all tasks completed"
         assert send(port, "/confirm", "{}") == (409, {"error": "no step is under way"})
+
+
+def test_the_operator_confirms_a_finish_that_a_sleeve_withholds(cups_pack):
+    reset, ticks = requests_of(cups(str(cups_pack), repeats=2, sleeve=True))
+    with served("gamma", pack=str(cups_pack)) as port:
+        post(port, "/reset", reset)
+        withheld = [post(port, "/tick", tick) for tick in ticks][-1]
+        assert withheld["subgoal"] is None and "cannot be seen where it was put" in withheld["hold"]
+        assert post(port, "/confirm", {}) == {"ok": True}
+        still = {"frames": ticks[-1]["frames"][-1:] * 5, "step": ticks[-1]["step"] + 16}
+        assert post(port, "/tick", still)["subgoal"] == "all tasks completed"

@@ -1,6 +1,9 @@
 //! What the bank says of the present: its lines, folded in order.
 
-use std::{collections::BTreeMap, iter};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    iter,
+};
 
 use gamma_world::{
     geometry::{Pixel, SAME_OBJECT_PX, nearest},
@@ -43,6 +46,8 @@ pub struct Beliefs {
     pub completed: Vec<Step>,
     /// For each track, when a step that names it was last completed.
     pub last_handled: BTreeMap<u32, Stamp>,
+    /// The tracks whose last placing has been undone. Their earlier ones had been ended by that one.
+    pub displaced: BTreeSet<u32>,
     /// The plan step of each setback.
     pub setbacks: Vec<u32>,
     /// The doubts that are still open.
@@ -99,7 +104,16 @@ impl Beliefs {
         let is_cited = |track: u32| step.objects().any(|(_, object)| object.track == track);
         let open =
             || self.doubts.iter().filter(|doubt| self.holder_of(&doubt.subject).is_some_and(|it| is_cited(it.track)));
-        let doubt = open().find(|doubt| is_cited(doubt.subject.track)).or(open().next())?;
+        self.as_it_now_is(open().find(|doubt| is_cited(doubt.subject.track)).or(open().next())?)
+    }
+
+    /// An open doubt whose best guess has gone, so that no step can cite it until the doubt is answered.
+    pub fn doubt_without_a_guess(&self) -> Option<Doubt> {
+        let is_gone = |holder: &Object| self.about(holder.track).is_some_and(|belief| belief.place == Place::Gone);
+        self.as_it_now_is(self.doubts.iter().find(|doubt| self.holder_of(&doubt.subject).is_some_and(is_gone))?)
+    }
+
+    fn as_it_now_is(&self, doubt: &Doubt) -> Option<Doubt> {
         let mut candidates: Vec<Object> = vec![];
         for now in doubt.candidates.iter().map(|candidate| self.holder_of(candidate).unwrap_or(candidate)) {
             if !candidates.iter().any(|known| known.is(now)) {
@@ -202,6 +216,9 @@ impl Beliefs {
             Event::Answered { subject, chosen } => {
                 self.doubts.retain(|open| open.subject.track != subject.track);
                 self.questioned.extend([subject, chosen].map(|it| (it.track, happened)));
+                if self.about(chosen.track).is_none_or(|belief| belief.place == Place::Gone) {
+                    self.put(chosen, chosen.point, Place::Open, happened);
+                }
                 self.exchange(subject, chosen);
             }
             Event::Completed { .. }
@@ -239,6 +256,7 @@ impl Beliefs {
                     self.at_first_step.clone_from(&self.objects);
                 }
                 self.last_handled.extend(step.objects().map(|(_, object)| (object.track, happened)));
+                self.displaced.retain(|track| step.objects().all(|(_, object)| object.track != *track));
                 self.completed.push(step.clone());
             }
             Event::Missed { plan_step, .. }
@@ -248,6 +266,7 @@ impl Beliefs {
             Event::Displaced { object, plan_step } => {
                 let later = self.completed.split_off(self.completed.len().min(*plan_step as usize));
                 self.completed.extend(later.into_iter().filter(|step| !step.cites(object)));
+                self.displaced.insert(object.track);
             }
             _ => {}
         }

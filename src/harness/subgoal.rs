@@ -4,7 +4,7 @@ use crate::{
     attempt::Attempt,
     claim::Proposal,
     decision::{Decision, HarnessState, Hold},
-    facts, holds,
+    holds, question,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -13,7 +13,6 @@ use crate::{
     witness::Witness,
 };
 use gamma_bank::{
-    beliefs::Place,
     event::Event,
     line::BankLine,
     step::{Argument, Subgoal, Switch, Value},
@@ -22,6 +21,7 @@ use gamma_evidence::summary;
 use gamma_tasks::{plan::Agenda, script::PlanError};
 use gamma_world::{
     classes::Role,
+    geometry::Pixel,
     window::{Phase, Presence, Track, Window},
 };
 
@@ -61,9 +61,13 @@ pub fn decide(
         Err(lacking) => {
             let reason = holds::blindness(window).map_or(lacking.clone(), |why| format!("{why}; {lacking}"));
             let finish = agenda.due.into_iter().filter(|due| due.step.is_none());
-            Decision { hold: Some(Hold::Waiting { reason }), remaining: finish.collect(), ..decision }
+            let hold = match beliefs.doubt_without_a_guess().filter(|_| switches.ask) {
+                Some(doubt) => question::about(doubt, window),
+                None => Hold::Waiting { reason },
+            };
+            Decision { hold: Some(hold), remaining: finish.collect(), ..decision }
         }
-        Ok(subgoal) => match question(witness, &subgoal, &agenda, running.as_ref()).filter(|_| switches.ask) {
+        Ok(subgoal) => match question_before(witness, &subgoal, &agenda, running.as_ref()).filter(|_| switches.ask) {
             Some(hold) => Decision { hold: Some(hold), ..decision },
             None => pursuing(continued(running, &subgoal, &agenda, witness), witness, agenda, decision),
         },
@@ -75,23 +79,12 @@ pub fn decide(
 }
 
 /// What the operator must answer first. It is too late to ask once the hand has the object.
-fn question(witness: &Witness, subgoal: &Subgoal, agenda: &Agenda, running: Option<&Attempt>) -> Option<Hold> {
+fn question_before(witness: &Witness, subgoal: &Subgoal, agenda: &Agenda, running: Option<&Attempt>) -> Option<Hold> {
     if running.is_some_and(|attempt| is_in_hand(attempt, witness.window) || attempt.evidenced_seq.is_some()) {
         return None;
     }
     let doubt = agenda.doubt.clone().or_else(|| witness.beliefs.doubt_about(subgoal.step.as_ref()?))?;
-    let mut tracks = doubt.candidates.iter().filter_map(|candidate| witness.window.track_of(candidate));
-    // The operator is shown the bank's points, and the bank has none for one that has only just come back.
-    let is_coming_back = |track: &Track| {
-        track.presence == Presence::Seen && witness.beliefs.about(track.id).is_some_and(|it| it.place == Place::Gone)
-    };
-    if let Some(lost) = tracks.find(|track| facts::has_just_gone(witness.window, track) || is_coming_back(track)) {
-        return Some(Hold::Waiting {
-            reason: format!("a {} that may be the right one has yet to be found", lost.class),
-        });
-    }
-    let reason = format!("{doubt}; answer with its number");
-    Some(Hold::Asking { doubt, reason })
+    Some(question::about(doubt, witness.window))
 }
 
 /// The verdict on the proposal, and the subgoal that stands after it or what is lacking for one.
@@ -239,8 +232,14 @@ fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subg
                 window.grasps.iter().any(|it| it.ended.is_none() && it.track.is_none_or(|id| id == track.id));
             // A fixture is aimed at, so a slide that is too short for a line counts too.
             let has_slid = pack.classes().role(&track.class) == Some(Role::Fixture) && !track.trips.is_empty();
+            // The same goes for anything, once the fingers have closed on nothing.
+            let was_missed = window.grasps.last().is_some_and(|it| it.slipped && it.began > track.rested_at);
             match track.presence {
+                Presence::Seen | Presence::Occluded if was_missed && !track.moving => object.point = track.rest,
                 Presence::Seen if has_slid || track.rests_away_from(object.point) => object.point = track.rest,
+                Presence::Seen if track.moving && has_been_replaced(window, track, object.point) => {
+                    object.point = track.point;
+                }
                 // It has been knocked behind something, and is most likely where it was last seen.
                 Presence::Occluded if track.moving && !may_be_held => object.point = track.point,
                 _ => {}
@@ -248,6 +247,13 @@ fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subg
         }
     }
     pack.subgoal(due.plan_step, step).unwrap_or(due)
+}
+
+/// Whether a look-alike stands at a point that the object has left, so that the point would name that one.
+fn has_been_replaced(window: &Window, object: &Track, point: Pixel) -> bool {
+    let is_there = |it: &Track| it.point.distance(point) <= it.size / 2.0;
+    let mut alike = window.tracks.iter().filter(|it| it.class == object.class && it.presence == Presence::Seen);
+    !is_there(object) && alike.any(is_there)
 }
 
 fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda) -> Verdict {

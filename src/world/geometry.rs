@@ -180,6 +180,10 @@ pub struct Similarity {
 impl Similarity {
     pub const IDENTITY: Self = Self { cos: 1.0, sin: 0.0, shift: Point { row: 0.0, col: 0.0 } };
 
+    pub fn shift(shift: Point) -> Self {
+        Self { shift, ..Self::IDENTITY }
+    }
+
     /// The one that takes each pair's first point nearest to its second. It needs two pairs that lie apart.
     pub fn fit(pairs: &[(Point, Point)]) -> Option<Self> {
         let mean = |point: fn(&(Point, Point)) -> Point| {

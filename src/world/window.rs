@@ -8,6 +8,9 @@ use crate::{
 };
 use std::{fmt, time::Duration};
 
+/// For this long after it went, an object may turn up elsewhere and still be itself. Later it has been taken away.
+pub const RECALL_SECONDS: f64 = 5.0;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Window {
     pub tick: Tick,
@@ -48,6 +51,18 @@ impl Window {
 
     pub fn is_held(&self, track: &Track) -> bool {
         self.grasps.iter().any(|grasp| grasp.track == Some(track.id) && grasp.ended.is_none())
+    }
+
+    pub fn has_just_gone(&self, track: &Track) -> bool {
+        track.presence == Presence::Gone && self.tick.end.seconds_since(track.presence_since) < RECALL_SECONDS
+    }
+
+    /// Whether the track is out of sight, and a look-alike is seen just where it is believed to be.
+    pub fn is_supplanted(&self, track: &Track) -> bool {
+        let stands_there = |other: &Track| {
+            other.presence == Presence::Seen && other.class == track.class && other.bounds().is_same_box(track.bounds())
+        };
+        track.presence == Presence::Occluded && self.tracks.iter().any(stands_there)
     }
 
     /// The views that a model sees: the nearest to each of the pack's strides.
@@ -219,6 +234,18 @@ pub struct Trip {
 impl Track {
     pub fn at_rest(&self) -> Object {
         Object { track: self.id, class: self.class.clone(), point: self.rest }
+    }
+
+    /// The same, but once it has left its rest it has the point at which it is, or was last seen.
+    pub fn as_it_stands(&self) -> Object {
+        /// In its sizes. Its box jitters by less.
+        const JITTER: f32 = 0.25;
+        let has_left = self.moving || self.point.distance(self.rest) > JITTER * self.size;
+        Object { point: if has_left { self.point } else { self.rest }, ..self.at_rest() }
+    }
+
+    fn bounds(&self) -> Bounds {
+        self.rest_bounds().at(self.point.into())
     }
 
     pub fn rest_bounds(&self) -> Bounds {

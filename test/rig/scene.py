@@ -19,6 +19,7 @@ LOOKS = {
     "red": (34, "#d82020"),
     "cup": (64, "#e8d020"),
     "other cup": (64, "#e8d020"),
+    "sleeve": (150, "#303030"),
 }
 LEFT, RIGHT, PLATE = (180.0, 160.0), (420.0, 160.0), (460.0, 370.0)
 
@@ -50,8 +51,11 @@ class Scene:
         yield from [self.draw()] * (2 * RATE)
 
 
-def cups(pack: str, repeats: int = 2) -> Episode:
-    """A cup covers the green block and is swapped. Then the red block goes on the plate, and that cup is lifted."""
+def cups(pack: str, repeats: int = 2, sleeve: bool = False) -> Episode:
+    """A cup covers the green block and is swapped. Then the red block goes on the plate, and that cup is lifted.
+
+    With `sleeve`, something that the pack does not list comes over the plate before that lift, and stays.
+    """
     scene = Scene()
     frames = [*scene.move(0, 0, {}), *scene.move(1.5, 0, {"cup": LEFT})]
     del scene.places["green"]
@@ -60,6 +64,8 @@ def cups(pack: str, repeats: int = 2) -> Episode:
     frames += scene.move(0, 0, {})
     for _ in range(repeats):
         frames += scene.move(4, 100, {"red": PLATE})
+    if sleeve:
+        scene.places["sleeve"] = PLATE
     scene.places["green"] = RIGHT
     frames += scene.move(1.5, 0, {"cup": (540.0, 70.0)})
     stamps = range(1000 * SECOND, 2000 * SECOND, SECOND // RATE)

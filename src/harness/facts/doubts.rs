@@ -1,4 +1,4 @@
-//! Facts about lost identity: that the tracker's guess is no more than that, and what the operator has answered.
+//! Facts about lost identity: that the tracker's guess is no more than that.
 
 use std::iter;
 
@@ -7,7 +7,7 @@ use gamma_world::{
     classes::Role,
     object::Object,
     stamp::Stamp,
-    window::{Notice, Phase, Presence, Track, Window},
+    window::{Phase, Presence, Track, Window},
 };
 
 use super::{fact::Fact, scene::is_known_to_be_covered};
@@ -38,8 +38,8 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
     let is_present = |track: &Track| track.presence != Presence::Gone;
     let mut candidates: Vec<Object> = outermost
         .iter()
-        .filter(|track| is_present(track) || has_just_gone(window, track))
-        .map(|track| Object { point: if track.moving { track.point } else { track.rest }, ..track.at_rest() })
+        .filter(|track| is_present(track) || window.has_just_gone(track))
+        .map(|track| track.as_it_stands())
         .collect();
     let is_asked = beliefs.doubts.iter().any(|open| {
         open.subject.track == subject.id && candidates.iter().all(|new| open.candidates.iter().any(|it| it.is(new)))
@@ -55,12 +55,6 @@ pub fn uncertain(Witness { pack, window, beliefs }: &Witness, subject: &Track) -
     candidates.sort_by_key(|candidate| candidate.point.col);
     let event = Event::Uncertain(Doubt { subject: subject.at_rest(), candidates });
     Some(Fact::seen(event, confused_at, "vanished", format!("{} of them could not be told apart", rivals.len())))
-}
-
-pub fn has_just_gone(window: &Window, track: &Track) -> bool {
-    /// As long as the tracker would take it for itself if it turned up.
-    const RECALL_SECONDS: f64 = 5.0;
-    track.presence == Presence::Gone && window.tick.end.seconds_since(track.presence_since) < RECALL_SECONDS
 }
 
 /// The innermost first.
@@ -92,18 +86,6 @@ fn rivals_of<'a>(window: &'a Window, mut tracks: Vec<&'a Track>, since: Stamp) -
         next += 1;
     }
     Some((tracks, latest?))
-}
-
-/// The operator's answers to doubts that are open. One about a name has no line, as it is the plan's.
-pub fn answers(Witness { window, beliefs, .. }: &Witness) -> Vec<Fact> {
-    let mut facts = vec![];
-    for (subject, chosen) in window.notices.iter().filter_map(Notice::answer) {
-        if subject.track == Object::UNBOUND || beliefs.doubts.iter().any(|doubt| doubt.subject.is(subject)) {
-            let event = Event::Answered { subject: subject.clone(), chosen: chosen.clone() };
-            facts.push(Fact::seen(event, window.tick.end, "confirmed", "the operator said so"));
-        }
-    }
-    facts
 }
 
 /// When a demonstration last singled the track out.

@@ -61,7 +61,9 @@ fn goals<'a>(witness: &'a Witness, running: Option<&Step>) -> impl Iterator<Item
     let mut is_a_cover_moved_later = running.is_some_and(|step| moves_a_cover(witness, step));
     let mut goals = vec![];
     for (index, step) in witness.beliefs.completed.iter().enumerate().rev() {
-        let open = |object: &&Object| !moved_later.iter().any(|it| it.is(object));
+        let open = |object: &&Object| {
+            !moved_later.iter().any(|it| it.is(object)) && !witness.beliefs.displaced.contains(&object.track)
+        };
         if let Some((_, placed)) = step.objects().find(|(_, object)| open(object) && moves(witness, step, object)) {
             let completed_at = witness.beliefs.last_handled.get(&placed.track).copied().unwrap_or_default();
             let context = witness.context(step, None, completed_at);

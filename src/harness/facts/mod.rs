@@ -1,5 +1,6 @@
 //! What a window shows that the bank lacks. The harness holds every writer to this.
 
+mod answers;
 mod demonstration;
 mod doubts;
 mod fact;
@@ -9,7 +10,6 @@ mod scene;
 mod setbacks;
 
 pub use demonstration::demonstration_evidence;
-pub use doubts::has_just_gone;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
@@ -45,7 +45,7 @@ pub fn all(witness: &Witness, attempt: Option<&Attempt>) -> Vec<Fact> {
         facts.extend(window.tracks.iter().filter_map(|track| doubts::uncertain(witness, track)));
     }
     facts.extend(reveals.doubts);
-    facts.extend(doubts::answers(witness));
+    facts.extend(answers::answers(witness));
     facts
 }
 

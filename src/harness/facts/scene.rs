@@ -22,7 +22,7 @@ pub fn whole(window: &Window, event: fn(Vec<Object>) -> Event) -> Fact {
     // What has gone out of sight on its way has no known place.
     let is_there =
         |track: &&Track| track.presence == Presence::Seen || track.presence == Presence::Occluded && !track.moving;
-    let there = window.tracks.iter().filter(is_there);
+    let there = window.tracks.iter().filter(is_there).filter(|track| !window.is_supplanted(track));
     let objects: Vec<Object> = there.map(Track::at_rest).collect();
     let detail = format!("{} objects are tracked", objects.len());
     Fact::seen(event(objects), window.tick.end, "appeared", detail)

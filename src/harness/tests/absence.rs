@@ -1,6 +1,6 @@
 //! A thing is gone only if the bench shows in its place.
 
-use gamma_world::geometry::Point;
+use gamma_world::{geometry::Point, window::Presence};
 
 use crate::{drawn::Bench, table::at};
 
@@ -62,4 +62,28 @@ fn what_is_knocked_behind_something_is_asked_for_where_it_was_last_seen() {
     bench.glide(0.8, 0.0, &[(1, PLACE + at(0, 20))]);
     bench.wait(1.6);
     assert!(bench.cited().unwrap().distance((PLACE + at(0, 30)).into()) <= 10.0, "{}", bench.subgoal());
+}
+
+#[test]
+fn a_short_false_box_does_not_bring_back_what_is_gone() {
+    let mut bench = Bench::executing("pick up the block", &[("block", at(100, 70)), ("plate", at(180, 200))]);
+    bench.things[0].is_there = false;
+    bench.wait(2.0);
+    let likeness = bench.add("block", at(60, 180));
+    bench.wait(0.35);
+    bench.add("cardboard", bench.things[likeness].bounds.centre);
+    bench.wait(2.0);
+    assert_eq!((gone(&bench).len(), bench.subgoal()), (1, "pick up the block at <100, 70>"));
+    assert_eq!(bench.ticks.last().unwrap().0.tracks[0].presence, Presence::Gone);
+}
+
+#[test]
+fn a_knocked_thing_that_one_frame_boxes_twice_is_still_one_thing() {
+    let mut bench = Bench::executing("pick up the block", &[("block", at(100, 70)), ("plate", at(180, 200))]);
+    bench.things[0].bounds.centre = at(100, 106);
+    let blur = bench.add("block", at(100, 82));
+    bench.wait(0.07);
+    bench.things[blur].is_there = false;
+    bench.wait(3.0);
+    assert_eq!(bench.lines("observed"), ["observed: the block moved from <100, 70> to <100, 106>"]);
 }

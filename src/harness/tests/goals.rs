@@ -6,7 +6,7 @@ use gamma_world::{
 };
 
 use crate::{
-    drawn::{Bench, FINISHED},
+    drawn::{Bench, Camera, FINISHED},
     table::{Table, at},
 };
 
@@ -251,4 +251,34 @@ fn a_look_alike_that_comes_into_view_is_not_what_fell_into_the_bin() {
     bench.add("block", at(230, 120));
     take_the_die(&mut bench);
     assert_eq!((bench.lines("undone"), bench.subgoal()), (vec![], FINISHED));
+}
+
+#[test]
+fn a_set_down_that_is_undone_leaves_the_earlier_ones_counted_though_a_look_alike_takes_over() {
+    let mut bench = doing("put the block on the plate three times");
+    for goal in [PLATE, at(140, 120), PLATE] {
+        put(&mut bench, BLOCK, goal);
+    }
+    assert_eq!(bench.last().bank.beliefs().plan_step(), 4);
+    let other = bench.add("block", START);
+    bench.wait(1.0);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(1.6);
+    bench.carry(HAND, other, at(140, 120));
+    bench.wait(4.0);
+    assert_eq!(bench.lines("undone").len(), 1);
+}
+
+#[test]
+fn what_vanishes_while_no_frame_comes_has_not_fallen_into_anything() {
+    let mut bench = doing("bin the block, and take the die");
+    bench.carry(HAND, BLOCK, PLATE);
+    bench.wait(0.2);
+    bench.camera = Camera::Frozen;
+    bench.things[BLOCK].bounds.centre = at(230, 120);
+    bench.wait(2.0);
+    bench.camera = Camera::Working;
+    bench.wait(3.0);
+    let blocks = bench.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "block");
+    assert_eq!((blocks.count(), bench.lines("completed")), (1, vec![]));
 }

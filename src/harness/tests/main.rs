@@ -3,7 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod absence;
+mod answers;
 mod bench;
+mod camera;
+mod cups;
 mod drawn;
 mod goals;
 mod handling;
@@ -15,6 +18,7 @@ mod packs;
 mod predicates;
 mod properties;
 mod recovery;
+mod rivals;
 mod strokes;
 mod table;
 mod timing;

@@ -229,3 +229,15 @@ fn a_lift_that_only_the_joints_show_is_retracted_if_another_cube_appears() {
     assert_eq!(table.lines("retracted"), ["retracted: the red cube was not under the container at <120, 80>"]);
     assert!(table.ticks.iter().all(|(_, record)| !record.decision.is_finished()));
 }
+
+#[test]
+fn a_grasp_that_has_missed_is_tried_again_where_the_object_now_rests() {
+    let mut table = Table::for_placing();
+    table.things[0].point = at(120, 67);
+    table.wait_ticks(4);
+    assert!(table.subgoal().contains("<120, 60>"), "so short a slide is no line: {}", table.subgoal());
+    table.move_hand(at(120, 45), 0.02);
+    table.close_fingers();
+    table.wait_ticks(2);
+    assert!(table.subgoal().contains("<120, 67>"), "{}", table.subgoal());
+}

@@ -191,6 +191,12 @@ impl Course {
         self.bounds = self.rest;
     }
 
+    /// It has been at its rest all along, and only the camera has moved.
+    pub fn stay(&mut self) {
+        self.take_back_its_way(Self::new(self.rest, self.last_sighting().0));
+        self.away_since = None;
+    }
+
     /// It was only taken to have come to rest, and has gone on out of sight.
     pub fn take_back_its_rest(&mut self) {
         if let Some(way) = self.ways.last_mut() {

@@ -275,7 +275,12 @@ impl Perception {
                 self.tracker.relocate(&frame);
             }
             self.tracker.handle_frame(&frame, opens_phase);
-        } else if self.camera.state().sight != Sight::Clear {
+            return view;
+        }
+        if opens_phase {
+            self.tracker.open_phase_unseen(view.stamp);
+        }
+        if self.camera.state().sight != Sight::Clear {
             view.detections.clear();
         }
         view

@@ -44,6 +44,8 @@ pub struct Hand {
     pub last_seen: Stamp,
     /// When it came into view, if it has never since been out of it for `UNWATCHED_SECONDS`.
     watched_since: Stamp,
+    /// When it last turned up after frames that had missed it, and how far that was from where it had been.
+    leap: Option<(Stamp, f32)>,
     /// From the sighting before. It is nothing if the last frame has not shown the hand.
     pub step: Point,
     /// The track that it has stopped at and not left, and where it stopped.
@@ -60,6 +62,11 @@ impl Hand {
     /// Whether it has been in view from one time to another, but for moments.
     pub fn was_watched(&self, from: Stamp, to: Stamp) -> bool {
         self.watched_since <= from && to.seconds_since(self.last_seen) < UNWATCHED_SECONDS
+    }
+
+    /// How far it has gone unseen at a stretch since a time, in pixels.
+    pub fn leap_since(&self, stamp: Stamp) -> f32 {
+        self.leap.filter(|(at, _)| *at > stamp).map_or(0.0, |(_, length)| length)
     }
 
     /// In pixels, over the last `STEP_SECONDS` in which it was seen.
@@ -102,6 +109,7 @@ impl Hand {
 pub struct Hands {
     pub all: Vec<Hand>,
     last_id: u32,
+    last_frame: Stamp,
 }
 
 impl Hands {
@@ -144,6 +152,9 @@ impl Hands {
             let hand = &mut self.all[hand];
             hand.step = boxes[found].centre - hand.bounds.centre;
             hand.bounds = boxes[found];
+            if hand.last_seen < self.last_frame {
+                hand.leap = Some((stamp, hand.step.length()));
+            }
             if stamp.seconds_since(hand.last_seen) >= UNWATCHED_SECONDS {
                 hand.watched_since = stamp;
             }
@@ -160,10 +171,12 @@ impl Hands {
                 bounds: boxes[found],
                 last_seen: stamp,
                 watched_since: stamp,
+                leap: None,
                 step: Point::default(),
                 contact: None,
             });
         }
+        self.last_frame = stamp;
     }
 
     /// `full` has the hands that hold something.

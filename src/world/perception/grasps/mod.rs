@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 
 pub use fingers::{FingerEvent, Fingers};
 pub use handling::{Handling, TILTED};
-use hands::Hands;
+use hands::{Hand, Hands};
 use holding::Holding;
 
 use super::{frame::Frame, tracklet::Tracklet};
@@ -25,6 +25,8 @@ use crate::{
 const REMEMBERED: usize = 8;
 /// The fingers are known to have stalled some time after they did. The hand's heights are kept for longer than that.
 const HEIGHTS_SECONDS: f64 = 1.0;
+/// In an object's mean side: a hand that has gone this far unseen may have left it, and taken its neighbour.
+const LEAP: f32 = 1.5;
 
 #[derive(Default)]
 pub struct Grasps {
@@ -69,7 +71,10 @@ impl Grasps {
     pub fn is_in_a_watched_hand(&self, tracklet: &Tracklet, now: Stamp) -> bool {
         self.of(tracklet).is_some_and(|holding| {
             let hand = holding.hand.and_then(|id| self.hands.get(id));
-            holding.grasp.sensed_by == Sense::Robot || hand.is_some_and(|it| it.was_watched(tracklet.last_seen(), now))
+            let since = tracklet.last_seen();
+            let has_kept_it =
+                |hand: &Hand| hand.was_watched(since, now) && hand.leap_since(since) < LEAP * tracklet.course.side();
+            holding.grasp.sensed_by == Sense::Robot || hand.is_some_and(has_kept_it)
         })
     }
 

@@ -29,14 +29,15 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
             let is_larger = cover.course.rest.area() > NESTING_AREA * hidden.course.rest.area();
             let is_hidden = stands && (is_larger || hidden.role == Role::Object);
             let hidden = &mut tracklets[at];
-            hidden.passed_over_by = id;
+            hidden.passed_over_by.retain(|earlier| Some(*earlier) != id);
+            hidden.passed_over_by.extend(id);
             if let Some(id) = id.filter(|_| is_hidden && Streak::lasts(hidden.unseen, COVERED_SECONDS, stamp)) {
                 hidden.go_under(id, stamp);
                 renew_rivals(tracklets, at, stamp);
             }
         } else if hidden.presence == Presence::Gone
             && hidden.presence_since == stamp
-            && let Some(cover) = hidden.passed_over_by
+            && let Some(&cover) = hidden.passed_over_by.last()
         {
             // The cover never stood still over it, but has left its place empty.
             tracklets[at].go_under(cover, stamp);
@@ -58,14 +59,15 @@ pub fn update(tracklets: &mut [Tracklet], is_held: &[bool], stamp: Stamp) {
 }
 
 /// An object may have been covered at any time since it was last seen. So its cover's mix-ups since then are its own,
-/// and a look-alike that has been on its way unseen may have taken it.
+/// and a look-alike that has been on its way unseen, or over its place, may have taken it.
 fn renew_rivals(tracklets: &mut [Tracklet], hidden: usize, stamp: Stamp) {
     let Some(cover) = tracklets.iter().position(|it| it.id == tracklets[hidden].cover) else { return };
     let (own, last_seen) = (&tracklets[cover], Some(tracklets[hidden].last_seen()));
     let may_have_it = |it: &Tracklet| {
         let is_a_rival = own.rivals.iter().any(|rival| Some(rival.track) == it.id && Some(rival.at) > last_seen);
         let has_moved = it.course.is_astir() || Some(it.course.rested_at) > last_seen;
-        it.class == own.class && it.id != own.id && (is_a_rival || it.adrift_at > last_seen && has_moved)
+        let has_passed = it.id.is_some_and(|id| tracklets[hidden].passed_over_by.contains(&id));
+        it.class == own.class && it.id != own.id && (is_a_rival || has_passed || it.adrift_at > last_seen && has_moved)
     };
     let others: Vec<usize> = (0..tracklets.len()).filter(|&at| may_have_it(&tracklets[at])).collect();
     for other in others {

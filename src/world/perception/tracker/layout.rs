@@ -4,6 +4,7 @@ use crate::{
     geometry::{Bounds, Point, Similarity, nearest},
     perception::frame::Frame,
     perception::tracklet::Tracklet,
+    window::{Presence, RECALL_SECONDS},
 };
 
 /// In an object's mean side: a box that is this near to where a shift puts it agrees with that shift.
@@ -14,6 +15,8 @@ const SAME_AREA: f32 = 1.3;
 const LEAST_SHIFT: f32 = 2.0;
 /// A camera that has moved this lately is likely to go on, whatever the hands do.
 const WOBBLE_SECONDS: f64 = 1.0;
+/// In an object's mean side: how far such a camera takes it from one frame to the next, at most.
+const WOBBLE_STEP: f32 = 1.5;
 /// The shifts of so many objects are tried, which bounds the time that a crowded bench takes.
 const TRIED: usize = 4;
 /// Fewer objects say too little of a turn or a zoom.
@@ -32,8 +35,66 @@ pub enum Layout {
     Ambiguous,
 }
 
-/// Whether the resting objects have all gone the same way at once.
-pub fn of(tracklets: &[Tracklet], frame: &Frame) -> Layout {
+/// Whether the resting objects have all gone the same way at once. `is_held` has one for each tracklet.
+pub fn of(tracklets: &[Tracklet], is_held: &[bool], frame: &Frame) -> Layout {
+    let layout = of_those_in_view(tracklets, frame);
+    if !matches!(layout, Layout::Unchanged) {
+        return layout;
+    }
+    // The camera may have moved while they were hidden, and they may show again one by one.
+    let left_alone = tracklets.iter().zip(is_held).filter(|(it, is_held)| !**is_held && is_left_alone(it, frame));
+    let rests: Vec<Standing> = left_alone.map(|(it, _)| (it.class.as_str(), it.course.rest)).collect();
+    match against(&rests, &rests, frame) {
+        Layout::Shifted(motion) => Layout::Shifted(motion),
+        _ => wobble_by_one_object(tracklets, frame).map_or(Layout::Unchanged, Layout::Shifted),
+    }
+}
+
+/// An object that showed the camera's motion before the others did has seemed to set off.
+pub fn take_back_seeming_ways(tracklets: &mut [Tracklet], is_held: &[bool], motion: Similarity, frame: &Frame) {
+    for (it, is_held) in tracklets.iter_mut().zip(is_held) {
+        let rest = it.course.rest;
+        let is_at_its_rest = has_a_box((&it.class, rest), motion.point(rest.centre) - rest.centre, frame);
+        if it.course.is_astir() && !is_held && is_left_alone(it, frame) && is_at_its_rest {
+            it.course.stay();
+        }
+    }
+}
+
+/// Whether, for all that is known, it should still be at its rest.
+fn is_left_alone(it: &Tracklet, frame: &Frame) -> bool {
+    let has_just_gone = it.presence == Presence::Gone && frame.stamp.seconds_since(it.presence_since) < RECALL_SECONDS;
+    let is_untouched = it.let_go_at.is_none() && it.touched_at.is_none_or(|at| at <= it.course.rested_at);
+    (it.is_in_the_open() || has_just_gone) && is_untouched
+}
+
+fn is_wobbling(frame: &Frame) -> bool {
+    frame.camera.state().moved_at.is_some_and(|at| frame.stamp.seconds_since(at) <= WOBBLE_SECONDS)
+}
+
+/// Something has come in front of all the others as the camera wobbles. The one whole object that is left then shows how
+/// it goes on, if no arm is at that, and no look-alike could be taken for it.
+fn wobble_by_one_object(tracklets: &[Tracklet], frame: &Frame) -> Option<Similarity> {
+    if !is_wobbling(frame) {
+        return None;
+    }
+    let resting = tracklets.iter().filter(|it| it.is_in_the_open() && !it.is_moving());
+    let mut whole = resting.filter_map(|it| {
+        let rest = it.course.rest;
+        let is_near = |seen: &Point| seen.distance(rest.centre) <= WOBBLE_STEP * rest.mean_side();
+        Some((it, boxes_like((&it.class, rest), frame).find(is_near)?))
+    });
+    let (object, seen) = whole.next()?;
+    let rest = object.course.rest;
+    let has_a_look_alike = tracklets.iter().filter(|it| it.id.is_some() && it.class == object.class).count() > 1;
+    let is_a_witness = object.is_seen() && !has_a_look_alike && !frame.has_arm_at(rest.at(seen));
+    if !is_a_witness || whole.next().is_some() || has_stayed(&&(rest, seen)) {
+        return None;
+    }
+    Some(Similarity::shift(seen - rest.centre))
+}
+
+fn of_those_in_view(tracklets: &[Tracklet], frame: &Frame) -> Layout {
     let is_resting = |it: &&Tracklet| it.is_in_the_open() && it.is_seen() && !it.is_moving();
     let resting = || tracklets.iter().filter(is_resting);
     // A slow drift adds up only against the rests. What is half hidden fits only its last box.
@@ -77,10 +138,9 @@ fn against(resting: &[Standing], in_view: &[Standing], frame: &Frame) -> Layout 
     if has_a_rival || is_outdone || best.iter().filter(is_at_a_new_place).count() < 2 {
         return Layout::Ambiguous;
     }
-    let mut pairs: Vec<(Point, Point)> = best.iter().map(|(rest, seen)| (rest.centre, *seen)).collect();
+    let pairs: Vec<(Point, Point)> = best.iter().map(|(rest, seen)| (rest.centre, *seen)).collect();
     if pairs.len() < ENOUGH_TO_TURN {
-        let shift = ((pairs[0].1 - pairs[0].0) + (pairs[1].1 - pairs[1].0)) * 0.5;
-        pairs.iter_mut().for_each(|(rest, seen)| *seen = *rest + shift);
+        return Layout::Shifted(Similarity::shift(((pairs[0].1 - pairs[0].0) + (pairs[1].1 - pairs[1].0)) * 0.5));
     }
     Similarity::fit(&pairs).map_or(Layout::Unchanged, Layout::Shifted)
 }
@@ -98,11 +158,10 @@ fn is_the_cameras(shifted: &[Pair], unshifted: &[Pair], resting: usize, frame: &
         return false;
     }
     // Two hands may move two things, and one may move what lies on another.
-    let is_wobbling = frame.camera.state().moved_at.is_some_and(|at| frame.stamp.seconds_since(at) <= WOBBLE_SECONDS);
-    let is_untouched =
-        |(rest, seen): &&Pair| is_wobbling || frame.hands.iter().all(|hand| hand.bounds.gap(rest.at(*seen)) > 0.0);
+    let is_touched = |(rest, seen): &Pair| frame.hands.iter().any(|hand| hand.bounds.gap(rest.at(*seen)) == 0.0);
+    let may_be_by_hand = shifted.iter().any(is_touched) && (frame.hands.len() > 1 || shifted.iter().all(is_touched));
     let is_spread = shifted.iter().any(|(rest, _)| rest.gap(shifted[0].0) > 0.0);
-    is_spread && (shifted.len() > 2 || shifted.iter().all(|it| is_untouched(&it))) && 2 * shifted.len() > resting
+    is_spread && (shifted.len() > 2 || is_wobbling(frame) || !may_be_by_hand) && 2 * shifted.len() > resting
 }
 
 fn boxes_like<'a>((class, rest): Standing<'a>, frame: &'a Frame) -> impl Iterator<Item = Point> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use layout::Layout;
 use matching::{Match, Matching};
-use newcomers::Identity;
+use newcomers::{Identity, Newcomer};
 use passes::Passes;
 
 use super::{
@@ -25,6 +25,7 @@ use crate::{
     classes::{ClassTable, Role},
     geometry::{Bounds, Point, Similarity, nearest},
     sampling::TickSpec,
+    stamp::Stamp,
     window::{Pass, Presence, RobotSample, Track},
 };
 
@@ -41,6 +42,9 @@ pub struct Tracker {
     pub grasps: Grasps,
     passes: Passes,
     last_id: u32,
+    last_frame: Option<Stamp>,
+    /// The last frame that came after time enough for a swap, in which there was none.
+    resumed_at: Option<Stamp>,
 }
 
 impl Tracker {
@@ -52,6 +56,8 @@ impl Tracker {
             grasps: Grasps::default(),
             passes: Passes::default(),
             last_id: 0,
+            last_frame: None,
+            resumed_at: None,
         }
     }
 
@@ -83,8 +89,12 @@ impl Tracker {
 
     /// How the resting objects have all moved in the scene, if they have. Only the camera can do that.
     pub fn shared_motion(&mut self, frame: &Frame) -> Option<Similarity> {
-        match layout::of(&self.tracklets, frame) {
-            Layout::Shifted(motion) => return Some(motion),
+        let is_held = self.held();
+        match layout::of(&self.tracklets, &is_held, frame) {
+            Layout::Shifted(motion) => {
+                layout::take_back_seeming_ways(&mut self.tracklets, &is_held, motion, frame);
+                return Some(motion);
+            }
             Layout::Ambiguous => rivals::mix_all(&mut self.tracklets, frame.stamp),
             Layout::Unchanged => {}
         }
@@ -98,9 +108,11 @@ impl Tracker {
     /// A phase's first frame is believed at once, as a subgoal is due on it.
     pub fn handle_frame(&mut self, frame: &Frame, opens_phase: bool) {
         let stamp = frame.stamp;
+        if self.last_frame.replace(stamp).is_some_and(|last| stamp.seconds_since(last) >= self.swap_seconds) {
+            self.resumed_at = Some(stamp);
+        }
         if opens_phase {
-            self.grasps.end_phase(stamp);
-            self.passes = Passes::default();
+            self.end_phase(stamp);
         }
         self.grasps.follow_hands(frame);
         self.associate(frame);
@@ -125,10 +137,25 @@ impl Tracker {
         self.passes.handle_frame(stamp, &self.tracklets, |it| self.grasps.holds(it));
     }
 
+    /// The phase's first frame shows nothing new, so the one before it is believed.
+    pub fn open_phase_unseen(&mut self, stamp: Stamp) {
+        self.end_phase(stamp);
+        self.tracklets.iter_mut().for_each(|it| it.believe_at_once(stamp));
+    }
+
+    fn end_phase(&mut self, stamp: Stamp) {
+        self.grasps.end_phase(stamp);
+        self.passes = Passes::default();
+    }
+
     fn note_falls(&mut self, frame: &Frame) {
         let fixtures: Vec<Bounds> =
             self.tracklets.iter().filter(|it| it.role == Role::Fixture).map(|it| it.course.rest).collect();
-        let has_fallen = |it: &&mut Tracklet| it.let_go_at.is_some() && !it.is_seen() && it.has_left_its_way(frame);
+        // What has vanished while no frame came may have gone anywhere.
+        let was_watched = |it: &Tracklet| self.resumed_at <= Some(it.last_seen());
+        let has_fallen = |it: &&mut Tracklet| {
+            it.let_go_at.is_some() && !it.is_seen() && was_watched(it) && it.has_left_its_way(frame)
+        };
         for fallen in self.tracklets.iter_mut().filter(has_fallen) {
             let gap = |fixture: &Bounds| fixture.gap(fallen.course.bounds);
             let below = nearest(fixtures.iter().copied(), gap);
@@ -150,10 +177,13 @@ impl Tracker {
             self.tracklets.iter().map(|it| self.grasps.is_in_a_watched_hand(it, frame.stamp)).collect();
         rivals::note(&mut self.tracklets, &matches, &is_kept, frame, self.swap_seconds);
 
-        for (at, tracklet) in self.tracklets.iter_mut().enumerate() {
+        for at in 0..self.tracklets.len() {
             match matches[at] {
-                Some(found) => see(tracklet, found, frame),
-                None => miss(tracklet, frame, is_held[at], steps[at]),
+                Some(found) => see(&mut self.tracklets[at], found, frame),
+                None => {
+                    let place = place_of(&self.tracklets, &matches, at, frame);
+                    miss(&mut self.tracklets[at], frame, place, is_held[at], steps[at]);
+                }
             }
         }
         self.tracklets.retain(|it| it.id.is_some() || it.is_seen());
@@ -176,7 +206,15 @@ impl Tracker {
                 at += 1;
                 continue;
             }
-            match newcomers::identify(&self.table, &self.tracklets, &self.held(), at, frame.stamp, opens_phase) {
+            let newcomer = Newcomer {
+                table: &self.table,
+                tracklets: &self.tracklets,
+                is_held: &self.held(),
+                own: &self.tracklets[at],
+                stamp: frame.stamp,
+                opens_phase,
+            };
+            match newcomer.identify() {
                 Identity::Known(old) => {
                     if !self.grasps.is_in_a_watched_hand(&self.tracklets[old], frame.stamp) {
                         let place = self.tracklets[at].point();
@@ -249,9 +287,20 @@ fn see(tracklet: &mut Tracklet, found: Match, frame: &Frame) {
     }
 }
 
+/// What the pixels say of the place of an object that has no box. A look-alike that has come there looks just the same.
+fn place_of(tracklets: &[Tracklet], matches: &[Option<Match>], at: usize, frame: &Frame) -> Option<Place> {
+    let missed = &tracklets[at];
+    let is_there = |(other, found): (&Tracklet, &Option<Match>)| {
+        other.class == missed.class && found.is_some_and(|found| found.bounds.is_same_box(missed.course.bounds))
+    };
+    match missed.place(frame) {
+        Some(Place::Unchanged) if tracklets.iter().zip(matches).any(is_there) => Some(Place::Hidden),
+        place => place,
+    }
+}
+
 /// `step` is that of the hand which holds it.
-fn miss(tracklet: &mut Tracklet, frame: &Frame, is_held: bool, step: Option<Point>) {
-    let place = tracklet.place(frame);
+fn miss(tracklet: &mut Tracklet, frame: &Frame, place: Option<Place>, is_held: bool, step: Option<Point>) {
     if place == Some(Place::Unchanged) && tracklet.is_in_the_open() {
         // The detector has missed what the pixels still show.
         return tracklet.see(tracklet.course.bounds, frame);

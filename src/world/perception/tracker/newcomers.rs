@@ -6,15 +6,13 @@ use crate::{
     geometry::nearest,
     perception::tracklet::{NEW_SECONDS, SAME_PLACE, Streak, Tracklet},
     stamp::Stamp,
-    window::Presence,
+    window::{Presence, RECALL_SECONDS},
 };
 
 /// How long a newcomer must be seen: to be a lost object, and a new one on top of another object, where most false
 /// boxes are.
 const FOUND_SECONDS: f64 = 0.15;
 const ON_ANOTHER_SECONDS: f64 = 1.0;
-/// How long after it went an object may turn up elsewhere and still be itself.
-const RECALL_SECONDS: f64 = 5.0;
 
 pub enum Identity {
     /// The lost object with this index.
@@ -27,95 +25,140 @@ pub enum Identity {
     Undecided,
 }
 
-/// A phase's first frame is believed at once, as a subgoal is due on it.
-pub fn identify(
-    table: &ClassTable,
-    tracklets: &[Tracklet],
-    is_held: &[bool],
-    at: usize,
-    stamp: Stamp,
-    opens_phase: bool,
-) -> Identity {
-    let newcomer = &tracklets[at];
-    // The picture may jump as a phase opens, and what it then shows for the first time cannot be waited for.
-    let follows_a_cut = opens_phase && newcomer.first_seen == stamp;
-    let has_lasted = |seconds| newcomer.is_seen() && (follows_a_cut || Streak::lasts(newcomer.seen, seconds, stamp));
-    if !has_lasted(FOUND_SECONDS) && !opens_phase {
-        return Identity::Undecided;
-    }
-    let alike =
-        || (0..tracklets.len()).filter(|&at| tracklets[at].id.is_some() && tracklets[at].class == newcomer.class);
-    if !opens_phase && let Some(old) = alike().find(|&old| tracklets[old].may_have_stayed_as(newcomer)) {
-        return Identity::Stayed(old);
-    }
-    let are_all_tracked = table.classes[&newcomer.class].count.is_some_and(|count| alike().count() >= count);
-    let is_on_a_cover = newcomer.role == Role::Object
-        && tracklets.iter().any(|it| is_a_standing_cover(it) && it.course.rest.contains(newcomer.point()));
-    if is_on_a_cover && !has_lasted(ON_ANOTHER_SECONDS) {
-        return Identity::Undecided;
+/// A tracklet that has no id yet, among the others.
+pub struct Newcomer<'a> {
+    pub table: &'a ClassTable,
+    pub tracklets: &'a [Tracklet],
+    /// One for each tracklet.
+    pub is_held: &'a [bool],
+    pub own: &'a Tracklet,
+    pub stamp: Stamp,
+    /// A phase's first frame is believed at once, as a subgoal is due on it.
+    pub opens_phase: bool,
+}
+
+impl Newcomer<'_> {
+    pub fn identify(&self) -> Identity {
+        let Self { tracklets, own, stamp, opens_phase, .. } = *self;
+        if !opens_phase {
+            if !self.has_lasted(FOUND_SECONDS) {
+                return Identity::Undecided;
+            }
+            if let Some(old) = self.alike().find(|&old| tracklets[old].may_have_stayed_as(own)) {
+                return Identity::Stayed(old);
+            }
+        }
+        if self.is_on_a_cover() && !self.has_lasted(ON_ANOTHER_SECONDS) {
+            return Identity::Undecided;
+        }
+        let lost = || self.alike().filter(|&old| self.may_be(old));
+        let from_its_origin = |old: &usize| {
+            let origin = tracklets[*old].course.way().map(|way| way.from.centre);
+            origin.map_or(f32::INFINITY, |origin| origin.distance(own.point()) / tracklets[*old].size)
+        };
+        if opens_phase
+            && let Some(old) = nearest(lost(), from_its_origin)
+            && from_its_origin(&old) <= SAME_PLACE
+        {
+            return Identity::PutBack(old);
+        }
+        if let Some(old) = nearest(lost(), |&old| tracklets[old].point().distance(own.point())) {
+            return Identity::Known(old);
+        }
+        // A demonstration has shown what there is, so one frame at its end adds nothing to a class that it had.
+        let is_first_of_its_class = self.alike().all(|other| tracklets[other].first_seen == stamp);
+        let is_believed = opens_phase && is_first_of_its_class || self.was_seen_for(NEW_SECONDS);
+        let is_a_double = tracklets.iter().any(|other| is_another_name_for(own, other));
+        if is_believed && own.is_sure && !is_a_double && !self.are_all_tracked() {
+            return Identity::New;
+        }
+        Identity::Undecided
     }
 
-    let may_be = |&old: &usize| {
-        let it = &tracklets[old];
-        let may_have_left = match it.presence {
+    /// The known objects of its class.
+    fn alike(&self) -> impl Iterator<Item = usize> {
+        let is_alike = |it: &Tracklet| it.id.is_some() && it.class == self.own.class;
+        (0..self.tracklets.len()).filter(move |&at| is_alike(&self.tracklets[at]))
+    }
+
+    fn are_all_tracked(&self) -> bool {
+        self.table.classes[&self.own.class].count.is_some_and(|count| self.alike().count() >= count)
+    }
+
+    fn is_on_a_cover(&self) -> bool {
+        let bears_it = |it: &Tracklet| is_a_standing_cover(it) && it.course.rest.contains(self.own.point());
+        self.own.role == Role::Object && self.tracklets.iter().any(bears_it)
+    }
+
+    /// The picture may jump as a phase opens, and what it then shows for the first time cannot be waited for.
+    fn follows_a_cut(&self) -> bool {
+        self.opens_phase && self.own.first_seen == self.stamp
+    }
+
+    fn was_seen_for(&self, seconds: f64) -> bool {
+        Streak::lasts(self.own.seen, seconds, self.stamp)
+    }
+
+    fn has_lasted(&self, seconds: f64) -> bool {
+        self.own.is_seen() && (self.follows_a_cut() || self.was_seen_for(seconds))
+    }
+
+    /// Whether it may be the known object with this index.
+    fn may_be(&self, old: usize) -> bool {
+        let it = &self.tracklets[old];
+        let was_on_its_way = self.is_held[old] || it.let_go_at.is_some() || it.course.is_astir();
+        let was_never_beside_it =
+            it.last_seen() < self.own.first_seen || was_on_its_way && was_led_astray(it, self.own);
+        was_never_beside_it && (self.own.is_sure || it.role != Role::Fixture) && self.may_have_come_here(old)
+    }
+
+    fn may_have_come_here(&self, old: usize) -> bool {
+        let it = &self.tracklets[old];
+        match it.presence {
             // It is in there, unless it shows there again, or the bench has no other.
-            _ if it.has_fallen_away_from(newcomer.course.bounds) => are_all_tracked,
+            _ if it.has_fallen_away_from(self.own.course.bounds) => self.are_all_tracked(),
             // What comes in at another edge of the picture may well be another.
-            Presence::Gone if it.is_out_of_the_picture && !is_near_its_exit(it, newcomer) => are_all_tracked,
+            Presence::Gone if it.is_out_of_the_picture && !is_near_its_exit(it, self.own) => self.are_all_tracked(),
             Presence::Seen => true,
             Presence::Gone => {
-                stamp.seconds_since(it.presence_since) < RECALL_SECONDS || it.touched_at.is_some() || are_all_tracked
+                let gone_for = self.stamp.seconds_since(it.presence_since);
+                let is_awaited = gone_for < RECALL_SECONDS || it.touched_at.is_some() || self.are_all_tracked();
+                // Unless it has only just gone, the newcomer must outlast a false box.
+                is_awaited && (gone_for < NEW_SECONDS || !it.role.is_graspable() || self.has_lasted(NEW_SECONDS))
             }
             // Behind something, it most likely stands where it stood.
             Presence::Occluded => {
                 let was_touched = it.touched_at.is_some_and(|at| it.last_seen().seconds_since(at) < RECALL_SECONDS);
                 it.course.is_astir()
                     || it.may_have_been_taken
-                    || was_touched && has_lasted(NEW_SECONDS)
                     || it.vacant.is_some()
-                    || are_all_tracked && has_lasted(NEW_SECONDS)
+                    || (was_touched || self.are_all_tracked()) && self.has_lasted(NEW_SECONDS)
             }
-            Presence::Covered => {
-                let has_lost_its_cover = outermost_cover(tracklets, old).is_none_or(|at| !tracklets[at].is_seen());
-                let was_seen_for = |seconds| Streak::lasts(newcomer.seen, seconds, stamp);
-                // The cover has only been put in front of it.
-                let peeks_out = it.course.last_sighting().1.centre.distance(newcomer.point()) <= it.size;
-                follows_a_cut && has_lost_its_cover
-                    || !is_on_a_cover && peeks_out && was_seen_for(NEW_SECONDS)
-                    || !is_on_a_cover && seconds_to_be_uncovered(tracklets, old, newcomer).is_some_and(was_seen_for)
-                    || are_all_tracked && was_seen_for(ON_ANOTHER_SECONDS)
-            }
-        };
-        let was_carried = is_held[old] || it.let_go_at.is_some();
-        let was_never_beside_it = it.last_seen() < newcomer.first_seen || was_carried && was_led_astray(it, newcomer);
-        may_have_left && was_never_beside_it && (newcomer.is_sure || it.role != Role::Fixture)
-    };
-    let from_its_origin = |old: &usize| {
-        let origin = tracklets[*old].course.way().map(|way| way.from.centre);
-        origin.map_or(f32::INFINITY, |origin| origin.distance(newcomer.point()) / tracklets[*old].size)
-    };
-    if opens_phase
-        && let Some(old) = nearest(alike().filter(may_be), from_its_origin)
-        && from_its_origin(&old) <= SAME_PLACE
-    {
-        return Identity::PutBack(old);
+            Presence::Covered => self.may_have_been_uncovered(old),
+        }
     }
-    // A demonstration has shown what there is, so one frame at its end adds nothing to a class that it had.
-    let is_first_of_its_class = alike().all(|other| tracklets[other].first_seen == stamp);
-    let is_believed = opens_phase && is_first_of_its_class || Streak::lasts(newcomer.seen, NEW_SECONDS, stamp);
-    match nearest(alike().filter(may_be), |&old| tracklets[old].point().distance(newcomer.point())) {
-        Some(old) => Identity::Known(old),
-        None if tracklets.iter().any(|other| is_another_name_for(newcomer, other)) => Identity::Undecided,
-        None if newcomer.is_sure && !are_all_tracked && is_believed => Identity::New,
-        None => Identity::Undecided,
+
+    fn may_have_been_uncovered(&self, hidden: usize) -> bool {
+        let Self { tracklets, own, .. } = *self;
+        let has_lost_its_cover = outermost_cover(tracklets, hidden).is_none_or(|at| !tracklets[at].is_seen());
+        if self.follows_a_cut() && has_lost_its_cover || self.are_all_tracked() && self.was_seen_for(ON_ANOTHER_SECONDS)
+        {
+            return true;
+        }
+        // The cover has only been put in front of it.
+        let it = &tracklets[hidden];
+        let peeks_out = it.course.last_sighting().1.centre.distance(own.point()) <= it.size;
+        let is_uncovered = peeks_out && self.was_seen_for(NEW_SECONDS)
+            || seconds_to_be_uncovered(tracklets, hidden, own).is_some_and(|seconds| self.was_seen_for(seconds));
+        is_uncovered && !self.is_on_a_cover()
     }
 }
 
 /// Whether a false box may have taken the track for a moment, while the object itself went on close by as `newcomer`.
 fn was_led_astray(lost: &Tracklet, newcomer: &Tracklet) -> bool {
     /// In its sizes.
-    const CLOSE_BY: f32 = 1.5;
-    lost.presence == Presence::Occluded
+    const CLOSE_BY: f32 = 2.0;
+    matches!(lost.presence, Presence::Occluded | Presence::Gone)
         && lost.last_seen().seconds_since(newcomer.first_seen) < NEW_SECONDS
         && lost.point().distance(newcomer.point()) <= CLOSE_BY * lost.size
 }

@@ -4,10 +4,11 @@ use super::{matching::Match, nesting::outermost_cover};
 use crate::{
     classes::Role,
     geometry::Point,
+    perception::course::Way,
     perception::frame::Frame,
     perception::tracklet::Tracklet,
     stamp::Stamp,
-    window::{Presence, Rival},
+    window::{Presence, RECALL_SECONDS, Rival},
 };
 
 /// The other way to match two boxes is close if its squared distances are under this many times the best way's...
@@ -18,12 +19,12 @@ const SECOND_BEST_MARGIN: f32 = 0.15;
 const STANDING: f32 = 0.1;
 /// What has stood does not go this far from one frame to the next.
 const LEAP: f32 = 1.0;
+/// If the last frame missed it, a box that is this far from its place may be any look-alike's.
+const UNSEEN_LEAP: f32 = 0.5;
 /// Two that are this near, and would still be after `PARTING_SECONDS`, could go on in each other's way.
 const ENTWINED: f32 = 0.25;
 const PARTING_SECONDS: f32 = 0.2;
 const HANDOVER_SECONDS: f64 = 0.25;
-/// What has been gone for longer has been taken away.
-const LOST_SECONDS: f64 = 5.0;
 
 /// Notes each pair that this frame leaves in doubt, before the tracklets take their matches.
 ///
@@ -64,33 +65,36 @@ pub fn note(
 }
 
 /// An object that was out of sight turns up at `place`. If that is elsewhere, it may have changed places with any
-/// look-alike that was out of sight at the same time.
+/// look-alike that was out of sight at the same time, or that was only taken to have left that place.
 pub fn note_return(tracklets: &mut [Tracklet], at: usize, place: Point, stamp: Stamp) {
     let it = &tracklets[at];
     if !it.role.is_graspable()
         || it.presence == Presence::Covered
-        || it.point().distance(place) < LEAP * it.course.side()
+        || it.course.last_sighting().1.centre.distance(place) < LEAP * it.course.side()
     {
         return;
     }
-    let was_hidden_too = |other: &Tracklet| {
-        other.class == it.class && other.id != it.id && other.is_in_the_open() && other.hidden_at > Some(it.last_seen())
+    let may_be_there = |other: &Tracklet| {
+        let has_seemed_to_leave = |way: &Way| way.began > it.last_seen() && !way.is_vacated && way.from.contains(place);
+        let is_alike = other.class == it.class && other.id != it.id && other.is_in_the_open();
+        is_alike && (other.hidden_at > Some(it.last_seen()) || other.course.ways.iter().any(has_seemed_to_leave))
     };
-    let others: Vec<usize> = (0..tracklets.len()).filter(|&other| was_hidden_too(&tracklets[other])).collect();
+    let others: Vec<usize> = (0..tracklets.len()).filter(|&other| may_be_there(&tracklets[other])).collect();
     for other in others {
         make_rivals(tracklets, at, other, stamp);
     }
 }
 
-/// A new object may be a look-alike that the tracker has lost: one that has not been seen since before it came. A cup that
-/// seems to have gone into another may have only passed behind that.
+/// A new object may be a look-alike that the tracker has lost: one that has not been seen since before it came, or could
+/// have gone anywhere as it came. A cup that seems to have gone into another may have only passed behind that.
 pub fn note_newcomer(tracklets: &mut [Tracklet], at: usize, stamp: Stamp) {
     let new = &tracklets[at];
     let may_be_it = |it: &Tracklet| {
         let is_accounted_for = it.presence == Presence::Covered && it.role != Role::Cover || it.fell_into.is_some();
-        let is_lost = it.last_seen() < new.first_seen && new.first_seen.seconds_since(it.last_seen()) < LOST_SECONDS;
+        let is_lost = it.last_seen() < new.first_seen && new.first_seen.seconds_since(it.last_seen()) < RECALL_SECONDS;
         let has_left = it.presence != Presence::Occluded || it.course.is_astir();
-        it.class == new.class && it.role.is_graspable() && is_lost && has_left && !is_accounted_for
+        let may_have_come = is_lost && has_left || it.adrift_at >= Some(new.first_seen);
+        it.class == new.class && it.role.is_graspable() && may_have_come && !is_accounted_for
     };
     let lost: Vec<usize> = (0..tracklets.len()).filter(|&other| may_be_it(&tracklets[other])).collect();
     for other in lost {
@@ -134,7 +138,7 @@ pub fn forget_those_of_this_way(tracklets: &mut [Tracklet], at: usize) {
 /// Whether it has had the time to go anywhere unseen, up to this frame.
 fn is_adrift(it: &Tracklet, frame: &Frame, unwatched_seconds: f64) -> bool {
     if it.presence == Presence::Gone {
-        return frame.stamp.seconds_since(it.presence_since) < LOST_SECONDS;
+        return frame.stamp.seconds_since(it.presence_since) < RECALL_SECONDS;
     }
     if it.is_seen_to_have_left() {
         return true;
@@ -161,14 +165,23 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
         return false;
     }
     // The box may as well be that of the other, which has come out from behind something.
-    let has_leapt =
-        |it: &Tracklet, found: Match| !it.course.is_astir() && found.bounds.centre.distance(it.point()) >= LEAP * side;
+    let has_leapt = |it: &Tracklet, found: Match| {
+        let leap = if it.is_seen() { LEAP } else { UNSEEN_LEAP };
+        !it.course.is_astir() && found.bounds.centre.distance(it.point()) >= leap * side
+    };
+    // One that was out of sight has got the box that the other had in the last frame.
+    let has_taken_over = |it: &Tracklet, found: Match, missed: &Tracklet| {
+        !it.is_seen() && missed.is_seen() && found.bounds.is_same_box(missed.course.last_sighting().1)
+    };
     // Whether the one that has no box may be in the other's.
     let may_be_of = |missed: &Tracklet, found: Match| {
         let expected = missed.expected(stamp);
         let is_at_its_place = missed.is_seen() && found.bounds.centre.distance(expected.centre) < ENTWINED * side;
         is_at_its_place && !missed.course.is_astir() && !found.is_shared
             || found.is_shared && found.bounds.gap(expected) == 0.0
+    };
+    let is_contested = |owner: &Tracklet, found: Match, missed: &Tracklet| {
+        may_be_of(missed, found) || has_leapt(owner, found) && !missed.is_seen() || has_taken_over(owner, found, missed)
     };
     let (at_a, at_b) = (a.expected(stamp).centre, b.expected(stamp).centre);
     let is_parting = (a.course.velocity() - b.course.velocity()).length() * PARTING_SECONDS >= ENTWINED * side;
@@ -179,8 +192,8 @@ fn are_mixed([(a, of_a), (b, of_b)]: [(&Tracklet, Option<Match>); 2], stamp: Sta
             let margin = if is_parting { 0.0 } else { SECOND_BEST_MARGIN };
             square(at_a, of_b) + square(at_b, of_a) < SECOND_BEST_FACTOR * best + margin
         }
-        (Some(found), None) if may_be_of(b, found) || has_leapt(a, found) && !b.is_seen() => true,
-        (None, Some(found)) if may_be_of(a, found) || has_leapt(b, found) && !a.is_seen() => true,
+        (Some(found), None) if is_contested(a, found, b) => true,
+        (None, Some(found)) if is_contested(b, found, a) => true,
         _ => at_a.distance(at_b) < ENTWINED * side && !is_parting,
     }
 }

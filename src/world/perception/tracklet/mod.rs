@@ -72,8 +72,8 @@ pub struct Tracklet {
     pub is_under_a_standing_cover: bool,
     /// Its cover and when it went under that, if it has come into view too lately to rule out a false box.
     pub glimpsed_from: Option<(u32, Stamp)>,
-    /// The cover that last came over its place since it was seen.
-    pub passed_over_by: Option<u32>,
+    /// The covers that have come over its place since it was seen, the latest last.
+    pub passed_over_by: Vec<u32>,
     pub touched_at: Option<Stamp>,
     /// When a hand let go of it, until it has come to rest.
     pub let_go_at: Option<Stamp>,
@@ -110,7 +110,7 @@ impl Tracklet {
             cover: None,
             is_under_a_standing_cover: false,
             glimpsed_from: None,
-            passed_over_by: None,
+            passed_over_by: vec![],
             touched_at: None,
             let_go_at: None,
             rivals: vec![],

@@ -100,7 +100,7 @@ impl Tracklet {
         self.unseen = None;
         self.vacant = None;
         self.is_behind_an_arm = false;
-        self.passed_over_by = None;
+        self.passed_over_by.clear();
         self.has_landed_unseen = false;
         self.fell_into = None;
         self.is_out_of_the_picture = false;
