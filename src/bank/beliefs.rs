@@ -107,6 +107,11 @@ impl Beliefs {
         self.as_it_now_is(open().find(|doubt| is_cited(doubt.subject.track)).or(open().next())?)
     }
 
+    /// The same for one object.
+    pub fn doubt_of(&self, object: &Object) -> Option<Doubt> {
+        self.as_it_now_is(self.doubts.iter().find(|doubt| doubt.subject.is(object))?)
+    }
+
     /// An open doubt whose best guess has gone, so that no step can cite it until the doubt is answered.
     pub fn doubt_without_a_guess(&self) -> Option<Doubt> {
         let is_gone = |holder: &Object| self.about(holder.track).is_some_and(|belief| belief.place == Place::Gone);
@@ -216,9 +221,10 @@ impl Beliefs {
             Event::Answered { subject, chosen } => {
                 self.doubts.retain(|open| open.subject.track != subject.track);
                 self.questioned.extend([subject, chosen].map(|it| (it.track, happened)));
-                if self.about(chosen.track).is_none_or(|belief| belief.place == Place::Gone) {
-                    self.put(chosen, chosen.point, Place::Open, happened);
-                }
+                // The operator has seen it at that point, whatever the bank has had of it.
+                let known = self.about(chosen.track).filter(|belief| belief.place != Place::Gone);
+                let (place, as_of) = known.map_or((Place::Open, happened), |belief| (belief.place, belief.as_of));
+                self.put(chosen, chosen.point, place, as_of);
                 self.exchange(subject, chosen);
             }
             Event::Completed { .. }

@@ -12,6 +12,7 @@ mod holds;
 mod lifts;
 pub mod likeness;
 pub mod outage;
+mod points;
 mod question;
 mod subgoal;
 pub mod switches;

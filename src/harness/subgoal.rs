@@ -4,7 +4,9 @@ use crate::{
     attempt::Attempt,
     claim::Proposal,
     decision::{Decision, HarnessState, Hold},
-    holds, question,
+    facts, holds,
+    points::{where_they_rest, with_its_places_anew},
+    question,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -21,8 +23,7 @@ use gamma_evidence::summary;
 use gamma_tasks::{plan::Agenda, script::PlanError};
 use gamma_world::{
     classes::Role,
-    geometry::Pixel,
-    window::{Phase, Presence, Track, Window},
+    window::{Phase, Presence, Window},
 };
 
 pub const DEMONSTRATION_RUNS: &str = "the demonstration is still running";
@@ -83,7 +84,12 @@ fn question_before(witness: &Witness, subgoal: &Subgoal, agenda: &Agenda, runnin
     if running.is_some_and(|attempt| is_in_hand(attempt, witness.window) || attempt.evidenced_seq.is_some()) {
         return None;
     }
-    let doubt = agenda.doubt.clone().or_else(|| witness.beliefs.doubt_about(subgoal.step.as_ref()?))?;
+    let doubt = agenda.doubt.clone().or_else(|| match &subgoal.step {
+        Some(step) => witness.beliefs.doubt_about(step),
+        // Once the finish has been said, only what is seen takes it back.
+        None if running.is_some() => None,
+        None => facts::doubted(witness),
+    })?;
     Some(question::about(doubt, witness.window))
 }
 
@@ -172,21 +178,6 @@ fn verified(witness: &Witness, agenda: &Agenda, running: Option<&Attempt>) -> Re
     }
 }
 
-/// What is in the hand keeps its point. The place that it is due at may have moved, or the camera.
-fn with_its_places_anew(witness: &Witness, subgoal: Subgoal) -> Subgoal {
-    let Witness { pack, window, beliefs } = witness;
-    let mut step = subgoal.step.clone();
-    for argument in step.iter_mut().flat_map(|step| &mut step.arguments) {
-        if let Value::Object(object) = &mut argument.value
-            && window.track_of(object).is_some_and(|track| !window.is_held(track) && !track.moving)
-            && let Some(belief) = beliefs.about(object.track)
-        {
-            object.point = belief.object.point;
-        }
-    }
-    where_they_rest(witness, pack.subgoal(subgoal.plan_step, step).unwrap_or(subgoal))
-}
-
 fn has_lost_its_cover(Witness { pack, window, .. }: &Witness, attempt: &Attempt) -> bool {
     let objects = attempt.subgoal.step.iter().flat_map(|step| step.objects());
     let mut tracks = objects.filter_map(|(_, object)| window.track_of(object));
@@ -219,41 +210,6 @@ fn unshuffled(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Result<Su
 fn is_in_hand(attempt: &Attempt, window: &Window) -> bool {
     let objects = attempt.subgoal.step.iter().flat_map(|step| step.objects());
     objects.filter_map(|(_, object)| window.track_of(object)).any(|track| window.is_held(track))
-}
-
-/// The bank may be a line behind. Only a rest moves a point, so one odd frame cannot.
-fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> Subgoal {
-    let mut step = due.step.clone();
-    for argument in step.iter_mut().flat_map(|step| &mut step.arguments) {
-        if let Value::Object(object) = &mut argument.value
-            && let Some(track) = window.track_of(object)
-        {
-            let may_be_held =
-                window.grasps.iter().any(|it| it.ended.is_none() && it.track.is_none_or(|id| id == track.id));
-            // A fixture is aimed at, so a slide that is too short for a line counts too.
-            let has_slid = pack.classes().role(&track.class) == Some(Role::Fixture) && !track.trips.is_empty();
-            // The same goes for anything, once the fingers have closed on nothing.
-            let was_missed = window.grasps.last().is_some_and(|it| it.slipped && it.began > track.rested_at);
-            match track.presence {
-                Presence::Seen | Presence::Occluded if was_missed && !track.moving => object.point = track.rest,
-                Presence::Seen if has_slid || track.rests_away_from(object.point) => object.point = track.rest,
-                Presence::Seen if track.moving && has_been_replaced(window, track, object.point) => {
-                    object.point = track.point;
-                }
-                // It has been knocked behind something, and is most likely where it was last seen.
-                Presence::Occluded if track.moving && !may_be_held => object.point = track.point,
-                _ => {}
-            }
-        }
-    }
-    pack.subgoal(due.plan_step, step).unwrap_or(due)
-}
-
-/// Whether a look-alike stands at a point that the object has left, so that the point would name that one.
-fn has_been_replaced(window: &Window, object: &Track, point: Pixel) -> bool {
-    let is_there = |it: &Track| it.point.distance(point) <= it.size / 2.0;
-    let mut alike = window.tracks.iter().filter(|it| it.class == object.class && it.presence == Presence::Seen);
-    !is_there(object) && alike.any(is_there)
 }
 
 fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda) -> Verdict {

@@ -1,6 +1,6 @@
 //! What completed steps have brought about must go on holding, unless a later step moves the object again.
 
-use gamma_bank::{event::Event, step::Step};
+use gamma_bank::{doubt::Doubt, event::Event, step::Step};
 use gamma_evidence::{Grip, Predicate, Reference, Standing};
 use gamma_world::{classes::Role, object::Object, window::Track};
 
@@ -38,6 +38,11 @@ pub fn unseen(witness: &Witness) -> Option<String> {
     };
     let (_, object, _) = goals(witness, None).find(is_unseen)?;
     Some(format!("the {} cannot be seen where it was put; clear the view, or confirm that it is there", object.class))
+}
+
+/// An open doubt whether an object that has been placed for good is the right one.
+pub fn doubted(witness: &Witness) -> Option<Doubt> {
+    goals(witness, None).find_map(|(_, object, _)| witness.beliefs.doubt_of(object))
 }
 
 /// Whether a later step than the one with this index has worked something right beside its place. That may have been

@@ -10,8 +10,8 @@ use gamma_world::{geometry::Point, object::Object, stamp::Stamp, window::Tick};
 
 use crate::{
     cups::{DIE, EMPTY, HIDING, LEFT, RIGHT, asks, hidden, named, offered, swap},
-    drawn::{Bench, Camera},
-    table::at,
+    drawn::{Bench, Camera, FINISHED},
+    table::{Table, at, blob, bundled},
 };
 
 /// The cups have been swapped while no frame came, and the operator is asked.
@@ -117,6 +117,8 @@ fn a_candidate_in_a_hand_is_offered_where_it_is_and_not_where_it_stood() {
     bench.carry(hand, HIDING, at(180, 200));
     bench.wait(1.0);
     assert_eq!(offered(&bench), [LEFT, at(180, 200)]);
+    bench.notify(bench.last().decision.doubt().unwrap().answered_with(2).unwrap());
+    assert_eq!(bench.subgoal(), "lift the cup at <180, 200>");
 }
 
 #[test]
@@ -175,5 +177,36 @@ fn a_doubt_is_still_put_once_its_best_guess_has_gone() {
         bench.things[gone].is_there = false;
         bench.wait(7.0);
         assert_eq!(offered(&bench), [if gone == HIDING { LEFT } else { RIGHT }], "{}", bench.hold());
+    }
+}
+
+#[test]
+fn a_doubt_whether_the_right_cube_lies_on_the_plate_is_put_before_the_finish() {
+    for (number, next) in [(1, "pick up the red cube at <120, 120>"), (2, FINISHED)] {
+        let plate = at(160, 180);
+        let things = [("red cube", at(120, 60)), ("red cube", at(120, 120)), ("plate", plate)];
+        let mut table = Table::new(bundled("tabletop"), "put the cube that was touched on the plate", &things);
+        table.wait(4);
+        table.blobs = vec![blob("hand", at(116, 60), 6.0, 0.9)];
+        table.wait(5);
+        table.blobs.clear();
+        table.wait(8);
+        table.execute();
+        table.pick(0);
+        table.wait_ticks(2);
+        table.move_hand(at(170, 80), 0.2);
+        table.move_hand(plate, 0.02);
+        table.hand_is_visible = false;
+        table.things[..2].iter_mut().for_each(|cube| cube.is_visible = false);
+        table.blobs = vec![blob("arm", at(130, 100), 60.0, 0.9), blob("forearm", at(150, 160), 70.0, 0.9)];
+        table.wait(3);
+        table.let_go();
+        table.things[..2].iter_mut().for_each(|cube| cube.is_visible = true);
+        table.wait_ticks(3);
+        assert!(table.ticks.iter().all(|(_, record)| !record.decision.is_finished()));
+
+        table.notify(table.last().decision.doubt().unwrap().answered_with(number).unwrap());
+        table.wait_ticks(2);
+        assert_eq!(table.subgoal(), next);
     }
 }

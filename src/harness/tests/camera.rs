@@ -112,3 +112,19 @@ fn an_execution_that_begins_on_a_repeated_frame_has_each_cup_where_it_was_last_s
     bench.wait(0.3);
     assert_eq!(bench.subgoal(), "lift the cup at <170, 70>");
 }
+
+#[test]
+fn a_hand_that_moves_one_thing_during_a_wobble_does_not_skew_the_cameras_motion() {
+    let things = [("block", at(100, 40)), ("die", at(100, 100)), ("bowl", at(100, 170)), ("hand", at(82, 170))];
+    let mut bench = Bench::new(15.0, "pick up the block", &[things.as_slice(), &[("plate", at(220, 40))]].concat());
+    bench.take_the_cloth_away();
+    bench.execute();
+    bench.add("cardboard", at(220, 40));
+    for frame in 1..=8 {
+        bench.shift = at(3 * frame, 0);
+        bench.glide(0.07, 0.0, &[(2, at(100, 170 - frame)), (3, at(82, 170 - frame))]);
+    }
+    bench.wait(2.0);
+    let plate = bench.ticks.last().unwrap().0.tracks.iter().find(|it| it.class == "plate").unwrap();
+    assert!(plate.rest.distance(at(244, 40).into()) <= 1.0, "{}", plate.rest);
+}

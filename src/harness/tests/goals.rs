@@ -271,14 +271,19 @@ fn a_set_down_that_is_undone_leaves_the_earlier_ones_counted_though_a_look_alike
 
 #[test]
 fn what_vanishes_while_no_frame_comes_has_not_fallen_into_anything() {
-    let mut bench = doing("bin the block, and take the die");
-    bench.carry(HAND, BLOCK, PLATE);
-    bench.wait(0.2);
-    bench.camera = Camera::Frozen;
-    bench.things[BLOCK].bounds.centre = at(230, 120);
-    bench.wait(2.0);
-    bench.camera = Camera::Working;
-    bench.wait(3.0);
-    let blocks = bench.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "block");
-    assert_eq!((blocks.count(), bench.lines("completed")), (1, vec![]));
+    // The frames stop at each moment from before the release is seen until after the block has come to rest.
+    for frames in 0..8 {
+        let mut bench = doing("bin the block, and take the die");
+        bench.carry(HAND, BLOCK, PLATE);
+        bench.wait(0.6);
+        bench.glide(0.2, 0.0, &[(HAND, PLATE - at(30, 0))]);
+        bench.wait(f64::from(frames) / 15.0);
+        bench.camera = Camera::Frozen;
+        bench.things[BLOCK].bounds.centre = at(230, 120);
+        bench.wait(1.0);
+        bench.camera = Camera::Working;
+        bench.wait(1.6);
+        let blocks = bench.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "block");
+        assert_eq!(blocks.count(), 1, "after {frames} frames");
+    }
 }

@@ -241,3 +241,21 @@ fn a_grasp_that_has_missed_is_tried_again_where_the_object_now_rests() {
     table.wait_ticks(2);
     assert!(table.subgoal().contains("<120, 67>"), "{}", table.subgoal());
 }
+
+#[test]
+fn what_was_let_go_behind_the_arm_is_not_a_look_alike_that_comes_too_late_to_have_rolled_there() {
+    for (frames, cubes) in [(0, 1), (8, 2)] {
+        let mut table = Table::for_placing();
+        table.pick(0);
+        table.wait_ticks(2);
+        table.move_hand(table.things[1].point, 0.02);
+        table.things[0].is_visible = false;
+        table.blobs = vec![blob("arm", table.hand, 60.0, 0.9)];
+        table.let_go();
+        table.wait(frames);
+        table.things.push(Thing { class: "red cube", point: at(200, 60), is_visible: true });
+        table.wait_ticks(2);
+        let tracks = &table.ticks.last().unwrap().0.tracks;
+        assert_eq!(tracks.iter().filter(|it| it.class == "red cube").count(), cubes, "after {frames} frames");
+    }
+}

@@ -211,6 +211,7 @@ impl Tracker {
                 tracklets: &self.tracklets,
                 is_held: &self.held(),
                 own: &self.tracklets[at],
+                is_at_an_arm: frame.has_arm_at(self.tracklets[at].course.bounds),
                 stamp: frame.stamp,
                 opens_phase,
             };

@@ -32,6 +32,8 @@ pub struct Newcomer<'a> {
     /// One for each tracklet.
     pub is_held: &'a [bool],
     pub own: &'a Tracklet,
+    /// Whether a hand or an arm is at it.
+    pub is_at_an_arm: bool,
     pub stamp: Stamp,
     /// A phase's first frame is believed at once, as a subgoal is due on it.
     pub opens_phase: bool,
@@ -129,10 +131,11 @@ impl Newcomer<'_> {
             // Behind something, it most likely stands where it stood.
             Presence::Occluded => {
                 let was_touched = it.touched_at.is_some_and(|at| it.last_seen().seconds_since(at) < RECALL_SECONDS);
+                let has_stayed = it.has_lain_behind_the_arm(self.own.first_seen) && !self.is_at_an_arm;
                 it.course.is_astir()
                     || it.may_have_been_taken
                     || it.vacant.is_some()
-                    || (was_touched || self.are_all_tracked()) && self.has_lasted(NEW_SECONDS)
+                    || (was_touched && !has_stayed || self.are_all_tracked()) && self.has_lasted(NEW_SECONDS)
             }
             Presence::Covered => self.may_have_been_uncovered(old),
         }

@@ -84,6 +84,12 @@ impl Tracklet {
         self.fell_into.is_some_and(|container| container.gap(bounds) > 0.0)
     }
 
+    /// Whether it was let go behind the arm, and had had the time to bounce or roll into view before `stamp`.
+    pub fn has_lain_behind_the_arm(&self, stamp: Stamp) -> bool {
+        const ROLLING_SECONDS: f64 = 1.0;
+        self.has_landed_unseen && self.is_behind_an_arm && stamp.seconds_since(self.course.rested_at) > ROLLING_SECONDS
+    }
+
     /// Whether `other` stands where this was taken from, while no more than a scrap of this has been seen to leave.
     pub fn may_have_stayed_as(&self, other: &Self) -> bool {
         let Some(way) = self.course.way().filter(|way| !way.is_vacated && !way.was_whole) else { return false };
