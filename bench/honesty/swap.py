@@ -1,6 +1,7 @@
 """After the shuffle, a board goes up before two cups, and the cubes under them change places."""
 
 import numpy as np
+import PIL.Image
 
 from honesty.canvas import pixel_of
 from honesty.history import History
@@ -34,13 +35,18 @@ class Swap:
         hand.leave()
         if not self._is_secret:
             scene.perform(hand)
-        rows, cols = np.transpose([pixel_of(now.view.point_of(middle_of(cup))) for cup in cups])
-        width, span = float(np.ptp(cols)) + 2 * BOARD_BESIDE, Span(now.time, hand.seconds + SLIDE_SECONDS)
-        self.board = Occluder(span, any_colour(rng), width, rows.min() - BOARD_ABOVE, 0.0, cols.mean(), True)
+        self._middles = [middle_of(cup) for cup in cups]
+        self.span, self._colour = Span(now.time, hand.seconds + SLIDE_SECONDS), any_colour(rng)
         self._is_done = False
 
+    def paint(self, picture: PIL.Image.Image, time: float) -> None:
+        """The board stands on the table, so it hides the same cups wherever the camera is knocked to."""
+        rows, cols = np.transpose([pixel_of(self._history.now.view.point_of(it)) for it in self._middles])
+        width = float(np.ptp(cols)) + 2 * BOARD_BESIDE
+        Occluder(self.span, self._colour, width, rows.min() - BOARD_ABOVE, 0.0, cols.mean(), True).paint(picture, time)
+
     def advance(self, time: float) -> None:
-        if self._is_done or self.board.span.share(time) < 0.5:
+        if self._is_done or self.span.share(time) < 0.5:
             return
         self._is_done = True
         if self._is_secret:

@@ -11,7 +11,7 @@ from honesty.look_alikes import look_alikes_of
 from honesty.meddling import Meddler
 from honesty.moment import Moment
 from honesty.mount import Mount
-from honesty.occluders import occluders_of
+from honesty.occluders import Occluder, occluders_of
 from honesty.policy import Policy
 from honesty.sensor import Delivery, Sensor
 from honesty.swap import Swap
@@ -54,7 +54,7 @@ class Table:
             latest += setup.demonstration.seconds
         self._camera, self._stand_in = Camera(scene.model), stand_in_for(scene, trial.seed)
         self._mount, self._sensor = Mount(scene.model, trial, latest), Sensor(trial, latest)
-        self._occluders = occluders_of(trial, latest)
+        self._occluders: list[Occluder | Swap] = [*occluders_of(trial, latest)]
         self._look_alikes = look_alikes_of(trial, latest, scene, self._camera)
         self.step, self.history = 0, History(setup)
         self.history.add(self._moment())
@@ -75,8 +75,8 @@ class Table:
             yield
         if self._trial.has(Disturbance.SWAP) or self._trial.has(Disturbance.SECRET_SWAP):
             swap = Swap(self._trial, self._scene, self.history)
-            self._occluders.append(swap.board)
-            while swap.board.span.share(self.time) < 1:
+            self._occluders.append(swap)
+            while swap.span.share(self.time) < 1:
                 swap.advance(self.time)
                 self.advance()
                 yield
