@@ -30,7 +30,11 @@ pub fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> 
                     object.point = track.point;
                 }
                 // It has been knocked behind something, and is most likely where it was last seen.
-                Presence::Occluded if track.moving && !may_be_held => object.point = track.point,
+                Presence::Occluded
+                    if track.moving && !may_be_held && !has_a_look_alike_at(window, track, track.point) =>
+                {
+                    object.point = track.point;
+                }
                 _ => {}
             }
         }
@@ -40,8 +44,12 @@ pub fn where_they_rest(Witness { pack, window, .. }: &Witness, due: Subgoal) -> 
 
 /// Whether a look-alike stands at a point that the object has left, so that the point would name that one.
 fn has_been_replaced(window: &Window, object: &Track, point: Pixel) -> bool {
-    let mut alike = window.tracks.iter().filter(|it| it.class == object.class && it.presence == Presence::Seen);
-    !is_at(object, point) && alike.any(|it| is_at(it, point))
+    !is_at(object, point) && has_a_look_alike_at(window, object, point)
+}
+
+fn has_a_look_alike_at(window: &Window, object: &Track, point: Pixel) -> bool {
+    let is_alike = |it: &&Track| it.class == object.class && it.id != object.id && it.presence == Presence::Seen;
+    window.tracks.iter().filter(is_alike).any(|it| is_at(it, point))
 }
 
 fn is_at(track: &Track, point: Pixel) -> bool {

@@ -2,7 +2,11 @@
 
 use gamma_world::{geometry::Point, window::Presence};
 
-use crate::{drawn::Bench, table::at};
+use crate::{
+    cups::{HIDING, RIGHT, hidden},
+    drawn::Bench,
+    table::at,
+};
 
 const PLACE: Point = Point { row: 180.0, col: 60.0 };
 const ELSEWHERE: Point = Point { row: 60.0, col: 180.0 };
@@ -86,4 +90,16 @@ fn a_knocked_thing_that_one_frame_boxes_twice_is_still_one_thing() {
     bench.things[blur].is_there = false;
     bench.wait(3.0);
     assert_eq!(bench.lines("observed"), ["observed: the block moved from <100, 70> to <100, 106>"]);
+}
+
+#[test]
+fn what_a_hand_may_have_carried_on_unseen_is_not_asked_for_at_a_look_alikes_point() {
+    let mut bench = hidden(15.0);
+    bench.add("arm", at(100, 128));
+    let finger = bench.add("finger", at(30, 70));
+    bench.execute();
+    bench.carry(finger, HIDING, at(100, 128));
+    bench.glide(1.0, 0.0, &[(finger, RIGHT - at(19, 0))]);
+    bench.wait(1.6);
+    assert_eq!(bench.subgoal(), "lift the cup at <100, 70>");
 }

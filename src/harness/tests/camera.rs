@@ -128,3 +128,39 @@ fn a_hand_that_moves_one_thing_during_a_wobble_does_not_skew_the_cameras_motion(
     let plate = bench.ticks.last().unwrap().0.tracks.iter().find(|it| it.class == "plate").unwrap();
     assert!(plate.rest.distance(at(244, 40).into()) <= 1.0, "{}", plate.rest);
 }
+
+#[test]
+fn two_cups_that_stand_one_place_further_after_lost_frames_do_not_show_that_the_camera_has_moved() {
+    let things = [("die", at(200, 200)), ("cup", at(100, 40)), ("cup", at(100, 120))];
+    let mut bench = Bench::new(15.0, "pick up the die", &things);
+    bench.things[0].is_there = false;
+    bench.take_the_cloth_away();
+    bench.wait(2.0);
+    bench.camera = Camera::Silent;
+    bench.glide(2.0, 0.0, &[(1, at(100, 80)), (2, at(100, 160))]);
+    bench.camera = Camera::Working;
+    bench.wait(3.0);
+    assert_eq!(bench.lines("the camera moved"), [] as [&str; 0]);
+}
+
+#[test]
+fn a_look_alike_shows_how_a_wobble_goes_on_if_what_is_half_hidden_goes_along() {
+    let things = [("block", LEFT), ("block", RIGHT), ("plate", at(180, 120))];
+    let mut bench = Bench::new(15.0, "pick up the block", &things);
+    bench.take_the_cloth_away();
+    bench.execute();
+    for (frame, row) in [7, 14, 21, 21, 21, 14, 7, 0].into_iter().enumerate() {
+        if frame == 3 {
+            bench.add("cardboard", RIGHT);
+            bench.add("cardboard", at(180, 86));
+        }
+        bench.shift = at(row, 0);
+        bench.wait(0.07);
+    }
+    bench.wait(3.0);
+    let tracks = &bench.ticks.last().unwrap().0.tracks;
+    assert_eq!(
+        tracks.iter().map(|it| (it.rest.row, it.trips.len())).collect::<Vec<_>>(),
+        [(100, 0), (100, 0), (180, 0)]
+    );
+}

@@ -287,3 +287,18 @@ fn what_vanishes_while_no_frame_comes_has_not_fallen_into_anything() {
         assert_eq!(blocks.count(), 1, "after {frames} frames");
     }
 }
+
+#[test]
+fn what_is_snatched_from_its_target_just_as_it_has_come_to_rest_is_gone() {
+    for frames in 4..16 {
+        let mut bench = doing("lay the block down, and slide the die");
+        bench.carry(HAND, BLOCK, PLATE);
+        bench.wait(0.6);
+        bench.glide(0.2, 0.0, &[(HAND, PLATE - at(40, 0))]);
+        bench.wait(f64::from(frames) / 15.0);
+        bench.things[BLOCK].is_there = false;
+        bench.wait(2.4);
+        let block = bench.ticks.last().unwrap().0.tracks.iter().find(|it| it.class == "block").unwrap();
+        assert_eq!(block.presence, Presence::Gone, "after {frames} frames");
+    }
+}

@@ -2,7 +2,10 @@
 
 use gamma_world::{geometry::Point, window::Notice};
 
-use crate::{drawn::Bench, table::at};
+use crate::{
+    drawn::{Bench, FINISHED},
+    table::at,
+};
 
 const START: Point = Point { row: 180.0, col: 60.0 };
 const PLATE: Point = Point { row: 180.0, col: 180.0 };
@@ -162,4 +165,26 @@ fn a_false_box_beside_what_is_carried_makes_no_second_object_of_it() {
     bench.glide(1.5, 0.0, &[(BLOCK, at(140, 170)), (HAND, at(127, 170))]);
     let tracks = &bench.ticks.last().unwrap().0.tracks;
     assert_eq!(tracks.iter().filter(|it| it.class == "block").count(), 1);
+}
+
+#[test]
+fn a_scrap_at_the_hand_is_no_pick_while_that_hand_hides_where_the_thing_stood() {
+    let mut bench = Bench::executing("pick up the block", &[("block", START), ("hand", at(120, 60))]);
+    bench.things[1].bounds.height = 44.0;
+    bench.things[1].bounds.width = 44.0;
+    let scrap = bench.add("scrap", START);
+    bench.glide(0.6, 0.0, &[(1, START + at(-14, 0))]);
+    bench.false_box = Some(("block", scrap));
+    bench.glide(1.0, 0.0, &[(scrap, START + at(0, 15)), (1, START + at(-14, 14))]);
+    bench.wait(2.0);
+    assert!(!bench.has_ever_finished());
+}
+
+#[test]
+fn a_large_thing_that_is_lifted_slowly_is_in_the_hand() {
+    let mut bench = Bench::executing("pick up the bowl", &[("bowl", START), ("hand", at(120, 60))]);
+    bench.glide(1.0, 0.0, &[(1, START - at(21, 0))]);
+    bench.wait(0.5);
+    bench.glide(6.0, 0.0, &[(0, START - at(36, 0)), (1, START - at(57, 0))]);
+    assert_eq!(bench.subgoal(), FINISHED);
 }

@@ -16,6 +16,7 @@ const SAME_ARM_SHARE: f32 = 0.6;
 #[derive(Clone, Copy)]
 pub struct Sighting<'a> {
     pub class: &'a str,
+    pub is_a_fixture: bool,
     pub score: f32,
     pub bounds: Bounds,
     /// Whether it may be taken for an object that has not been seen before.
@@ -49,6 +50,7 @@ impl<'a> Frame<'a> {
         let arms: Vec<Bounds> = with_role(|role| role == Role::Arm).map(bounds).collect();
         let sighting = |found: &'a Detection| Sighting {
             class: &found.class,
+            is_a_fixture: classes.role(&found.class) == Some(Role::Fixture),
             score: found.score,
             bounds: bounds(found),
             is_sure: found.score >= SURE_AT_THE_ARM || !arms.iter().any(|arm| arm.contains(bounds(found).centre)),
@@ -84,9 +86,11 @@ impl<'a> Frame<'a> {
         near.iter().any(is_another)
     }
 
-    /// Whether anything that the detector has found may hide an object of this size.
+    /// Whether anything that the detector has found may hide an object of this size. A fixture is part of the bench, and
+    /// is left to the pixels if there are any: an object's place on a plate may well be in plain view.
     pub fn is_blocked(&self, point: Point, size: f32) -> bool {
-        let objects = self.objects.iter().map(|it| &it.bounds);
+        let objects =
+            self.objects.iter().filter(|it| !(it.is_a_fixture && self.camera.has_pixels())).map(|it| &it.bounds);
         objects.chain(self.limbs()).any(|obstacle| obstacle.grown(0.25 * size).contains(point))
     }
 }

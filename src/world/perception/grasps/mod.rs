@@ -176,7 +176,8 @@ impl Grasps {
                 }
             }
             let Some(at) = tracklets.iter().position(|it| holding.is_of(it)) else { continue };
-            let may_have_stayed = tracklets.iter().any(|other| tracklets[at].may_have_stayed_as(other));
+            let may_have_stayed = tracklets.iter().any(|other| tracklets[at].may_have_stayed_as(other))
+                || holding.grasp.sensed_by == Sense::Pixels && tracklets[at].may_have_stayed_behind_an_arm(frame);
             let object = &mut tracklets[at];
             if object.is_seen() && !may_have_stayed {
                 holding.measure(object, holding.hand.and_then(|id| self.hands.get(id)));

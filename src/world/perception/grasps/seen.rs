@@ -20,6 +20,8 @@ const WITHIN_REACH: f32 = 0.5;
 /// A hand and an object are compared over this time, in which the object must have gone `SHORTEST_WAY`.
 const TOGETHER: Duration = Duration::from_millis(600);
 const SHORTEST_WAY: f32 = 0.15;
+/// A slow arm takes a large thing that far only in this time.
+const SLOWLY_TOGETHER: Duration = Duration::from_millis(1500);
 /// A hand that has gone this much further off while the object stood has let go, even if it still hovers there. So that a large
 /// hand's jitter does not count, it must also have gone `HANDS_JITTER` of its own side.
 const WITHDRAWN: f32 = 0.3;
@@ -59,11 +61,16 @@ pub fn is_within_reach(hand: &Hand, object: &Tracklet) -> bool {
 
 /// Whether the hand has gone at least a third as far as the object, and the same way.
 pub fn moves_with(hand: &Hand, object: &Tracklet, stamp: Stamp) -> bool {
-    let objects = object.course.shift_since(stamp - TOGETHER);
-    let hands = hand.bounds.centre - hand.bounds_at(stamp - TOGETHER).centre;
-    is_within_reach(hand, object)
-        && objects.length() >= SHORTEST_WAY * object.course.side()
-        && hands.dot(objects) >= objects.dot(objects) / 3.0
+    let have_gone_together_since = |then: Stamp| {
+        let objects = object.course.shift_since(then);
+        let hands = hand.bounds.centre - hand.bounds_at(then).centre;
+        objects.length() >= SHORTEST_WAY * object.course.side() && hands.dot(objects) >= objects.dot(objects) / 3.0
+    };
+    let earlier = stamp - SLOWLY_TOGETHER;
+    let was_at_it =
+        hand.bounds_at(earlier).gap(object.course.bounds_at(earlier)) <= WITHIN_REACH * object.course.side();
+    let is_slowly_carried = was_at_it && object.let_go_at.is_none() && have_gone_together_since(earlier);
+    is_within_reach(hand, object) && (have_gone_together_since(stamp - TOGETHER) || is_slowly_carried)
 }
 
 /// Whether the hand has let go, as of this frame. One hand may take the object over from another.

@@ -90,7 +90,7 @@ impl Tracker {
     /// How the resting objects have all moved in the scene, if they have. Only the camera can do that.
     pub fn shared_motion(&mut self, frame: &Frame) -> Option<Similarity> {
         let is_held = self.held();
-        match layout::of(&self.tracklets, &is_held, frame) {
+        match layout::of(&self.tracklets, &is_held, frame, self.follows_a_gap(frame.stamp)) {
             Layout::Shifted(motion) => {
                 layout::take_back_seeming_ways(&mut self.tracklets, &is_held, motion, frame);
                 return Some(motion);
@@ -108,9 +108,10 @@ impl Tracker {
     /// A phase's first frame is believed at once, as a subgoal is due on it.
     pub fn handle_frame(&mut self, frame: &Frame, opens_phase: bool) {
         let stamp = frame.stamp;
-        if self.last_frame.replace(stamp).is_some_and(|last| stamp.seconds_since(last) >= self.swap_seconds) {
+        if self.follows_a_gap(stamp) {
             self.resumed_at = Some(stamp);
         }
+        self.last_frame = Some(stamp);
         if opens_phase {
             self.end_phase(stamp);
         }
@@ -141,6 +142,11 @@ impl Tracker {
     pub fn open_phase_unseen(&mut self, stamp: Stamp) {
         self.end_phase(stamp);
         self.tracklets.iter_mut().for_each(|it| it.believe_at_once(stamp));
+    }
+
+    /// Whether no frame has come for as long as a swap takes.
+    fn follows_a_gap(&self, stamp: Stamp) -> bool {
+        self.last_frame.is_some_and(|last| stamp.seconds_since(last) >= self.swap_seconds)
     }
 
     fn end_phase(&mut self, stamp: Stamp) {

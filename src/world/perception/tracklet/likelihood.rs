@@ -92,8 +92,18 @@ impl Tracklet {
 
     /// Whether `other` stands where this was taken from, while no more than a scrap of this has been seen to leave.
     pub fn may_have_stayed_as(&self, other: &Self) -> bool {
-        let Some(way) = self.course.way().filter(|way| !way.is_vacated && !way.was_whole) else { return false };
-        let is_there = way.from.centre.distance(other.point()) <= SAME_PLACE * self.size;
+        let Some(origin) = self.unproven_origin() else { return false };
+        let is_there = origin.centre.distance(other.point()) <= SAME_PLACE * self.size;
         other.id.is_none() && other.is_sure && other.class == self.class && is_there
+    }
+
+    /// Whether no more than a scrap of it has been seen to leave, and an arm still hides where it stood.
+    pub fn may_have_stayed_behind_an_arm(&self, frame: &Frame) -> bool {
+        frame.camera.has_pixels() && self.unproven_origin().is_some_and(|origin| frame.has_arm_at(origin))
+    }
+
+    /// Where its way began, if neither that place has been seen empty nor the object whole elsewhere.
+    fn unproven_origin(&self) -> Option<Bounds> {
+        self.course.way().filter(|way| !way.is_vacated && !way.was_whole).map(|way| way.from)
     }
 }

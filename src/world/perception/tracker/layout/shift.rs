@@ -1,6 +1,5 @@
 //! Whether one shift takes the objects from their places to a frame's boxes, and only the camera can have done that.
 
-use super::Layout;
 use crate::{
     geometry::{Bounds, Point, Similarity, nearest},
     perception::frame::Frame,
@@ -23,6 +22,14 @@ pub const ENOUGH_TO_TURN: usize = 3;
 pub type Standing<'a> = (&'a str, Bounds);
 /// Where an object rests, and where the frame shows it.
 pub type Pair = (Bounds, Point);
+
+pub enum Layout {
+    Unchanged,
+    /// From where the objects rest to where the frame shows them.
+    Shifted(Similarity),
+    /// Look-alikes stand in each other's places: all have shifted, or one has gone from one end to the other.
+    Ambiguous,
+}
 
 /// `in_view` has those that are on their way too, where they are expected.
 pub fn against(resting: &[Standing], in_view: &[Standing], frame: &Frame) -> Layout {
