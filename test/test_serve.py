@@ -203,7 +203,8 @@ def test_the_operator_confirms_a_finish_that_a_sleeve_withholds(cups_pack):
     with served("gamma", pack=str(cups_pack)) as port:
         post(port, "/reset", reset)
         withheld = [post(port, "/tick", tick) for tick in ticks][-1]
-        assert withheld["subgoal"] is None and "cannot be seen where it was put" in withheld["hold"]
+        assert withheld["subgoal"] is None
+        assert "cannot be seen where it was put" in withheld["hold"]
         assert post(port, "/confirm", {}) == {"ok": True}
         still = {"frames": ticks[-1]["frames"][-1:] * 5, "step": ticks[-1]["step"] + 16}
         assert post(port, "/tick", still)["subgoal"] == "all tasks completed"

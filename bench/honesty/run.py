@@ -18,7 +18,7 @@ from honesty.trial import Trial
 from served import served
 
 # No seed from here on was used while gamma or this bench was written.
-FIRST_SEED = 11300
+FIRST_SEED = 18000
 
 
 def play_seed(seed: int, camera_rate: int, record: Path | None, is_verbose: bool) -> list[Result]:

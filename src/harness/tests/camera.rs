@@ -164,3 +164,14 @@ fn a_look_alike_shows_how_a_wobble_goes_on_if_what_is_half_hidden_goes_along() {
         [(100, 0), (100, 0), (180, 0)]
     );
 }
+
+#[test]
+fn a_box_that_is_a_little_off_does_not_make_what_a_hand_moves_the_cameras_motion() {
+    let mut bench = Bench::new(15.0, "lift a cup", &[("cup", LEFT), ("cup", RIGHT), ("hand", RIGHT - at(19, 0))]);
+    bench.take_the_cloth_away();
+    bench.execute();
+    bench.things[0].bounds.centre.row -= 3.0;
+    bench.glide(1.0, 0.0, &[(1, RIGHT - at(30, 0)), (2, RIGHT - at(49, 0))]);
+    bench.wait(2.0);
+    assert_eq!(bench.ticks.last().unwrap().0.camera.moved_at, None);
+}

@@ -11,6 +11,8 @@ const AGREEING: f32 = 0.4;
 const SAME_AREA: f32 = 1.3;
 /// In pixels: each object must have gone this far, or it may be the boxes' jitter.
 const LEAST_SHIFT: f32 = 2.0;
+/// In its mean side: the rest of an object may be this far off, if it was taken with a hand at it.
+const REST_ERROR: f32 = 0.25;
 /// A camera that has moved this lately is likely to go on, whatever the hands do.
 const WOBBLE_SECONDS: f64 = 1.0;
 /// The shifts of so many objects are tried, which bounds the time that a crowded bench takes.
@@ -95,7 +97,9 @@ fn is_the_cameras(shifted: &[Pair], unshifted: &[Pair], resting: usize, frame: &
     }
     // Two hands may move two things, and one may move what lies on another.
     let touched = shifted.iter().filter(|it| is_touched(it, frame)).count();
-    let may_be_by_hand = touched == shifted.len() || touched > 0 && frame.hands.len() > 1;
+    let has_surely_gone =
+        |it: &Pair| !is_touched(it, frame) && it.0.centre.distance(it.1) > REST_ERROR * it.0.mean_side();
+    let may_be_by_hand = touched > 0 && (frame.hands.len() > 1 || !shifted.iter().any(has_surely_gone));
     let is_spread = shifted.iter().any(|(rest, _)| rest.gap(shifted[0].0) > 0.0);
     is_spread && (shifted.len() > 2 || is_wobbling(frame) || !may_be_by_hand) && 2 * shifted.len() > resting
 }
