@@ -302,3 +302,17 @@ fn what_is_snatched_from_its_target_just_as_it_has_come_to_rest_is_gone() {
         assert_eq!(block.presence, Presence::Gone, "after {frames} frames");
     }
 }
+
+#[test]
+fn what_sinks_behind_a_wall_just_as_it_has_come_to_rest_stays_stowed() {
+    let mut bench = doing("stow the block");
+    bench.add("cup", at(100, 30));
+    bench.carry(HAND, BLOCK, PLATE);
+    bench.wait(0.6);
+    bench.glide(0.2, 0.0, &[(HAND, PLATE - at(40, 0))]);
+    // The last of these frames is the one in which it comes to rest.
+    bench.wait(4.0 / 15.0);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(3.0);
+    assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]));
+}

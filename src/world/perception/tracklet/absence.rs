@@ -39,7 +39,9 @@ impl Tracklet {
         if self.is_in_the_open() && Streak::lasts(self.unseen, BELIEVED_SECONDS, stamp) {
             self.hidden_at = Some(stamp);
             let is_gone = Streak::lasts(self.vacant, GONE_SECONDS, stamp);
-            if is_gone && self.has_landed_unseen {
+            // What vanishes just as it seems to have come to rest may have sunk behind a basket's wall.
+            let was_never_seen_resting = self.has_landed_unseen || frame.camera.has_pixels() && self.look.is_none();
+            if is_gone && was_never_seen_resting {
                 self.course.take_back_its_rest();
             }
             self.set_presence(if is_gone { Presence::Gone } else { Presence::Occluded }, stamp);
