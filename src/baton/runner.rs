@@ -31,6 +31,8 @@ const MAX_RESTAGINGS: u32 = 4;
 const MAX_SHIFT: f64 = 0.15;
 /// In metres: how far a full hand goes on, to look for a place that its own load hides.
 const LOOK_FURTHER: f64 = 0.06;
+/// In metres: how far an empty hand backs away, for a wider view of what it does not see.
+const BACK_AWAY: f64 = 0.04;
 /// The policy's share of the step's budget of time.
 const POLICYS_SHARE: f64 = 0.25;
 /// How many ticks a skill waits for the bank's line, beyond the pack's own hand-off delay.
@@ -150,13 +152,19 @@ impl Runner<'_> {
         let mut restagings = 0;
         let mut metres_left = MAX_SHIFT;
         let mut last_shift = Vector::zeros();
+        let mut backed_away = None;
         loop {
             let finding = verifier::judge(self.rig, self.model, ready, &sought)?;
             if finding.is_ready {
                 self.say(Admit, Subject::Invocation, ready, &finding.reason);
-                return Ok(());
+                return backed_away.map_or(Ok(()), |way: Vector| self.shift_hand(-way));
             }
             let axis = space::isometry(self.effect.hand).rotation * Vector::z();
+            if finding.shift.is_none() && !self.is_carrying && backed_away.is_none() {
+                self.say(Defer, Subject::Invocation, ready, &format!("{}; looking from further back", finding.reason));
+                self.shift_hand(*backed_away.insert(-axis * BACK_AWAY))?;
+                continue;
+            }
             let shift = match finding.shift {
                 None if self.is_carrying && restagings == 0 => {
                     self.places.beyond(place, axis).map(|way| way * LOOK_FURTHER)
@@ -173,9 +181,13 @@ impl Runner<'_> {
             restagings += 1;
             metres_left -= shift.norm();
             last_shift = shift;
-            let position = space::position(space::vector(self.effect.hand.position) + shift);
-            self.perform(Primitive::Move(Pose { position, ..self.effect.hand }))?;
+            self.shift_hand(shift)?;
         }
+    }
+
+    fn shift_hand(&mut self, by: Vector) -> Result<(), Fault> {
+        let position = space::position(space::vector(self.effect.hand.position) + by);
+        self.perform(Primitive::Move(Pose { position, ..self.effect.hand }))
     }
 
     fn act(&mut self) -> Result<(), Fault> {

@@ -17,6 +17,8 @@ const SYSTEM: &str = "You verify a robot's readiness from its wrist camera. \
 const MAX_CANDIDATES: usize = 8;
 /// In metres. From close up a detector mixes up a group's classes, and the fixed camera has said what stands this near.
 const KIN_WITHIN: f64 = 0.03;
+/// In metres. A box that is further from where the fixed camera puts the object is of another, which that camera may have missed.
+const SAME_OBJECT_WITHIN: f64 = 0.15;
 const MAX_REASON_CHARS: usize = 300;
 
 pub struct Finding {
@@ -33,7 +35,7 @@ pub struct Sought<'a> {
     pub kin: Vec<&'a str>,
     /// Where the fixed camera puts it. That gives the distance ahead, which the wrist camera cannot.
     pub place: Vector,
-    /// Whether it is the only one of its class. Then all boxes of that class are parts of it, cut apart by the fingers.
+    /// Whether it is the only one of its class. Then all boxes at its place are parts of it, cut apart by the fingers.
     pub is_unique: bool,
 }
 
@@ -45,7 +47,12 @@ pub fn judge(
     sought: &Sought,
 ) -> Result<Finding, Fault> {
     let (view, class) = (rig.wrist_view()?, sought.class);
-    let boxes: Vec<&Detection> = view.detections.iter().filter(|it| it.class == class).take(MAX_CANDIDATES).collect();
+    let mut boxes = vec![];
+    for found in view.detections.iter().filter(|it| it.class == class).take(MAX_CANDIDATES) {
+        if is_at(rig, found.centre(), sought.place)? {
+            boxes.push(found);
+        }
+    }
     let centres: Vec<Point> = if sought.is_unique {
         joint_centre(&boxes).into_iter().collect()
     } else {
@@ -73,8 +80,8 @@ pub fn judge(
 }
 
 fn least_shift(rig: &mut dyn Rig, centres: Vec<Point>, place: Vector) -> Result<Option<Vector>, Fault> {
-    let shifts = centres.into_iter().map(|centre| aside(rig, centre, place)).collect::<Result<Vec<_>, _>>()?;
-    Ok(nearest(shifts.into_iter().flatten(), |shift| shift.norm() as f32))
+    let sightings = centres.into_iter().map(|it| Sighting::of(rig, it, place)).collect::<Result<Vec<_>, _>>()?;
+    Ok(nearest(sightings.into_iter().flatten().map(|it| it.aside), |shift| shift.norm() as f32))
 }
 
 fn read(answer: &str) -> (bool, String) {
@@ -99,12 +106,27 @@ fn joint_centre(boxes: &[&Detection]) -> Option<Point> {
     Some(Point { row: middle(|it| (it.row, it.height))?, col: middle(|it| (it.col, it.width))? })
 }
 
-/// From the hand's axis to where a pixel's ray is as far ahead as `place`. `None` if that is behind the camera.
-fn aside(rig: &mut dyn Rig, pixel: Point, place: Vector) -> Result<Option<Vector>, Fault> {
-    let sight = rig.perform(Primitive::Sight(pixel.into()))?;
-    let (hand, eye) = (space::isometry(sight.hand), space::vector(sight.eye));
-    let (axis, ray) = (hand.rotation * Vector::z(), space::vector(sight.point) - eye);
-    let metres = (place - eye).dot(&axis) / ray.dot(&axis);
-    let seen = eye + ray * metres - hand.translation.vector;
-    Ok((metres > 0.0 && metres.is_finite()).then(|| seen - axis * seen.dot(&axis)))
+fn is_at(rig: &mut dyn Rig, pixel: Point, place: Vector) -> Result<bool, Fault> {
+    Ok(Sighting::of(rig, pixel, place)?.is_some_and(|it| it.point.metric_distance(&place) <= SAME_OBJECT_WITHIN))
+}
+
+/// Where a pixel's ray is as far ahead of the hand as the object's place.
+struct Sighting {
+    point: Vector,
+    /// From the hand's axis to that point.
+    aside: Vector,
+}
+
+impl Sighting {
+    /// `None` if that is behind the camera.
+    fn of(rig: &mut dyn Rig, pixel: Point, place: Vector) -> Result<Option<Self>, Fault> {
+        let sight = rig.perform(Primitive::Sight(pixel.into()))?;
+        let (hand, eye) = (space::isometry(sight.hand), space::vector(sight.eye));
+        let (axis, ray) = (hand.rotation * Vector::z(), space::vector(sight.point) - eye);
+        let metres = (place - eye).dot(&axis) / ray.dot(&axis);
+        let point = eye + ray * metres;
+        let from_the_hand = point - hand.translation.vector;
+        let aside = from_the_hand - axis * from_the_hand.dot(&axis);
+        Ok((metres > 0.0 && metres.is_finite()).then_some(Self { point, aside }))
+    }
 }

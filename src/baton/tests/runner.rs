@@ -21,6 +21,8 @@ use crate::world::{HOME, PICK, pack};
 
 /// Where the fixed camera puts every object.
 const LOCATED: [f64; 3] = [0.5, 0.0, 0.05];
+/// In the wrist view. The object itself is in column 0.
+const LOOK_ALIKES_COLUMN: f64 = 100.0;
 
 struct Notes {
     hand: Isometry,
@@ -28,6 +30,10 @@ struct Notes {
     truly: Option<Vector>,
     /// The class that it is taken for there, if not its own.
     mistaken_for: Option<&'static str>,
+    /// Where it sees another of that class, which the fixed camera has missed.
+    look_alike: Option<Vector>,
+    /// The hand's least height at which it sees anything.
+    sees_from: f64,
     is_admitted: bool,
     scene: (Window, Beliefs),
     steps: Vec<Step>,
@@ -67,6 +73,8 @@ impl Notes {
             hand,
             truly: Some(LOCATED.into()),
             mistaken_for: None,
+            look_alike: None,
+            sees_from: 0.0,
             is_admitted: true,
             scene: (window, beliefs),
             steps,
@@ -105,7 +113,10 @@ impl Rig for Notes {
                 return Err(Fault::Failed("outside".into()));
             }
             Primitive::Check(_) | Primitive::Locate(_) => {}
-            Primitive::Sight(_) => point = self.truly.unwrap(),
+            Primitive::Sight(pixel) => {
+                let truly = self.truly.unwrap();
+                point = truly.lerp(&self.look_alike.unwrap_or(truly), f64::from(pixel.col) / LOOK_ALIKES_COLUMN);
+            }
             Primitive::Move(pose) | Primitive::Orient(pose) => self.hand = space::isometry(*pose),
             Primitive::Act(_) if self.is_admitted => self.scene.1.completed.clone_from(&self.steps),
             _ => {}
@@ -134,10 +145,13 @@ impl Rig for Notes {
             height: 9.0,
             width: 9.0,
         };
-        Ok(WristView {
-            png: vec![],
-            detections: if self.truly.is_some() { self.scene.0.tracks.iter().map(seen).collect() } else { vec![] },
-        })
+        let is_in_view = self.truly.is_some() && self.hand.translation.z >= self.sees_from;
+        let mut detections: Vec<Detection> = self.scene.0.tracks.iter().filter(|_| is_in_view).map(seen).collect();
+        if self.look_alike.is_some() {
+            detections
+                .extend(detections.clone().into_iter().map(|it| Detection { col: LOOK_ALIKES_COLUMN as f32, ..it }));
+        }
+        Ok(WristView { png: vec![], detections })
     }
 
     fn publish(&mut self, verdict: Verdict) {
@@ -167,7 +181,8 @@ fn the_gate_is_never_forced() {
         assert!(
             rig.run(Entry::default(), "can", vec![above("can", 0.1)]).unwrap_err().contains("could not be made ready")
         );
-        assert_eq!((rig.verdicts(Subject::Invocation), rig.has_called_the_policy()), (vec!["reject".into()], false));
+        assert_eq!(rig.verdicts(Subject::Invocation), ["defer", "reject"]);
+        assert!(!rig.has_called_the_policy());
     }
 }
 
@@ -249,6 +264,25 @@ fn another_class_of_its_group_passes_the_gate_only_just_where_the_object_was_loc
         let (truly, mistaken_for) = (Some(Vector::new(forward, 0.0, 0.05)), Some(class));
         let mut rig = Notes { truly, mistaken_for, ..Notes::new("open the drawer with the green handle") };
         let outcome = rig.run(Entry::default(), "handle", vec![above("handle", 0.1)]);
-        assert_eq!((rig.verdicts(Subject::Invocation), outcome.is_ok()), (vec![verdict.into()], verdict == "admit"));
+        assert_eq!(rig.verdicts(Subject::Invocation).last().unwrap(), verdict);
+        assert_eq!(outcome.is_ok(), verdict == "admit");
     }
+}
+
+#[test]
+fn an_empty_hand_that_sees_nothing_looks_from_further_back_and_then_returns() {
+    let truly = Some(Vector::new(0.52, 0.0, 0.05));
+    let mut rig = Notes { sees_from: 0.17, truly, ..Notes::new(PICK) };
+    let skill = rig.run(Entry::default(), "can", vec![above("can", 0.1)]).unwrap();
+    assert_eq!(rig.verdicts(Subject::Invocation), ["defer", "defer", "admit"]);
+    assert!((rig.hand.translation.vector - Vector::new(0.52, 0.0, 0.15)).norm() < 1e-9, "{}", rig.hand);
+    assert_eq!(skill.staging[0].to_string(), "go to the can (2 cm forward, 10 cm up)");
+}
+
+#[test]
+fn a_look_alike_that_only_the_wrist_camera_sees_does_not_draw_the_hand_aside() {
+    let look_alike = Some(Vector::new(0.5, 0.25, 0.05));
+    let mut rig = Notes { look_alike, ..Notes::new("pick up the can, then put the can on the plate") };
+    rig.run(Entry::default(), "plate", vec![above("plate", 0.1)]).unwrap();
+    assert_eq!(rig.verdicts(Subject::Invocation), ["admit"]);
 }
