@@ -303,16 +303,28 @@ fn what_is_snatched_from_its_target_just_as_it_has_come_to_rest_is_gone() {
     }
 }
 
-#[test]
-fn what_sinks_behind_a_wall_just_as_it_has_come_to_rest_stays_stowed() {
+/// The block vanishes from its walled target so many frames after the hand has left.
+fn stowed_and_vanished(frames: u32) -> Bench {
     let mut bench = doing("stow the block");
     bench.add("cup", at(100, 30));
     bench.carry(HAND, BLOCK, PLATE);
     bench.wait(0.6);
     bench.glide(0.2, 0.0, &[(HAND, PLATE - at(40, 0))]);
-    // The last of these frames is the one in which it comes to rest.
-    bench.wait(4.0 / 15.0);
+    bench.wait(f64::from(frames) / 15.0);
     bench.things[BLOCK].is_there = false;
     bench.wait(3.0);
-    assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]));
+    bench
+}
+
+#[test]
+fn what_sinks_behind_a_wall_as_it_settles_stays_stowed() {
+    for frames in 4..13 {
+        let bench = stowed_and_vanished(frames);
+        assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]), "after {frames} frames");
+    }
+}
+
+#[test]
+fn what_has_lain_in_plain_view_between_walls_and_vanishes_has_been_taken() {
+    assert_eq!(stowed_and_vanished(45).lines("undone").len(), 1);
 }

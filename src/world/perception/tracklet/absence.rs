@@ -13,6 +13,8 @@ use crate::{
 /// A box is empty if this share of it shows the bench, or else `FILLED_AGAIN` of the part that its object filled.
 const BARE: f32 = 0.92;
 const FILLED_AGAIN: f32 = 0.55;
+/// For this long after it has come to rest, a thing may yet tip over.
+const SETTLING_SECONDS: f64 = 1.0;
 
 impl Tracklet {
     /// A frame has no detection of it. `place` is what the pixels say, where they have something to go by.
@@ -39,13 +41,18 @@ impl Tracklet {
         if self.is_in_the_open() && Streak::lasts(self.unseen, BELIEVED_SECONDS, stamp) {
             self.hidden_at = Some(stamp);
             let is_gone = Streak::lasts(self.vacant, GONE_SECONDS, stamp);
-            // What vanishes just as it seems to have come to rest may have sunk behind a basket's wall.
-            let was_never_seen_resting = self.has_landed_unseen || frame.camera.has_pixels() && self.look.is_none();
-            if is_gone && was_never_seen_resting {
+            if is_gone && !self.was_seen_settled(frame) {
                 self.course.take_back_its_rest();
             }
             self.set_presence(if is_gone { Presence::Gone } else { Presence::Occluded }, stamp);
         }
+    }
+
+    /// What vanishes soon after it seemed to have come to rest may have tipped over, and sunk behind a basket's wall.
+    fn was_seen_settled(&self, frame: &Frame) -> bool {
+        let was_settling =
+            self.look.is_none() || self.last_seen().seconds_since(self.course.rested_at) < SETTLING_SECONDS;
+        !(self.has_landed_unseen || frame.camera.has_pixels() && was_settling)
     }
 
     /// What the pixels say of the place where it last stood still, if it has not been seen to leave that.
