@@ -41,7 +41,7 @@ sentences:
     slots: {item: item, place: container}
     evidence: &let_go_in_it
       - released: {object: item}
-      - resting_on: {object: item, target: place, radius: 30, inside: true}
+      - resting_on: {object: item, target: place, inside: true}
   place_into_drawer:
     text: place {item} into {drawer}
     # As words, so that Baton learns each by itself: the top one is nearly out of reach, and the others are overhung.
@@ -56,7 +56,7 @@ sentences:
     slots: {item: item, place: plate}
     evidence: &let_go_on_it
       - released: {object: item}
-      - resting_on: {object: item, target: place, radius: 30}
+      - resting_on: {object: item, target: place}
   place_on_cabinet:
     text: place {item} on cabinet2
     slots: {item: item, place: cabinet top}

@@ -186,3 +186,23 @@ fn the_microwave_is_still_to_be_closed_once_its_handle_is_out_of_sight() {
         assert_eq!(table.last().decision.remaining.last().map(|it| &*it.text), Some("close microwave"));
     }
 }
+
+#[test]
+fn an_item_is_on_a_plate_or_in_a_basket_only_within_its_outline() {
+    let transfer = "pick and place butter and cream cheese from plate1 to plate2, respectively";
+    let sequence = "pick and place butter into the target container, \
+                    then pick and place cream into the same target container";
+    for (instruction, place) in [(transfer, "plate"), (sequence, "basket")] {
+        for (aside, completions) in [(3, 1), (15, 0)] {
+            let things = [("butter", at(176, 92)), ("cream", at(140, 60)), (place, at(176, 144))];
+            let mut table = Table::new(bundled("robomemarena"), instruction, &things);
+            table.execute();
+            table.pick(0);
+            table.move_hand(at(174, 144 - aside), 0.02);
+            table.wait_ticks(2);
+            table.let_go();
+            table.wait_ticks(6);
+            assert_eq!(table.lines("completed: place").len(), completions, "{aside} px from the {place}");
+        }
+    }
+}
