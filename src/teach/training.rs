@@ -20,8 +20,8 @@ use rayon::prelude::*;
 use crate::{scenes::Scenes, shot::Shot};
 
 pub const BATCH: u32 = 8;
-/// A few minutes of training go further from layers that know edges and shapes. Of our detectors, this has seen the most.
-const HEAD_START: &[u8] = include_bytes!("../../config/packs/robomemarena/compact.safetensors");
+/// A few minutes of training go further from layers that know edges and shapes. These were learnt on RoboMemArena.
+const HEAD_START: &[u8] = include_bytes!("head_start.safetensors");
 /// The least precision and recall of a class that goes unremarked.
 const WELL_LEARNT: f64 = 0.7;
 const STEPS_A_CHECKPOINT: u32 = 100;
