@@ -16,6 +16,7 @@ from robomemarena.job import add_arguments, reporting, setting_of
 from robomemarena.labels import SIDE, boxes_of
 from robomemarena.scene import Scene
 from robomemarena.senses import FRONT, WRIST, Senses
+from robomemarena.variations import arm_shifted, scattered
 from tabletop.labels import CocoFolder
 from tabletop.panda import Vector
 
@@ -25,6 +26,8 @@ EVERY, MOST = {FRONT: 7, WRIST: 5}, 1000
 WANDER = 0.5
 # In metres, along the table's axes. The arm is drawn up to so far from where it is, as Baton stages it elsewhere.
 ASIDE = ([-0.09, -0.06, -0.02], [0.09, 0.04, 0.15])
+# The share of the loose things that is drawn elsewhere, in each of so many frames.
+SCATTERED = [0.0, 0.4, 0.8]
 
 
 def main() -> None:
@@ -46,7 +49,8 @@ def main() -> None:
         for step, _ in zip(range(MOST), play(scene, oracle(scene), wandering), strict=False):
             for camera in (it for it, every in EVERY.items() if step % every == 0):
                 share = random.choice([0.3, 1.0] if camera == WRIST else [0.0, 0.0, 1.0])
-                with scene.things.arm_shifted(share * random.uniform(*ASIDE)):
+                aside, moved = share * random.uniform(*ASIDE), random.choice(SCATTERED)
+                with scattered(scene.things, moved, random), arm_shifted(scene.things, aside):
                     picture = PIL.Image.fromarray(scene.picture(camera)).resize((SIDE, SIDE), PIL.Image.Resampling.BOX)
                     labels.add(np.asarray(picture), boxes_of(scene, camera))
         print(labels.finish(), scene.scores())

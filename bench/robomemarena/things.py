@@ -1,7 +1,5 @@
 """The simulator's truth about a scene, under the pack's names. Only the stand-in, the judge and the labels read it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -140,28 +138,13 @@ class Things:
         return bool((is_item & np.isin(pairs, fingers).any(axis=1)).any())
 
     def speed(self, item: str) -> float:
-        return float(np.linalg.norm(self._free_joint(item).qvel[:3]))
+        return float(np.linalg.norm(self.free_joint(item).qvel[:3]))
 
     def shift(self, item: str, by: Vector) -> None:
-        self._free_joint(item).qpos[:3] += by
+        self.free_joint(item).qpos[:3] += by
         mujoco.mj_forward(self.model, self.data)
 
-    @contextmanager
-    def arm_shifted(self, by: Vector) -> Iterator[None]:
-        """With what it holds, and only to be drawn: no contact is worked out."""
-        held = [self._free_joint(it).qpos[:3] for it in self.items if self.is_touched(it)]
-
-        def shift(way: Vector) -> None:
-            for position in (self.model.body("robot0_base").pos, *held):
-                position += way
-            mujoco.mj_kinematics(self.model, self.data)
-            mujoco.mj_camlight(self.model, self.data)
-
-        shift(by)
-        yield
-        shift(-by)
-
-    def _free_joint(self, item: str) -> Any:
+    def free_joint(self, item: str) -> Any:
         return self.data.joint(f"{ITEMS[item]}_joint0")
 
     def _site(self, drawer: str) -> Any:
