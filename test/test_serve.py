@@ -93,6 +93,7 @@ def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
         ("/reset", reset | {"instruction": "make tea"}, 400, "make tea"),
         ("/reset", reset | {"demo_frames": [""] * 1501}, 400, "the limit is 1500"),
         ("/episode_end", {"success": True}, 400, "not this route's JSON"),
+        ("/episode_end", ["success"], 400, "it is no object"),
         ("/ticks", " " * 20_000_000, 404, "the routes are"),
         ("/", " " * 20_000_000, 405, "the routes are"),
     ]:
@@ -190,11 +191,13 @@ def test_the_operator_confirms_a_step_and_a_tick_with_no_frame_holds(tmp_path):
     reset, ticks = requests_of(episode)
     with served("gamma", pack=episode.pack) as port:
         post(port, "/reset", reset)
-        assert [post(port, "/tick", tick) for tick in ticks[:8]][-1]["subgoal"] == "catch it"
+        waiting = [post(port, "/tick", tick) for tick in ticks[:8]][-1]
+        assert (waiting["subgoal"], waiting["lacking"].startswith("not known, as")) == ("catch it", True)
         blind = post(port, "/tick", ticks[8] | {"frames": [None] * 9, "frame_stride": 2})
         assert (blind["subgoal"], blind["hold"]) == (None, "the camera gave no frame in this tick")
         assert post(port, "/confirm", {}) == {"ok": True}
-        assert post(port, "/tick", ticks[9])["subgoal"] == "all tasks completed"
+        finished = post(port, "/tick", ticks[9])
+        assert (finished["subgoal"], finished["lacking"]) == ("all tasks completed", None)
         assert send(port, "/confirm", "{}") == (409, {"error": "no step is under way"})
 
 

@@ -101,6 +101,11 @@ impl Attempt {
         Some(self.evidenced_seq?.saturating_add(wait))
     }
 
+    /// Why its step is not done yet, once its evidence has been tried.
+    pub fn lack(&self) -> Option<String> {
+        (self.open_step().is_some() && !self.evidence.is_empty()).then(|| summary(&self.evidence))
+    }
+
     /// Whether its step ends on a prediction, and so is a wait.
     pub fn is_predicted(&self) -> bool {
         self.evidence.iter().any(is_prediction)

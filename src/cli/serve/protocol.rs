@@ -70,6 +70,8 @@ pub enum Ending {
 }
 
 pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    // serde would take a list for an object's values in order.
+    ensure!(body.trim_ascii_start().starts_with(b"{"), "the body is not this route's JSON: it is no object");
     serde_json::from_slice(body).context("the body is not this route's JSON")
 }
 

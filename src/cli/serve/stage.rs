@@ -125,6 +125,7 @@ impl Stage {
             "subgoal": subgoal.map(|subgoal| &subgoal.text),
             "plan_step": subgoal.map(|subgoal| subgoal.plan_step),
             "hold": decision.hold.as_ref().map(Hold::reason),
+            "lacking": decision.state.attempt.as_ref().and_then(|attempt| attempt.lack()),
             "given_up": decision.has_given_up(),
             "doubt": doubt,
             "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
