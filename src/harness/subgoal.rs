@@ -60,7 +60,10 @@ pub fn decide(
     let decision = Decision { verdict, ..decision };
     let mut decision = match subgoal {
         Err(lacking) => {
-            let reason = holds::blindness(window).map_or(lacking.clone(), |why| format!("{why}; {lacking}"));
+            let reason = match holds::blindness(window) {
+                Some(why) if why != lacking => format!("{why}; {lacking}"),
+                _ => lacking,
+            };
             let finish = agenda.due.into_iter().filter(|due| due.step.is_none());
             let hold = match beliefs.doubt_without_a_guess().filter(|_| switches.ask) {
                 Some(doubt) => question::about(doubt, window),

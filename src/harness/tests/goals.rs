@@ -318,7 +318,7 @@ fn stowed_and_vanished(frames: u32) -> Bench {
 
 #[test]
 fn what_sinks_behind_a_wall_as_it_settles_stays_stowed() {
-    for frames in 4..13 {
+    for frames in (4..20).step_by(3) {
         let bench = stowed_and_vanished(frames);
         assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]), "after {frames} frames");
     }

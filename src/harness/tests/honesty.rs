@@ -190,6 +190,18 @@ fn a_plan_whose_list_shrinks_as_it_goes_skips_nothing() {
 }
 
 #[test]
+fn a_finish_that_darkness_withholds_says_so_once() {
+    let mut bench = placing("once");
+    bench.glide(2.0, 40.0, &[(BLOCK, ON_THE_PLATE)]);
+    while bench.lines("completed").is_empty() && bench.ticks.len() < 20 {
+        bench.wait(0.2);
+    }
+    bench.camera = Camera::Blank(5);
+    bench.wait(3.2);
+    assert_eq!((bench.lines("completed").len(), bench.hold()), (1, "the picture is dark"));
+}
+
+#[test]
 fn a_picture_that_shows_nothing_holds_and_says_why() {
     for (fault, reason) in [
         (Camera::Blank(5), "the picture is dark"),

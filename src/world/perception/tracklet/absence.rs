@@ -13,8 +13,8 @@ use crate::{
 /// A box is empty if this share of it shows the bench, or else `FILLED_AGAIN` of the part that its object filled.
 const BARE: f32 = 0.92;
 const FILLED_AGAIN: f32 = 0.55;
-/// For this long after it has come to rest, a thing may yet tip over.
-const SETTLING_SECONDS: f64 = 1.0;
+/// For this long after it has stopped, a thing may yet tip over.
+const SETTLING_SECONDS: f64 = 1.5;
 
 impl Tracklet {
     /// A frame has no detection of it. `place` is what the pixels say, where they have something to go by.
