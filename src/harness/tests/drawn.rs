@@ -114,6 +114,8 @@ pub struct Bench {
     pub faint_class: Option<&'static str>,
     /// How far the camera's motion has shifted the picture.
     pub shift: Point,
+    /// The gripper's opening in metres, if the robot reports it.
+    pub width: Option<f64>,
     pub ticks: Vec<(Window, TickRecord)>,
     rate: f64,
     pack: Arc<Pack>,
@@ -156,6 +158,7 @@ impl Bench {
             false_box: None,
             faint_class: None,
             shift: Point::default(),
+            width: None,
             ticks: vec![],
             rate,
             memory: Memory::new(Arc::clone(&pack)),
@@ -234,6 +237,9 @@ impl Bench {
 
     fn frame(&mut self) {
         self.now = self.now + Duration::from_secs_f64(1.0 / self.rate);
+        if let Some(width) = self.width {
+            self.perception.handle_gripper(self.now, width);
+        }
         match self.camera {
             Camera::Silent => return,
             Camera::Frozen => {}

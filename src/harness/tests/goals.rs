@@ -328,3 +328,19 @@ fn what_sinks_behind_a_wall_as_it_settles_stays_stowed() {
 fn what_has_lain_in_plain_view_between_walls_and_vanishes_has_been_taken() {
     assert_eq!(stowed_and_vanished(45).lines("undone").len(), 1);
 }
+
+#[test]
+fn what_tumbles_for_a_second_before_it_sinks_behind_a_wall_is_stowed() {
+    let mut bench = doing("stow the block");
+    bench.add("cup", at(100, 30));
+    bench.width = Some(0.08);
+    bench.glide(1.0, 0.0, &[(HAND, START - at(8, 0))]);
+    bench.width = Some(0.03);
+    bench.wait(1.0);
+    bench.glide(1.5, 0.0, &[(BLOCK, PLATE - at(14, 14)), (HAND, PLATE - at(22, 14))]);
+    bench.width = Some(0.08);
+    bench.glide(1.0, 0.0, &[(BLOCK, PLATE + at(12, 12))]);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(3.0);
+    assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]));
+}

@@ -21,8 +21,8 @@ const CLEARANCE: f32 = 0.1;
 const OFF_SUPPORT: f32 = 0.01;
 /// The same in the picture, in the mean side of its box.
 const ARC: f32 = 0.4;
-/// From a release until what has fallen out of sight is known to be gone.
-const SINKING_SECONDS: f64 = 1.0;
+/// From a release until what has tumbled out of sight is known to be gone, at as few as 4 frames a second.
+const SINKING_SECONDS: f64 = 2.0;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

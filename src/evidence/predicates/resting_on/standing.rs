@@ -2,11 +2,13 @@
 
 use gamma_world::window::{Presence, Track};
 
-use super::{RestingOn, SINKING_SECONDS, absence_of, is_lost_within};
+use super::{RestingOn, absence_of, is_lost_within};
 use crate::{context::Context, properties::Standing};
 
 /// In its sizes: how much further off it must be for a completed step to count as undone.
 const SLACK: f32 = 0.3;
+/// What goes out of sight later than this after its step has been seen in its place.
+const SEEN_THERE_SECONDS: f64 = 1.0;
 
 impl RestingOn {
     pub fn slot(&self) -> &str {
@@ -70,7 +72,7 @@ impl RestingOn {
 
     /// Whether what hides it is neither the target's wall nor anything that the pack knows, such as the robot's arm.
     fn is_hidden_by_a_stranger(&self, context: &Context, object: &Track) -> bool {
-        let was_seen_there = object.presence_since.seconds_since(context.since) > SINKING_SECONDS;
+        let was_seen_there = object.presence_since.seconds_since(context.since) > SEEN_THERE_SECONDS;
         !self.inside && was_seen_there && !context.has_something_in_front(object)
     }
 }
