@@ -330,6 +330,17 @@ fn what_has_lain_in_plain_view_between_walls_and_vanishes_has_been_taken() {
 }
 
 #[test]
+fn what_slips_out_of_sight_over_the_side_of_a_wall_is_not_stowed() {
+    let mut bench = doing("stow the block");
+    bench.add("cup", at(100, 30));
+    put(&mut bench, BLOCK, PLATE);
+    bench.glide(0.4, 0.0, &[(BLOCK, PLATE - at(0, 17))]);
+    bench.things[BLOCK].is_there = false;
+    bench.wait(3.0);
+    assert_eq!((bench.lines("completed").len(), bench.lines("undone").len()), (1, 1));
+}
+
+#[test]
 fn what_tumbles_for_a_second_before_it_sinks_behind_a_wall_is_stowed() {
     let mut bench = doing("stow the block");
     bench.add("cup", at(100, 30));

@@ -17,6 +17,8 @@ use crate::{
 /// In the object's heights: how far its foot may hang over the target's near edge, and be drawn above its far one.
 const OVERHANG: f32 = 0.35;
 const CLEARANCE: f32 = 0.1;
+/// In the object's widths: how much narrower than its outline a target's mouth is.
+const RIM: f32 = 0.7;
 /// In metres: a hand that has risen by this has taken the object off its support.
 const OFF_SUPPORT: f32 = 0.01;
 /// The same in the picture, in the mean side of its box.
@@ -134,8 +136,11 @@ fn absence_of(target: &Track) -> Option<Unmet> {
 }
 
 /// Whether it has gone from the picture in mid-air, within the target's outline. A basket's wall hides what falls in.
+/// What is lost right at a side may as well have fallen down the outside.
 fn is_lost_within(object: &Track, target: &Track) -> bool {
-    object.presence == Presence::Gone && object.moving && target.rest_bounds().contains(object.point.into())
+    let outline = target.rest_bounds();
+    let mouth = Bounds { width: outline.width - RIM * object.width.min(outline.width), ..outline };
+    object.presence == Presence::Gone && object.moving && mouth.contains(object.point.into())
 }
 
 /// The same, just as a hand let go of it.
