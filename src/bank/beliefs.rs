@@ -44,6 +44,8 @@ pub struct Beliefs {
     pub demonstrated: Vec<(Stamp, Step)>,
     /// The steps that stand: those that have been completed, and not undone since.
     pub completed: Vec<Step>,
+    /// The steps that were completed, and then taken back by a setback. What they did to the world may have lasted.
+    pub taken_back: Vec<Step>,
     /// For each track, when a step that names it was last completed.
     pub last_handled: BTreeMap<u32, Stamp>,
     /// The tracks whose last placing has been undone. Their earlier ones had been ended by that one.
@@ -268,10 +270,9 @@ impl Beliefs {
             Event::Missed { plan_step, .. }
             | Event::Dropped { plan_step, .. }
             | Event::TookAnother { plan_step, .. }
-            | Event::Retracted { plan_step: Some(plan_step), .. } => self.completed.truncate(*plan_step as usize),
+            | Event::Retracted { plan_step: Some(plan_step), .. } => self.take_back(*plan_step, |_| true),
             Event::Displaced { object, plan_step } => {
-                let later = self.completed.split_off(self.completed.len().min(*plan_step as usize));
-                self.completed.extend(later.into_iter().filter(|step| !step.cites(object)));
+                self.take_back(*plan_step, |step| step.cites(object));
                 self.displaced.insert(object.track);
             }
             _ => {}
@@ -282,6 +283,11 @@ impl Beliefs {
         if event.is_setback() {
             self.setbacks.push(self.plan_step());
         }
+    }
+
+    fn take_back(&mut self, from: u32, is_undone: impl Fn(&Step) -> bool) {
+        let from = self.completed.len().min(from as usize);
+        self.taken_back.extend(self.completed.extract_if(from.., |step| is_undone(step)));
     }
 
     /// Records where an object is, and returns its index.

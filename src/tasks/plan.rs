@@ -75,7 +75,7 @@ pub(crate) fn open_steps(
         let bank = BankView::new(pack.spec(), pack.classes(), &Arc::new(at_first));
         drafts(pack, task, &bank).is_ok_and(|at_first| at_first.len() > listed.len())
     };
-    let mut open = open_drafts(pack.classes(), listed, beliefs, has_shrunk).peekable();
+    let mut open = open_drafts(pack, listed, beliefs, has_shrunk).peekable();
     let sentence = open.peek().and_then(|draft| pack.spec().sentences.get(&draft.sentence));
     let budget = sentence.map(|it| it.budget).unwrap_or_default();
     let grounded = (beliefs.plan_step()..).zip(open).map(|(plan_step, draft)| ground(pack, beliefs, plan_step, draft));

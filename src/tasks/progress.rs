@@ -4,9 +4,11 @@ use gamma_bank::{
     beliefs::{Beliefs, Place},
     step::{Step, Value},
 };
+use gamma_evidence::Predicate;
 use gamma_world::{classes::ClassTable, object::Object};
 
 use crate::{
+    pack::Pack,
     script::{Draft, Given},
     spec::Filler,
 };
@@ -15,11 +17,12 @@ use crate::{
 ///
 /// `has_shrunk` says whether the plan had more steps before any was completed. It is seldom asked, as it runs the plan.
 pub fn open_drafts<'a>(
-    classes: &ClassTable,
+    pack: &Pack,
     drafts: &'a [Draft],
     beliefs: &Beliefs,
     has_shrunk: impl FnOnce() -> bool,
 ) -> impl Iterator<Item = &'a Draft> {
+    let classes = pack.classes();
     let mut is_done = vec![false; drafts.len()];
     let mut first_open = 0;
     let mut unlisted = vec![];
@@ -39,6 +42,13 @@ pub fn open_drafts<'a>(
     });
     if !unlisted.is_empty() && !has_shrunk() {
         unlisted.into_iter().for_each(|(index, _)| is_done[index] = true);
+    }
+    // A bottle that is dropped must be taken again, but what it has poured stays poured.
+    let is_irreversible = |step: &&Step| pack.predicates(step).iter().any(Predicate::is_irreversible);
+    for step in beliefs.taken_back.iter().filter(is_irreversible) {
+        if let Some(at) = (0..drafts.len()).find(|&at| !is_done[at] && is_done_by(classes, &drafts[at], step)) {
+            is_done[at] = true;
+        }
     }
     drafts.iter().zip(is_done).filter(|(_, is_done)| !is_done).map(|(draft, _)| draft)
 }

@@ -86,6 +86,11 @@ impl Predicate {
         Evidence::of(self.name(), self.check(context))
     }
 
+    /// Whether no setback can undo what it shows, so that its step must never be done again.
+    pub fn is_irreversible(&self) -> bool {
+        matches!(self, Self::TiltedOver(_))
+    }
+
     /// For a predicate that must go on holding once its step is completed: its object's slot, and whether it does.
     /// The context's `since` is when that step was completed.
     pub fn as_goal(&self, context: &Context) -> Option<(&str, Standing)> {

@@ -17,7 +17,8 @@ pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
         }
         // Its steps go back as far as the one that took it.
         let earlier = beliefs.completed[..index].iter().enumerate().rev().filter(|(_, step)| step.cites(object));
-        let taking = earlier.take_while(|(_, step)| !lets_go(pack, step)).last();
+        let since_last_release = earlier.take_while(|(_, step)| !lets_go(pack, step));
+        let taking = since_last_release.filter(|(_, step)| moves(witness, step, object)).last();
         let plan_step = taking.map_or(index, |(at, _)| at) as u32;
         let event = Event::Displaced { object: window.track_of(object)?.at_rest(), plan_step };
         Some(Fact::seen(event, window.tick.end, "resting_on", detail))

@@ -206,3 +206,44 @@ fn an_item_is_on_a_plate_or_in_a_basket_only_within_its_outline() {
         }
     }
 }
+
+#[test]
+fn a_bottle_that_is_dropped_is_taken_again_and_pours_only_what_is_left() {
+    let mut table = with_wine_over_the_mug();
+    pour(&mut table);
+    table.wait_ticks(6);
+    table.close_fingers();
+    table.wait_ticks(4);
+    assert_eq!((table.lines("dropped").len(), table.subgoal()), (1, "pick wine"));
+    table.pick(0);
+    table.wait_ticks(4);
+    assert_eq!(table.subgoal(), "pour wine into mug for the second time");
+}
+
+#[test]
+fn a_bottle_that_is_knocked_out_of_its_rack_is_put_back_with_no_further_pour() {
+    let instruction = "pick wine from the table, pour it into the mug twice, \
+                       then place the wine container into the bowl drainer";
+    let things = [("wine", at(120, 60)), ("mug", at(140, 180)), ("bowl drainer", at(80, 120))];
+    let mut table = Table::new(bundled("robomemarena"), instruction, &things);
+    table.execute();
+    table.pick(0);
+    table.move_hand(at(125, 180), 0.2);
+    for _ in 0..2 {
+        table.wait_ticks(4);
+        pour(&mut table);
+    }
+    table.wait_ticks(4);
+    table.move_hand(at(78, 120), 0.02);
+    table.let_go();
+    table.move_hand(at(20, 120), 0.2);
+    table.wait_ticks(4);
+    assert_eq!(table.subgoal(), "all tasks completed");
+    for col in [110, 100, 90, 80] {
+        table.things[0].point = at(80, col);
+        table.wait(1);
+    }
+    table.wait_ticks(6);
+    let remaining: Vec<&str> = table.last().decision.remaining.iter().map(|it| &*it.text).collect();
+    assert_eq!((table.subgoal(), remaining), ("pick wine", vec!["place wine into bowl drainer"]));
+}
