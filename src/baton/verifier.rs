@@ -47,18 +47,18 @@ pub fn judge(
     sought: &Sought,
 ) -> Result<Finding, Fault> {
     let (view, class) = (rig.wrist_view()?, sought.class);
-    let mut boxes = vec![];
+    let mut at_its_place = vec![];
     for found in view.detections.iter().filter(|it| it.class == class).take(MAX_CANDIDATES) {
-        if is_at(rig, found.centre(), sought.place)? {
-            boxes.push(found);
-        }
+        let sighting = Sighting::of(rig, found.centre(), sought.place)?;
+        let is_there = |it: &Sighting| it.point.metric_distance(&sought.place) <= SAME_OBJECT_WITHIN;
+        at_its_place.extend(sighting.filter(is_there).map(|it| (found, it.aside)));
     }
-    let centres: Vec<Point> = if sought.is_unique {
-        joint_centre(&boxes).into_iter().collect()
+    let (boxes, shifts): (Vec<&Detection>, Vec<Vector>) = at_its_place.into_iter().unzip();
+    let mut shift = if sought.is_unique && boxes.len() > 1 {
+        least_shift(rig, joint_centre(&boxes).into_iter().collect(), sought.place)?
     } else {
-        boxes.iter().map(|it| it.centre()).collect()
+        nearest(shifts, |shift| shift.norm() as f32)
     };
-    let mut shift = least_shift(rig, centres, sought.place)?;
     if shift.is_none_or(|it| it.norm() > 1.5 * KIN_WITHIN) {
         let kin = view.detections.iter().filter(|it| sought.kin.contains(&&*it.class)).take(MAX_CANDIDATES);
         let to_kin = least_shift(rig, kin.map(Detection::centre).collect(), sought.place)?;
@@ -104,10 +104,6 @@ fn joint_centre(boxes: &[&Detection]) -> Option<Point> {
         ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(low, high)| (low + high) / 2.0)
     };
     Some(Point { row: middle(|it| (it.row, it.height))?, col: middle(|it| (it.col, it.width))? })
-}
-
-fn is_at(rig: &mut dyn Rig, pixel: Point, place: Vector) -> Result<bool, Fault> {
-    Ok(Sighting::of(rig, pixel, place)?.is_some_and(|it| it.point.metric_distance(&place) <= SAME_OBJECT_WITHIN))
 }
 
 /// Where a pixel's ray is as far ahead of the hand as the object's place.
