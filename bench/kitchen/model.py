@@ -94,6 +94,8 @@ _LOOSE = f"""
 def build_model() -> mujoco.MjModel:
     camera = 'pos="1.25 0 1" xyaxes="0 1 0 -0.95 0 0.78" fovy="34"'
     model = with_panda(camera, _chest() + _cupboard() + _cubby() + _LOOSE)
+    # With one point of contact, as MuJoCo has by default, a cylinder on a box rocks ever more until it falls.
+    model.opt.enableflags |= mujoco.mjtEnableBit.mjENBL_MULTICCD
     model.geom("table").rgba[:3] = 0.25
     model.camera("wrist_camera").fovy[0] = 80
     for finger in ("panda_finger1", "panda_finger2"):
