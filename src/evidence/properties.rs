@@ -57,6 +57,8 @@ pub enum Standing {
     Stands,
     /// Its object is on its way, so it is too soon to say.
     Unsettled,
+    /// Its object is where it should be, but has yet to come to rest.
+    Settling,
     /// It can no longer be seen, as something that is no part of the task hides it, or it has been carried off.
     Hidden,
     /// With what was measured.

@@ -49,7 +49,7 @@ pub fn unproven_goal(witness: &Witness, was_finished: bool) -> Option<String> {
         return None;
     }
     match window.camera.sight {
-        Sight::Clear => facts::unseen(witness),
+        Sight::Clear => facts::unconfirmed(witness),
         _ => blindness(window).map(Into::into),
     }
 }

@@ -147,6 +147,18 @@ impl Bounds {
         self.share_within(other).min(other.share_within(self)) >= SAME_BOX_SHARE
     }
 
+    /// The least box that has both in it.
+    pub fn around(self, other: Self) -> Self {
+        let span = |ours: f32, our_side: f32, theirs: f32, their_side: f32| {
+            let first = (ours - our_side / 2.0).min(theirs - their_side / 2.0);
+            let last = (ours + our_side / 2.0).max(theirs + their_side / 2.0);
+            (first.midpoint(last), last - first)
+        };
+        let (row, height) = span(self.centre.row, self.height, other.centre.row, other.height);
+        let (col, width) = span(self.centre.col, self.width, other.centre.col, other.width);
+        Self { centre: Point { row, col }, height, width }
+    }
+
     pub fn grown(self, margin: f32) -> Self {
         Self { height: self.height + 2.0 * margin, width: self.width + 2.0 * margin, ..self }
     }

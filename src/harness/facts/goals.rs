@@ -33,12 +33,14 @@ pub fn unsettled(witness: &Witness) -> Option<String> {
 }
 
 /// The same, where nothing speaks against the goal, and so the operator's word may settle it.
-pub fn unseen(witness: &Witness) -> Option<String> {
-    let is_unseen = |(index, _, standing): &(usize, &Object, Standing)| {
-        *standing == Standing::Hidden && !may_be_shut_in(witness, *index)
-    };
-    let (_, object, _) = goals(witness, None).find(is_unseen)?;
-    Some(format!("the {} cannot be seen where it was put; clear the view, or confirm that it is there", object.class))
+pub fn unconfirmed(witness: &Witness) -> Option<String> {
+    goals(witness, None).find_map(|(index, Object { class, .. }, standing)| match standing {
+        Standing::Settling => Some(format!("the {class} has not come to rest where it was put")),
+        Standing::Hidden if !may_be_shut_in(witness, index) => {
+            Some(format!("the {class} cannot be seen where it was put; clear the view, or confirm that it is there"))
+        }
+        _ => None,
+    })
 }
 
 /// An open doubt whether an object that has been placed for good is the right one.

@@ -13,7 +13,7 @@ pub use demonstration::demonstration_evidence;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
-pub use goals::{doubted, unseen, unsettled};
+pub use goals::{doubted, unconfirmed, unsettled};
 
 use crate::{attempt::Attempt, witness::Witness};
 

@@ -37,6 +37,7 @@ sentences:
     evidence: [resting_on: {object: it, target: plate}, upright: {object: it}]
     budget: {seconds: 20}
   lay: {text: 'lay the {it} down', slots: {it: thing, plate: plate}, evidence: [resting_on: {object: it, target: plate}]}
+  stack: {text: 'stack the {it}', slots: {it: thing, base: thing}, evidence: [resting_on: {object: it, target: base}]}
   stow:
     text: stow the {it}
     slots: {it: thing, plate: plate}
@@ -61,6 +62,8 @@ tasks:
   - {instructions: ['stow the {it}'], slots: {it: thing}, steps: [stow: {it: it, plate: plate}, lift: {cup: cup}]}
   - {instructions: ['lay the {it} down'], slots: {it: thing}, steps: [lay: {it: it, plate: plate}]}
   - {instructions: ['lay the {it} down, and slide the die'], slots: {it: thing}, steps: [lay: {it: it, plate: plate}, slide: {it: die}]}
+  - instructions: ['lay the block down, and stack the die on it']
+    steps: [lay: {it: block, plate: plate}, stack: {it: die, base: block}]
   - {instructions: ['lift a cup'], steps: [lift: {cup: cup}]}
   - instructions: ['serve the {it}, and take the {other}']
     slots: {it: thing, other: thing}

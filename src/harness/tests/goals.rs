@@ -355,3 +355,31 @@ fn what_tumbles_for_a_second_before_it_sinks_behind_a_wall_is_stowed() {
     bench.wait(3.0);
     assert_eq!((bench.lines("completed").len(), bench.lines("undone")), (1, vec![]));
 }
+
+#[test]
+fn what_still_rolls_about_on_its_target_withholds_the_finish() {
+    let mut bench = with_the_block_served();
+    bench.glide(1.0, 0.0, &[(HAND, at(97, 100))]);
+    for (turn, col) in [216, 184, 216, 184, 216, 184, 200].into_iter().enumerate() {
+        let row = 100 - 10 * turn as i32;
+        bench.glide(0.6, 0.0, &[(BLOCK, at(174, col)), (DIE, at(row, 100)), (HAND, at(row - 13, 100))]);
+    }
+    assert_eq!((bench.lines("completed").len(), bench.has_ever_finished()), (3, false));
+    bench.wait(3.0);
+    assert_eq!(bench.subgoal(), FINISHED);
+
+    // A nudge that leaves it on its target does not take the finish back.
+    bench.glide(2.4, 0.0, &[(BLOCK, at(174, 217))]);
+    assert_eq!(bench.subgoal(), FINISHED);
+}
+
+#[test]
+fn what_a_later_step_only_puts_something_on_must_stay_where_it_was_put() {
+    let things = [("plate", PLATE), ("block", START), ("die", at(110, 100)), ("hand", at(30, 120))];
+    let mut bench = Bench::executing("lay the block down, and stack the die on it", &things);
+    put(&mut bench, BLOCK, PLATE);
+    assert_eq!(bench.subgoal(), "stack the die");
+    bench.glide(1.0, 0.0, &[(BLOCK, START)]);
+    bench.wait(2.0);
+    assert_eq!((bench.lines("undone").len(), bench.subgoal()), (1, "lay the block down"));
+}

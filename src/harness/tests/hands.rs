@@ -1,6 +1,9 @@
 //! What the camera alone makes of hands: whose they are, what they take, and when they let go.
 
-use gamma_world::{geometry::Point, window::Notice};
+use gamma_world::{
+    geometry::{Bounds, Point},
+    window::Notice,
+};
 
 use crate::{
     drawn::{Bench, FINISHED},
@@ -186,5 +189,68 @@ fn a_large_thing_that_is_lifted_slowly_is_in_the_hand() {
     bench.glide(1.0, 0.0, &[(1, START - at(21, 0))]);
     bench.wait(0.5);
     bench.glide(6.0, 0.0, &[(0, START - at(36, 0)), (1, START - at(57, 0))]);
+    assert_eq!(bench.subgoal(), FINISHED);
+}
+
+#[test]
+fn a_thing_that_a_finger_cuts_in_two_in_the_picture_stays_one_thing() {
+    let things = [("plate", PLATE), ("block", START), ("scrap", at(30, 30)), ("hand", at(30, 120))];
+    let mut bench = Bench::executing("lay the block down", &things);
+    let foot = 2;
+    bench.things[foot].is_there = false;
+    bench.carry(HAND, BLOCK, at(140, 120));
+    // Its top and its foot show on either side of the finger.
+    bench.things[BLOCK].bounds.height = 8.0;
+    bench.things[foot].bounds = Bounds { centre: at(149, 120), height: 4.0, width: 12.0 };
+    bench.things[foot].is_there = true;
+    bench.things[HAND].bounds = Bounds { centre: at(145, 120), height: 3.0, width: 16.0 };
+    bench.false_box = Some(("block", foot));
+    bench.glide(1.5, 0.0, &[(BLOCK, at(140, 150)), (foot, at(149, 150)), (HAND, at(145, 150))]);
+    bench.wait(1.0);
+    let tracks = &bench.ticks.last().unwrap().0.tracks;
+    assert_eq!(tracks.iter().filter(|it| it.class == "block").count(), 1);
+}
+
+#[test]
+fn a_look_alike_that_shows_beside_what_the_hand_is_at_is_a_second_thing() {
+    let mut bench = serving("hand");
+    bench.glide(1.0, 0.0, &[(HAND, START + at(-13, 8))]);
+    bench.add("block", START + at(0, 17));
+    bench.wait(1.6);
+    assert_eq!(bench.lines("observed: a block appeared").len(), 1);
+}
+
+#[test]
+fn fingers_that_close_on_a_thing_in_view_do_not_hold_what_it_hides() {
+    let mut bench = Bench::executing("slide the bowl", &[("die", START), ("bowl", PLATE), ("hand", at(30, 120))]);
+    bench.width = Some(0.08);
+    bench.glide(1.0, 0.0, &[(1, START + at(3, 0))]);
+    bench.wait(2.0);
+    bench.glide(1.0, 0.0, &[(2, START - at(10, 0))]);
+    bench.width = Some(0.03);
+    bench.wait(1.6);
+    let window = &bench.ticks.last().unwrap().0;
+    let held: Vec<&str> = window.tracks.iter().filter(|it| window.is_held(it)).map(|it| &*it.class).collect();
+    assert_eq!(held, ["bowl"]);
+}
+
+#[test]
+fn what_sticks_between_the_open_fingers_is_not_placed_until_it_drops() {
+    let mut bench =
+        Bench::executing("lay the block down", &[("plate", PLATE), ("block", START), ("hand", at(30, 120))]);
+    let hand = 2;
+    bench.width = Some(0.08);
+    bench.glide(1.0, 0.0, &[(hand, START - at(10, 0))]);
+    bench.width = Some(0.03);
+    bench.wait(1.0);
+    bench.glide(1.5, 0.0, &[(BLOCK, PLATE), (hand, PLATE - at(10, 0))]);
+    bench.wait(0.3);
+    bench.width = Some(0.08);
+    bench.glide(0.5, 0.0, &[(BLOCK, PLATE - at(8, 0)), (hand, PLATE - at(18, 0))]);
+    bench.wait(8.0);
+    assert_eq!(bench.lines("completed"), [""; 0]);
+
+    bench.glide(0.2, 0.0, &[(BLOCK, PLATE)]);
+    bench.wait(2.0);
     assert_eq!(bench.subgoal(), FINISHED);
 }

@@ -35,6 +35,7 @@ impl RestingOn {
             (Presence::Seen, Err(_)) if object.moving || object.rests_away_from(object.point) => Standing::Unsettled,
             (Presence::Seen, _) if context.has_just_lost(object) => Standing::Unsettled,
             (Presence::Seen, Err(detail)) => Standing::Undone(detail),
+            (Presence::Seen, Ok(_)) if object.moving => Standing::Settling,
             (Presence::Occluded, Err(_)) if object.moving => {
                 Standing::Undone(format!("it has left the {}, and gone out of sight", target.class))
             }

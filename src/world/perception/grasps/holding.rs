@@ -12,6 +12,8 @@ use crate::{
 const BEHIND: f32 = 0.6;
 /// In the object's mean side: a shorter way has no direction to speak of.
 const SHORTEST_WAY: f32 = 0.3;
+/// In its mean side: more than a box jitters by, so what rises this far after its release is off its support.
+const STUCK_CLIMB: f32 = 0.2;
 
 pub struct Holding {
     pub grasp: Grasp,
@@ -27,6 +29,8 @@ pub struct Holding {
     pub arm_at_pause: Option<f32>,
     /// Since when each frame has spoken for a release.
     pub loose_since: Option<Stamp>,
+    /// The object's box as the robot's fingers opened, and where the hand was then.
+    pub released: Option<(Bounds, Point)>,
 }
 
 impl Holding {
@@ -50,6 +54,7 @@ impl Holding {
             taken: None,
             arm_at_pause: None,
             loose_since: None,
+            released: None,
         }
     }
 
@@ -67,6 +72,16 @@ impl Holding {
         self.hand = hand.map(|hand| hand.id);
         self.is_a_persons = hand.is_some_and(|hand| hand.owner == Owner::Person);
         self.taken = Some((object.course.rest, stopped_at.map(|(_, place)| place)));
+    }
+
+    /// Whether the object has risen with the open fingers, and is still at them.
+    pub fn has_stuck(&self, object: &Tracklet, hand: &Hand) -> bool {
+        let Some((from, hand_from)) = self.released else { return false };
+        let climb = -from.shift_to(object.course.bounds).row;
+        let hands_climb = hand_from.row - hand.bounds.centre.row;
+        climb >= STUCK_CLIMB * from.mean_side()
+            && (hands_climb - climb).abs() <= climb
+            && hand.bounds.gap(object.course.bounds) == 0.0
     }
 
     /// Measures its way up to a frame that shows the object.

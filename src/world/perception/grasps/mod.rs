@@ -62,6 +62,13 @@ impl Grasps {
         self.of(tracklet).is_some()
     }
 
+    /// Whether it has been let go, but hangs between the open fingers.
+    pub fn is_stuck(&self, tracklet: &Tracklet) -> bool {
+        let Some(holding) = self.all.iter().rfind(|it| it.is_of(tracklet)) else { return false };
+        let hand = holding.hand.and_then(|id| self.hands.get(id));
+        tracklet.let_go_at.is_some() && tracklet.is_seen() && hand.is_some_and(|it| holding.has_stuck(tracklet, it))
+    }
+
     /// How far the hand that holds it has gone since the last frame.
     pub fn step_of(&self, tracklet: &Tracklet) -> Option<Point> {
         Some(self.hands.get(self.of(tracklet).filter(|it| !it.is_out_of_reach)?.hand?)?.step)
@@ -151,6 +158,8 @@ impl Grasps {
                     && let Some(object) = tracklets.iter_mut().find(|it| holding.is_of(it))
                 {
                     object.let_go_at = Some(stamp);
+                    let hand = holding.hand.and_then(|id| self.hands.get(id));
+                    holding.released = hand.map(|hand| (object.course.bounds, hand.bounds.centre));
                 }
             }
         }

@@ -42,7 +42,7 @@ pub fn bind(holding: &mut Holding, hands: &Hands, tracklets: &[Tracklet], stamp:
         // A hand that has left with something unknown does not take what it passes.
         None if holding.taken.is_some() => {}
         None => {
-            if let Some((object, hand)) = at_the_hand(hands, tracklets) {
+            if let Some((object, hand)) = at_the_hand(hands, tracklets, holding.grasp.began) {
                 holding.take(object, Some(hand));
             }
         }
@@ -64,8 +64,9 @@ fn outermost<'a>(moving: impl Iterator<Item = &'a Tracklet>) -> Option<&'a Track
 }
 
 /// `None` where the picture cannot tell: for one object in another, and for two hands that are each at one.
-fn at_the_hand<'a>(hands: &'a Hands, tracklets: &'a [Tracklet]) -> Option<(&'a Tracklet, &'a Hand)> {
-    let graspable = || tracklets.iter().filter(|it| it.is_in_the_open() && it.role.is_graspable());
+fn at_the_hand<'a>(hands: &'a Hands, tracklets: &'a [Tracklet], stalled_at: Stamp) -> Option<(&'a Tracklet, &'a Hand)> {
+    let in_the_open = || tracklets.iter().filter(|it| it.is_in_the_open() && it.role.is_graspable());
+    let graspable = || in_the_open().filter(|it| !in_the_open().any(|other| has_long_hidden(other, it, stalled_at)));
     let mut found = hands.robots().filter_map(|hand| {
         let within = graspable().filter(|it| hand.bounds.distance(it.point()) <= LEFT * it.size);
         Some((nearest(within, |it| hand.bounds.centre.distance(it.point()))?, hand))
@@ -74,4 +75,11 @@ fn at_the_hand<'a>(hands: &'a Hands, tracklets: &'a [Tracklet]) -> Option<(&'a T
     let is_nested = graspable()
         .any(|other| other.is_seen() && object.is_seen() && (object.lies_in(other) || other.lies_in(object)));
     (!is_nested && found.all(|(other, _)| other.id == object.id)).then_some((object, hand))
+}
+
+/// Whether `front` stands in view over the place of `behind`, which was out of sight before the hand came.
+fn has_long_hidden(front: &Tracklet, behind: &Tracklet, stalled_at: Stamp) -> bool {
+    front.is_seen()
+        && front.course.bounds.contains(behind.point())
+        && stalled_at.seconds_since(behind.last_seen()) > APPROACH_SECONDS
 }

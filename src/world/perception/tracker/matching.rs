@@ -2,6 +2,7 @@
 
 use pathfinding::{kuhn_munkres::kuhn_munkres_min, matrix::Matrix};
 
+use super::pieces;
 use crate::{
     classes::ClassTable,
     geometry::{Bounds, Point},
@@ -100,11 +101,27 @@ pub fn match_boxes<'a>(
         };
         if let Some(at) = (0..tracklets.len()).find(is_mistaken) {
             matches[at] = Some(Match::of(&found));
-        } else if !tracklets.iter().zip(&matches).any(is_twice_boxed) {
+        } else if !tracklets.iter().zip(&matches).any(is_twice_boxed)
+            && !join_as_a_piece(tracklets, &mut matches, &found, frame)
+        {
             strangers.push(found);
         }
     }
     Matching { matches, strangers }
+}
+
+/// Whether a box that no object has got is a piece of a known one, whose match then takes it in.
+fn join_as_a_piece(tracklets: &[Tracklet], matches: &mut [Option<Match>], found: &Sighting, frame: &Frame) -> bool {
+    for (object, matched) in tracklets.iter().zip(matches).filter(|(it, _)| it.id.is_some() && it.class == found.class)
+    {
+        if let Some(matched) = matched
+            && let Some(whole) = pieces::joined(object, matched.bounds, found.bounds, frame)
+        {
+            matched.bounds = whole;
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a box is where an object of its class stood in the last frame.

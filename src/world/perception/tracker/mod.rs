@@ -6,6 +6,7 @@ mod matching;
 mod nesting;
 mod newcomers;
 mod passes;
+mod pieces;
 mod rivals;
 
 use std::sync::Arc;
@@ -128,7 +129,7 @@ impl Tracker {
                 tracklet.believe_at_once(stamp);
             } else if *is_held {
                 tracklet.let_go_at = None;
-            } else {
+            } else if !self.grasps.is_stuck(tracklet) {
                 tracklet.come_to_rest(stamp);
             }
             tracklet.look_back(frame);
