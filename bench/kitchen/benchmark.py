@@ -15,7 +15,7 @@ from kitchen.commands import Explored, explore, run
 from kitchen.plot import plot
 
 # No seed from here on has tuned anything.
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 TRANSITIONS = ["invocation", "handoff", "lookahead"]
 LENGTHS, GROWTH_BUDGET = [1, 2, 3, 4, 5, 6, 8], 50
 
