@@ -27,7 +27,7 @@ use crate::{
 
 /// How often the hand is staged again before the gate stays shut.
 const MAX_RESTAGINGS: u32 = 4;
-/// In metres: how far it is shifted in all before the gate stays shut.
+/// In metres: how far the gate may take it from where it was staged.
 const MAX_SHIFT: f64 = 0.15;
 /// In metres: how far a full hand goes on, to look for a place that its own load hides.
 const LOOK_FURTHER: f64 = 0.06;
@@ -150,7 +150,7 @@ impl Runner<'_> {
             group.into_iter().flat_map(|group| self.pack.classes().members(group)).filter(|it| *it != class).collect();
         let sought = Sought { class: &class, kin, place, is_unique: alike.count() <= 1 };
         let mut restagings = 0;
-        let mut metres_left = MAX_SHIFT;
+        let mut shifted = Vector::zeros();
         let mut last_shift = Vector::zeros();
         let mut backed_away = None;
         loop {
@@ -171,15 +171,17 @@ impl Runner<'_> {
                 }
                 seen => seen,
             };
-            let Some(shift) = shift.filter(|shift| restagings < MAX_RESTAGINGS && shift.norm() <= metres_left) else {
+            // A shift may overshoot, as a large object's near side looks further off than it is, and a load may hide
+            // one side of its place. So the way back is halved.
+            let shift = shift.map(|shift| if shift.dot(&last_shift) < 0.0 { shift / 2.0 } else { shift });
+            let is_allowed = |shift: &Vector| restagings < MAX_RESTAGINGS && (shifted + shift).norm() <= MAX_SHIFT;
+            let Some(shift) = shift.filter(is_allowed) else {
                 self.say(Reject, Subject::Invocation, ready, &finding.reason);
                 return Err(Fault::Failed(format!("the hand could not be made ready: {}", finding.reason)));
             };
             self.say(Defer, Subject::Invocation, ready, &format!("{}; staging again", finding.reason));
-            // A large object's near side looks further off than it is, so a shift may overshoot.
-            let shift = if shift.dot(&last_shift) < 0.0 { shift / 2.0 } else { shift };
             restagings += 1;
-            metres_left -= shift.norm();
+            shifted += shift;
             last_shift = shift;
             self.shift_hand(shift)?;
         }

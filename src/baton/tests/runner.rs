@@ -34,6 +34,8 @@ struct Notes {
     look_alike: Option<Vector>,
     /// The hand's least height at which it sees anything.
     sees_from: f64,
+    /// How much further forward or back of the hand than it is the object looks, as a share.
+    overstated: f64,
     is_admitted: bool,
     scene: (Window, Beliefs),
     steps: Vec<Step>,
@@ -75,6 +77,7 @@ impl Notes {
             mistaken_for: None,
             look_alike: None,
             sees_from: 0.0,
+            overstated: 0.0,
             is_admitted: true,
             scene: (window, beliefs),
             steps,
@@ -116,6 +119,7 @@ impl Rig for Notes {
             Primitive::Sight(pixel) => {
                 let truly = self.truly.unwrap();
                 point = truly.lerp(&self.look_alike.unwrap_or(truly), f64::from(pixel.col) / LOOK_ALIKES_COLUMN);
+                point.x += self.overstated * (point.x - self.hand.translation.x);
             }
             Primitive::Move(pose) | Primitive::Orient(pose) => self.hand = space::isometry(*pose),
             Primitive::Act(_) if self.is_admitted => self.scene.1.completed.clone_from(&self.steps),
@@ -285,4 +289,12 @@ fn a_look_alike_that_only_the_wrist_camera_sees_does_not_draw_the_hand_aside() {
     let mut rig = Notes { look_alike, ..Notes::new("pick up the can, then put the can on the plate") };
     rig.run(Entry::default(), "plate", vec![above("plate", 0.1)]).unwrap();
     assert_eq!(rig.verdicts(Subject::Invocation), ["admit"]);
+}
+
+#[test]
+fn a_hand_that_has_been_shifted_too_far_may_come_back() {
+    let mut rig = Notes { truly: Some(Vector::new(0.56, 0.0, 0.05)), overstated: 1.0, ..Notes::new(PICK) };
+    let skill = rig.run(Entry::default(), "can", vec![above("can", 0.1)]).unwrap();
+    assert_eq!(rig.verdicts(Subject::Invocation), ["defer", "defer", "admit"]);
+    assert_eq!(skill.staging[0].to_string(), "go to the can (6 cm forward, 10 cm up)");
 }
