@@ -15,7 +15,7 @@ from transformers import AutoTokenizer
 from conftest import UNHURRIED
 from models import sam3
 from rig.client import Client, result_of
-from rig.episodes import CAMERA, ROOT, SECOND, gamma, pixels_of, subgoal_changes, write_bag
+from rig.episodes import CAMERA, ROOT, SECOND, assert_refused, gamma, pixels_of, subgoal_changes, write_bag
 from rig.graph import NODES, Graph, wait_for
 
 AGENTS = ["writer", "reasoner"]
@@ -152,3 +152,41 @@ def test_a_class_with_a_mask_stands_at_its_masks_centre(demo, small, pack, tmp_p
         assert run.returncode == 0, run.stderr
         left, top, width, height = json.loads((out / "labels.json").read_text())["annotations"][0]["bbox"]
         assert [left + width / 2, top + height / 2] == pytest.approx(centre.tolist(), abs=0.1)
+
+
+def sam3_that_sees(count, source, folder):
+    """A checkpoint that finds `count` small boxes on a grid for each phrase, whatever the picture."""
+    shutil.copytree(source, folder)
+    config = json.loads((folder / "config.json").read_text())
+    config["detr_decoder_config"]["num_queries"] = count
+    (folder / "config.json").write_text(json.dumps(config))
+    [file] = folder.glob("*.safetensors")
+    weights = load_file(file)
+    boxes = torch.tensor([[(1 + at % 11) / 12, (1 + at // 11) / 12, 0.04, 0.04] for at in range(count)])
+    weights["detr_decoder.reference_points.weight"] = boxes.logit()
+    weights["detr_decoder.query_embed.weight"] = weights["detr_decoder.query_embed.weight"][:1].repeat(count, 1)
+    for name, tensor in weights.items():
+        if name.startswith("detr_decoder.box_head."):
+            tensor.zero_()
+    save_file(weights, file)
+    return folder
+
+
+@pytest.mark.parametrize("count", [100, 101])
+def test_sam3_drops_no_object_and_more_than_are_tracked_are_refused(demo, small, pack, tmp_path, count):
+    spec = yaml.safe_load(pack.read_text())
+    for it in spec["classes"].values():
+        it.pop("phrase", None)
+    spec["classes"]["red cube"]["phrase"] = "red cube"
+    spec["detector"]["min_score"] = 0.01
+    pack.write_text(yaml.safe_dump(spec))
+    bag, model = write_bag(tmp_path / "bag", demo.on(CAMERA)[:1]), sam3_that_sees(count, small.sam3, tmp_path / "sam3")
+    flags = ["--pack", pack, "--sam3-model", model, "--device", "cpu"]
+    labelled = gamma("detector", "label", bag, "--out", tmp_path / "labels", "--teacher", "sam3", *flags)
+    assert labelled.returncode == 0, labelled.stderr
+    assert len(json.loads((tmp_path / "labels/labels.json").read_text())["annotations"]) == count
+    replayed = gamma("replay", bag, *demo.flags(), "--detector", "sam3", *flags)
+    if count > 100:
+        assert_refused(replayed, "over 100 objects")
+    else:
+        assert replayed.returncode == 0, replayed.stderr

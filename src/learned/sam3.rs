@@ -15,9 +15,6 @@ use gamma_world::{detector::DetectorKind, window::Detection};
 
 use crate::{compute_for, expand_home, is_same_object};
 
-/// The best are kept. More would crowd the tracker and the writer's prompt, and no table holds so many.
-const MAX_DETECTIONS: usize = 48;
-
 pub struct Sam3Detector(Worker<Grounding>);
 
 struct Grounding {
@@ -77,7 +74,7 @@ impl Grounding {
             let role = |found: &Found| self.pack.classes().role(&self.classes[found.phrase]);
             let is_rival =
                 |it: &Found| role(it) == role(&found) && is_same_object(&self.detection(it), &self.detection(&found));
-            if kept.len() < MAX_DETECTIONS && !kept.iter().any(is_rival) {
+            if !kept.iter().any(is_rival) {
                 kept.push(found);
             }
         }
