@@ -20,6 +20,20 @@ from rig.scene import repeating
 DEFECTS_OF_A_KIND = 10
 # An instruction may ask for 100 repeats, which then take 30 minutes.
 REPEAT_SECONDS = 18
+SCRIPTED_TASK = """
+tasks:
+  - instructions: ["put the {block} on the plate {repeats}"]
+    slots: {block: block, repeats: times}
+    script: repeat.rhai
+"""
+ASKING_SCRIPT = """
+bank.find(block);
+let steps = [];
+for nth in 1..=repeats {
+    steps += [step("verb.pick_up", #{ thing: block }), step("verb.put_on", #{ thing: block, place: "plate" })];
+}
+steps
+"""
 
 
 def defects(scratch: Path) -> dict[str, float]:
@@ -76,7 +90,7 @@ def speed(scratch: Path) -> dict[str, float]:
     """The whole command, on a recording of 20 s, and on a drawn scene for 3 and for 30 minutes.
 
     The drawn frames are small, so they hide little of what grows faster. The plan grows with the run, as the bank does.
-    It is measured twice: as the starter pack has it, and with a script that asks the bank where the moved block is.
+    It is measured twice: as the grammar reads it, and with a script that asks the bank where the moved block is.
     """
     figures = measured({"usual": record(recording("pick_and_place"), scratch / "usual")})
     return figures | growth(scratch, "", asks_the_bank=False) | growth(scratch, "asking_", asks_the_bank=True)
@@ -88,8 +102,8 @@ def growth(scratch: Path, prefix: str, *, asks_the_bank: bool) -> dict[str, floa
         pack = scratch / f"{name}_pack"
         episode = repeating(pack, minutes * 60 // REPEAT_SECONDS, REPEAT_SECONDS)
         if asks_the_bank:
-            (script,) = pack.rglob("repeat.rhai")
-            script.write_text("bank.find(block);\n" + script.read_text())
+            (pack / "pack.yaml").write_text((pack / "pack.yaml").read_text() + SCRIPTED_TASK)
+            (pack / "repeat.rhai").write_text(ASKING_SCRIPT)
         bags[name] = record(episode, scratch / name)
     figures = measured(bags)
     for key in ("bag_mb", "ms", "peak_mb"):

@@ -33,6 +33,15 @@ uint32 KIND_DISPLACED=14
 uint32 KIND_RETRACTED=15
 # objects: a fixture that is in plain view, with nothing in it.
 uint32 KIND_EMPTY=16
+# objects: one that rests on or in another, then that other.
+uint32 KIND_RESTING=17
+# An instruction that is to follow the present one. step: its `sentence` is the operator's words.
+uint32 KIND_TOLD=18
+# What the plan begins anew from: a correction, or an instruction once the last was finished. step: as for KIND_TOLD.
+# objects: what the hand holds, if anything.
+uint32 KIND_REDIRECTED=19
+# A question, or words that were not understood. The line's text has the reply. step: as for KIND_TOLD.
+uint32 KIND_REPLIED=20
 
 uint32 kind
 Object[] objects

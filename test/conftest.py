@@ -58,6 +58,7 @@ def cups_pack(tmp_path):
     """The pack that docs/packs.md has its reader make."""
     assert gamma("pack", "new", tmp_path / "cups").returncode == 0
     for name, text in re.findall(r"`(cups/\S+)`:\n\n```\w+\n(.*?)```", (ROOT / "docs/packs.md").read_text(), re.S):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     return tmp_path / "cups"
 

@@ -188,6 +188,6 @@ def test_a_file_that_is_not_a_whole_memory_is_refused_and_left_alone(stored, dam
 
 def test_what_cannot_be_explored_is_refused(memory):
     assert_refused(gamma("baton", "show", "--file", memory), "there is no memory at")
-    assert_refused(baton(memory, "explore", "juggle the can", [], []), "matches no task")
+    assert_refused(baton(memory, "explore", "juggle the can", [], []), 'cannot verify "juggle the can"')
     ended = gamma("baton", "explore", PICK, "--file", memory, *SCENE, "--", "true")
     assert (ended.returncode, "the simulator has ended" in ended.stderr) == (2, True)

@@ -148,11 +148,11 @@ def test_a_step_that_the_operator_confirms_is_completed_live_and_in_the_replay(s
 
 def test_a_goal_that_cannot_start_is_aborted_with_the_reason(start_graph, demo):
     with start_graph() as (_, client):
-        unknown = result_of(client.send_goal("make tea").get_result_async())
+        unknown = result_of(client.send_goal("pick up the tea").get_result_async())
         client.begin(demo)
         second = result_of(client.send_goal(demo.instruction).get_result_async())
     assert (unknown.status, unknown.result.episode.outcome) == (GoalStatus.STATUS_ABORTED, Episode.OUTCOME_REFUSED)
-    assert "The nearest patterns are" in unknown.result.episode.reason
+    assert 'the pack has no "tea"' in unknown.result.episode.reason
     assert "is still running; cancel it first" in second.result.episode.reason
 
 

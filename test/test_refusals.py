@@ -10,11 +10,10 @@ from rig.episodes import CAMERA, ROOT, assert_refused, gamma, write_bag
 BAG = ROOT / "config/demo/episode.mcap"
 
 
-def test_an_instruction_that_matches_no_task_is_shown_the_nearest():
-    run = gamma(
-        "replay", BAG, "--pack", "robomme", "--instruction", "watch the video, then lift the cup hiding the pea"
-    )
-    assert_refused(run, "matches no task", "watch the video carefully, then pick up the container hiding the {")
+def test_an_instruction_that_is_not_understood_names_the_word_and_the_nearest_task():
+    instruction = "watch the video carefully, then place the pea on the second target it was previously placed on"
+    run = gamma("replay", BAG, "--pack", "robomme", "--instruction", instruction)
+    assert_refused(run, 'the pack has no "pea"', "watch the video carefully, then place the {")
 
 
 def test_a_bag_with_no_camera_lists_its_topics(demo, tmp_path):

@@ -31,8 +31,8 @@ echo '{"steps": 9, "strict": {"task": 1, "stage": 1}, "own": {"task": 0, "stage"
 
 @pytest.mark.parametrize("number", TASKS)
 def test_the_pack_knows_each_instruction(number):
-    run = gamma("pack", "check", "robomemarena", "--instruction", TASKS[number].instruction)
-    assert (run.returncode, "asks for task" in run.stdout) == (0, True), run.stderr
+    run = gamma("plan", "--pack", "robomemarena", TASKS[number].instruction)
+    assert (run.returncode, "not verified" in run.stdout) == (0, False), run.stdout + run.stderr
 
 
 @pytest.mark.parametrize("number", sorted(set(TASKS) - {4, 5}))

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from dataclasses import replace
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
@@ -90,7 +91,7 @@ def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
         ("/tick", good | {"step": 10**9}, 400, "`step` jumped"),
         ("/tick", good | {"states": [{"fingers": [40, 40]}]}, 400, "`fingers` are in metres"),
         ("/tick", good | {"states": [{"hand": [0, 0, 0], "orientation": [0, 0, 0, 9]}]}, 400, "of length 1"),
-        ("/reset", reset | {"instruction": "make tea"}, 400, "make tea"),
+        ("/reset", reset | {"instruction": "pick up the tea"}, 400, 'no "tea"'),
         ("/reset", reset | {"demo_frames": [""] * 1501}, 400, "the limit is 1500"),
         ("/episode_end", {"success": True}, 400, "not this route's JSON"),
         ("/episode_end", ["success"], 400, "it is no object"),
@@ -105,6 +106,27 @@ def test_a_bad_or_repeated_request_changes_nothing_in_the_episode(port):
     for tick, wanted in zip(ticks[3:], clean[3:], strict=True):
         assert [post(port, "/tick", tick), post(port, "/tick", tick)] == [wanted] * 2
     assert send(port, "/", None) == (200, {"ok": True, "bank": clean[-1]["bank"]})
+
+
+def test_the_operator_corrects_and_asks_and_a_replay_of_the_bag_has_the_same_lines(tmp_path):
+    gamma("pack", "new", tmp_path / "starter")
+    episode = replace(cups(str(tmp_path / "starter"), repeats=1), instruction="put the green block on the plate")
+    reset, ticks = requests_of(episode)
+    with served("gamma", ["--record", str(tmp_path / "bags")], pack=episode.pack) as port:
+        assert send(port, "/say", json.dumps({"text": "no, the red one"}))[0] == 409
+        post(port, "/reset", reset)
+        status, refusal = send(port, "/say", json.dumps({"text": "no, the banana"}))
+        assert (status, 'no "banana"' in refusal["error"]) == (400, True)
+        corrected = post(port, "/say", {"text": "no, the red one"})
+        last = [post(port, "/tick", tick) for tick in ticks][-1]
+        answer = post(port, "/say", {"text": "how many times has it put the red block on the plate?"})
+        post(port, "/episode_end", {"success": "success"})
+    assert corrected["reply"] == "now: pick up the red block; put the red block on the plate"
+    assert last["subgoal"] == "all tasks completed"
+    (line,) = re.fullmatch(r"once \(line (\d+)\)", answer["reply"]).groups()
+    assert last["bank"][int(line)].startswith("completed: put the red block on the plate")
+    (bag,) = (tmp_path / "bags").iterdir()
+    assert gamma("audit", bag).returncode == 0
 
 
 def test_a_taken_port_is_refused(port):

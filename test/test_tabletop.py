@@ -9,6 +9,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from conftest import UNHURRIED, UNHURRIED_ARM
 from rig.client import RELIABLE
+from rig.episodes import gamma
 from rig.graph import wait_for
 from tabletop.stage import stage
 
@@ -20,6 +21,13 @@ def test_the_arm_does_a_task_that_needs_memory(tmp_path, embodiment, task):
         result = it.play(task, seed=1)
     assert (result.is_won, result.is_completed) == (True, True), result
     assert video.stat().st_size > 10_000
+
+
+def test_the_arm_puts_back_what_it_holds_when_the_operator_corrects_it(tmp_path):
+    with stage(tmp_path, "robomme", **UNHURRIED | UNHURRIED_ARM) as it:
+        result = it.play("corrected", seed=1)
+    assert (result.is_won, result.is_completed) == (True, True), result
+    assert gamma("audit", tmp_path / "bags" / result.episode).returncode == 0
 
 
 def test_after_a_reflex_the_arm_waits_for_the_operator_and_then_finishes(tmp_path):

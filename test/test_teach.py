@@ -67,8 +67,7 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
         [[28, -1], [28, 128], [100, -1]],
         {"blue cube": {"role": "object", "count": 1}},
     )
-    assert first["sentences"]["pick"]["evidence"] == [{"moved": {"object": "thing"}}]
-    edited = "# Mine.\n" + (pack / "pack.yaml").read_text().replace("text: lift the", "text: raise the")
+    edited = "# Mine.\n" + (pack / "pack.yaml").read_text() + "sets: {mine: [blue cube]}\n"
     (pack / "pack.yaml").write_text(edited)
     (tmp_path / TABLETOP.name).unlink()
     old_masks, old_weights = masks_of(pack), (pack / "compact.safetensors").read_bytes()
@@ -93,8 +92,7 @@ def test_teaching_again_adds_a_bag_and_its_things_and_keeps_what_the_user_wrote(
     assert list(second["classes"]) == ["blue cube", odd_name, "the hand"]
     assert second["classes"]["the hand"] == {"role": "hand", "person": True}
     assert (second["work_area"], second["classes"]["blue cube"]["count"]) == (first["work_area"], 1)
-    assert second["sentences"]["pick"]["evidence"] == [{"lifted": {"object": "thing"}}]
-    assert second["sentences"]["lift"]["text"].startswith("raise the")
+    assert second["sets"] == {"mine": ["blue cube"]}
     assert (pack / "teach/earlier/1_pack.yaml").read_text() == edited
     assert (pack / "teach/earlier/1_compact.safetensors").read_bytes() == old_weights
     assert "`blue cube` is not well learnt" in run.stderr

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from gamma_ros.action import RunEpisode
+from gamma_ros.srv import Say
 from rclpy.action import ActionServer
 
 from rig.arm import swing
@@ -62,6 +63,7 @@ def test_an_answer_from_a_conductor_that_does_not_know_the_episode_is_explained(
     namespace = Graph.new_namespace()
     with Client(namespace) as client:
         server = ActionServer(client.node, RunEpisode, "gamma/run_episode", forget)
+        client.node.create_service(Say, "gamma/plan", lambda *_: Say.Response(success=True))
         run = gamma("run", "press the button", "--namespace", namespace)
         server.destroy()
     assert (run.returncode, "only one graph is up" in run.stderr) == (2, True), run.stderr

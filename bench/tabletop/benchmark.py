@@ -14,17 +14,20 @@ import yaml
 
 from rig.episodes import ROOT
 from tabletop.stage import TASKS, stage
+from tabletop.tasks import PLAIN_TASKS
 
 
 class Row(NamedTuple):
     embodiment: str
     has_memory: bool
     episodes: int
+    tasks: list[str] = TASKS
 
 
 ROWS = {
     "success": Row("robomme", True, 30),
     "words_success": Row("pi05_droid", True, 15),
+    "plain_success": Row("robomme", True, 30, list(PLAIN_TASKS)),
     "baseline_success": Row("robomme", False, 30),
     "words_baseline_success": Row("pi05_droid", False, 15),
 }
@@ -45,7 +48,7 @@ def wins(name: str, seeds: list[int], keep: Path) -> int:
         folder, row.embodiment if row.has_memory else without_subgoals(row.embodiment, folder), row.has_memory
     ) as it:
         for seed in seeds:
-            task = TASKS[seed % len(TASKS)]
+            task = row.tasks[seed % len(row.tasks)]
             result = it.play(task, seed)
             is_win = result.is_won and (result.is_completed or not row.has_memory)
             setbacks = sum(line.startswith(("missed", "dropped")) for line in result.bank)
@@ -53,6 +56,11 @@ def wins(name: str, seeds: list[int], keep: Path) -> int:
             print(f"{name} {task} {seed}: {'WIN' if is_win else 'LOSS'} in {facts}", file=sys.stderr, flush=True)
             count += is_win
     return count
+
+
+def dealt(seeds: range, run: int, lanes: int) -> list[list[int]]:
+    """The seeds of each lane, in runs of one for each task."""
+    return [[seed for seed in seeds if seed // run % lanes == lane] for lane in range(lanes)]
 
 
 def main() -> None:
@@ -67,11 +75,7 @@ def main() -> None:
     figures = {}
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(args.lanes, get_context("spawn")) as pool:
         seeds = {name: range(args.seed, args.seed + (args.episodes or ROWS[name].episodes)) for name in args.rows}
-        # In runs of three, so that each lane has every task.
-        lanes = {
-            name: [[seed for seed in row if seed // len(TASKS) % args.lanes == lane] for lane in range(args.lanes)]
-            for name, row in seeds.items()
-        }
+        lanes = {name: dealt(row, len(ROWS[name].tasks), args.lanes) for name, row in seeds.items()}
         jobs = {
             name: [pool.submit(wins, name, it, args.keep or Path(scratch)) for it in row if it]
             for name, row in lanes.items()

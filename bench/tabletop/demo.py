@@ -6,12 +6,13 @@ import sys
 import time
 from pathlib import Path
 
-from tabletop.stage import TASKS, stage
+from tabletop.stage import stage
+from tabletop.tasks import ALL_TASKS
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/run demo --arm", description=__doc__)
-    parser.add_argument("--task", choices=TASKS, default="hidden")
+    parser.add_argument("--task", choices=ALL_TASKS, default="hidden")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--embodiment", choices=["robomme", "pi05_droid"], default="robomme", help="points, or words")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="a new one [one in ~/.ros/gamma/demos]")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from tabletop.model import CUBE_SIDE, DISH_HEIGHT
+from tabletop.panda import Vector
 from tabletop.tasks import Setup
 from tabletop.things import Thing
 
@@ -10,6 +11,8 @@ Outcome = Literal["running", "won", "lost"]
 
 # How far an underside must be above the table: 2 cm clear of a dish.
 LIFTED = DISH_HEIGHT + 0.02
+# How near to a point a cube must be put: its own side.
+SAME_PLACE = CUBE_SIDE
 
 
 def is_lifted(thing: Thing) -> bool:
@@ -48,3 +51,48 @@ class Judge:
             self.outcome = "won" if self.set_downs == asked else "lost"
         elif self.set_downs > asked:
             self.outcome = "lost"
+
+
+class CarryJudge:
+    """For a task with several carries. A win lasts only while every cube stays where it should be."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._carried: str | None = None
+        # How many of an ordered task's carries have been made.
+        self.set_downs = 0
+        self.is_carrying = False
+        self.outcome: Outcome = "running"
+        self.reason = "nothing has been lifted"
+
+    def watch(self, things: dict[str, Thing], fingers_are_open: bool) -> None:
+        self._carried = next((name for name, thing in things.items() if is_lifted(thing)), self._carried)
+        if self._carried and fingers_are_open and _is_down(things[self._carried]):
+            self._set_down(self._carried, things)
+        self.is_carrying = self._carried is not None
+        if self.outcome == "lost":
+            return
+        ends = dict(self._setup.carries)
+        astray = [cube for cube, place in ends.items() if not _is_at(things[cube], place, things)]
+        has_made_all = not self._setup.is_ordered or self.set_downs == len(self._setup.carries)
+        self.outcome = "won" if has_made_all and not astray and not self.is_carrying else "running"
+        self.reason = f"{', '.join(astray) or 'no cube'} astray, after {self.set_downs} carries"
+
+    def _set_down(self, cube: str, things: dict[str, Thing]) -> None:
+        self._carried = None
+        carries = self._setup.carries
+        fits = [it == cube and _is_at(things[cube], place, things) for it, place in carries]
+        if not self._setup.is_ordered or fits[self.set_downs : self.set_downs + 1] == [True]:
+            self.set_downs += 1
+        elif self.set_downs == len(carries) or cube != carries[self.set_downs][0]:
+            self.outcome, self.reason = "lost", f"{cube} was carried out of turn"
+
+
+def _is_down(cube: Thing) -> bool:
+    return bool(cube.position[2] < CUBE_SIDE / 2 + DISH_HEIGHT + 0.003)
+
+
+def _is_at(cube: Thing, place: str | Vector, things: dict[str, Thing]) -> bool:
+    if isinstance(place, str):
+        return cube.is_on(things[place])
+    return _is_down(cube) and cube.distance_across(place) < SAME_PLACE

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from tabletop.demonstration import Demonstration
-from tabletop.judge import Judge
+from tabletop.judge import CarryJudge, Judge
 from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUPS, build_model
 from tabletop.panda import PandaScene, Vector
 from tabletop.tasks import lay_out
@@ -22,7 +22,7 @@ class Scene(PandaScene):
 
     def reset(self, task: str, seed: int) -> None:
         self.setup = lay_out(task, seed)
-        self.judge = Judge(self.setup)
+        self.judge = CarryJudge(self.setup) if self.setup.carries else Judge(self.setup)
         self._demonstration: Demonstration | None = None
         self._demonstration_began = 0.0
         self.start_at_home()

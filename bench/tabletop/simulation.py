@@ -48,6 +48,11 @@ class Simulation(RealTime):
     def reason(self) -> str:
         return self._scene.judge.reason
 
+    @property
+    def correction(self) -> str | None:
+        """What the operator is to say, once the arm carries a cube."""
+        return self._scene.setup.correction if self._scene.judge.is_carrying else None
+
     def demonstrate(self) -> None:
         """Returns once the person's hand has left."""
         with self._plant.paused():

@@ -88,7 +88,7 @@ class Situation:
         held = self.held
         if held is None:
             return self.rise("cube", closed=False)
-        resting = DISH_HEIGHT + (CUBE_SIDE / 2 if held.kind == "cube" else 0.0)
+        resting = (0.0 if dish.kind == "table" else DISH_HEIGHT) + (CUBE_SIDE / 2 if held.kind == "cube" else 0.0)
         goal = HandPose(np.array([*dish.position[:2], resting]) + self.hand.position - held.position, self.hand.yaw)
         if self._is_at(goal, across=0.015):
             return Move(None, closed=False)

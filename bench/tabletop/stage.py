@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gamma_ros.msg import ArmStatus, Directive, Episode
+from gamma_ros.srv import Say
 from std_srvs.srv import Trigger
 
 from rig.client import Client, result_of
@@ -86,9 +87,13 @@ class Stage:
 
     def watch(self, answer: Any, deadline: float) -> None:
         is_over = ["lost"] if self.has_memory else ["lost", "won"]
+        has_corrected = False
         while not answer.done() and self.simulation.outcome not in is_over and time.monotonic() < deadline:
             if self.directives and (subgoal := self.directives[-1].subgoal):
                 self.simulation.caption = subgoal[0].text
+            if not has_corrected and (correction := self.simulation.correction):
+                self.client.call(Say, "gamma/say", text=correction)
+                has_corrected = True
             time.sleep(0.1)
 
 

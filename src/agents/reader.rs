@@ -38,7 +38,7 @@ pub struct Reader {
 impl Reader {
     pub fn new(pack: &Arc<Pack>) -> Result<Self, regex::Error> {
         let mut sentences = vec![];
-        for (name, sentence) in &pack.spec().sentences {
+        for (name, sentence) in pack.spec().sentences_for_models() {
             let pattern = pack.pattern(sentence);
             sentences.push((name.clone(), pattern.clone(), whole(&pattern)?));
         }

@@ -73,7 +73,11 @@ impl Reasoner for ModelReasoner {
         let planned = self.plan.propose(instruction, bank)?;
         let tick = bank.tick().clone();
         let reasoner = self.model.name().into();
-        if tick.phase == Phase::Demonstration {
+        // The model has no words for a step of the library's, in a pack that has sentences of its own.
+        let step = planned.subgoal.as_ref().and_then(|subgoal| subgoal.step.as_ref());
+        let is_unsayable =
+            step.is_some_and(|step| self.pack.spec().sentences_for_models().all(|(name, _)| *name != step.sentence));
+        if tick.phase == Phase::Demonstration || is_unsayable {
             return Ok(Proposal { reasoner, ..planned });
         }
         let draft = planned.subgoal.as_ref().map_or(String::new(), |subgoal| subgoal.text.clone());

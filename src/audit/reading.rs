@@ -9,7 +9,6 @@ use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict
 use gamma_storage::{bag::Bag, setup::Setup, stored};
 use gamma_tasks::{
     digest::Contents,
-    instruction::Task,
     pack::{self, Pack},
 };
 use gamma_world::window::{Tick, Window};
@@ -154,9 +153,9 @@ impl Reader {
 
     fn name_the_run(&mut self, first: &Window) {
         let run = &mut self.run;
-        let pattern = run.pack.as_ref().and_then(|pack| match pack.task(&first.instruction) {
-            Ok(Task::Listed { index, .. }) => pack.spec().tasks[index].instructions.first(),
-            _ => None,
+        let pattern = run.pack.as_ref().and_then(|pack| {
+            let index = pack.task(&first.instruction).ok()?.listed()?;
+            pack.spec().tasks[index].instructions.first()
         });
         run.task = pattern.map_or(first.instruction.clone(), ToString::to_string);
         run.episode.clone_from(&first.tick.episode);

@@ -77,7 +77,7 @@ impl Bank {
     }
 
     fn push(&mut self, line: BankLine) {
-        Arc::make_mut(&mut self.beliefs).apply(&line.entry.event, line.entry.happened);
+        Arc::make_mut(&mut self.beliefs).apply(&line.entry);
         Arc::make_mut(&mut self.lines).push(line);
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     iter,
+    sync::Arc,
 };
 
 use gamma_world::{
@@ -11,29 +12,22 @@ use gamma_world::{
     stamp::Stamp,
 };
 
+pub use crate::recollection::{Belief, Place, Recollection};
 use crate::{
     doubt::Doubt,
     event::Event,
+    line::{Entry, Source},
     step::{Step, Value},
 };
 
+/// An instruction or a correction, with what the bank said as it came. What its words mean rests on that.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Belief {
-    pub object: Object,
-    pub place: Place,
-    /// The plan step that was due as the bank first named it. `None` for the initial scene.
-    pub appeared_in: Option<u32>,
-    /// When it was last known to be at its point, or went under its cover.
-    pub as_of: Stamp,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
-    Open,
-    /// Under the cover with this index in [`Beliefs::objects`].
-    Under(usize),
-    /// It has left its place, or was not where the bank had it.
-    Gone,
+pub struct Told {
+    pub words: String,
+    /// Whether the plan begins anew from it. If not, it follows what was asked before.
+    pub is_a_restart: bool,
+    /// With no `told` of its own.
+    pub before: Arc<Beliefs>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,6 +56,16 @@ pub struct Beliefs {
     pub seen_empty: Vec<(Object, u32)>,
     /// The objects as the first step was completed.
     pub at_first_step: Vec<Belief>,
+    /// The scene as each step was begun, and what rested on what.
+    pub past: Recollection,
+    /// The completed steps that rest on the operator's word, and whose objects have not been seen to move since.
+    pub vouched: Vec<Step>,
+    /// What the operator has asked for since the first instruction, oldest first.
+    pub told: Vec<Told>,
+    /// How many of the completed steps are from before the plan last began anew.
+    pub restart: usize,
+    /// What the hand held then, unless it has been dropped since.
+    pub held_at_restart: Option<Object>,
     /// When the episode, its execution, its last completed step or its last setback happened. Older evidence is spent.
     pub progress_at: Option<Stamp>,
 }
@@ -179,8 +183,10 @@ impl Beliefs {
         !belief.object.is(subject) && !is_in_doubt && self.questioned_at(belief.object.track).is_some()
     }
 
-    pub(crate) fn apply(&mut self, event: &Event, happened: Stamp) {
+    pub(crate) fn apply(&mut self, &Entry { ref event, happened, source, .. }: &Entry) {
+        self.past.apply(event, &self.objects, self.completed.len());
         self.apply_to_objects(event, happened);
+        self.apply_the_operators_word(event, source);
         self.apply_to_plan(event, happened);
         for at in 0..self.objects.len() {
             if let Some(outermost) = self.covers_of(&self.objects[at]).last() {
@@ -213,7 +219,8 @@ impl Beliefs {
             }
             Event::Retracted { hidden, .. } => {
                 self.doubts.retain(|open| open.subject.track != hidden.track);
-                self.put(hidden, hidden.point, Place::Gone, happened);
+                let index = self.put(hidden, hidden.point, Place::Gone, happened);
+                self.objects[index].last_cover = None;
             }
             Event::Empty(object) => self.seen_empty.push((object.clone(), self.plan_step())),
             Event::Uncertain(doubt) => self.question(doubt, happened),
@@ -234,8 +241,34 @@ impl Beliefs {
             | Event::Missed { .. }
             | Event::Dropped { .. }
             | Event::TookAnother { .. }
-            | Event::Displaced { .. } => {}
+            | Event::Displaced { .. }
+            | Event::Resting { .. }
+            | Event::Told(_)
+            | Event::Redirected { .. }
+            | Event::Replied(_) => {}
         }
+    }
+
+    fn apply_the_operators_word(&mut self, event: &Event, source: Source) {
+        match event {
+            Event::Completed { step, .. } if source == Source::Operator => self.vouched.push(step.clone()),
+            Event::Completed { step, .. } => self.vouched.retain(|vouched| vouched != step),
+            Event::Moved { object, .. } => self.vouched.retain(|step| !step.cites(object)),
+            Event::Told(words) => self.tell(words, false),
+            Event::Redirected { words, held } => {
+                self.tell(words, true);
+                self.restart = self.completed.len();
+                self.held_at_restart.clone_from(held);
+                self.taken_back.clear();
+                self.setbacks.clear();
+            }
+            _ => {}
+        }
+    }
+
+    fn tell(&mut self, words: &str, is_a_restart: bool) {
+        let before = Arc::new(Self { told: vec![], ..self.clone() });
+        self.told.push(Told { words: words.into(), is_a_restart, before });
     }
 
     /// What has no place any more gets the best guess, which is a candidate that is not known to hide anything.
@@ -288,16 +321,24 @@ impl Beliefs {
     fn take_back(&mut self, from: u32, is_undone: impl Fn(&Step) -> bool) {
         let from = self.completed.len().min(from as usize);
         self.taken_back.extend(self.completed.extract_if(from.., |step| is_undone(step)));
+        if from < self.restart {
+            self.restart = from;
+            self.held_at_restart = None;
+            self.past.forget_from(from);
+        }
     }
 
     /// Records where an object is, and returns its index.
     fn put(&mut self, object: &Object, last_place: Pixel, place: Place, as_of: Stamp) -> usize {
         let Some(index) = self.index_of(object, last_place) else {
             let appeared_in = self.progress_at.is_some().then(|| self.plan_step());
-            self.objects.push(Belief { object: object.clone(), place, appeared_in, as_of });
+            self.objects.push(Belief { object: object.clone(), place, appeared_in, as_of, last_cover: None });
             return self.objects.len() - 1;
         };
         let belief = &mut self.objects[index];
+        if let Place::Under(cover) = belief.place {
+            belief.last_cover = Some(cover);
+        }
         belief.object.point = object.point;
         belief.place = place;
         belief.as_of = as_of;

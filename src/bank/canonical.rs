@@ -3,7 +3,7 @@
 //! Every stored chain rests on these bytes, so they are spelt out here, and no type's layout can change them. An entry
 //! that could be written before must always give the same bytes: write a new field only where it is set.
 
-use std::iter;
+use std::{borrow::Cow, iter};
 
 use gamma_world::{geometry::Pixel, object::Object, stamp::Stamp};
 
@@ -25,7 +25,7 @@ pub fn entry(event: &Event, text: &str, happened: Stamp, source: &str) -> String
 struct Fields<'a> {
     objects: Vec<&'a Object>,
     origin: Option<Pixel>,
-    step: Option<&'a Step>,
+    step: Option<Cow<'a, Step>>,
     plan_step: Option<u32>,
 }
 
@@ -33,20 +33,21 @@ fn event(event: &Event) -> String {
     let (kind, fields) = kind_and_fields(event);
     let objects = list(fields.objects.into_iter().map(object));
     let origin = fields.origin.map_or(NULL.into(), pixel);
-    let step = fields.step.map_or(NULL.into(), step);
+    let step = fields.step.as_deref().map_or(NULL.into(), step);
     let plan_step = fields.plan_step.map_or(NULL.into(), |number| number.to_string());
     format!(r#"{{"kind":"{kind}","objects":{objects},"origin":{origin},"step":{step},"plan_step":{plan_step}}}"#)
 }
 
 fn kind_and_fields(event: &Event) -> (&'static str, Fields<'_>) {
     let of = |objects| Fields { objects, ..Fields::default() };
+    let said = |words: &str| Some(Cow::Owned(Step { sentence: words.into(), arguments: vec![] }));
     match event {
         Event::InitialScene(objects) => ("InitialScene", of(objects.iter().collect())),
         Event::ExecutionBegins(objects) => ("ExecutionBegins", of(objects.iter().collect())),
         Event::Completed { step, plan_step } => {
-            ("Completed", Fields { step: Some(step), plan_step: *plan_step, ..of(vec![]) })
+            ("Completed", Fields { step: Some(Cow::Borrowed(step)), plan_step: *plan_step, ..of(vec![]) })
         }
-        Event::Demonstrated(step) => ("Demonstrated", Fields { step: Some(step), ..of(vec![]) }),
+        Event::Demonstrated(step) => ("Demonstrated", Fields { step: Some(Cow::Borrowed(step)), ..of(vec![]) }),
         Event::Covered { cover, hidden } => ("Covered", of(vec![cover, hidden])),
         Event::Moved { object, origin, hiding } => {
             ("Moved", Fields { origin: Some(*origin), ..of(iter::once(object).chain(hiding).collect()) })
@@ -58,6 +59,10 @@ fn kind_and_fields(event: &Event) -> (&'static str, Fields<'_>) {
         Event::Uncertain(doubt) => ("Uncertain", of(iter::once(&doubt.subject).chain(&doubt.candidates).collect())),
         Event::Answered { subject, chosen } => ("Answered", of(vec![subject, chosen])),
         Event::Empty(object) => ("Empty", of(vec![object])),
+        Event::Resting { object, support } => ("Resting", of(vec![object, support])),
+        Event::Told(words) => ("Told", Fields { step: said(words), ..of(vec![]) }),
+        Event::Redirected { words, held } => ("Redirected", Fields { step: said(words), ..of(held.iter().collect()) }),
+        Event::Replied(words) => ("Replied", Fields { step: said(words), ..of(vec![]) }),
         Event::CameraMoved(objects) => ("CameraMoved", of(objects.iter().collect())),
         Event::TookAnother { object, plan_step } => {
             ("TookAnother", Fields { plan_step: Some(*plan_step), ..of(vec![object]) })
@@ -78,6 +83,7 @@ fn step(Step { sentence, arguments }: &Step) -> String {
 fn argument(Argument { slot, value }: &Argument) -> String {
     let value = match value {
         Value::Object(it) => format!(r#""object":{},"number":null,"word":null"#, object(it)),
+        Value::Spot(it) => format!(r#""object":{},"number":null,"word":null"#, object(&it.as_recorded())),
         Value::Number(number) => format!(r#""object":null,"number":{number},"word":null"#),
         Value::Word(word) => format!(r#""object":null,"number":null,"word":{}"#, string(word)),
     };

@@ -60,6 +60,21 @@ pub enum Event {
     },
     /// A fixture is in plain view, with nothing in it.
     Empty(Object),
+    /// It rests on or in `support`. Only a task that asks what is on what gets such lines.
+    Resting {
+        object: Object,
+        support: Object,
+    },
+    /// The operator's next instruction, which follows the present one.
+    Told(String),
+    /// The plan begins anew from these words: a correction, or an instruction that came once the last was finished.
+    Redirected {
+        words: String,
+        /// What the hand holds at that moment.
+        held: Option<Object>,
+    },
+    /// The operator's question, or words that were not understood. The line's text has the reply.
+    Replied(String),
 }
 
 impl Event {
@@ -70,7 +85,10 @@ impl Event {
                 objects.iter().collect()
             }
             Self::Completed { step, .. } | Self::Demonstrated(step) => step.objects().map(|(_, it)| it).collect(),
+            Self::Told(_) | Self::Replied(_) => vec![],
+            Self::Redirected { held, .. } => held.iter().collect(),
             Self::Covered { cover: first, hidden: second }
+            | Self::Resting { object: first, support: second }
             | Self::Answered { subject: first, chosen: second }
             | Self::Retracted { hidden: first, cover: second, .. } => {
                 vec![first, second]
@@ -100,9 +118,14 @@ impl Event {
         matches!(self, Self::TookAnother { .. } | Self::Displaced { .. } | Self::Retracted { plan_step: Some(_), .. })
     }
 
-    /// Whether it moves the plan on, or back.
+    /// Whether it moves the plan on, or back, or begins it anew.
     pub fn is_progress(&self) -> bool {
-        matches!(self, Self::Completed { .. }) || self.is_setback()
+        matches!(self, Self::Completed { .. } | Self::Redirected { .. }) || self.is_setback()
+    }
+
+    /// Whether it is the bank's line for something that the operator has said in words.
+    pub fn is_a_saying(&self) -> bool {
+        matches!(self, Self::Told(_) | Self::Redirected { .. } | Self::Replied(_))
     }
 
     /// The other kinds are written by the harness, at once, as the arm must not go on without them.

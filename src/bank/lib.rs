@@ -6,6 +6,7 @@ mod canonical;
 pub mod doubt;
 pub mod event;
 pub mod line;
+mod recollection;
 pub mod step;
 
 pub use bank::{Bank, NewLines};

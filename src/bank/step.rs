@@ -1,12 +1,34 @@
 //! Steps: a pack's sentences with their slots filled.
 
-use gamma_world::{object::Object, stamp::Stamp};
+use gamma_world::{geometry::Pixel, object::Object, stamp::Stamp};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Object(Object),
+    Spot(Spot),
     Number(u32),
     Word(String),
+}
+
+/// A place on the bench. It stays put when what stood there moves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spot {
+    /// Of what stood there, or is to stand there.
+    pub class: String,
+    pub point: Pixel,
+}
+
+impl Spot {
+    /// Records and messages have a spot as an object with this track.
+    pub const TRACK: u32 = u32::MAX;
+
+    pub fn of(object: &Object) -> Self {
+        Self { class: object.class.clone(), point: object.point }
+    }
+
+    pub fn as_recorded(&self) -> Object {
+        Object { track: Self::TRACK, class: self.class.clone(), point: self.point }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +55,18 @@ impl Step {
         }
     }
 
+    pub fn spot(&self, slot: &str) -> Option<&Spot> {
+        match self.value(slot)? {
+            Value::Spot(spot) => Some(spot),
+            _ => None,
+        }
+    }
+
+    /// The point of the object or the spot in a slot.
+    pub fn point(&self, slot: &str) -> Option<Pixel> {
+        self.object(slot).map(|object| object.point).or(self.spot(slot).map(|spot| spot.point))
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = (&str, &Object)> {
         self.arguments.iter().filter_map(|argument| Some((argument.slot.as_str(), self.object(&argument.slot)?)))
     }
@@ -52,6 +86,7 @@ impl Step {
         self.sentence == full.sentence
             && self.arguments.iter().all(|argument| match (&argument.value, full.value(&argument.slot)) {
                 (Value::Object(ours), Some(Value::Object(theirs))) => ours.class == theirs.class,
+                (Value::Spot(_), Some(Value::Spot(_))) => true,
                 (ours, theirs) => Some(ours) == theirs,
             })
     }
@@ -64,7 +99,8 @@ impl Step {
 
     /// How far the worst of this step's points is from its counterpart in `full`.
     pub fn offset_from(&self, full: &Self) -> f32 {
-        let offsets = self.objects().filter_map(|(slot, ours)| Some(ours.point.distance(full.object(slot)?.point)));
+        let offsets =
+            self.arguments.iter().filter_map(|it| Some(self.point(&it.slot)?.distance(full.point(&it.slot)?)));
         offsets.fold(0.0, f32::max)
     }
 }

@@ -46,6 +46,15 @@ impl Places {
         self.of_track(rig, track)
     }
 
+    pub fn of_spot(rig: &mut dyn Rig, point: Pixel) -> Result<Vector, Fault> {
+        let found = rig.perform(Primitive::Locate(point))?;
+        let place = space::vector(found.point);
+        if is_on_the_hand(&space::isometry(found.hand), place) {
+            return Err(Fault::Failed(format!("the hand hides the place at {point}, so it cannot be located")));
+        }
+        Ok(place)
+    }
+
     /// Depth finds an object's near side, so its middle lies this way from `place`, across the hand's `axis`.
     pub fn beyond(&self, place: Vector, axis: Vector) -> Option<Vector> {
         let ray = place - self.eye;

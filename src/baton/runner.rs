@@ -80,7 +80,8 @@ impl Runner<'_> {
         self.follow(Course::new(self.effect.hand, &places).follow(&skill.staging))?;
 
         let staged = space::isometry(self.effect.hand);
-        if self.has_gate {
+        // A bare spot shows the wrist camera nothing.
+        if self.has_gate && self.step.spot(&skill.ready.slot).is_none() {
             self.gate(&skill.ready, places[&skill.ready.slot])?;
         }
         let shift = space::vector(self.effect.hand.position) - staged.translation.vector;
@@ -100,8 +101,14 @@ impl Runner<'_> {
         self.places.survey(self.rig, &window)?;
         let mut places = HashMap::new();
         for slot in skill.slots() {
-            let object = self.object(slot)?.clone();
-            places.insert(slot.clone(), self.places.of(self.rig, &window, &object)?);
+            let place = match self.step.spot(slot) {
+                Some(spot) => Places::of_spot(self.rig, spot.point)?,
+                None => {
+                    let object = self.object(slot)?.clone();
+                    self.places.of(self.rig, &window, &object)?
+                }
+            };
+            places.insert(slot.clone(), place);
         }
         Ok(places)
     }

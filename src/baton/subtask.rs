@@ -1,10 +1,10 @@
 //! A step of a plan, as Baton knows it. All of it follows from the pack's sentence and that sentence's evidence.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use gamma_arm::primitive::Until;
 use gamma_bank::step::Step;
 use gamma_evidence::{Grip, Predicate, Reference};
-use gamma_tasks::{pack::Pack, plan};
+use gamma_tasks::{pack::Pack, plan, verbs::UNVERIFIED};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subtask {
@@ -13,7 +13,7 @@ pub struct Subtask {
     /// As an instruction spells it.
     pub words: String,
     pub slots: Vec<String>,
-    /// The slot of the object that the hand goes to.
+    /// The slot of the object or the place that the hand goes to.
     pub target: String,
     pub until: Until,
     /// In metres, for [`Until::Lifted`].
@@ -24,11 +24,18 @@ impl Subtask {
     pub fn of(pack: &Pack, step: &Step) -> Result<Self> {
         let unworded = || format!("Baton needs the pack's sentence `{}` to have `words`", step.sentence);
         let (kind, words) = pack.spell_kind(step).zip(pack.spell(step)).with_context(unworded)?;
+        ensure!(
+            step.sentence != UNVERIFIED,
+            "gamma cannot verify \"{words}\", so Baton could not tell whether it worked"
+        );
         let evidence = &pack.spec().sentences[&step.sentence].evidence;
-        let slots: Vec<String> = step.objects().map(|(slot, _)| slot.into()).collect();
+        let slots: Vec<String> =
+            step.arguments.iter().map(|it| it.slot.clone()).filter(|it| step.point(it).is_some()).collect();
+        let spot = slots.iter().map(String::as_str).find(|slot| step.spot(slot).is_some());
         // A predicate names what is moved first, and where it goes last.
         let named = evidence.iter().map(object_slots).max_by_key(Vec::len).and_then(|it| it.last().copied());
-        let target = named
+        let target = spot
+            .or(named)
             .or(slots.last().map(String::as_str))
             .with_context(|| format!("\"{words}\" names no object to stage the hand at"))?;
         let stop = |predicate: &Predicate| match predicate.grip() {
@@ -54,7 +61,7 @@ impl Subtask {
 fn object_slots(predicate: &Predicate) -> Vec<&str> {
     let slot = |reference| match reference {
         Reference::ObjectSlot(slot) => Some(slot),
-        Reference::NumberSlot(_) | Reference::Class(_) => None,
+        Reference::PlaceSlot(_) | Reference::NumberSlot(_) | Reference::Class(_) => None,
     };
     predicate.references().into_iter().filter_map(slot).collect()
 }

@@ -12,6 +12,7 @@ mod handover;
 mod liar;
 mod models;
 mod pack;
+mod plan;
 mod replay;
 mod serve;
 
@@ -43,6 +44,8 @@ enum Command {
     /// Make a pack from videos or bags, by drawing a box round each thing
     #[command(disable_help_flag = true)]
     Teach(Rest),
+    /// Read an instruction back as steps, with nothing running
+    Plan(plan::Arguments),
     /// Run these nodes in one process
     #[command(disable_help_flag = true)]
     Node(Rest),
@@ -138,6 +141,7 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         | Command::Stop(_)
         | Command::Resume(_)
         | Command::Doctor(_) => handover::operator(),
+        Command::Plan(arguments) => plan::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Bank(arguments) => bank::run(&arguments),

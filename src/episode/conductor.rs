@@ -8,7 +8,7 @@ use crate::{
     heartbeats::Heartbeats,
     limits::Limits,
 };
-use gamma_bank::step::Subgoal;
+use gamma_bank::{event::Event, line::BankLine, step::Subgoal};
 use gamma_harness::decision::Decision;
 use gamma_world::window::{Notice, NoticeKind, Tick};
 use std::{sync::Arc, time::Duration};
@@ -27,6 +27,14 @@ pub struct Conductor {
     unanswered: Option<Subgoal>,
     /// That step's result, if it was a failure, until the next decision.
     failure: Option<Notice>,
+    /// The step that the harness is judging, even while the arm holds.
+    judged: Option<Subgoal>,
+    /// Whether a finished task leaves the episode open for the next instruction.
+    stays_open: bool,
+    /// The finish's directive and its reason, while the episode is left open after it.
+    finish: Option<(Directive, String)>,
+    /// How many of the operator's sayings have no line in the bank yet. The episode does not end before they have.
+    unheard: usize,
 }
 
 impl Conductor {
@@ -42,6 +50,10 @@ impl Conductor {
             directive_from: Duration::ZERO,
             unanswered: None,
             failure: None,
+            judged: None,
+            stays_open: false,
+            finish: None,
+            unheard: 0,
         }
     }
 
@@ -83,7 +95,53 @@ impl Conductor {
         self.backlog = Backlog::default();
         self.unanswered = None;
         self.failure = None;
+        self.judged = None;
+        self.stays_open = false;
+        self.finish = None;
+        self.unheard = 0;
         Ok(())
+    }
+
+    /// From now on, a finished task does not end the episode. [`Self::conclude`] does.
+    pub fn stay_open(&mut self) {
+        self.stays_open = true;
+    }
+
+    /// The operator has no more to ask.
+    pub fn conclude(&mut self) -> Result<(), String> {
+        if !self.episode.is_running() {
+            return Err("no episode is running".into());
+        }
+        self.stays_open = false;
+        if self.unheard == 0
+            && let Some((directive, finish)) = self.finish.take()
+        {
+            self.directive = directive;
+            self.end(Outcome::Completed, finish);
+        }
+        Ok(())
+    }
+
+    /// A correction, the next instruction or a question. It goes into the next window.
+    pub fn say(&mut self, words: &str) -> Result<(), String> {
+        if !self.episode.is_running() {
+            return Err("no episode is running".into());
+        }
+        self.unheard += 1;
+        self.handle_notice(Notice::saying(words));
+        Ok(())
+    }
+
+    /// A tick's new lines, before its decision.
+    pub fn handle_lines(&mut self, lines: &[BankLine]) {
+        for event in lines.iter().map(|line| &line.entry.event).filter(|event| event.is_a_saying()) {
+            self.unheard = self.unheard.saturating_sub(1);
+            // The executor's step is no longer wanted, whatever its result.
+            if matches!(event, Event::Redirected { .. }) {
+                self.unanswered = None;
+                self.failure = None;
+            }
+        }
     }
 
     pub fn start_execution(&mut self) -> Result<(), String> {
@@ -97,7 +155,7 @@ impl Conductor {
     /// The operator says that the running step is done or, if none is left, that the goal holds.
     pub fn confirm(&mut self) -> Result<(), String> {
         let withheld_finish = self.remaining.first().filter(|it| it.step.is_none());
-        let meant = self.directive.subgoal.as_ref().or(withheld_finish).cloned();
+        let meant = self.directive.subgoal.as_ref().or(self.judged.as_ref()).or(withheld_finish).cloned();
         let (Some(Subgoal { plan_step, text, .. }), true) = (meant, self.episode.is_running()) else {
             return Err("no step is under way".into());
         };
@@ -164,6 +222,8 @@ impl Conductor {
         self.episode.ticks = tick.seq + 1;
 
         self.directive = decision.into();
+        self.judged = decision.subgoal.clone().filter(|subgoal| subgoal.step.is_some());
+        self.finish = None;
         // A step that failed and is completed all the same cannot be tried again, and the hand may be stuck where the next would drag it.
         let is_passed = |failure: &Notice| decision.subgoal.as_ref().is_some_and(|it| it.plan_step > failure.plan_step);
         if let Some(Notice { plan_step, text, .. }) = self.failure.take().filter(is_passed) {
@@ -174,6 +234,11 @@ impl Conductor {
         }
         match (Outcome::after(decision), self.unanswered.clone()) {
             (Some((Outcome::Completed, _)) | None, Some(unanswered)) => self.keep_in_force(unanswered, decision),
+            (Some((Outcome::Completed, finish)), _) if self.stays_open || self.unheard > 0 => {
+                self.remaining = Arc::default();
+                self.hold(HoldCause::Harness, format!("{finish}; waiting for the next instruction"));
+                self.finish = Some((decision.into(), finish));
+            }
             (Some((outcome, reason)), _) => return self.end(outcome, reason),
             (None, None) => {
                 self.remaining = Arc::clone(&decision.remaining);

@@ -19,6 +19,8 @@ const HIDING_SHARE: f32 = 0.25;
 pub struct Context<'a> {
     pub classes: &'a ClassTable,
     pub tick_seconds: f64,
+    /// The box of the work area, or else the whole frame.
+    pub bench: Bounds,
     pub window: &'a Window,
     pub step: &'a Step,
     /// `None` in a demonstration.

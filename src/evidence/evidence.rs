@@ -2,6 +2,9 @@
 
 use gamma_world::stamp::Stamp;
 
+/// The name of the evidence that a step has when the operator has said that it is done.
+pub(crate) const OPERATORS_WORD: &str = "confirmed";
+
 /// One predicate, tried on a window.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
@@ -42,6 +45,11 @@ pub type Finding = Result<(Stamp, String), Unmet>;
 /// When the last of them came true, if all hold.
 pub fn all_held_at(evidence: &[Evidence]) -> Option<Stamp> {
     evidence.iter().map(|it| it.held_at).collect::<Option<Vec<_>>>()?.into_iter().max()
+}
+
+/// Whether a step that these complete rests on the operator's word, in whole or in part.
+pub fn is_the_operators_word(evidence: &[Evidence]) -> bool {
+    evidence.iter().any(|it| it.predicate == OPERATORS_WORD && it.held_at.is_some())
 }
 
 /// What a person wants to know: why they hold or, if some do not, why not.

@@ -70,6 +70,8 @@ pub enum Standing {
 pub enum Reference<'a> {
     /// A slot of the sentence that holds an object.
     ObjectSlot(&'a str),
+    /// A slot of the sentence that holds a place.
+    PlaceSlot(&'a str),
     /// A slot of the sentence that holds a number.
     NumberSlot(&'a str),
     Class(&'a str),

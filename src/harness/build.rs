@@ -18,7 +18,7 @@ fn main() -> io::Result<()> {
             println!("cargo::rerun-if-changed={}", file.display());
             // Line ends, indents and lines of comment decide nothing.
             for line in fs::read_to_string(file)?.lines().map(str::trim) {
-                if !line.is_empty() && !line.starts_with("//") {
+                if !line.is_empty() && !line.starts_with("//") && !line.starts_with("# ") {
                     digest.update(format!("{line}\n"));
                 }
             }
@@ -36,7 +36,7 @@ fn sources(folder: &Path) -> io::Result<Vec<PathBuf>> {
     for path in paths {
         if path.is_dir() && !path.ends_with("tests") {
             sources.extend(self::sources(&path)?);
-        } else if path.is_file() && path.extension().is_some_and(|it| it == "rs") {
+        } else if path.is_file() && path.extension().is_some_and(|it| it == "rs" || it == "yaml") {
             sources.push(path);
         }
     }

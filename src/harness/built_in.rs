@@ -10,7 +10,7 @@ use crate::{
     agent::{AgentError, Reasoner, Writer},
     claim::{Claim, Claims, Proposal},
     decision::HarnessState,
-    facts,
+    facts::{self, Fact},
     harness::check_pack,
     subgoal::DEMONSTRATION_RUNS,
     witness::Witness,
@@ -29,7 +29,7 @@ impl Writer for RulesWriter {
         check_pack(pack, window).map_err(AgentError::failed)?;
         let witness = Witness { pack, window, beliefs: bank.beliefs() };
         let attempt = state.attempt.as_ref().map(|attempt| attempt.tried(&witness));
-        let facts = facts::all(&witness, attempt.as_ref()).into_iter().filter(|fact| fact.event.is_for_writers());
+        let facts = facts::all(&witness, attempt.as_ref()).into_iter().filter(Fact::is_for_writers);
         let claims = facts.filter_map(|fact| Some(Claim { text: pack.line(&fact.event)?, event: Some(fact.event) }));
         Ok(Claims {
             tick: window.tick.clone(),

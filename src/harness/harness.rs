@@ -1,9 +1,14 @@
 //! The harness's two rulings of a tick: on the writer's claims, and on the reasoner's proposal.
 
-use std::{mem, sync::Arc};
+use std::{mem, slice, sync::Arc};
 
-use gamma_bank::Bank;
+use gamma_bank::{
+    Bank,
+    line::{Entry, Source},
+};
+use gamma_evidence::{Evidence, summary};
 use gamma_tasks::{
+    form::Watch,
     instruction::InstructionError,
     pack::Pack,
     planner::{Plan, Planner},
@@ -13,10 +18,11 @@ use gamma_world::window::Window;
 use crate::{
     claim::{Claims, Proposal},
     decision::{Decision, Deferral, HarnessState},
+    facts::{self, Fact},
     hearing::Hearing,
-    subgoal,
+    sayings, subgoal,
     switches::Switches,
-    verdict::{VerdictKind, Verdicts},
+    verdict::{Subject, Verdict, VerdictKind, Verdicts},
     witness::Witness,
 };
 
@@ -54,7 +60,7 @@ impl<'a> Harness<'a> {
     }
 
     /// Rules on the writer's claims, and on those deferred before. `bank` is the previous tick's.
-    pub fn rule(&self, bank: &Bank, claims: &Claims, state: &mut HarnessState) -> Verdicts {
+    pub fn rule(&mut self, bank: &Bank, claims: &Claims, state: &mut HarnessState) -> Verdicts {
         let witness = Witness { pack: &self.pack, window: self.window, beliefs: bank.beliefs() };
         if let Some(attempt) = &mut state.attempt {
             *attempt = attempt.tried(&witness);
@@ -74,7 +80,39 @@ impl<'a> Harness<'a> {
                 state.deferred.push(deferral);
             }
         }
-        hearing.close()
+        let mut verdicts = hearing.close();
+        self.add_what_the_task_asks(bank, &mut verdicts);
+        verdicts
+    }
+
+    /// The operator's words, and the lines that only some tasks need. Both rest on all the lines before them.
+    fn add_what_the_task_asks(&mut self, bank: &Bank, verdicts: &mut Verdicts) {
+        let window = self.window;
+        if window.sayings().next().is_none() && self.plan.watch(bank.beliefs()) == Watch::default() {
+            return;
+        }
+        let mut bank = bank.clone();
+        bank.append(&window.tick, &verdicts.admitted);
+        let mut write = |bank: &mut Bank, entry: Entry, evidence: Vec<Evidence>| {
+            let reason = format!("raised by the harness: {}", summary(&evidence));
+            let verdict = Verdict::new(VerdictKind::Admit, Subject::of(&entry.event), &entry.text, reason);
+            verdicts.verdicts.push(Verdict { evidence, ..verdict });
+            bank.append(&window.tick, slice::from_ref(&entry));
+            verdicts.admitted.push(entry);
+        };
+        for words in window.sayings() {
+            let heard = sayings::hear(&self.pack, self.plan, window, &bank, words);
+            // A plan that has failed ends the episode on this tick.
+            let Ok(heard) = heard else { continue };
+            let evidence = Evidence::of("confirmed", Ok((window.tick.end, "the operator said so".into())));
+            write(&mut bank, sayings::entry(&self.pack, window, heard), vec![evidence]);
+        }
+        let watch = self.plan.watch(bank.beliefs());
+        let facts = facts::watched(&Witness { pack: &self.pack, window, beliefs: bank.beliefs() }, &watch);
+        for Fact { event, happened, evidence } in facts {
+            let Some(text) = self.pack.line(&event) else { continue };
+            write(&mut bank, Entry { event, text, happened, source: Source::Harness }, evidence);
+        }
     }
 
     /// Rules on the reasoner's proposal. `bank` is this tick's.

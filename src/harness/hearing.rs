@@ -84,16 +84,17 @@ impl<'a> Hearing<'a> {
             if is_raised && !self.must_raise(&fact) {
                 continue;
             }
-            let Some(text) = self.witness.pack.line(&fact.event) else { continue };
+            let Some(mut text) = self.witness.pack.line(&fact.event) else { continue };
+            if fact.is_the_operators_word() && fact.event.is_progress() {
+                text += " (on the operator's word)";
+            }
+            let source =
+                source.unwrap_or(if fact.is_the_operators_word() { Source::Operator } else { Source::Harness });
             if is_raised {
                 let reason = format!("raised by the harness: {}", summary(&fact.evidence));
                 let verdict = Verdict::new(Admit, Subject::of(&fact.event), &text, reason);
                 self.verdicts.push(Verdict { evidence: fact.evidence, ..verdict });
             }
-            let source = source.unwrap_or(match fact.event {
-                Event::Answered { .. } => Source::Operator,
-                _ => Source::Harness,
-            });
             admitted.push(Entry { event: fact.event, text, happened: fact.happened, source });
         }
         admitted.append(&mut self.unverified);
@@ -106,7 +107,11 @@ impl<'a> Hearing<'a> {
             return (Verdict::new(Reject, Subject::Event, &claim.text, UNREADABLE), None);
         };
         let verdict = |kind, reason: String| Verdict::new(kind, Subject::of(event), &claim.text, reason);
-        let open = self.facts.iter().enumerate().filter(|(_, (fact, source))| source.is_none() && self.is_ripe(fact));
+        let open = self
+            .facts
+            .iter()
+            .enumerate()
+            .filter(|(_, (fact, source))| source.is_none() && self.is_ripe(fact) && !fact.is_the_operators_word());
         let alike = open.filter_map(|(at, (fact, _))| Some((at, fact, Likeness::of(event, &fact.event)?)));
         let near = alike.filter(|(_, _, likeness)| likeness.best <= ABOUT_THE_SAME_PX);
         let Some((at, fact, likeness)) = nearest(near, |(_, _, likeness)| likeness.worst) else {
@@ -188,7 +193,7 @@ impl<'a> Hearing<'a> {
 
     /// Whether the harness writes a fact that no claim has.
     fn must_raise(&self, fact: &Fact) -> bool {
-        !fact.event.is_for_writers() || self.switches.raise && self.is_overdue(fact)
+        !fact.is_for_writers() || self.switches.raise && self.is_overdue(fact)
     }
 
     fn is_overdue(&self, fact: &Fact) -> bool {

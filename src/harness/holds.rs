@@ -1,6 +1,6 @@
 //! Why the arm must hold though a step is due, and how long any hold may last.
 
-use gamma_bank::{line::BankLine, step::Step};
+use gamma_bank::{event::Event, line::BankLine, step::Step};
 use gamma_evidence::{Grip, Reference};
 use gamma_tasks::spec::Budget;
 use gamma_world::{
@@ -83,7 +83,8 @@ pub fn lost_object(Witness { pack, window, .. }: &Witness, step: &Step) -> Optio
 
 /// The line of this tick for which the arm must break off. It holds for this one tick, and then begins the step anew.
 pub fn surprise(new_lines: &[BankLine]) -> Option<&str> {
-    new_lines.iter().find(|line| line.entry.event.is_a_surprise()).map(|line| line.entry.text.as_str())
+    let breaks_off = |event: &Event| event.is_a_surprise() || matches!(event, Event::Redirected { .. });
+    new_lines.iter().find(|line| breaks_off(&line.entry.event)).map(|line| line.entry.text.as_str())
 }
 
 /// Every hold ends: it spends the budget of the step that is due, as an attempt would.

@@ -14,6 +14,8 @@ pub mod likeness;
 pub mod outage;
 mod points;
 mod question;
+pub mod sayings;
+mod spots;
 mod subgoal;
 pub mod switches;
 pub mod tick;

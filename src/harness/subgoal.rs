@@ -6,7 +6,7 @@ use crate::{
     decision::{Decision, HarnessState, Hold},
     facts, holds,
     points::{where_they_rest, with_its_places_anew},
-    question,
+    question, spots,
     switches::Switches,
     verdict::{
         SAME_POINT_PX, Subject, UNREADABLE, Verdict,
@@ -104,7 +104,7 @@ fn rule_on(
     agenda: &Agenda,
     running: Option<&Attempt>,
 ) -> (Option<Verdict>, Result<Subgoal, String>) {
-    let verified = verified(witness, agenda, running);
+    let verified = verified(witness, agenda, running).and_then(|due| spots::settled(witness, due, agenda, running));
     match &proposal.subgoal {
         None if proposal.reason.is_empty() => {
             (Some(Verdict::new(Reject, Subject::Grounding, &proposal.raw_answer, UNREADABLE)), verified)
@@ -229,6 +229,7 @@ fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda
             offset if offset <= SAME_POINT_PX => {
                 verdict(Admit, format!("it is step {number} of the plan, and its points are tracked"))
             }
+            _ if spots::differ_by_a_spot(ours, due) => correct("there is room at that point".into()),
             offset => correct(format!("the object that step {number} needs is {offset:.0} px from there")),
         },
         (Some(ours), Some(due)) if ours.sentence == due.sentence => {

@@ -2,8 +2,14 @@
 
 use gamma_bank::{beliefs::Beliefs, step::Step};
 use gamma_evidence::{Context, Evidence, Grip, judge_all};
-use gamma_tasks::pack::Pack;
-use gamma_world::{object::Object, stamp::Stamp, window::Window};
+use gamma_tasks::{pack::Pack, spec::Need};
+use gamma_world::{
+    classes::Role,
+    geometry::{Bounds, Point},
+    object::Object,
+    stamp::Stamp,
+    window::{Input, Window},
+};
 
 pub struct Witness<'a> {
     pub pack: &'a Pack,
@@ -14,12 +20,46 @@ pub struct Witness<'a> {
 impl Witness<'_> {
     /// Tries a step's predicates on what has happened after `since`. `earlier` is what they found on the last tick.
     pub fn evidence(&self, step: &Step, plan_step: Option<u32>, since: Stamp, earlier: &[Evidence]) -> Vec<Evidence> {
-        judge_all(self.pack.predicates(step), &self.context(step, plan_step, since), earlier)
+        let sentence = self.pack.spec().sentences.get(&step.sentence);
+        let predicates = sentence.map_or(&[][..], |sentence| sentence.evidence_with(|need| self.has(need)));
+        judge_all(predicates, &self.context(step, plan_step, since), earlier)
+    }
+
+    /// A measure that has dropped out is a gap, and no reason to accept weaker evidence.
+    pub fn has(&self, need: Need) -> bool {
+        let Self { pack, window, .. } = self;
+        let is_missing = |input| window.gaps.iter().any(|gap| gap.input == input);
+        pack.spec().classes.values().any(|class| class.role == Role::Hand)
+            || match need {
+                Need::Grasps => window.robot.iter().any(|it| it.gripper_width.is_some()) || is_missing(Input::Gripper),
+                Need::Hand => window.robot.iter().any(|it| it.hand_point.is_some()),
+            }
+    }
+
+    /// The box of the work area, or else the whole frame.
+    pub fn bench(&self) -> Bounds {
+        let spec = self.pack.spec();
+        let (height, width) = (spec.frame.height as f32, spec.frame.width as f32);
+        let corners = spec.work_area.iter().flat_map(|area| &area.0);
+        let corners = corners.map(|&[row, col]| Bounds { centre: Point { row, col }, height: 0.0, width: 0.0 });
+        corners.reduce(Bounds::around).unwrap_or(Bounds {
+            centre: Point { row: height / 2.0, col: width / 2.0 },
+            height,
+            width,
+        })
     }
 
     pub fn context<'a>(&'a self, step: &'a Step, plan_step: Option<u32>, since: Stamp) -> Context<'a> {
         let tick_seconds = self.pack.spec().tick.seconds;
-        Context { classes: self.pack.classes(), tick_seconds, window: self.window, step, plan_step, since }
+        Context {
+            classes: self.pack.classes(),
+            tick_seconds,
+            bench: self.bench(),
+            window: self.window,
+            step,
+            plan_step,
+            since,
+        }
     }
 }
 

@@ -40,7 +40,9 @@ impl Pack {
         let misfit = || format!("\"{}\" is none of the pack's sentences", subgoal.text);
         let sentence = self.spec().sentences.get(&step.sentence).ok_or_else(misfit)?;
         let say = |part: &Part| match part {
-            Part::Words(slot) => singled_out(step.object(slot).ok_or_else(misfit)?, window, flip),
+            Part::Words(slot) if step.spot(slot).is_none() => {
+                singled_out(step.object(slot).ok_or_else(misfit)?, window, flip)
+            }
             Part::Point(_) => {
                 Err(format!("this policy reads no points; give the pack's `{}` some `words`", step.sentence))
             }

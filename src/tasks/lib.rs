@@ -1,10 +1,17 @@
 //! Packs, the instructions that they understand, their plans, and their wording. Start at [`pack::Pack`].
 
+pub mod conversation;
 pub mod describing;
 pub mod digest;
+pub mod form;
+pub mod grammar;
+mod grounding;
 pub mod instruction;
+mod lexicon;
+mod matching;
 mod naming;
 mod numbers;
+mod own_task;
 pub mod pack;
 pub mod patterns;
 pub mod plan;
@@ -14,6 +21,8 @@ pub mod prompt;
 pub mod reference;
 pub mod script;
 pub mod spec;
+mod task;
 pub mod template;
 pub mod validate;
+pub mod verbs;
 mod wording;

@@ -4,14 +4,49 @@ use gamma_bank::{
     beliefs::{Belief, Beliefs, Place},
     doubt::Doubt,
 };
-use gamma_world::{geometry::Pixel, object::Object};
+use gamma_world::{classes::ClassTable, geometry::Pixel, object::Object};
 
+#[derive(Clone, Debug, PartialEq)]
 pub enum Meaning {
     One(Object),
     /// They are alike, and the bank knows nothing that tells them apart. There are several.
     Any(Vec<Object>),
     /// The first is the best guess.
     Unclear(Object, Doubt),
+}
+
+impl Meaning {
+    pub fn best(&self) -> &Object {
+        match self {
+            Self::One(object) | Self::Unclear(object, _) => object,
+            Self::Any(objects) => &objects[0],
+        }
+    }
+
+    /// Without the others that are not of this class, group or set, which the best one is.
+    pub fn within(mut self, classes: &ClassTable, name: &str) -> Self {
+        if let Self::Any(objects) = &mut self {
+            objects.retain(|object| classes.is_a(&object.class, name));
+        }
+        self
+    }
+}
+
+/// For words that are meant to leave one object, and leave these, of which the first is the best guess.
+pub fn one_of(beliefs: &Beliefs, name: &str, mut objects: Vec<Object>) -> Meaning {
+    let mut answers = beliefs.meant.iter().rev().filter(|(asked, _)| asked == name);
+    let chosen = answers.find_map(|(_, track)| objects.iter().position(|object| object.track == *track));
+    match chosen.or((objects.len() == 1).then_some(0)) {
+        Some(at) => Meaning::One(objects.swap_remove(at)),
+        None => unclear(name, objects),
+    }
+}
+
+fn unclear(name: &str, mut candidates: Vec<Object>) -> Meaning {
+    let guess = candidates[0].clone();
+    candidates.sort_by_key(|object| object.point.col);
+    let subject = Object { track: Object::UNBOUND, class: name.into(), point: Pixel::default() };
+    Meaning::Unclear(guess, Doubt { subject, candidates })
 }
 
 /// `classes` are those that the name stands for. `taken` has the objects in the step's other slots, which it means
@@ -32,13 +67,11 @@ pub fn meaning(beliefs: &Beliefs, name: &str, classes: &[&str], taken: &[&Object
     if let Some(chosen) = chosen.or((fitting.len() == 1).then_some(first)) {
         return Ok(Meaning::One(chosen.object.clone()));
     }
-    let mut objects: Vec<Object> = fitting.iter().map(|it| it.object.clone()).collect();
+    let objects: Vec<Object> = fitting.iter().map(|it| it.object.clone()).collect();
     if fitting.iter().all(|it| known_of(beliefs, it) == known_of(beliefs, first)) {
         return Ok(Meaning::Any(objects));
     }
-    objects.sort_by_key(|object| object.point.col);
-    let subject = Object { track: Object::UNBOUND, class: name.into(), point: Pixel::default() };
-    Ok(Meaning::Unclear(first.object.clone(), Doubt { subject, candidates: objects }))
+    Ok(unclear(name, objects))
 }
 
 /// All that could tell an object from another, but for its place.

@@ -1,5 +1,7 @@
 //! Numbers in English.
 
+use crate::spec::SlotType;
+
 /// The largest count that an instruction may ask for.
 pub const MAX_COUNT: u32 = 100;
 
@@ -87,4 +89,26 @@ pub fn ordinal_spellings(number: u32) -> Vec<String> {
 pub fn times_spellings(number: u32) -> Vec<String> {
     let counted = cardinal_spellings(number).into_iter().flat_map(|n| [format!("{n} times"), format!("{n} time")]);
     counted.chain(word(&ADVERBS, number)).collect()
+}
+
+/// A number as a slot of this type has it.
+pub fn spelt_for(kind: &SlotType, number: u32) -> String {
+    match kind {
+        SlotType::Times => times(number),
+        SlotType::Ordinal => ordinal(number),
+        _ => cardinal(number),
+    }
+}
+
+/// "two" or "2", up to [`MAX_COUNT`].
+pub fn read_cardinal(word: &str) -> Option<u32> {
+    let in_words = (1..).zip(CARDINALS).find(|(_, spelt)| *spelt == word).map(|(number, _)| number);
+    in_words.or(word.parse().ok()).filter(|number| (1..=MAX_COUNT).contains(number))
+}
+
+/// "second" or "2nd".
+pub fn read_ordinal(word: &str) -> Option<u32> {
+    let in_words = (1..).zip(ORDINALS).find(|(_, spelt)| *spelt == word).map(|(number, _)| number);
+    let digits = word.trim_end_matches(char::is_alphabetic);
+    in_words.or(read_cardinal(digits).filter(|number| ordinal_in_digits(*number) == word))
 }

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     digest::{self, Contents, SPEC_FILE},
+    lexicon::Lexicon,
     prompt::{Prompt, Variables},
     script::Script,
     spec::{AgentRole, PackSpec},
@@ -25,6 +26,7 @@ pub const MAX_FILE_BYTES: usize = 1 << 20;
 pub struct Pack {
     spec: PackSpec,
     classes: Arc<ClassTable>,
+    lexicon: Lexicon,
     scripts: IndexMap<String, Script>,
     prompts: IndexMap<String, Prompt>,
     digest: String,
@@ -34,7 +36,8 @@ pub struct Pack {
 impl Pack {
     /// `read` gives the file that the pack names, or says why it cannot.
     pub fn parse(file: &TextFile, read: impl Fn(&str) -> Result<TextFile, String>) -> Result<Self, FileError> {
-        let spec: PackSpec = file.parse()?;
+        let mut spec: PackSpec = file.parse()?;
+        spec.inherit();
         validate::check(&spec, file)?;
 
         let mut files = vec![TextFile { name: SPEC_FILE.into(), text: file.text.clone() }];
@@ -58,7 +61,15 @@ impl Pack {
             }
         }
         let digest = Contents::of(&files)?.digest();
-        Ok(Self { classes: Arc::new(spec.class_table()), spec, scripts, prompts, digest, files })
+        Ok(Self {
+            classes: Arc::new(spec.class_table()),
+            lexicon: Lexicon::of(&spec),
+            spec,
+            scripts,
+            prompts,
+            digest,
+            files,
+        })
     }
 
     /// The reverse of [`Self::files`].
@@ -97,7 +108,8 @@ impl Pack {
         Some(hex::encode(&digest.finalize()[..8]))
     }
 
-    /// What must hold for the step to be completed. Empty if its sentence is none of this pack's.
+    /// What must hold for the step to be completed, on a bench that measures all it needs. Empty if its sentence is none
+    /// of this pack's.
     pub fn predicates(&self, step: &Step) -> &[Predicate] {
         self.spec.sentences.get(&step.sentence).map_or(&[], |sentence| &sentence.evidence)
     }
@@ -105,6 +117,10 @@ impl Pack {
     /// `name` is a file that the pack's `prompts` name.
     pub fn prompt(&self, name: &str) -> &Prompt {
         &self.prompts[name]
+    }
+
+    pub(crate) fn lexicon(&self) -> &Lexicon {
+        &self.lexicon
     }
 
     pub(crate) fn script(&self, name: &str) -> &Script {

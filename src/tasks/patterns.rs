@@ -6,7 +6,7 @@ use crate::{
     spec::{Sentence, SlotType},
     template::Part,
 };
-use gamma_bank::step::{Argument, Step, Value};
+use gamma_bank::step::{Argument, Spot, Step, Value};
 use gamma_world::{
     geometry::{Pixel, nearest},
     object::Object,
@@ -58,6 +58,10 @@ impl Pack {
                 (SlotType::Class(group), word, point) => {
                     Value::Object(self.object(word.as_ref().map_or(group, |(_, class)| class), point, known)?)
                 }
+                (SlotType::Place | SlotType::FreeSpot, word, point) => Value::Spot(Spot {
+                    class: word.map(|(_, class)| class).unwrap_or_default(),
+                    point: point.unwrap_or_default(),
+                }),
                 (SlotType::OneOf(_), word, _) => Value::Word(word?.1),
                 (_, word, _) => Value::Number(word?.0),
             };
@@ -84,6 +88,8 @@ impl Pack {
             SlotType::Times => counted(numbers::times),
             SlotType::Ordinal => counted(numbers::ordinal),
             SlotType::OneOf(words) => words.clone(),
+            SlotType::Place | SlotType::FreeSpot => self.spec().classes.keys().cloned().collect(),
+            SlotType::AnyWords => vec![],
             SlotType::Class(group) => self.classes().members(group).map(Into::into).collect(),
         }
     }

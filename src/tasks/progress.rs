@@ -59,7 +59,8 @@ fn is_done_by(classes: &ClassTable, draft: &Draft, step: &Step) -> bool {
             (Some(Given::Filler(Filler::Name(name))), Value::Object(done)) => classes.is_a(&done.class, name),
             (Some(Given::Filler(Filler::Name(word))), Value::Word(done)) => word == done,
             (Some(Given::Filler(Filler::Number(number))), Value::Number(done)) => number == done,
-            (Some(Given::Object(Ok(object))), Value::Object(done)) => {
+            (Some(_), Value::Spot(_)) => true,
+            (Some(Given::Object(Ok(object)) | Given::Remembered(object)), Value::Object(done)) => {
                 object.track == done.track || done.track == Object::UNBOUND
             }
             // Lifting a cover takes away the very line that named it.

@@ -55,9 +55,9 @@ impl Variables {
         Self {
             instruction: instruction.replace(FRAME_MARK, " "),
             phase: phase.to_string(),
-            bank: bank.lines().iter().map(|line| line.entry.text.clone()).collect(),
+            bank: bank.lines().iter().map(|line| line.entry.text.replace(FRAME_MARK, " ")).collect(),
             classes: spec.classes.keys().cloned().collect(),
-            sentences: spec.sentences.values().map(|sentence| sentence.text.to_string()).collect(),
+            sentences: spec.sentences_for_models().map(|(_, sentence)| sentence.text.to_string()).collect(),
             finished: spec.finished.clone(),
             writers: None,
         }

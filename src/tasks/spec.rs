@@ -25,7 +25,12 @@ pub struct PackSpec {
     /// Names that slots can use for several classes. Unlike groups, they may overlap and say nothing of looks.
     #[serde(default)]
     pub sets: IndexMap<String, Vec<String>>,
+    /// Once the pack is read, this and `sentences` have the library's too.
+    #[serde(default)]
+    pub verbs: IndexMap<String, Verb>,
+    #[serde(default)]
     pub sentences: IndexMap<String, Sentence>,
+    #[serde(default)]
     pub tasks: Vec<TaskSpec>,
     /// The subgoal once the plan is completed.
     #[serde(default = "all_tasks_completed")]
@@ -40,8 +45,11 @@ impl PackSpec {
 
     /// Whether both make the same windows of the same frames.
     pub fn grounds_as(&self, other: &Self) -> bool {
+        let classes = |spec: &Self| -> IndexMap<String, Class> {
+            spec.classes.iter().map(|(name, class)| (name.clone(), class.as_perceived())).collect()
+        };
         TickSpec { handoff_ticks: other.tick.handoff_ticks, ..self.tick } == other.tick
-            && (self.frame, &self.detector, &self.classes) == (other.frame, &other.detector, &other.classes)
+            && (self.frame, &self.detector, classes(self)) == (other.frame, &other.detector, classes(other))
             && self.work_area == other.work_area
     }
 }
@@ -75,11 +83,88 @@ pub struct Sentence {
     /// All must hold for the sentence to be completed.
     #[serde(with = "serde_yaml::with::singleton_map_recursive")]
     pub evidence: Vec<Predicate>,
+    /// What the bench must measure for `evidence` to be used.
+    pub needs: Option<Need>,
+    /// The evidence for a bench that does not. The first whose need is met is used.
+    #[serde(default)]
+    pub fallbacks: Vec<Fallback>,
+    /// The verbs that it says. Its object slots, in order, take a verb's thing and its target.
+    #[serde(default)]
+    pub verbs: Vec<String>,
+    /// Whether it is the library's, and not the pack's own.
+    #[serde(skip)]
+    pub is_inherited: bool,
     /// Whether to watch for it in a demonstration.
     #[serde(default)]
     pub demonstrated: bool,
     #[serde(default)]
     pub budget: Budget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    /// The gripper's width, or a hand class.
+    Grasps,
+    /// A hand class, or the joints with a calibrated camera.
+    Hand,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fallback {
+    pub needs: Option<Need>,
+    #[serde(with = "serde_yaml::with::singleton_map_recursive")]
+    pub evidence: Vec<Predicate>,
+}
+
+/// How a verb is said, what it needs of the hand, and how it leaves it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Verb {
+    pub wordings: Vec<Wording>,
+    pub target: Option<TargetKind>,
+    /// With none, the hand may be either, and stays as it is.
+    pub before: Option<Hand>,
+    pub after: Option<Hand>,
+    /// Verbs whose sentences of the pack's own are better for this one than the library's.
+    #[serde(default)]
+    pub like: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wording {
+    /// A particle, such as the "up" of "pick up", may also follow the thing.
+    pub verbs: Vec<String>,
+    /// What leads to its target. For a verb with none, these end the clause, as "to the left" does.
+    #[serde(default)]
+    pub links: Vec<String>,
+    /// Whether a link leads to the bench itself, as in "on the table".
+    #[serde(default)]
+    pub on_bench: bool,
+    /// Whether the target comes first, as in "cover the ball with the cup".
+    #[serde(default)]
+    pub target_first: bool,
+    /// If there are any, the thing must be one of these.
+    #[serde(default)]
+    pub nouns: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TargetKind {
+    Thing,
+    /// Where a thing was.
+    Former,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hand {
+    Empty,
+    /// It holds the verb's thing.
+    Full,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -108,10 +193,16 @@ pub enum SlotType {
     OneOf(Vec<String>),
     /// An object of this class or group.
     Class(String),
+    /// Where something was.
+    Place,
+    /// A place with room for the step's thing, which the harness chooses.
+    FreeSpot,
+    /// The user's own words.
+    AnyWords,
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a slot's type is count, times, ordinal, a class, a group, or a list of words")]
+#[serde(untagged, expecting = "a slot's type is count, times, ordinal, place, a class, a group, or a list of words")]
 enum SlotTypeSpec {
     Name(String),
     Words(Vec<String>),
@@ -141,9 +232,11 @@ pub struct TaskSpec {
     pub steps: Option<Vec<IndexMap<String, IndexMap<String, Filler>>>>,
     /// The file of a Rhai plan.
     pub script: Option<String>,
-    /// Whether "then" may join it to others that say so. Its number of steps must not depend on the bank.
+    /// The plan in plain words, with the instruction's slots.
+    pub means: Option<Template>,
+    /// With `means`: the sentences to say its verbs with, where the pack has several for one.
     #[serde(default)]
-    pub joinable: bool,
+    pub sentences: Vec<String>,
 }
 
 /// Each slot's value, by the slot's name.
@@ -209,6 +302,15 @@ pub struct PromptSpec {
 }
 
 impl Sentence {
+    /// The best evidence for a bench that `has` these measures.
+    pub fn evidence_with(&self, has: impl Fn(Need) -> bool) -> &[Predicate] {
+        if self.needs.is_none_or(&has) {
+            return &self.evidence;
+        }
+        let fallback = self.fallbacks.iter().find(|fallback| fallback.needs.is_none_or(&has));
+        fallback.map_or(&self.evidence, |fallback| &fallback.evidence)
+    }
+
     /// Its `words`, or else its `text`.
     pub fn in_words(&self) -> &Template {
         self.words.as_ref().unwrap_or(&self.text)

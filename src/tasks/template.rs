@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug)]
 pub struct Template {
     source: String,
     parts: Vec<Part>,
@@ -29,6 +28,25 @@ impl Template {
 
     pub fn cites_point_of(&self, slot: &str) -> bool {
         self.parts.iter().any(|part| matches!(part, Part::Point(name) if name == slot))
+    }
+}
+
+/// An error from within a visitor gets the text's own line. One from `#[serde(try_from)]` would get its mapping's first.
+impl<'de> Deserialize<'de> for Template {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Text;
+        impl de::Visitor<'_> for Text {
+            type Value = Template;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Template, E> {
+                Template::try_from(text.to_owned()).map_err(E::custom)
+            }
+        }
+        deserializer.deserialize_str(Text)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The checks on a pack that its types cannot make.
 
 use crate::{
-    spec::{AgentRole, Filler, PackSpec, Sentence, SlotType, TaskSpec},
+    lexicon::tokens::words_of,
+    spec::{AgentRole, Filler, PackSpec, Sentence, SlotType, TaskSpec, Verb},
     template::{Part, Template},
+    verbs::{LIBRARY, SWAP},
 };
 use gamma_evidence::{Predicate, Reference};
 use gamma_text::{
@@ -21,6 +23,8 @@ const MAX_CLASSES: usize = 64;
 /// Every choice of objects for a demonstrated sentence is tried on every tick.
 const MAX_DEMONSTRATED_SLOTS: usize = 2;
 
+const EMPTY: &str = "it is empty, and says nothing";
+
 type Checked = Result<(), FileError>;
 
 pub(crate) fn check(spec: &PackSpec, file: &TextFile) -> Checked {
@@ -29,6 +33,9 @@ pub(crate) fn check(spec: &PackSpec, file: &TextFile) -> Checked {
     root.key("classes").within(spec.classes.len(), 1..=MAX_CLASSES, "classes")?;
     for (name, class) in &spec.classes {
         root.key("classes").key(name).class(class)?;
+    }
+    for (name, verb) in &spec.verbs {
+        root.key("verbs").key(name).verb(name, verb)?;
     }
     for (name, members) in &spec.sets {
         root.key("sets").key(name).set(name, members)?;
@@ -42,7 +49,7 @@ pub(crate) fn check(spec: &PackSpec, file: &TextFile) -> Checked {
             at.within(prompts.of(role).max_tokens, 1..=MAX_ANSWER_TOKENS, "tokens")?;
         }
     }
-    root.key("tasks").require(!spec.tasks.is_empty(), "a pack needs a task")?;
+    root.key("finished").require(!spec.finished.trim().is_empty(), EMPTY)?;
     spec.tasks.iter().enumerate().try_for_each(|(index, task)| root.key("tasks").key(index).task(task))
 }
 
@@ -71,7 +78,7 @@ impl At<'_> {
     }
 
     fn lookup<'m, T>(&self, what: &str, name: &str, known: &'m IndexMap<String, T>) -> Result<&'m T, FileError> {
-        let hint = || suggestion(name, known.keys().map(String::as_str));
+        let hint = || suggestion(name, known.keys().map(String::as_str).filter(|name| !name.starts_with("verb.")));
         known.get(name).ok_or_else(|| self.error(format!("`{name}` is no {what}; {}", hint())))
     }
 
@@ -102,6 +109,14 @@ impl At<'_> {
             self.key("count").within(count, 1..=MAX_CLASS_COUNT, "things")?;
             self.key("count").require(class.role.is_tracked(), "only an object, a cover or a fixture is counted")?;
         }
+        self.key("names")
+            .require(class.names.iter().all(|name| !words_of(name).is_empty()), "a name has no word in it")?;
+        for (key, other) in [("handle", &class.handle), ("inside", &class.inside)] {
+            if let Some(other) = other {
+                let is_tracked = self.key(key).lookup("class", other, &self.spec.classes)?.role.is_tracked();
+                self.key(key).require(is_tracked, format!("`{other}` is not tracked, so no step can name it"))?;
+            }
+        }
         let has_phrase = class.phrase.as_ref().map(|phrase| !phrase.trim().is_empty());
         self.key("phrase")
             .require(has_phrase != Some(false), "it is empty; describe the thing, or leave the key out")?;
@@ -115,6 +130,23 @@ impl At<'_> {
             at.key(key).within(low, 0.0..=high, "per cent")?;
         }
         Ok(())
+    }
+
+    fn verb(&self, name: &str, verb: &Verb) -> Checked {
+        let phrases = verb.wordings.iter().flat_map(|wording| wording.verbs.iter().chain(&wording.links));
+        let is_worded = verb.wordings.iter().any(|wording| !wording.verbs.is_empty());
+        let is_plain = |phrase: &String| !phrase.is_empty() && words_of(phrase).join(" ") == *phrase;
+        self.key("wordings").require(
+            is_worded && phrases.into_iter().all(is_plain),
+            "give its verbs, and write them and its links as plain words in lower case",
+        )?;
+        verb.like.iter().try_for_each(|like| self.key("like").lookup("verb", like, &self.spec.verbs).map(drop))?;
+        let has_a_sentence = name == SWAP || self.spec.sentences_for(name, &[]).next().is_some();
+        self.require(has_a_sentence, format!("no sentence has `{name}` among its `verbs`"))?;
+        // A plan adds some of the library's verbs by itself, and counts on what they do.
+        let keeps_its_part = |own: &Verb| (own.target, own.before, own.after) == (verb.target, verb.before, verb.after);
+        let rule = "to replace one of the library's verbs, keep its `target`, `before` and `after`";
+        self.require(LIBRARY.verbs.get(name).is_none_or(keeps_its_part), rule)
     }
 
     fn set(&self, name: &str, members: &[String]) -> Checked {
@@ -133,7 +165,7 @@ impl At<'_> {
         let mut known: IndexSet<&str> =
             tracked.flat_map(|(name, class)| [Some(name.as_str()), class.group.as_deref()]).flatten().collect();
         known.extend(self.spec.sets.keys().map(String::as_str));
-        let hint = suggestion(name, known.iter().copied());
+        let hint = suggestion(name, known.iter().copied().filter(|name| !name.starts_with("verb.")));
         self.require(known.contains(name), format!("`{name}` is no tracked class or group; {hint}"))
     }
 
@@ -150,6 +182,7 @@ impl At<'_> {
     }
 
     fn template(&self, template: &Template, slots: &IndexMap<String, SlotType>) -> Checked {
+        self.require(!template.to_string().trim().is_empty(), EMPTY)?;
         template.parts().iter().try_for_each(|part| match part {
             Part::Text(_) => Ok(()),
             Part::Slot(slot) => self.lookup("slot", slot, slots).map(drop),
@@ -159,7 +192,8 @@ impl At<'_> {
                     is_words == matches!(part, Part::Words(_)),
                     "`words` has `.words` and no `.point`, and no other key has `.words`",
                 )?;
-                self.object_slot(slot, slots)
+                let is_a_spot = matches!(slots.get(slot), Some(SlotType::Place | SlotType::FreeSpot));
+                if is_a_spot && !is_words { Ok(()) } else { self.object_slot(slot, slots) }
             }
         })
     }
@@ -169,10 +203,14 @@ impl At<'_> {
         self.key("text").template(&sentence.text, &sentence.slots)?;
         sentence.words.iter().try_for_each(|words| self.key("words").template(words, &sentence.slots))?;
         self.key("budget").key("seconds").within(sentence.budget.seconds, 0.1..=86_400.0, "seconds")?;
-        let evidence = self.key("evidence");
-        evidence.require(!sentence.evidence.is_empty(), "a sentence needs evidence, or nothing could complete it")?;
-        for (index, predicate) in sentence.evidence.iter().enumerate() {
-            evidence.key(index).predicate(predicate, &sentence.slots)?;
+        self.key("evidence").evidence(&sentence.evidence, &sentence.slots)?;
+        for (index, fallback) in sentence.fallbacks.iter().enumerate() {
+            self.key("fallbacks").key(index).key("evidence").evidence(&fallback.evidence, &sentence.slots)?;
+        }
+        let has_a_use = sentence.needs.is_some() != sentence.fallbacks.is_empty();
+        self.require(has_a_use, "`needs` and `fallbacks` go together")?;
+        for verb in sentence.verbs.iter().filter(|_| !sentence.is_inherited) {
+            self.key("verbs").lookup("verb", verb, &self.spec.verbs)?;
         }
         let watchable = sentence.slots.len() <= MAX_DEMONSTRATED_SLOTS
             && sentence.slots.values().all(|slot| matches!(slot, SlotType::Class(_)));
@@ -180,10 +218,19 @@ impl At<'_> {
         self.key("slots").require(!sentence.demonstrated || watchable, rule)
     }
 
+    fn evidence(&self, evidence: &[Predicate], slots: &IndexMap<String, SlotType>) -> Checked {
+        self.require(!evidence.is_empty(), "a sentence needs evidence, or nothing could complete it")?;
+        evidence.iter().enumerate().try_for_each(|(index, predicate)| self.key(index).predicate(predicate, slots))
+    }
+
     fn predicate(&self, predicate: &Predicate, slots: &IndexMap<String, SlotType>) -> Checked {
         for reference in predicate.references() {
             match reference {
                 Reference::ObjectSlot(slot) => self.object_slot(slot, slots)?,
+                Reference::PlaceSlot(slot) => {
+                    let is_a_place = matches!(self.lookup("slot", slot, slots)?, SlotType::Place | SlotType::FreeSpot);
+                    self.require(is_a_place, format!("`{slot}` must be a slot that holds a place"))?;
+                }
                 Reference::NumberSlot(slot) => {
                     let kind = self.lookup("slot", slot, slots)?;
                     let is_number = matches!(kind, SlotType::Count | SlotType::Times | SlotType::Ordinal);
@@ -209,7 +256,15 @@ impl At<'_> {
                 "an instruction has no points",
             )?;
         }
-        self.require(task.steps.is_some() != task.script.is_some(), "a task has either `steps` or a `script`")?;
+        let plans = [task.means.is_some(), task.steps.is_some(), task.script.is_some()];
+        self.require(plans.iter().filter(|it| **it).count() == 1, "a task has one of `means`, `steps` and `script`")?;
+        task.means.iter().try_for_each(|means| self.key("means").template(means, &task.slots))?;
+        for sentence in &task.sentences {
+            let has_a_verb =
+                !self.key("sentences").lookup("sentence", sentence, &self.spec.sentences)?.verbs.is_empty();
+            let rule = format!("`{sentence}` needs `verbs`, and the task a `means`");
+            self.key("sentences").require(has_a_verb && task.means.is_some(), rule)?;
+        }
         for (index, item) in task.steps.iter().flatten().enumerate() {
             let at = self.key("steps").key(index);
             at.require(item.len() == 1, "a step is one sentence's name with its slots; start each with a dash")?;
@@ -225,7 +280,8 @@ impl At<'_> {
         }
         fillers.iter().try_for_each(|(slot, filler)| match (self.lookup("slot", slot, slots)?, filler) {
             (_, Filler::Name(name)) if task.slots.contains_key(name) => Ok(()),
-            (SlotType::Class(_), Filler::Name(name)) => self.class_name(name),
+            (SlotType::AnyWords, Filler::Name(_)) => Ok(()),
+            (SlotType::Class(_) | SlotType::Place | SlotType::FreeSpot, Filler::Name(name)) => self.class_name(name),
             (SlotType::OneOf(words), Filler::Name(word)) if words.contains(word) => Ok(()),
             (SlotType::Count | SlotType::Times | SlotType::Ordinal, Filler::Number(_)) => Ok(()),
             _ => Err(self.error(format!("the value for `{slot}` does not fit that slot's type"))),

@@ -51,6 +51,10 @@ impl Pack {
                 format!("the operator says: {} the {chosen}", whereabouts(subject, chosen))
             }
             Event::Empty(object) => format!("the {object} is empty"),
+            Event::Resting { object, support } => format!("observed: the {object} rests on the {support}"),
+            Event::Told(words) | Event::Redirected { words, .. } | Event::Replied(words) => {
+                format!("the operator says \"{words}\"")
+            }
             Event::CameraMoved(objects) => format!("the camera moved — scene: {}", list(objects)),
             Event::TookAnother { object, .. } => format!("wrong object: the hand took the {object}"),
             Event::Displaced { object, .. } => format!("undone: the {object} is no longer where it was put"),
@@ -78,6 +82,7 @@ impl Pack {
             Part::Point(_) => None,
             Part::Slot(slot) | Part::Words(slot) => Some(match step.value(slot)? {
                 Value::Object(it) => self.spec().classes.get(&it.class)?.group.as_ref().unwrap_or(&it.class).clone(),
+                Value::Spot(_) => "other".into(),
                 Value::Word(word) => word.clone(),
                 Value::Number(_) => slot.clone(),
             }),
@@ -88,11 +93,15 @@ impl Pack {
     pub(crate) fn say_part(&self, sentence: &Sentence, step: &Step, part: &Part) -> Option<String> {
         match part {
             Part::Text(text) => Some(text.clone()),
-            Part::Point(slot) => Some(step.object(slot)?.point.to_string()),
+            Part::Point(slot) => Some(step.point(slot)?.to_string()),
             Part::Slot(slot) | Part::Words(slot) => match (&sentence.slots[slot], step.value(slot)?) {
-                (SlotType::Count, Value::Number(number)) => Some(numbers::cardinal(*number)),
-                (SlotType::Times, Value::Number(number)) => Some(numbers::times(*number)),
-                (SlotType::Ordinal, Value::Number(number)) => Some(numbers::ordinal(*number)),
+                (kind @ (SlotType::Count | SlotType::Times | SlotType::Ordinal), Value::Number(number)) => {
+                    Some(numbers::spelt_for(kind, *number))
+                }
+                (SlotType::Class(_) | SlotType::Place | SlotType::FreeSpot, Value::Spot(spot)) => {
+                    Some(spot.class.clone())
+                }
+                (SlotType::AnyWords, Value::Word(words)) => Some(words.clone()),
                 (SlotType::OneOf(words), Value::Word(word)) if words.contains(word) => Some(word.clone()),
                 (SlotType::Class(name), Value::Object(it)) if self.classes().is_a(&it.class, name) => {
                     Some(it.class.clone())

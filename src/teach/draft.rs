@@ -8,7 +8,7 @@ use gamma_storage::files;
 use gamma_tasks::pack::{MAX_FILE_BYTES, Pack};
 use gamma_text::yaml::TextFile;
 use gamma_vision::fit::Placement;
-use gamma_world::{classes::Role, geometry::Point};
+use gamma_world::geometry::Point;
 use serde_yaml::{Mapping, Value, to_value};
 
 use crate::{
@@ -19,17 +19,7 @@ use crate::{
 
 const WEIGHTS_FILE: &str = "compact.safetensors";
 const HEADING: &str = "# Made by `gamma teach`. docs/packs.md describes every key.\n";
-const TEMPLATE: &str = include_str!("template/pack.yaml");
-const WITHOUT_HAND: &str = include_str!("template/without_hand.yaml");
-const SCRIPT: (&str, &str) = ("plans/hidden.rhai", include_str!("template/hidden.rhai"));
-
-/// The sets that the template's slots name, and the roles of their classes.
-const SETS: [(&str, &[Role]); 4] = [
-    ("any_thing", &[Role::Object, Role::Cover, Role::Fixture]),
-    ("any_movable", &[Role::Object, Role::Cover]),
-    ("any_object", &[Role::Object]),
-    ("any_cover", &[Role::Cover]),
-];
+const TEMPLATE: &str = include_str!("template.yaml");
 
 pub struct Draft {
     pub pack: Arc<Pack>,
@@ -43,21 +33,22 @@ pub struct Draft {
 impl Draft {
     pub fn new(lesson: &Lesson) -> Result<Self> {
         let read = |name: &str| files::read_text(&lesson.folder.path.join(name), MAX_FILE_BYTES as u64);
-        let has_hand = lesson.marks.classes.values().any(|class| class.role == Role::Hand);
         let earlier = lesson.folder.pack()?.map(|_| read(PACK_FILE)).transpose()?;
-        let before: Value = earlier.as_ref().map_or_else(|| template(has_hand), |file| Ok(file.parse()?))?;
+        let before: Value = match &earlier {
+            Some(file) => file.parse()?,
+            None => serde_yaml::from_str(TEMPLATE)?,
+        };
 
         let mut yaml = before.clone();
         let written = lesson.folder.index()?.written;
         set_work_area(&mut yaml, lesson, &written)?;
         set_classes(&mut yaml, lesson, &written)?;
-        set_evidence(&mut yaml, has_hand)?;
         yaml["frame"] = to_value(lesson.frame)?;
         yaml["detector"]["default"] = "compact".into();
         yaml["detector"]["weights"] = WEIGHTS_FILE.into();
         let text = format!("{HEADING}{}", serde_yaml::to_string(&yaml)?);
         let pack = Pack::parse(&TextFile { name: PACK_FILE.into(), text: text.clone() }, |name| {
-            match companions().find(|(its, _)| *its == name && !lesson.folder.path.join(name).exists()) {
+            match PROMPTS.into_iter().find(|(its, _)| *its == name && !lesson.folder.path.join(name).exists()) {
                 Some((_, text)) => Ok(TextFile { name: name.into(), text: text.into() }),
                 None => read(name).map_err(|error| format!("{error:#}")),
             }
@@ -69,7 +60,7 @@ impl Draft {
     /// `pack.yaml` comes after what it names, so that a folder that has one is whole.
     pub fn write(&self, lesson: &Lesson, weights: &[u8]) -> Result<()> {
         let folder = &lesson.folder;
-        for (name, text) in companions().filter(|(name, _)| !folder.path.join(name).exists()) {
+        for (name, text) in PROMPTS.into_iter().filter(|(name, _)| !folder.path.join(name).exists()) {
             files::replace_file(&folder.path.join(name), text.as_bytes())?;
         }
         let mut index = folder.index()?;
@@ -103,20 +94,6 @@ fn keep_copy(lesson: &Lesson, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn companions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    PROMPTS.into_iter().chain([SCRIPT])
-}
-
-fn template(has_hand: bool) -> Result<Value> {
-    let mut template: Value = serde_yaml::from_str(TEMPLATE)?;
-    if !has_hand {
-        for (sentence, evidence) in serde_yaml::from_str::<Mapping>(WITHOUT_HAND)? {
-            template["sentences"][&sentence]["evidence"] = evidence;
-        }
-    }
-    Ok(template)
-}
-
 fn set_classes(yaml: &mut Value, Lesson { marks, .. }: &Lesson, written: &Written) -> Result<()> {
     let named = yaml["classes"].as_mapping().into_iter().flat_map(Mapping::keys).filter_map(Value::as_str);
     let is_unmarked = |name: &&str| !marks.classes.contains_key(*name) && !written.classes.contains(*name);
@@ -143,10 +120,6 @@ fn set_classes(yaml: &mut Value, Lesson { marks, .. }: &Lesson, written: &Writte
         classes.insert(name.as_str().into(), class);
     }
     yaml["classes"] = classes.into();
-    for (set, roles) in SETS {
-        let members = marks.classes.iter().filter(|(_, class)| roles.contains(&class.role));
-        yaml["sets"][set] = members.map(|(name, _)| name.as_str()).collect();
-    }
     Ok(())
 }
 
@@ -178,15 +151,4 @@ fn remove(yaml: &mut Value, key: &str) {
     if let Some(mapping) = yaml.as_mapping_mut() {
         mapping.shift_remove(key);
     }
-}
-
-/// For a pack that has gained its first hand or lost its last. A sentence that the user has edited stays.
-fn set_evidence(yaml: &mut Value, has_hand: bool) -> Result<()> {
-    let (fitting, other) = (template(has_hand)?, template(!has_hand)?);
-    for (name, sentence) in fitting["sentences"].as_mapping().into_iter().flatten() {
-        if yaml["sentences"].get(name) == other["sentences"].get(name) {
-            yaml["sentences"][name] = sentence.clone();
-        }
-    }
-    Ok(())
 }

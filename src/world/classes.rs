@@ -3,7 +3,10 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Point, Polygon};
+use crate::{
+    geometry::{Point, Polygon},
+    side::Side,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct ClassTable {
@@ -44,6 +47,14 @@ pub struct Class {
     pub role: Role,
     /// A name that slots can use for this class and others like it.
     pub group: Option<String>,
+    /// What else an instruction may call it.
+    pub names: Vec<String>,
+    /// For a thing that opens: the class of its handle, if that is not itself.
+    pub handle: Option<String>,
+    /// For a thing that opens: the fixture that shows while it is open, if that is not itself.
+    pub inside: Option<String>,
+    /// The side of the picture toward which it moves as it is opened.
+    pub opens: Option<Side>,
     /// How many of it there are. No more are tracked.
     pub count: Option<usize>,
     /// Whether the bank gets a line when this fixture is seen with nothing in it.
@@ -55,6 +66,18 @@ pub struct Class {
     /// Whether that detector takes its point and size from its mask, not from its box.
     pub mask: bool,
     pub color: Option<ColorRange>,
+}
+
+impl Class {
+    /// Whether it is a drawer or the like, which must be opened before a thing can be put in it.
+    pub fn shuts(&self) -> bool {
+        self.handle.is_some() || self.inside.is_some()
+    }
+
+    /// Itself, without what only instructions and evidence read.
+    pub fn as_perceived(&self) -> Self {
+        Self { names: vec![], handle: None, inside: None, opens: None, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ pub mod geometry;
 pub mod object;
 pub mod perception;
 pub mod sampling;
+pub mod side;
 pub mod space;
 pub mod stamp;
 pub mod window;

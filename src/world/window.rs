@@ -75,6 +75,11 @@ impl Window {
         views
     }
 
+    /// What the operator has said during it, oldest first.
+    pub fn sayings(&self) -> impl Iterator<Item = &str> {
+        self.notices.iter().filter(|it| it.kind == NoticeKind::OperatorSaid).map(|it| it.text.as_str())
+    }
+
     /// Whether frames were due, and the camera gave none.
     pub fn is_blind(&self) -> bool {
         self.views.len() <= 1 && self.gaps.iter().any(|gap| gap.input == Input::Camera && gap.missing == gap.expected)
@@ -384,6 +389,11 @@ impl Notice {
         Self { kind: NoticeKind::OperatorConfirmed, plan_step, text: text.into(), objects: vec![] }
     }
 
+    /// A correction, the next instruction or a question.
+    pub fn saying(words: &str) -> Self {
+        Self { kind: NoticeKind::OperatorSaid, plan_step: 0, text: words.into(), objects: vec![] }
+    }
+
     /// The operator's answer to a doubt: its subject, and the candidate that was chosen.
     pub fn answer(&self) -> Option<(&Object, &Object)> {
         match (self.kind, self.objects.as_slice()) {
@@ -399,4 +409,5 @@ pub enum NoticeKind {
     ExecutorSucceeded,
     ExecutorFailed,
     OperatorAnswered,
+    OperatorSaid,
 }

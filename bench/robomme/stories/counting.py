@@ -21,7 +21,7 @@ from stories.parts import (
 def pick_and_place(film: Film) -> None:
     button, target, cube = a_button(film), film.put("target"), cubes(film)[0]
     ordinals, times = repeats(film, 5)
-    instruct(film, "pick_and_place", cube=cube, repeats=times)
+    instruct(film, "pick-and-place", cube=cube, repeats=times)
     film.open(is_execution=True)
     for nth in ordinals:
         pick(film, "pick_again", cube, nth=nth)
@@ -64,7 +64,7 @@ def stop_cube(film: Film) -> None:
             if frame % frames == 1 and film.rng.random() < 0.3:
                 film.settle(cube)
 
-    instruct(film, None, nth=ORDINALS[visit - 1])
+    instruct(film, "stop the cube", nth=ORDINALS[visit - 1])
     film.open(is_execution=True)
     film.background = sliding()
     with film.step("hover", button=button):

@@ -9,11 +9,19 @@ CARDINALS, ORDINALS = ["one", "two", "three", "four", "five"], ["first", "second
 BY_THE_ROBOT: Area = ((52, 76), (78, 178))
 
 
-def instruct(film: Film, plan: str | None, **slots: object) -> None:
-    """One of the pack's instructions that has just those slots. Evaluations use the first."""
+def instruct(film: Film, mark: str, **slots: object) -> None:
+    """One of the pack's instructions that has just those slots. Evaluations use the first.
+
+    `mark` is a regular expression, which only that task's instructions or the name of its script have.
+    """
     slots = {name: it.kind if isinstance(it, Thing) else it for name, it in slots.items() if it}
-    [task] = [it for it in PACK["tasks"] if it.get("script") == (plan and f"plans/{plan}.rhai")]
-    fitting = [it for it in task["instructions"] if set(re.findall(r"{(\w+)}", it)) == set(slots)]
+    tasks = [
+        it for it in PACK["tasks"] if any(re.search(mark, text) for text in [it.get("script", ""), *it["instructions"]])
+    ]
+    patterns = [pattern for task in tasks for pattern in task["instructions"]]
+    # With one container, the pack leaves the instruction to the grammar.
+    patterns += [it.partition(", finally pick up another")[0] for it in patterns]
+    fitting = [it for it in dict.fromkeys(patterns) if set(re.findall(r"{(\w+)}", it)) == set(slots)]
     film.instruction = film.rng.choice([fitting[0], *fitting]).format(**slots)
 
 

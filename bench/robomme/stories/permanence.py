@@ -31,8 +31,8 @@ def unmask(film: Film) -> None:
         yield from [True] * rng.randint(6, 8)
         yield from film.swaps(covers, swaps)
 
-    plan = ["unmask", "press_then_unmask", "press_both_then_unmask"][presses]
-    instruct(film, plan, **{nth: it.hides for nth, it in zip(ORDINALS, wanted, strict=False)})
+    mark = ["video.*hiding", "press the button.*hiding", "both buttons"][presses]
+    instruct(film, mark, **{nth: it.hides for nth, it in zip(ORDINALS, wanted, strict=False)})
     film.open(is_execution=bool(presses))
     film.background = covering()
     for nth, button in zip(ORDINALS, buttons, strict=False):

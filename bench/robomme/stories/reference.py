@@ -10,7 +10,7 @@ def repick(film: Film) -> None:
     colours = COLOURS * 5 if is_crowded else [rng.choice(COLOURS)] * 3
     alike = [film.put(f"{it} cube", film.free_place(gap=15 if is_crowded else 27)) for it in colours]
     cube = rng.choice(alike)
-    instruct(film, "repick", repeats=times)
+    instruct(film, "previously picked up", repeats=times)
     film.open(is_execution=False)
     show_a_move(film, cube, cube.rest)
     # A cube that is swapped under the hand may pass for one that is held.
@@ -34,7 +34,7 @@ def place_as_shown(film: Film) -> None:
     visited = rng.sample(targets, rng.randint(2, len(targets)) if is_by_order else 2)
     wanted, pressed_after = rng.randrange(len(visited)), rng.choice(visited) if is_by_order else visited[0]
     which = {"nth": ORDINALS[wanted]} if is_by_order else {"moment": ["before", "after"][wanted]}
-    instruct(film, "place_as_shown", cube=cube, **which)
+    instruct(film, "where it was placed", cube=cube, **which)
     film.open(is_execution=False)
     for target in visited:
         # A hand that pauses in front of the button passes for a press.

@@ -39,12 +39,14 @@ classes:
 # The hand is at 3.0 to 3.3 cm when a button is down.
 sentences:
   pick_again:
+    verbs: [pick_up]
     text: pick up the {cube} at {cube.point} for the {nth} time
     words: pick up the {cube.words} for the {nth} time
     slots: {cube: cube, nth: ordinal}
     evidence: &cube_is_picked
       - lifted: {object: cube, rise: 0.035}
   place_on_target:
+    verbs: [put_on]
     text: place the {cube} onto the target at {target.point}
     words: place the {cube} onto the {target.words}
     slots: {cube: cube, target: target}
@@ -52,6 +54,7 @@ sentences:
       - released: {object: cube}
       - resting_on: {object: cube, target: target}
   press:
+    verbs: [press]
     text: press the button at {button.point}
     words: press the {button.words}
     slots: {button: button}
@@ -59,31 +62,37 @@ sentences:
     evidence: &button_is_pressed
       - dipped_in: {target: button, below: 0.036}
   press_to_stop:
+    verbs: [press]
     text: press the button at {button.point} to stop
     words: press the {button.words} to stop
     slots: {button: button}
     evidence: *button_is_pressed
   press_to_finish:
+    verbs: [press]
     text: press the button at {button.point} to finish
     words: press the {button.words} to finish
     slots: {button: button}
     evidence: *button_is_pressed
   press_nth:
+    verbs: [press]
     text: press the {nth} button at {button.point}
     words: press the {button.words}
     slots: {nth: ordinal, button: button}
     evidence: *button_is_pressed
   pick_container:
+    verbs: [lift_cover]
     text: pick up the container at {container.point} that hides the {cube}
     words: pick up the {container.words}
     slots: {container: container, cube: cube}
     evidence:
       - lifted: {object: container, rise: 0.10}
   put_down_container:
+    verbs: [put_down]
     text: put down the container
     evidence:
       - released: {}
   pick:
+    verbs: [pick_up]
     text: pick up the cube at {cube.point}
     words: pick up the {cube.words}
     slots: {cube: cube}
@@ -97,12 +106,14 @@ sentences:
     evidence:
       - released: {object: cube}
   pick_correct:
+    verbs: [pick_up]
     text: pick up the correct cube at {cube.point} for the {nth} time
     words: pick up the {cube.words} for the {nth} time
     slots: {cube: cube, nth: ordinal}
     evidence:
       - lifted: {object: cube, rise: 0.035}
   put_down:
+    verbs: [put_down]
     text: put it down
     slots: {cube: cube}
     evidence:
@@ -113,6 +124,7 @@ sentences:
     slots: {nth: ordinal, cube: cube}
     evidence: *cube_is_picked
   put_in_bin:
+    verbs: [put_in]
     text: put it into the bin at {bin.point}
     words: put it into the bin
     slots: {cube: cube, bin: bin}
@@ -152,12 +164,14 @@ sentences:
     evidence:
       - released: {object: cube}
   drop_on_target:
+    verbs: [put_on]
     text: drop the cube onto target at {target.point}
     words: drop the cube onto the {target.words}
     slots: {cube: cube, target: target}
     demonstrated: true
     evidence: *cube_is_placed
   place_on_correct:
+    verbs: [put_on]
     text: place the cube onto the correct target at {target.point}
     words: place the cube onto the {target.words}
     slots: {cube: cube, target: target}
@@ -299,23 +313,22 @@ tasks:
       - pick up the {cube} and place it on the target, repeating this pick-and-place action {repeats},
         then press the button to stop
     slots: {cube: cube, repeats: times}
-    script: plans/pick_and_place.rhai
+    means: put the {cube} on the target {repeats}, then press the button
+    sentences: [pick_again, press_to_stop]
 
-  # ButtonUnmask
+  # ButtonUnmask, VideoUnmask and VideoUnmaskSwap. With one container, the grammar reads them as they are.
   - instructions:
-      - first press the button, then pick up the container hiding the {first}
       - first press the button, then pick up the container hiding the {first},
         finally pick up another container hiding the {second}
     slots: {first: cube, second: cube}
-    script: plans/press_then_unmask.rhai
-
-  # VideoUnmaskSwap. VideoUnmask has the same words.
+    means: press the button, then lift the container hiding the {first}, then lift the container hiding the {second}
+    sentences: [put_down_container]
   - instructions:
-      - watch the video carefully, then pick up the container hiding the {first}
       - watch the video carefully, then pick up the container hiding the {first},
         finally pick up another container hiding the {second}
     slots: {first: cube, second: cube}
-    script: plans/unmask.rhai
+    means: lift the container hiding the {first}, then lift the container hiding the {second}
+    sentences: [put_down_container]
 
   # VideoRepick
   - instructions:
@@ -330,15 +343,22 @@ tasks:
       - watch the video carefully, identify the cube that was picked up,
         then pick up and place down the same cube {repeats}, finally press the button to stop
     slots: {repeats: times}
-    script: plans/repick.rhai
+    means: pick up and put down the first cube that was picked up {repeats}, then press the button
+    sentences: [pick_correct, press_to_finish]
 
-  # ButtonUnmaskSwap
+  # ButtonUnmaskSwap. The first button is on the robot's left, which is the picture's right.
   - instructions:
       - first press both buttons on the table, then pick up the container hiding the {first}
+    slots: {first: cube}
+    means: press the rightmost button, then the leftmost, then lift the container hiding the {first}
+    sentences: [press_nth]
+  - instructions:
       - first press both buttons on the table, then pick up the container hiding the {first},
         finally pick up another container hiding the {second}
     slots: {first: cube, second: cube}
-    script: plans/press_both_then_unmask.rhai
+    means: press the rightmost button, then the leftmost, then lift the container hiding the {first},
+      then lift the container hiding the {second}
+    sentences: [press_nth, put_down_container]
 
   # BinFill
   - instructions:
@@ -388,15 +408,21 @@ tasks:
       - first press the button, then pick up all cubes that have been highlighted with white areas on the table
     script: plans/pick_highlighted.rhai
 
-  # VideoPlaceButton and VideoPlaceOrder
+  # VideoPlaceButton
   - instructions:
       - watch the video carefully, then place the {cube} on the target right {moment} the button was pressed
       - watch the video carefully, and place the {cube} on the target where it was placed immediately {moment}
         the button was pressed
+    slots: {cube: cube, moment: [before, after]}
+    script: plans/place_as_shown.rhai
+
+  # VideoPlaceOrder
+  - instructions:
       - watch the video carefully, then place the {cube} on the {nth} target it was previously placed on
       - watch the video carefully and place the {cube} on the {nth} target where it was placed
-    slots: {cube: cube, moment: [before, after], nth: ordinal}
-    script: plans/place_as_shown.rhai
+    slots: {cube: cube, nth: ordinal}
+    means: put the {cube} on the {nth} target that it was put on
+    sentences: [pick, place_on_correct]
 
   # MoveCube
   - instructions:

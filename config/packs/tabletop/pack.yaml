@@ -9,9 +9,9 @@ prompts:
   reasoner: {system: prompts/reasoner_system.jinja, user: prompts/reasoner_user.jinja, max_tokens: 48}
 
 classes:
-  red cube: {group: cube, phrase: red cube}
-  green cube: {group: cube, phrase: green cube}
-  blue cube: {group: cube, phrase: blue cube}
+  red cube: {group: cube, names: [red block], phrase: red cube}
+  green cube: {group: cube, names: [green block], phrase: green cube}
+  blue cube: {group: cube, names: [blue block], phrase: blue cube}
   cup: {role: cover, phrase: yellow cup}
   plate: {role: fixture, phrase: light blue plate}
   tray: {role: fixture, phrase: purple tray}
@@ -20,8 +20,10 @@ classes:
   hand: {role: hand, person: true, phrase: fingertip}
   forearm: {role: arm, phrase: human arm}
 
+# The policy's own wording for some verbs. The others have the library's.
 sentences:
   pick:
+    verbs: [pick_up]
     text: pick up the {cube} at {cube.point}
     words: pick up the {cube.words}
     slots: {cube: cube}
@@ -29,6 +31,7 @@ sentences:
       - lifted: {object: cube, rise: 0.04}
     budget: {seconds: 40, retries: 4}
   put_on_plate:
+    verbs: [put_on, put_in]
     text: put it on the plate at {plate.point}
     words: put it on the plate
     slots: {cube: cube, plate: plate}
@@ -37,6 +40,7 @@ sentences:
       - resting_on: {object: cube, target: plate}
     budget: {seconds: 40, retries: 4}
   put_in_tray:
+    verbs: [put_in, put_on]
     text: put it in the tray at {tray.point}
     words: put it in the tray
     slots: {cube: cube, tray: tray}
@@ -45,6 +49,7 @@ sentences:
       - resting_on: {object: cube, target: tray}
     budget: {seconds: 40, retries: 4}
   lift:
+    verbs: [lift_cover, pick_up]
     text: lift the cup at {cup.point}
     words: lift the {cup.words}
     slots: {cup: cup}
@@ -52,24 +57,10 @@ sentences:
       - lifted: {object: cup, rise: 0.04}
     budget: {seconds: 40, retries: 4}
   touch:
+    verbs: [touch]
     text: touch the {cube} at {cube.point}
     words: touch the {cube.words}
     slots: {cube: cube}
     demonstrated: true
     evidence:
       - touched: {object: cube}
-
-tasks:
-  - instructions:
-      - put the {cube} on the plate {repeats}, then put it in the tray
-    slots: {cube: cube, repeats: times}
-    script: plans/repeat.rhai
-
-  - instructions:
-      - lift the cup that hides the {cube}
-    slots: {cube: cube}
-    script: plans/hidden.rhai
-
-  - instructions:
-      - put the cube that was touched on the plate
-    script: plans/touched.rhai

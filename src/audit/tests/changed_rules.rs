@@ -42,7 +42,7 @@ impl Changes {
 
 fn stricter(pack: &Pack) -> Pack {
     let mut changes = vec![format!("tick.handoff_ticks={}", pack.spec().tick.handoff_ticks + 1)];
-    for (name, sentence) in &pack.spec().sentences {
+    for (name, sentence) in pack.spec().own_sentences() {
         for (at, predicate) in sentence.evidence.iter().enumerate() {
             match predicate.name() {
                 "lifted" => changes.push(format!("sentences.{name}.evidence.{at}.lifted.rise=1")),

@@ -36,7 +36,7 @@ impl Coder {
     pub fn decompose(&self, pack: &Pack, memory: &SkillMemory, instruction: &str) -> Result<Vec<Subtask>> {
         let system = "Break a robot's instruction into steps. Use only the sentences given, with a class for each slot. \
             Answer with the steps alone, joined by \", then \".";
-        let sentences = pack.spec().sentences.values().map(|it| it.in_words().to_string());
+        let sentences = pack.spec().sentences_for_models().map(|(_, it)| it.in_words().to_string());
         let known: Vec<&String> = memory.by_subject().into_keys().filter(|it| it.len() == 1).flatten().collect();
         let user = format!(
             "Sentences: {:?}\nClasses: {:?}\nExplored before: {known:?}\nInstruction: {instruction:?}",

@@ -13,7 +13,7 @@ use gamma_baton::{
     whole_task,
 };
 use gamma_baton_store::BatonStore;
-use gamma_tasks::instruction::InstructionError;
+use gamma_tasks::instruction::{InstructionError, read_back};
 
 use super::{check_robot, live::Live, place::Place, simulated::Simulated};
 use crate::terminal::print;
@@ -42,8 +42,12 @@ impl Explore {
         let mut store = BatonStore::open(path)?;
         check_robot(&store, &robot, place.force)?;
         let mut memory = store.memory()?;
-        let chain = match (pack.task(&place.instruction), &coder) {
-            (Err(InstructionError::NoMatch { .. }), Some(coder)) => coder.decompose(&pack, &memory, &place.instruction),
+        let is_beyond_the_grammar = match read_back(Some(&pack), &place.instruction) {
+            Ok(steps) => steps.iter().any(|step| !step.is_verified),
+            Err(why) => matches!(why, InstructionError::Misread { .. }),
+        };
+        let chain = match &coder {
+            Some(coder) if is_beyond_the_grammar => coder.decompose(&pack, &memory, &place.instruction),
             _ => gamma_baton::decompose(&pack, &place.instruction),
         }?;
         let spelled = chain.iter().map(|it| &*it.words).collect::<Vec<_>>().join(", then ");

@@ -12,14 +12,16 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 use gamma_harness::tick::Memory;
 use gamma_storage::files;
-use gamma_tasks::{instruction::Task, plan};
+use gamma_tasks::{
+    instruction::{numbered, read_back},
+    plan,
+};
 use gamma_text::terminal::{print, say};
 use trace::Trace;
 
 use crate::replay::Reading;
 
-const STARTER: [(&str, &str); 2] =
-    [("pack.yaml", include_str!("starter/pack.yaml")), ("plans/repeat.rhai", include_str!("starter/repeat.rhai"))];
+const STARTER: (&str, &str) = ("pack.yaml", include_str!("starter.yaml"));
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -57,7 +59,7 @@ impl Command {
 
 fn new(folder: &Path) -> Result<ExitCode> {
     files::create_folder(folder)?;
-    for (name, text) in STARTER.into_iter().chain(gamma_catalog::PROMPTS) {
+    for (name, text) in [STARTER].into_iter().chain(gamma_catalog::PROMPTS) {
         files::create_file(&folder.join(name), text.as_bytes())?;
     }
     say(format_args!(
@@ -76,17 +78,14 @@ impl Check {
         say(format_args!(
             "The pack is well formed: {} classes, {} sentences, {} tasks.",
             spec.classes.len(),
-            spec.sentences.len(),
+            spec.own_sentences().count(),
             spec.tasks.len()
         ));
         let Some(instruction) = &self.instruction else { return Ok(ExitCode::SUCCESS) };
-        match pack.task(instruction)? {
-            Task::Listed { index, .. } => say(format_args!("The instruction asks for task {}.", index + 1)),
-            Task::Joined(tasks) => say(format_args!("The instruction joins {} of the pack's tasks.", tasks.len())),
-            Task::Spelled(steps) => {
-                say(format_args!("The instruction spells out {} of the pack's sentences.", steps.len()))
-            }
+        if let Some(index) = pack.task(instruction)?.listed() {
+            say(format_args!("The instruction asks for task {}.", index + 1));
         }
+        print(numbered(&read_back(Some(pack), instruction)?))?;
         let Some(bag) = &self.bag else { return Ok(ExitCode::SUCCESS) };
 
         let (mut memory, mut trace) = (Memory::new(Arc::clone(pack)), Trace::new(pack));

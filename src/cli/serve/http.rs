@@ -36,7 +36,7 @@ pub async fn serve(listener: TcpListener, jobs: Sender<Job>) -> Result<()> {
             drop(read(&headers, body).await);
             respond(Err((
                 status,
-                anyhow!("the routes are GET /, and POST /reset, /tick, /answer, /confirm and /episode_end"),
+                anyhow!("the routes are GET /, and POST /reset, /tick, /answer, /confirm, /say and /episode_end"),
             )))
         }
     };
@@ -46,6 +46,7 @@ pub async fn serve(listener: TcpListener, jobs: Sender<Job>) -> Result<()> {
         .route("/tick", route(MethodFilter::POST, Stage::tick))
         .route("/answer", route(MethodFilter::POST, Stage::answer))
         .route("/confirm", route(MethodFilter::POST, Stage::confirm))
+        .route("/say", route(MethodFilter::POST, Stage::say))
         .route("/episode_end", route(MethodFilter::POST, Stage::end))
         .method_not_allowed_fallback(unknown(StatusCode::METHOD_NOT_ALLOWED))
         .fallback(unknown(StatusCode::NOT_FOUND));

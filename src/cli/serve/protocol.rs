@@ -56,6 +56,11 @@ pub struct Answer {
 }
 
 #[derive(Deserialize)]
+pub struct Say {
+    pub text: String,
+}
+
+#[derive(Deserialize)]
 pub struct End {
     pub success: Ending,
 }

@@ -4,11 +4,13 @@ use std::{
     mem,
     path::PathBuf,
     process,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow};
 use axum::http::StatusCode;
+use gamma_bank::event::Event;
 use gamma_catalog::PackFolder;
 use gamma_episode as episode;
 use gamma_episode::{Execution, Mark, Outcome};
@@ -16,18 +18,20 @@ use gamma_grounding::detector::Detector;
 use gamma_harness::{
     agent::AgentError,
     decision::{Decision, Hold},
+    sayings::Listener,
     tick::{Memory, TickError},
 };
 use gamma_storage::{
     run_record::{RunWriter, dated_name},
     setup::Setup,
 };
+use gamma_tasks::conversation::Heard;
 use gamma_world::{object::Object, perception::Heading, window::Notice};
 use serde_json::{Value, json};
 
 use super::{
     episode::{Episode, Inputs},
-    protocol::{self, Answer, End, Ending, Reset, Tick},
+    protocol::{self, Answer, End, Ending, Reset, Say, Tick},
 };
 
 pub type Reply = Result<Value, (StatusCode, anyhow::Error)>;
@@ -50,6 +54,7 @@ pub struct Running {
     /// The execution's lines that no reply has had yet.
     unreported: Vec<String>,
     decision: Decision,
+    listener: Listener,
     last_reply: Option<Value>,
 }
 
@@ -97,6 +102,7 @@ impl Stage {
             bank: vec![],
             unreported: vec![],
             decision: Decision::default(),
+            listener: Listener::new(Arc::clone(&self.pack.pack)),
             last_reply: None,
         });
         let running = self.advance(inputs)?;
@@ -152,6 +158,25 @@ impl Stage {
         let subgoal = subgoal.or(running.decision.withheld_finish()).ok_or_else(|| untimely("no step is under way"))?;
         running.episode.notify(Notice::confirmation(subgoal.plan_step, &subgoal.text));
         Ok(json!({ "ok": true }))
+    }
+
+    pub fn say(&mut self, body: &[u8]) -> Reply {
+        let running = self.running.as_mut().ok_or_else(no_episode)?;
+        let Say { text } = protocol::parse(body).map_err(refused)?;
+        if running.decision.has_given_up() {
+            return Err(untimely("the episode has failed; POST /reset begins another"));
+        }
+        let Heard { event, reply } = running.listener.hear(&text).map_err(|why| refused(anyhow!(why)))?;
+        let reply = reply.map_err(|why| refused(anyhow!(why)))?;
+        running.episode.notify(Notice::saying(&text));
+        if matches!(event, Event::Redirected { .. })
+            || running.decision.is_finished() && matches!(event, Event::Told(_))
+        {
+            running.decision.hold =
+                Some(Hold::Waiting { reason: "the operator's words take effect on the next tick".into() });
+            running.last_reply = None;
+        }
+        Ok(json!({ "ok": true, "reply": reply }))
     }
 
     pub fn end(&mut self, body: &[u8]) -> Reply {
@@ -211,6 +236,7 @@ impl Running {
             let written = record.bank.new_lines().iter().map(|line| line.entry.text.clone());
             self.bank.extend(written.clone());
             self.unreported.extend(written);
+            self.listener.follow(&window, &record.bank);
             self.decision = record.decision;
         }
         Ok(())

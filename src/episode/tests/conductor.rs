@@ -246,3 +246,26 @@ fn the_operator_may_confirm_a_finish_that_is_withheld_and_no_other_hold() {
     conductor.confirm().unwrap();
     assert_eq!(conductor.episode().notices, [Notice::confirmation(2, "done")]);
 }
+
+fn finished(seq: u32) -> Decision {
+    Decision { subgoal: Some(Subgoal { plan_step: 1, step: None, text: "done".into() }), ..decision(tick(seq)) }
+}
+
+#[test]
+fn an_episode_that_stays_open_holds_the_arm_at_its_finish_until_it_is_concluded() {
+    let mut conductor = running();
+    conductor.stay_open();
+    conductor.handle_decision(&finished(1), seconds(1));
+    assert_eq!(conductor.directive().to_string(), "holding: done; waiting for the next instruction");
+    conductor.conclude().unwrap();
+    assert_eq!((conductor.episode().outcome, &*conductor.directive().to_string()), (Outcome::Completed, "done"));
+}
+
+#[test]
+fn a_correction_that_is_still_on_its_way_keeps_the_old_task_from_completing_the_episode() {
+    let mut conductor = running();
+    conductor.say("no, the green one").unwrap();
+    conductor.handle_decision(&finished(1), seconds(1));
+    conductor.conclude().unwrap();
+    assert!(conductor.episode().is_running() && conductor.directive().subgoal.is_none());
+}

@@ -1,13 +1,12 @@
 //! `beside`: the hand has come to one side of a target in the picture.
 
-use gamma_world::window::View;
+use gamma_world::{side::Side, window::View};
 use serde::Deserialize;
 
 use crate::{
     context::Context,
     evidence::Finding,
     properties::{Check, Grip, Reference, Timing, validate_radius},
-    side::Side,
 };
 
 #[derive(Clone, Debug, Deserialize)]

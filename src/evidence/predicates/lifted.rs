@@ -14,6 +14,8 @@ use crate::{
 const DEFAULT_RISE: f32 = 0.03;
 /// What a cover hid may show this many seconds before the cover has surely left its place.
 const EARLY_SECONDS: f64 = 1.5;
+/// In its sizes: a look-alike that turns up this near to where it stood may be the object itself.
+const SAME_PLACE: f32 = 0.4;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -70,6 +72,9 @@ impl Lifted {
             None if shows_a_lift(grasp, track).0 && may_be_slid(window, grasp, track) => {
                 return Err(Unmet::Unknown(format!("nothing has shown under the {}, so it may be slid", track.class)));
             }
+            None if may_have_stayed(window, grasp, track) => {
+                return Err(Unmet::Unknown(format!("a {} has been seen where it was taken from", track.class)));
+            }
             None => shows_a_lift(grasp, track),
         };
         if is_lifted { Ok((grasp.began, detail)) } else { Err(Unmet::False(detail)) }
@@ -84,4 +89,15 @@ fn may_be_slid(window: &Window, grasp: &Grasp, cover: &Track) -> bool {
     };
     window.tracks.iter().any(|it| it.cover == Some(cover.id) && it.presence_since < grasp.began)
         && !window.tracks.iter().any(has_shown)
+}
+
+/// A detector may take a part of the hand for the object that it hides. The object then turns up where it has always been.
+fn may_have_stayed(window: &Window, grasp: &Grasp, object: &Track) -> bool {
+    let Some(trip) = object.trips.iter().find(|trip| trip.ended.is_none_or(|ended| ended > grasp.began)) else {
+        return false;
+    };
+    let is_a_newcomer = |it: &&Track| it.class == object.class && it.first_seen > grasp.began && it.trips.is_empty();
+    let stands_there =
+        |it: &Track| it.presence != Presence::Gone && it.rest.distance(trip.from) <= SAME_PLACE * object.size;
+    window.tracks.iter().filter(is_a_newcomer).any(stands_there)
 }

@@ -1,10 +1,11 @@
 //! The list of predicates.
 
+use gamma_world::geometry::Bounds;
 use serde::Deserialize;
 
 use crate::{
     context::Context,
-    evidence::{Evidence, Finding},
+    evidence::{Evidence, Finding, OPERATORS_WORD, all_held_at, summary},
     properties::{Check, Grip, Reference, Standing, Timing},
 };
 
@@ -60,17 +61,27 @@ predicates! {
     lifted::Lifted,
     released::Released,
     resting_on::RestingOn,
+    resting_at::RestingAt,
+    resting_beside::RestingBeside,
+    resting_toward::RestingToward,
+    resting_clear::RestingClear,
+    set_down::SetDown,
+    clear_of::ClearOf,
     dropped_in::DroppedIn,
     upright::Upright,
     dipped_in::DippedIn,
     tilted_over::TiltedOver,
     pulled::Pulled,
     pushed::Pushed,
+    opened::Opened,
+    closed::Closed,
+    slid::Slid,
     reached::Reached,
     beside::Beside,
     rounded::Rounded,
     marked::Marked,
     touched::Touched,
+    pressed::Pressed,
     moved::Moved,
     raised::Raised,
     appeared::Appeared,
@@ -91,11 +102,37 @@ impl Predicate {
         matches!(self, Self::TiltedOver(_))
     }
 
+    /// Whether it says where a thing has been put.
+    pub fn is_a_placing(&self) -> bool {
+        matches!(
+            self,
+            Self::RestingOn(_)
+                | Self::RestingAt(_)
+                | Self::RestingBeside(_)
+                | Self::RestingToward(_)
+                | Self::RestingClear(_)
+                | Self::SetDown(_)
+        )
+    }
+
+    /// Whether it would let its object rest with this box, and with some to spare.
+    pub fn would_hold_at(&self, context: &Context, bounds: Bounds) -> bool {
+        match self {
+            Self::RestingBeside(it) => it.would_hold_at(context, bounds),
+            Self::RestingToward(it) => it.would_hold_at(context, bounds),
+            _ => true,
+        }
+    }
+
     /// For a predicate that must go on holding once its step is completed: its object's slot, and whether it does.
     /// The context's `since` is when that step was completed.
     pub fn as_goal(&self, context: &Context) -> Option<(&str, Standing)> {
         match self {
             Self::RestingOn(it) => Some((it.slot(), it.standing(context))),
+            Self::RestingAt(it) => Some((it.slot(), it.standing(context))),
+            Self::RestingBeside(it) => Some((it.slot(), it.standing(context))),
+            Self::RestingToward(it) => Some((it.slot(), it.standing(context))),
+            Self::RestingClear(it) => Some((it.slot(), it.standing(context))),
             Self::Upright(it) => Some((it.slot(), it.standing(context))),
             Self::DroppedIn(it) => Some((it.slot(), it.standing(context))),
             Self::Covered(it) => Some((it.slot(), it.standing(context))),
@@ -106,19 +143,20 @@ impl Predicate {
 
 /// Tries a sentence's predicates. `earlier` is what they found on the last tick, of which the momentary findings stand.
 pub fn judge_all(predicates: &[Predicate], context: &Context, earlier: &[Evidence]) -> Vec<Evidence> {
+    let stands = |caught: &Evidence, predicate: &Predicate| {
+        caught.held_at.is_some() && caught.predicate == predicate.name() && predicate.timing() == Timing::Momentary
+    };
     let judge = |(at, predicate): (usize, &Predicate)| match earlier.get(at) {
-        Some(caught) if caught.held_at.is_some() && predicate.timing() == Timing::Momentary => caught.clone(),
+        Some(caught) if stands(caught, predicate) => caught.clone(),
         _ => predicate.judge(context),
     };
-    let mut evidence: Vec<Evidence> = predicates.iter().enumerate().map(judge).collect();
-    // The operator's word settles what is not known, and never overrules what was measured.
-    if context.is_confirmed() && !evidence.iter().any(Evidence::is_false) {
-        for unknown in evidence.iter_mut().filter(|it| it.is_unknown) {
-            let detail = format!("on the operator's word, as {}", unknown.detail);
-            *unknown = Evidence::of(&unknown.predicate, Ok((context.window.tick.end, detail)));
-        }
+    let evidence: Vec<Evidence> = predicates.iter().enumerate().map(judge).collect();
+    if !context.is_confirmed() || all_held_at(&evidence).is_some() {
+        return evidence;
     }
-    evidence
+    // The operator's word ends any step, and the record keeps what was measured.
+    let detail = format!("on the operator's word; measured: {}", summary(&evidence));
+    vec![Evidence::of(OPERATORS_WORD, Ok((context.window.tick.end, detail)))]
 }
 
 pub fn is_prediction(evidence: &Evidence) -> bool {

@@ -2,6 +2,7 @@
 
 use gamma_world::{
     geometry::Point,
+    side::Side,
     stamp::Stamp,
     window::{Presence, Trip},
 };
@@ -11,7 +12,6 @@ use crate::{
     context::Context,
     evidence::{Finding, Unmet},
     properties::{Check, Grip, Reference, Timing},
-    side::Side,
 };
 
 /// The cosine of the widest angle between a trip and the side that it goes toward.
@@ -23,6 +23,8 @@ pub struct Moved {
     object: String,
     /// The side of the picture on which it must come to rest. With none, it need only set off.
     toward: Option<Side>,
+    /// With `toward`: the furthest that it may go, in its sizes.
+    at_most: Option<f32>,
 }
 
 impl Check for Moved {
@@ -38,7 +40,11 @@ impl Check for Moved {
     }
 
     fn validate(&self) -> Result<(), String> {
-        Ok(())
+        match self.at_most {
+            Some(_) if self.toward.is_none() => Err("`at_most` needs a `toward`".into()),
+            Some(sizes) if !(1.0..=100.0).contains(&sizes) => Err(format!("`at_most` of {sizes} is outside 1 to 100")),
+            _ => Ok(()),
+        }
     }
 
     /// It holds from the trip's start, so that the rest that follows is left for the next step.
@@ -46,7 +52,7 @@ impl Check for Moved {
         let track = context.track(&self.object)?;
         let mut new = track.trips.iter().filter(|trip| trip.ended.is_none_or(|it| it > context.since + Stamp::INSTANT));
         let has_moved = new.clone().next().is_some();
-        match new.find(|trip| self.goes_the_right_way(trip)) {
+        match new.find(|trip| self.goes_the_right_way(trip, track.size)) {
             Some(trip) => {
                 let began = trip.began.max(context.since + Stamp::INSTANT);
                 Ok((began, format!("the {} has left its place", track.class)))
@@ -61,8 +67,11 @@ impl Check for Moved {
 }
 
 impl Moved {
-    fn goes_the_right_way(&self, trip: &Trip) -> bool {
+    fn goes_the_right_way(&self, trip: &Trip, size: f32) -> bool {
         let way = Point::from(trip.to) - trip.from.into();
+        if self.at_most.is_some_and(|sizes| way.length() > sizes * size) {
+            return false;
+        }
         self.toward.is_none_or(|side| trip.ended.is_some() && way.dot(side.direction()) > TOWARD * way.length())
     }
 }

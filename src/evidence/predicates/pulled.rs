@@ -19,6 +19,12 @@ pub struct Pulled {
     metres: Option<f64>,
 }
 
+impl Pulled {
+    pub fn of(slot: &str) -> Self {
+        Self { object: slot.into(), metres: None }
+    }
+}
+
 impl Check for Pulled {
     const TIMING: Timing = Timing::Lasting;
     const DISPLACES: bool = true;

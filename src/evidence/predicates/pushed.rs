@@ -27,6 +27,12 @@ pub struct Pushed {
     metres: Option<f64>,
 }
 
+impl Pushed {
+    pub fn of(slot: &str) -> Self {
+        Self { object: slot.into(), metres: None }
+    }
+}
+
 impl Check for Pushed {
     const TIMING: Timing = Timing::Lasting;
     const DISPLACES: bool = true;

@@ -1,13 +1,12 @@
 //! `rounded`: the hand has gone round a target, to one side of it in the picture.
 
-use gamma_world::{geometry::Point, stamp::Stamp, window::View};
+use gamma_world::{geometry::Point, side::Side, stamp::Stamp, window::View};
 use serde::Deserialize;
 
 use crate::{
     context::Context,
     evidence::Finding,
     properties::{Check, Grip, Reference, Timing, validate_radius},
-    side::Side,
 };
 
 #[derive(Clone, Debug, Deserialize)]

@@ -13,11 +13,16 @@ use crate::witness::Witness;
 
 /// In the order in which they happened.
 pub fn demonstrated(witness: &Witness) -> Vec<Fact> {
+    shown_of(witness, |_, sentence| sentence.demonstrated)
+}
+
+/// The same, for the sentences that `is_watched` accepts by their names.
+pub fn shown_of(witness: &Witness, is_watched: impl Fn(&String, &Sentence) -> bool) -> Vec<Fact> {
     let tick = &witness.window.tick;
     if tick.phase == Phase::Execution && !tick.ends_a_demonstration() {
         return vec![];
     }
-    let sentences = witness.pack.spec().sentences.iter().filter(|(_, sentence)| sentence.demonstrated);
+    let sentences = witness.pack.spec().sentences.iter().filter(|(name, sentence)| is_watched(name, sentence));
     let steps = sentences.flat_map(|(name, sentence)| every_step(witness, name, sentence));
     let shown = |step: Step| {
         let evidence = demonstration_evidence(witness, &step);

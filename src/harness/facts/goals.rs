@@ -19,7 +19,7 @@ pub fn undone(witness: &Witness, running: Option<&Step>) -> Option<Fact> {
         let earlier = beliefs.completed[..index].iter().enumerate().rev().filter(|(_, step)| step.cites(object));
         let since_last_release = earlier.take_while(|(_, step)| !lets_go(pack, step));
         let taking = since_last_release.filter(|(_, step)| moves(witness, step, object)).last();
-        let plan_step = taking.map_or(index, |(at, _)| at) as u32;
+        let plan_step = taking.map_or(index, |(at, _)| at).max(beliefs.restart) as u32;
         let event = Event::Displaced { object: window.track_of(object)?.at_rest(), plan_step };
         Some(Fact::seen(event, window.tick.end, "resting_on", detail))
     })
@@ -52,9 +52,9 @@ pub fn doubted(witness: &Witness) -> Option<Doubt> {
 /// the handle of its drawer, or its door.
 fn may_be_shut_in(Witness { pack, window, beliefs }: &Witness, index: usize) -> bool {
     let carries = |step: &Step| {
-        pack.predicates(step).iter().any(|it| {
-            matches!(it, Predicate::RestingOn(_)) || matches!(it.grip(), Grip::Takes { .. } | Grip::Lifts { .. })
-        })
+        pack.predicates(step)
+            .iter()
+            .any(|it| it.is_a_placing() || matches!(it.grip(), Grip::Takes { .. } | Grip::Lifts { .. }))
     };
     let tracks_of = |step: &Step| -> Vec<&Track> { step.objects().filter_map(|(_, it)| window.track_of(it)).collect() };
     let shut_in = tracks_of(&beliefs.completed[index]);
@@ -68,7 +68,8 @@ fn goals<'a>(witness: &'a Witness, running: Option<&Step>) -> impl Iterator<Item
     let mut moved_later: Vec<&Object> = vec![];
     let mut is_a_cover_moved_later = running.is_some_and(|step| moves_a_cover(witness, step));
     let mut goals = vec![];
-    for (index, step) in witness.beliefs.completed.iter().enumerate().rev() {
+    // What was asked for before the plan began anew no longer is.
+    for (index, step) in witness.beliefs.completed.iter().enumerate().skip(witness.beliefs.restart).rev() {
         let open = |object: &&Object| {
             !moved_later.iter().any(|it| it.is(object)) && !witness.beliefs.displaced.contains(&object.track)
         };
@@ -76,7 +77,8 @@ fn goals<'a>(witness: &'a Witness, running: Option<&Step>) -> impl Iterator<Item
             let completed_at = witness.beliefs.last_handled.get(&placed.track).copied().unwrap_or_default();
             let context = witness.context(step, None, completed_at);
             let is_meant_to_last = |it: &&Predicate| !(is_a_cover_moved_later && matches!(it, Predicate::Covered(_)));
-            let lasting = witness.pack.predicates(step).iter().filter(is_meant_to_last);
+            let is_measured = |_: &&Predicate| !witness.beliefs.vouched.contains(step);
+            let lasting = witness.pack.predicates(step).iter().filter(is_meant_to_last).filter(is_measured);
             let found = lasting.filter_map(|it| it.as_goal(&context));
             goals.extend(found.filter_map(|(slot, standing)| Some((index, step.object(slot).filter(open)?, standing))));
             let moved = step.objects().map(|(_, object)| object).filter(|it| moves(witness, step, it));

@@ -8,12 +8,14 @@ mod goals;
 mod reveals;
 mod scene;
 mod setbacks;
+mod watched;
 
 pub use demonstration::demonstration_evidence;
 pub use fact::Fact;
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
 pub use goals::{doubted, unconfirmed, unsettled};
+pub use watched::watched;
 
 use crate::{attempt::Attempt, witness::Witness};
 

@@ -1,11 +1,8 @@
-//! What a taught pack says of its bench: a work area, counts, sets, and tasks that "then" may join.
+//! What a taught pack says of its bench: a work area, counts and sets.
 
 use std::sync::Arc;
 
-use gamma_tasks::{
-    pack::Pack,
-    plan::{outline, rehearse},
-};
+use gamma_tasks::{pack::Pack, plan::rehearse};
 use gamma_text::yaml::{FileError, TextFile};
 
 use crate::table::{Table, Thing, at, blob};
@@ -25,12 +22,9 @@ sentences:
     slots: {it: movable, place: movable}
     evidence: [resting_on: {object: it, target: place}]
 tasks:
-  - {instructions: ['pick up the {it}'], slots: {it: movable}, joinable: true, steps: [pick: {it: it}]}
-  - {instructions: ['fetch the {it}'], slots: {it: movable}, steps: [pick: {it: it}]}
   - {instructions: ['take the {it}'], slots: {it: nothing}, steps: [pick: {it: it}]}
   - instructions: ['put the {it} on the {place}']
     slots: {it: movable, place: movable}
-    joinable: true
     steps: [pick: {it: it}, put: {it: it, place: place}]
 ";
 /// The lower half of the frame, but for a corner.
@@ -49,12 +43,6 @@ fn plain() -> Arc<Pack> {
 
 fn places(table: &Table) -> Vec<(i32, i32)> {
     table.ticks.last().unwrap().0.tracks.iter().map(|it| (it.point.row, it.point.col)).collect()
-}
-
-fn steps(instruction: &str) -> Vec<String> {
-    let pack = plain();
-    let steps = outline(&pack, &pack.task(instruction).unwrap()).unwrap();
-    steps.iter().map(|step| format!("{} {}", step.sentence, step.object("it").unwrap().class)).collect()
 }
 
 #[test]
@@ -98,15 +86,6 @@ fn the_only_one_of_its_class_is_itself_however_long_it_was_gone() {
         table.wait_ticks(2);
         assert_eq!((places(&table).len(), places(&table).last()), (tracks, Some(&(150, 200))));
     }
-}
-
-#[test]
-fn joined_tasks_keep_all_their_steps_and_pick_a_thing_up_once() {
-    let both = steps("Put the bowl on the red cube, and then put the red cube on the bowl.");
-    assert_eq!(both, ["pick bowl", "put bowl", "pick red cube", "put red cube"]);
-    assert_eq!(steps("pick up the bowl then put the bowl on the red cube"), ["pick bowl", "put bowl"]);
-    assert_eq!(steps("pick up the bowl then pick up the bowl"), ["pick bowl", "pick bowl"]);
-    assert!(plain().task("fetch the bowl, then pick up the red cube").is_err());
 }
 
 #[test]

@@ -150,9 +150,13 @@ fn look(class: &str) -> ([f32; 2], [u8; 3]) {
 impl Bench {
     /// The demonstration runs, at `rate` frames a second.
     pub fn new(rate: f64, instruction: &str, things: &[(&'static str, Point)]) -> Self {
+        Self::with_pack(PACK, rate, instruction, things)
+    }
+
+    pub fn with_pack(pack: &str, rate: f64, instruction: &str, things: &[(&'static str, Point)]) -> Self {
         let file = |name: &str, text: &str| TextFile { name: name.into(), text: text.into() };
         let script = |name: &str| Ok(file(name, SCRIPTS.iter().find(|(known, _)| *known == name).unwrap().1));
-        let pack = Arc::new(Pack::parse(&file("pack.yaml", PACK), script).unwrap());
+        let pack = Arc::new(Pack::parse(&file("pack.yaml", pack), script).unwrap());
         let heading = Heading { instruction: instruction.into(), ..Heading::default() };
         let mut noise = Rng::with_seed(0);
         let mut bench = Self {

@@ -164,12 +164,12 @@ fn the_bank_says_which_drawer_is_full() {
 
 #[test]
 fn a_drawer_whose_floor_was_never_seen_is_not_empty() {
-    assert_eq!(after_a_search(EMPTY, Some(0)).hold(), "the bank shows no empty drawer");
+    assert_eq!(after_a_search(EMPTY, Some(0)).hold(), "the bank does not show the empty drawer");
 }
 
 #[test]
 fn with_nothing_seen_in_any_drawer_the_arm_holds() {
-    assert_eq!(after_a_search(FULL, None).hold(), "the bank shows no non-empty drawer");
+    assert_eq!(after_a_search(FULL, None).hold(), "the bank does not show the non-empty drawer");
 }
 
 #[test]

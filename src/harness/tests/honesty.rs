@@ -242,7 +242,7 @@ fn a_tray_is_not_empty_while_something_undetected_lies_in_it() {
 }
 
 #[test]
-fn the_operators_word_settles_what_is_hidden_and_not_what_is_seen_to_be_false() {
+fn the_operators_word_ends_a_step_and_never_passes_for_a_measurement() {
     for is_hidden in [true, false] {
         let mut bench = placing("once");
         if is_hidden {
@@ -251,7 +251,10 @@ fn the_operators_word_settles_what_is_hidden_and_not_what_is_seen_to_be_false() 
         put(&mut bench, at(180, if is_hidden { 180 } else { 120 }));
         assert!(!bench.has_ever_finished());
         bench.notify(Notice::confirmation(1, ""));
-        assert_eq!(bench.lines("completed: put").len(), usize::from(is_hidden));
+        assert_eq!(
+            bench.lines("completed: put"),
+            ["completed: put the block on the plate at <180, 180> (on the operator's word)"]
+        );
     }
 }
 

@@ -1,11 +1,9 @@
 use std::collections::HashSet;
 
 use gamma_tasks::{
-    instruction::Task,
     pack::Pack,
-    plan::{agenda, rehearse},
+    plan::{agenda, outline, rehearse},
     planner::Planner,
-    spec::Filler,
 };
 use gamma_text::yaml::{FileError, TextFile};
 
@@ -29,7 +27,7 @@ fn with_plan(script: &str) -> Result<(), String> {
 #[test]
 fn an_instruction_matches_however_it_is_typed() {
     let (pack, clean) = (pack(), pack().task(PLACE_THRICE).unwrap());
-    assert!(matches!(&clean, Task::Listed { slots, .. } if slots["repeats"] == Filler::Number(3)));
+    assert_eq!((clean.listed(), outline(&pack, &clean).unwrap().len()), (Some(0), 2 * 3 + 1));
     for typed in [
         PLACE_THRICE.to_uppercase(),
         format!("  {}.\n", PLACE_THRICE.replace(' ', "  ")),
@@ -50,12 +48,10 @@ fn a_count_that_is_no_count_matches_nothing() {
 
 #[test]
 fn an_unknown_instruction_is_shown_the_nearest_pattern_first() {
-    let refusal = pack().task("first press the button, then lift the cup hiding the red cube").unwrap_err().to_string();
+    let typed = "watch the video carefully, then place the red cube on the 2nd targte it was previously placed on";
+    let refusal = pack().task(typed).unwrap_err().to_string();
     let nearest = refusal.lines().nth(1).unwrap();
-    assert!(
-        nearest.starts_with("  first press the button, then pick up the container hiding the {red cube|"),
-        "{refusal}"
-    );
+    assert!(nearest.starts_with("  watch the video carefully, then place the {red cube|"), "{refusal}");
 }
 
 #[test]
@@ -76,6 +72,7 @@ fn a_mistake_in_a_pack_is_named_with_its_line() {
         ("height: 256", "height: 99999", "is outside 32 to 2048 pixels"),
         ("rise: 0.10", "rise: 10", "outside 0.001 to 1 metres"),
         ("{button.point} to stop", "{button.point to stop", "do not pair up"),
+        ("text: put it down", "text: ' '", "empty"),
         ("  bin: ", "\tbin: ", "does not allow tabs"),
     ] {
         let (pack, line) = edited(from, to);

@@ -96,6 +96,8 @@ pub struct Table {
     /// What the detector gives besides the visible things.
     pub blobs: Vec<Detection>,
     pub ticks: Vec<(Window, TickRecord)>,
+    /// Of a plate or a tray, in pixels.
+    pub dish_side: f32,
     pub hand: Point,
     pub hand_is_visible: bool,
     /// With none, grasps are read from pixels.
@@ -119,6 +121,7 @@ impl Table {
             things: things.iter().map(|&(class, point)| Thing { class, point, is_visible: true }).collect(),
             blobs: vec![],
             ticks: vec![],
+            dish_side: 12.0,
             hand: HOME,
             hand_is_visible: true,
             reports_state: true,
@@ -227,6 +230,7 @@ impl Table {
             let side = match class {
                 "gripper" => 6.0,
                 "container" | "target" | "button" => 24.0,
+                "plate" | "tray" => self.dish_side,
                 _ => 12.0,
             };
             blob(class, point, side, 0.9)

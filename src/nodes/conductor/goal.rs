@@ -53,6 +53,9 @@ impl EpisodeGoals {
                     Ok(()) => {
                         self.starting = Some(request);
                         self.is_recording = goal.is_recording;
+                        if goal.stays_open {
+                            conductor.stay_open();
+                        }
                     }
                     Err(reason) => {
                         log::warn!("a goal is refused: {reason}");

@@ -3,6 +3,7 @@
 pub mod deputy;
 mod executor;
 mod goal;
+mod talk;
 
 use std::{sync::Arc, time::Duration};
 
@@ -22,6 +23,7 @@ use gamma_tasks::pack::Pack;
 use gamma_world::window::Window;
 use goal::{EpisodeGoals, RunEpisode};
 use r2r::{ServiceRequest, gamma_ros::srv::Answer, std_srvs::srv::Trigger};
+use talk::Talk;
 
 use crate::{
     board::{Board, Mail},
@@ -61,6 +63,8 @@ pub const RUN_EPISODE: &str = "gamma/run_episode";
 pub const START_EXECUTION: &str = "gamma/start_execution";
 pub const CONFIRM: &str = "gamma/confirm";
 pub const ANSWER: &str = "gamma/answer";
+pub const PLAN: &str = "gamma/plan";
+pub const SAY: &str = "gamma/say";
 pub const HAS_EXECUTOR: &str = "this graph has an executor, and a recording must not move an arm; use replay.launch.py";
 
 type Command = fn(&mut Conductor) -> Result<(), String>;
@@ -71,6 +75,8 @@ enum Event {
     Action(ActionRequest<RunEpisode::Action>),
     Operator(Command, ServiceRequest<Trigger::Service>),
     Answer(ServiceRequest<Answer::Service>),
+    Plan(talk::Request),
+    Say(talk::Request),
 }
 
 impl From<Mail> for Event {
@@ -102,6 +108,8 @@ pub async fn run(start: Start) -> Result<()> {
     wiring.serve(START_EXECUTION, |request| Some(Event::Operator(Conductor::start_execution, request)))?;
     wiring.serve(CONFIRM, |request| Some(Event::Operator(Conductor::confirm, request)))?;
     wiring.serve(ANSWER, |request| Some(Event::Answer(request)))?;
+    wiring.serve(PLAN, |request| Some(Event::Plan(request)))?;
+    wiring.serve(SAY, |request| Some(Event::Say(request)))?;
     wiring.every(Duration::from_millis(100), || Some(Mail::Timer.into()));
     let mut running = Running {
         episodes: wiring.advertise(&topics::EPISODE, Delivery::Latched)?,
@@ -111,6 +119,7 @@ pub async fn run(start: Start) -> Result<()> {
         goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
         executor: Executor::new(&mut wiring.node, has_baton)?,
         node: wiring.start()?,
+        talk: Talk::new(Arc::clone(&pack)),
         pack,
         conductor,
         board: Board::default(),
@@ -136,6 +145,7 @@ struct Running {
     directives: Publisher<Directive>,
     goals: EpisodeGoals,
     executor: Executor,
+    talk: Talk,
     pack: Arc<Pack>,
     conductor: Conductor,
     board: Board,
@@ -161,6 +171,8 @@ impl Running {
                     trigger_response(conductor.answer(request.message.candidate));
                 let _ = request.respond(Answer::Response { success, message });
             }
+            Event::Plan(request) => self.talk.read_back(request),
+            Event::Say(request) => self.talk.say(request, conductor),
             Event::Mail(mail) => {
                 match &mail {
                     Mail::Window(window) => conductor.handle_window(&window.tick, now),
@@ -191,7 +203,11 @@ impl Running {
                 }
                 self.node.publish(&self.directives, &directive).await?;
                 if !self.goals.is_recording() {
-                    self.executor.direct(&episode, &directive, self.conductor.remaining())?;
+                    self.executor.direct(
+                        &self.talk.for_the_executor(&episode),
+                        &directive,
+                        self.conductor.remaining(),
+                    )?;
                 }
                 self.goals.feed_back(&directive, &self.bank)?;
                 self.published = directive;
@@ -199,6 +215,7 @@ impl Running {
             if episode != self.board.episode {
                 self.node.publish(&self.episodes, &episode).await?;
                 self.node.acknowledge(&episode)?;
+                self.talk.handle_episode(&episode);
                 self.board.post(Mail::Episode(episode));
             }
             let record = if self.conductor.awaits_the_executor() { None } else { self.board.record() };
@@ -206,7 +223,9 @@ impl Running {
                 return self.goals.follow(&self.conductor, &self.bank, self.node.now());
             };
             self.windows.send(window)?;
+            self.talk.handle_tick(window, &record.bank);
             self.node.publish(&self.records, &record).await?;
+            self.conductor.handle_lines(record.bank.new_lines());
             self.conductor.handle_decision(&record.decision, self.node.now());
             self.bank = record.bank;
             self.board.advance();

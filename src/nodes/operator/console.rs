@@ -3,10 +3,13 @@
 use std::{
     io::{self, BufRead},
     process::ExitCode,
+    rc::Rc,
     thread,
+    time::Duration,
 };
 
 use anyhow::{Result, bail, ensure};
+use futures::{FutureExt, future::LocalBoxFuture, stream::FuturesOrdered};
 use gamma_arm::control::Hold;
 use gamma_bank::Bank;
 use gamma_episode::{Directive, Episode, Health, Outcome};
@@ -15,15 +18,18 @@ use gamma_storage::messages::ArmStatus;
 use gamma_text::terminal::{remark, say};
 use gamma_world::window::Phase;
 use r2r::{
-    gamma_ros::{action::RunEpisode, srv::Answer},
+    gamma_ros::{
+        action::RunEpisode,
+        srv::{Answer, Say},
+    },
     std_srvs::srv::Trigger,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::service::{ANSWER_TIMEOUT, Service};
+use super::service::{ANSWER_TIMEOUT, SILENCE_TIMEOUT, Service};
 use crate::{
     INTERRUPTED,
-    conductor::{ANSWER, CONFIRM, START_EXECUTION},
+    conductor::{ANSWER, CONFIRM, PLAN, SAY, START_EXECUTION},
     ros::from_r2r,
 };
 
@@ -36,10 +42,15 @@ pub enum Event {
     Gate(Gate),
 }
 
+/// The conductor's replies to words, which take a tick. Each gives what must be shown beside the bank's lines.
+pub type Replies = FuturesOrdered<LocalBoxFuture<'static, Result<Option<String>>>>;
+
 pub struct Console {
     start_execution: Service<Trigger::Service>,
     confirm: Service<Trigger::Service>,
     answer: Service<Answer::Service>,
+    plan: Service<Say::Service>,
+    say: Rc<Service<Say::Service>>,
     /// Empty until the goal has become an episode.
     episode: String,
     directive: Directive,
@@ -65,11 +76,23 @@ impl Console {
             start_execution: Service::new(node, START_EXECUTION, "conductor")?,
             confirm: Service::new(node, CONFIRM, "conductor")?,
             answer: Service::new(node, ANSWER, "conductor")?,
+            plan: Service::new(node, PLAN, "conductor")?,
+            say: Rc::new(Service::new(node, SAY, "conductor")?),
             episode: String::new(),
             directive: Directive::default(),
             lines_shown: 0,
             arm_shown: String::new(),
         })
+    }
+
+    /// Shows the instruction's steps, or fails with why it is refused.
+    pub async fn read_back(&self, instruction: &str) -> Result<()> {
+        let Say::Response { success, message } =
+            self.plan.call(Say::Request { text: instruction.into() }, SILENCE_TIMEOUT).await?;
+        ensure!(success, "{message}");
+        say("The plan:");
+        message.lines().for_each(say);
+        Ok(())
     }
 
     pub fn show(&mut self, event: Event) {
@@ -105,7 +128,7 @@ impl Console {
         }
     }
 
-    pub async fn obey(&self, line: &str, has_demonstration: bool) -> Result<()> {
+    pub async fn obey(&self, line: &str, has_demonstration: bool, replies: &mut Replies) -> Result<()> {
         let trigger = async |service: &Service<Trigger::Service>| {
             anyhow::Ok(service.call(Trigger::Request {}, ANSWER_TIMEOUT).await?.message)
         };
@@ -114,11 +137,25 @@ impl Console {
                 trigger(&self.start_execution).await?
             }
             (_, Ok(candidate)) => self.answer.call(Answer::Request { candidate }, ANSWER_TIMEOUT).await?.message,
-            _ if line.eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
-            _ => "Type a number to answer a doubt, or `done` to confirm a step. Ctrl-C cancels the episode.".into(),
+            _ if line.trim_end_matches(['.', '!']).eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
+            ("", _) => {
+                "Type a number to answer a doubt, `done` to end a step, or a correction, the next instruction or a \
+                        question. Ctrl-C cancels the episode."
+                    .into()
+            }
+            _ => {
+                replies.push_back(Self::tell(Rc::clone(&self.say), line.into()).boxed_local());
+                String::new()
+            }
         };
         refusal.lines().for_each(say);
         Ok(())
+    }
+
+    async fn tell(service: Rc<Service<Say::Service>>, text: String) -> Result<Option<String>> {
+        let response = service.call(Say::Request { text }, Duration::MAX).await?;
+        // What is understood is shown as a line of the bank.
+        Ok((!response.success).then_some(response.message))
     }
 
     pub fn report(&mut self, result: &RunEpisode::Result) -> Result<ExitCode> {

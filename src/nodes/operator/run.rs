@@ -11,7 +11,7 @@ use r2r::gamma_ros::{action::RunEpisode, srv::Trial};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
-    console::{Console, Event, typed_lines},
+    console::{Console, Event, Replies, typed_lines},
     service::{ANSWER_TIMEOUT, FIND_TIMEOUT, SILENCE_TIMEOUT, Service, not_found},
 };
 use crate::{
@@ -29,6 +29,9 @@ pub struct Options {
     /// Show the camera a demonstration first. Enter ends it
     #[arg(long, short)]
     demonstration: bool,
+    /// Once the task is finished, wait for the next instruction, with the memory kept. "That's all" ends it
+    #[arg(long)]
+    stay: bool,
     /// Refuse a graph that has no Baton
     #[arg(long)]
     baton: bool,
@@ -55,18 +58,21 @@ impl Options {
             () = &mut interrupted => return Ok(ExitCode::from(INTERRUPTED)),
         }
 
+        console.read_back(&self.instruction).await?;
         if self.baton {
             self.change_trial(&baton, self.trial.as_ref().map(fs::read_to_string).transpose()?).await?;
         }
         let goal = RunEpisode::Goal {
             instruction: self.instruction.clone(),
             demonstration: self.demonstration,
+            stays_open: self.stay,
             ..Default::default()
         };
         let accepted = timeout(2 * SILENCE_TIMEOUT, client.send_goal_request(goal)?).await;
         let (goal, result, mut feedback) = accepted.map_err(|_| not_found("conductor"))??;
         let (mut result, mut typed, mut heard) = (pin!(result), typed_lines(), Instant::now());
         let mut conductor = None;
+        let mut replies = Replies::new();
         if self.demonstration {
             say("Show the demonstration. When it is over and your hands are clear of the arm, press Enter.");
         }
@@ -84,7 +90,8 @@ impl Options {
                     event => console.show(event),
                 },
                 result = &mut result => break result?.1,
-                Some(line) = typed.recv() => console.obey(line.trim(), self.demonstration).await?,
+                Some(line) = typed.recv() => console.obey(line.trim(), self.demonstration, &mut replies).await?,
+                Some(refusal) = replies.next() => refusal?.iter().for_each(say),
                 Some(_) = feedback.next() => {}
                 () = sleep_until(heard + SILENCE_TIMEOUT) => bail!("the conductor has gone silent, so the arm holds"),
             }

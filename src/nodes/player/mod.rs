@@ -86,6 +86,7 @@ impl Player {
         let (first, decided) = (self.tape.first_image, Cell::new(None));
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal {
+            stays_open: false,
             instruction: self.instruction.clone(),
             demonstration: false,
             execution_start,

@@ -8,7 +8,7 @@ use gamma_bank::{
     doubt::Doubt,
     event::Event,
     line::{BankLine, Entry, Source},
-    step::{Argument, Step, Subgoal, Switch, Value},
+    step::{Argument, Spot, Step, Subgoal, Switch, Value},
 };
 use gamma_episode::{Directive, DirectiveHold, Episode, Execution, Health, HoldCause, Mark, Outcome};
 use gamma_evidence::Evidence;
@@ -63,7 +63,9 @@ fields!(RobotSample => current::RobotSample { stamp, hand, gripper_width, hand_p
 fields!(Gap => current::Gap { input, missing, expected });
 variants!(Input => current::Input { Camera, Hand, Gripper });
 fields!(Notice => current::Notice { kind, plan_step, text, objects });
-variants!(NoticeKind => current::NoticeKind { OperatorConfirmed, ExecutorSucceeded, ExecutorFailed, OperatorAnswered });
+variants!(NoticeKind => current::NoticeKind {
+    OperatorConfirmed, ExecutorSucceeded, ExecutorFailed, OperatorAnswered, OperatorSaid
+});
 
 fields!(Step => current::Step { sentence, arguments });
 fields!(Subgoal => current::Subgoal { plan_step, step, text });
@@ -104,6 +106,7 @@ impl Storable for Argument {
         let empty = current::Argument { slot: self.slot.clone(), object: None, number: None, word: None };
         match &self.value {
             Value::Object(object) => current::Argument { object: Some(object.store()), ..empty },
+            Value::Spot(spot) => current::Argument { object: Some(spot.as_recorded().store()), ..empty },
             Value::Number(number) => current::Argument { number: Some(*number), ..empty },
             Value::Word(word) => current::Argument { word: Some(word.clone()), ..empty },
         }
@@ -111,6 +114,7 @@ impl Storable for Argument {
 
     fn load(current::Argument { slot, object, number, word }: Self::Stored) -> Result<Self> {
         let value = match (object, number, word) {
+            (Some(spot), None, None) if spot.track == Spot::TRACK => Value::Spot(Spot::of(&Object::load(spot)?)),
             (Some(object), None, None) => Value::Object(Object::load(object)?),
             (None, Some(number), None) => Value::Number(number),
             (None, None, Some(word)) => Value::Word(word),
@@ -131,6 +135,7 @@ impl Storable for Event {
             step: None,
             plan_step: None,
         };
+        let said = |words: &str| Some(current::Step { sentence: words.into(), arguments: vec![] });
         match self {
             Self::InitialScene(objects) => of(EventKind::InitialScene, objects.iter().collect()),
             Self::ExecutionBegins(objects) => of(EventKind::ExecutionBegins, objects.iter().collect()),
@@ -158,6 +163,12 @@ impl Storable for Event {
             }
             Self::Answered { subject, chosen } => of(EventKind::Answered, vec![subject, chosen]),
             Self::Empty(object) => of(EventKind::Empty, vec![object]),
+            Self::Resting { object, support } => of(EventKind::Resting, vec![object, support]),
+            Self::Told(words) => current::Event { step: said(words), ..of(EventKind::Told, vec![]) },
+            Self::Redirected { words, held } => {
+                current::Event { step: said(words), ..of(EventKind::Redirected, held.iter().collect()) }
+            }
+            Self::Replied(words) => current::Event { step: said(words), ..of(EventKind::Replied, vec![]) },
             Self::CameraMoved(objects) => of(EventKind::CameraMoved, objects.iter().collect()),
             Self::TookAnother { object, plan_step } => {
                 current::Event { plan_step: Some(*plan_step), ..of(EventKind::TookAnother, vec![object]) }
@@ -173,7 +184,7 @@ impl Storable for Event {
 
     fn load(current::Event { kind, objects, origin, step, plan_step }: Self::Stored) -> Result<Self> {
         let objects = Vec::<Object>::load(objects)?;
-        Ok(match (kind, objects.as_slice(), Storable::load(origin)?, Storable::load(step)?, plan_step) {
+        Ok(match (kind, objects.as_slice(), Storable::load(origin)?, Option::<Step>::load(step)?, plan_step) {
             (EventKind::InitialScene, _, None, None, _) => Self::InitialScene(objects),
             (EventKind::ExecutionBegins, _, None, None, _) => Self::ExecutionBegins(objects),
             (EventKind::Completed, [], None, Some(step), _) => Self::Completed { step, plan_step },
@@ -195,6 +206,14 @@ impl Storable for Event {
             (EventKind::Uncertain, [subject, candidates @ ..], None, None, _) => {
                 Self::Uncertain(Doubt { subject: subject.clone(), candidates: candidates.to_vec() })
             }
+            (EventKind::Resting, [object, support], None, None, _) => {
+                Self::Resting { object: object.clone(), support: support.clone() }
+            }
+            (EventKind::Told, [], None, Some(said), _) => Self::Told(said.sentence),
+            (EventKind::Redirected, held @ ([] | [_]), None, Some(said), _) => {
+                Self::Redirected { words: said.sentence, held: held.first().cloned() }
+            }
+            (EventKind::Replied, [], None, Some(said), _) => Self::Replied(said.sentence),
             (EventKind::Answered, [subject, chosen], None, None, _) => {
                 Self::Answered { subject: subject.clone(), chosen: chosen.clone() }
             }

@@ -157,6 +157,8 @@ pub enum NoticeKind {
     ExecutorSucceeded,
     ExecutorFailed,
     OperatorAnswered,
+    // From format 3 on.
+    OperatorSaid,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -221,6 +223,10 @@ pub enum EventKind {
     Displaced,
     Retracted,
     Empty,
+    Resting,
+    Told,
+    Redirected,
+    Replied,
 }
 
 /// As JSON, it is also what the bank's file holds in its formats 1 and 2.

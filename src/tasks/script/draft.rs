@@ -1,9 +1,10 @@
 //! Steps as a plan gives them, before their objects are looked up in the bank.
 
+use gamma_bank::step::Spot;
 use gamma_world::object::Object;
 use indexmap::IndexMap;
 
-use crate::spec::Filler;
+use crate::{naming::Meaning, spec::Filler};
 
 pub const MAX_STEPS: usize = 1000;
 
@@ -22,6 +23,10 @@ pub struct Draft {
 pub enum Given {
     Filler(Filler),
     Object(Lookup),
+    /// An object at the point that an old line has for it. As a place to put something, that point is meant.
+    Remembered(Object),
+    Meant(Meaning),
+    Spot(Spot),
 }
 
 /// An object in the bank, or why there is none.

@@ -11,10 +11,7 @@ use gamma_world::{classes::ClassTable, object::Object};
 use indexmap::IndexMap;
 
 use super::draft::Lookup;
-use crate::{
-    naming::{Meaning, meaning},
-    spec::PackSpec,
-};
+use crate::{naming::meaning, spec::PackSpec};
 
 /// The error is a mistake in the script.
 pub(super) type Answer<T> = Result<T, String>;
@@ -25,11 +22,13 @@ pub(super) struct Thing {
     pub object: Lookup,
     /// What `find` was asked for. In a step it stands for that name, which may fit other objects too.
     pub name: Option<String>,
+    /// Whether its point is that of an old line, and not where it is now.
+    pub is_remembered: bool,
 }
 
 impl Thing {
     pub fn of(object: Lookup) -> Self {
-        Self { object, name: None }
+        Self { object, name: None, is_remembered: false }
     }
 
     pub fn is(&self, other: &Self) -> bool {
@@ -90,11 +89,8 @@ impl Known {
     }
 
     pub fn find(&self, name: &str) -> Answer<Thing> {
-        let object = meaning(&self.beliefs, name, &self.classes(name)?, &[]).map(|meaning| match meaning {
-            Meaning::One(object) | Meaning::Unclear(object, _) => object,
-            Meaning::Any(mut objects) => objects.swap_remove(0),
-        });
-        Ok(Thing { object, name: Some(name.into()) })
+        let object = meaning(&self.beliefs, name, &self.classes(name)?, &[]).map(|meaning| meaning.best().clone());
+        Ok(Thing { name: Some(name.into()), ..Thing::of(object) })
     }
 
     pub fn all(&self, name: &str) -> Answer<Vec<Thing>> {
@@ -169,7 +165,8 @@ impl Known {
     fn past_step(&self, (order, step): (usize, &Step)) -> PastStep {
         let slots =
             |find: &dyn Fn(&Object) -> Thing| step.objects().map(|(slot, it)| (slot.into(), find(it))).collect();
-        PastStep { order, then: slots(&|object| Thing::of(Ok(object.clone()))), now: slots(&|object| self.now(object)) }
+        let remembered = |object: &Object| Thing { is_remembered: true, ..Thing::of(Ok(object.clone())) };
+        PastStep { order, then: slots(&remembered), now: slots(&|object| self.now(object)) }
     }
 
     pub fn completed(&self, sentence: &str) -> Answer<Vec<PastStep>> {

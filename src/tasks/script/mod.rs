@@ -84,7 +84,11 @@ fn engine() -> Engine {
 fn step(sentence: &str, slots: Map) -> Outcome<Draft> {
     let given = |slot: &str, value: Dynamic| {
         let given = if let Some(thing) = value.clone().try_cast::<Thing>() {
-            thing.name.map_or(Given::Object(thing.object), |name| Given::Filler(Filler::Name(name)))
+            match thing {
+                Thing { name: Some(name), .. } => Given::Filler(Filler::Name(name)),
+                Thing { object: Ok(object), is_remembered: true, .. } => Given::Remembered(object),
+                Thing { object, .. } => Given::Object(object),
+            }
         } else if let Some(number) = value.as_int().ok().and_then(|number| number.try_into().ok()) {
             Given::Filler(Filler::Number(number))
         } else {

@@ -11,12 +11,10 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet, first_holding},
+    placement::{arrival_at, bears},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
-/// In the object's heights: how far its foot may hang over the target's near edge, and be drawn above its far one.
-const OVERHANG: f32 = 0.35;
-const CLEARANCE: f32 = 0.1;
 /// In the object's widths: how much narrower than its outline a target's mouth is.
 const RIM: f32 = 0.7;
 /// In metres: a hand that has risen by this has taken the object off its support.
@@ -55,6 +53,9 @@ impl Check for RestingOn {
 
     fn check(&self, context: &Context) -> Finding {
         let object = context.track(&self.object)?;
+        if let Some(spot) = context.step.spot(&self.target) {
+            return arrival_at(context, object, spot, self.radius);
+        }
         let target = context.track(&self.target)?;
         let name = &object.class;
         if object.id == target.id {
@@ -149,11 +150,4 @@ fn has_sunk_into(context: &Context, object: &Track, target: &Track) -> bool {
     let let_go = grasp.filter(|grasp| !grasp.slipped).and_then(|grasp| grasp.ended);
     is_lost_within(object, target)
         && let_go.is_some_and(|at| object.presence_since.seconds_since(at) <= SINKING_SECONDS)
-}
-
-/// An object stands on its lower edge, so its box may reach far above what bears it, but not below or beside it.
-fn bears(target: Bounds, object: Bounds) -> bool {
-    let is_above = (object.centre.col - target.centre.col).abs() <= target.width / 2.0;
-    let rows = target.top() - CLEARANCE * object.height..=target.bottom() + OVERHANG * object.height;
-    is_above && rows.contains(&object.bottom())
 }

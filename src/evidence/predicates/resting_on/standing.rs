@@ -3,7 +3,7 @@
 use gamma_world::window::{Presence, Track};
 
 use super::{RestingOn, absence_of, is_lost_within};
-use crate::{context::Context, properties::Standing};
+use crate::{context::Context, placement::standing_at, properties::Standing};
 
 /// In its sizes: how much further off it must be for a completed step to count as undone.
 const SLACK: f32 = 0.3;
@@ -17,6 +17,9 @@ impl RestingOn {
 
     /// Only what is seen undoes it.
     pub fn standing(&self, context: &Context) -> Standing {
+        if let Some(spot) = context.step.spot(&self.target) {
+            return standing_at(context, &self.object, spot, self.radius);
+        }
         let (Ok(object), Ok(target)) = (context.track(&self.object), context.track(&self.target)) else {
             return Standing::Stands;
         };

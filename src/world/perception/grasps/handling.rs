@@ -2,7 +2,7 @@
 
 use super::fingers::{FingerEvent, is_shut};
 use crate::{
-    geometry::{Pixel, Pose},
+    geometry::{Bounds, Pixel, Pose},
     space::{self, Vector},
     stamp::Stamp,
     window::{GripMotion, Tilt},
@@ -13,10 +13,17 @@ const REMEMBERED: usize = 12;
 /// GAMMA's figures, in degrees from the carry. The gap keeps a shaking hand from pouring twice.
 pub const TILTED: f32 = 25.0;
 const UPRIGHT: f32 = 10.0;
+/// The same in the picture, as the factor by which a box's height over its width has changed. One side must also have
+/// grown by `LONGER_SIDE`.
+const TILTED_SHAPE: f32 = 1.5;
+const UPRIGHT_SHAPE: f32 = 1.2;
+const LONGER_SIDE: f32 = 1.25;
+/// The shape of a smaller box is mostly the detector's jitter.
+const SMALLEST_VESSEL_PX: f32 = 20.0;
 
 #[derive(Default)]
 pub struct Handling {
-    /// Oldest first. Only the last of each can be open.
+    /// Oldest first. Of the robot's own, only the last of each can be open.
     pub grip_motions: Vec<GripMotion>,
     pub tilts: Vec<Tilt>,
     holds_something: bool,
@@ -58,6 +65,32 @@ impl Handling {
             }
             _ => {}
         }
+    }
+
+    /// With no pose: what is held shows its lean by the shape of its box. `taken` is that box as it was taken.
+    pub fn handle_box(&mut self, stamp: Stamp, track: Option<u32>, taken: Bounds, now: Bounds) {
+        if taken.mean_side() < SMALLEST_VESSEL_PX {
+            return;
+        }
+        let (taller, wider) = (now.height / taken.height, now.width / taken.width);
+        let change = (taller / wider).max(wider / taller);
+        // That is the angle at which a round mouth would be so foreshortened.
+        let degrees = (1.0 / change).acos().to_degrees().round();
+        let over = Some(now.centre.into());
+        match self.tilts.iter_mut().rfind(|it| it.track == track && it.ended.is_none()) {
+            Some(tilt) if change <= UPRIGHT_SHAPE => tilt.ended = Some(stamp),
+            Some(tilt) if degrees >= tilt.degrees => *tilt = Tilt { degrees, over, ..*tilt },
+            // Fingers that hide a part of it change its box too, but never make a side longer.
+            None if change >= TILTED_SHAPE && taller.max(wider) >= LONGER_SIDE => {
+                remember(&mut self.tilts, Tilt { track, began: stamp, degrees, over, ended: None });
+            }
+            _ => {}
+        }
+    }
+
+    /// What the picture shows to leave the hand while it leans never comes upright.
+    pub fn handle_release(&mut self, track: Option<u32>) {
+        self.tilts.retain(|it| it.track != track || it.ended.is_some());
     }
 
     /// What leaves the hand while it leans never comes upright.

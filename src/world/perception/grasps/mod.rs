@@ -130,7 +130,11 @@ impl Grasps {
         if let Some(pose) = sample.hand {
             let holder = self.all.last().and_then(|it| self.hands.get(it.hand?));
             let seen = holder.or(self.hands.robots().next()).map(|hand| hand.bounds.centre.into());
-            self.handling.handle_hand(stamp, pose, held, seen);
+            // With no hand to be seen, what it holds shows where it is.
+            let load = tracklets
+                .iter()
+                .find(|it| held.is_some() && it.id == held && it.is_seen() && self.hands.all.is_empty());
+            self.handling.handle_hand(stamp, pose, held, seen.or(load.map(|it| it.point().into())));
         }
     }
 
@@ -190,10 +194,14 @@ impl Grasps {
             let object = &mut tracklets[at];
             if object.is_seen() && !may_have_stayed {
                 holding.measure(object, holding.hand.and_then(|id| self.hands.get(id)));
+                if let Some((taken, _)) = holding.taken.filter(|_| self.heights.is_empty()) {
+                    self.handling.handle_box(frame.stamp, object.id, taken, object.course.last_sighting().1);
+                }
             }
             if holding.grasp.sensed_by == Sense::Pixels && seen::has_ended(holding, object, &self.hands, frame) {
                 holding.grasp.ended = Some(holding.loose_since.unwrap_or(frame.stamp));
                 object.let_go_at = holding.grasp.ended;
+                self.handling.handle_release(object.id);
             }
         }
     }

@@ -1,1 +1,0 @@
-[step("lift", #{ cup: bank.cover_of(bank.find(cube)) })]

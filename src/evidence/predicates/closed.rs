@@ -1,0 +1,42 @@
+//! `closed`: a drawer, a door or a lid has been shut.
+
+use serde::Deserialize;
+
+use super::pushed::Pushed;
+use crate::{
+    context::Context,
+    evidence::{Finding, Unmet},
+    properties::{Check, Grip, Reference, Timing},
+    strokes::{Way, stroke},
+};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Closed {
+    object: String,
+}
+
+impl Check for Closed {
+    const TIMING: Timing = Timing::Lasting;
+    const DISPLACES: bool = true;
+
+    fn references(&self) -> Vec<Reference<'_>> {
+        vec![Reference::ObjectSlot(&self.object)]
+    }
+
+    fn grip(&self) -> Grip<'_> {
+        Grip::Unchanged
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn check(&self, context: &Context) -> Finding {
+        match stroke(context, context.track(&self.object)?, Way::Shut) {
+            // Where the picture cannot tell, the hand's own way may.
+            Err(unknown @ Unmet::Unknown(_)) => Pushed::of(&self.object).check(context).map_err(|_| unknown),
+            seen => seen,
+        }
+    }
+}
