@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from tabletop.model import CUBE_SIDE, DISH_HEIGHT
+import numpy as np
+
+from tabletop.model import CUBE_SIDE, DISH_HEIGHT, TRAY_HALF_SIDES
 from tabletop.panda import Vector
 from tabletop.tasks import Setup
 from tabletop.things import Thing
@@ -66,8 +68,10 @@ class CarryJudge:
         self.reason = "nothing has been lifted"
 
     def watch(self, things: dict[str, Thing], fingers_are_open: bool) -> None:
-        self._carried = next((name for name, thing in things.items() if is_lifted(thing)), self._carried)
-        if self._carried and fingers_are_open and _is_down(things[self._carried]):
+        lifted = (name for name, it in things.items() if is_lifted(it) and not _is_in_the_tray(it, things))
+        self._carried = next(lifted, self._carried)
+        cube = things.get(self._carried or "")
+        if self._carried and cube and fingers_are_open and (_is_down(cube) or _is_in_the_tray(cube, things)):
             self._set_down(self._carried, things)
         self.is_carrying = self._carried is not None
         if self.outcome == "lost":
@@ -92,7 +96,13 @@ def _is_down(cube: Thing) -> bool:
     return bool(cube.position[2] < CUBE_SIDE / 2 + DISH_HEIGHT + 0.003)
 
 
+def _is_in_the_tray(cube: Thing, things: dict[str, Thing]) -> bool:
+    """Three cubes fill it, so one may lean on its rim, or be wedged between the others."""
+    offset = np.abs(cube.position - things["tray"].position)
+    return bool(np.all(offset[:2] < TRAY_HALF_SIDES) and offset[2] < DISH_HEIGHT + 1.5 * CUBE_SIDE)
+
+
 def _is_at(cube: Thing, place: str | Vector, things: dict[str, Thing]) -> bool:
     if isinstance(place, str):
-        return cube.is_on(things[place])
+        return _is_in_the_tray(cube, things) if place == "tray" else cube.is_on(things[place])
     return _is_down(cube) and cube.distance_across(place) < SAME_PLACE

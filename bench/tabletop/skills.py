@@ -15,6 +15,8 @@ from tabletop.things import Thing, View
 GRIP_HEIGHTS = {"cube": 0.003, "cup": CUP_HEIGHT + FOOT_HEIGHT / 2 + 0.003}
 GRIP_WIDTHS = {"cube": CUBE_SIDE, "cup": FOOT_WIDTH}
 CARRY_HEIGHTS = {"cube": 0.095, "cup": 0.14}
+# Where the fingers would come down on a rim or another cube, they let go this much higher.
+DROP_HEIGHT = 0.028
 OPEN_WIDTH = 0.07
 FINGERS_MOVING = 0.01
 # In radians. Fingers that are turned by less than this push an object square as they close.
@@ -89,10 +91,19 @@ class Situation:
         if held is None:
             return self.rise("cube", closed=False)
         resting = (0.0 if dish.kind == "table" else DISH_HEIGHT) + (CUBE_SIDE / 2 if held.kind == "cube" else 0.0)
+        if self._is_tight(dish):
+            resting += DROP_HEIGHT
         goal = HandPose(np.array([*dish.position[:2], resting]) + self.hand.position - held.position, self.hand.yaw)
         if self._is_at(goal, across=0.015):
             return Move(None, closed=False)
         return self._approach(goal, held.kind, closed=True)
+
+    def _is_tight(self, dish: Thing) -> bool:
+        """Whether it is a spot at an end of the tray, or the tray has a cube in it."""
+        return dish.kind == "tray" and any(
+            tray.distance_across(dish.position) > 0 or any(cube.is_on(tray) for cube in self.view.all("cube"))
+            for tray in self.view.all("tray")
+        )
 
     def _across(self, goal: HandPose) -> float:
         return math.dist(goal.position[:2], self.hand.position[:2])

@@ -18,9 +18,10 @@ use crate::{attempt::Attempt, witness::Witness};
 
 /// In the thing's sizes: the gap that leaves room for the fingers. A wider one is no better.
 const ROOM: f32 = 1.0;
-/// In its sizes: how far apart the points are that are tried, and how far inside a target's outline they stay.
+/// In its sizes: how far apart the points are that are tried, and how far inside a target's outline they stay, so that
+/// the fingers clear its walls.
 const SPACING: f32 = 0.25;
-const INSET: f32 = 0.8;
+const INSET: f32 = 0.9;
 /// How many pixels further off a spot may be, for each pixel of room that it gains.
 const LACK_OF_ROOM_WEIGHT: f32 = 4.0;
 /// The most points that are tried along each side.
