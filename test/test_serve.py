@@ -124,9 +124,11 @@ def test_the_operator_corrects_and_asks_and_a_replay_of_the_bag_has_the_same_lin
     assert corrected["reply"] == "now: pick up the red block; put the red block on the plate"
     assert last["subgoal"] == "all tasks completed"
     (line,) = re.fullmatch(r"once \(line (\d+)\)", answer["reply"]).groups()
-    assert last["bank"][int(line)].startswith("completed: put the red block on the plate")
     (bag,) = (tmp_path / "bags").iterdir()
     assert gamma("audit", bag).returncode == 0
+    lines = [it for tick in episode.replay(bag) for it in tick["wrote"]]
+    assert lines[int(line)].startswith("completed: put the red block on the plate")
+    assert f'the operator says "no, the red one" — {corrected["reply"]}' in lines
 
 
 def test_a_taken_port_is_refused(port):

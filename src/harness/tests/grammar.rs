@@ -100,6 +100,15 @@ fn a_verb_brings_the_steps_that_it_needs() {
 }
 
 #[test]
+fn a_noun_that_is_left_out_is_that_of_its_list_or_else_of_the_last_clause() {
+    let list = "touch the cup | touch the rightmost cube | touch the leftmost cube";
+    check(Some(&bundled("tabletop")), &[("touch the cup. Touch the rightmost cube, then the leftmost", list)]);
+    let steps =
+        read(Some(&bundled("kitchen")), "touch the green drawer, then put the can in the leftmost one").unwrap();
+    assert!(steps.contains("open the leftmost handle"), "{steps}");
+}
+
+#[test]
 fn except_and_unless_change_the_task() {
     let cases = [
         (

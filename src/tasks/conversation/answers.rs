@@ -164,7 +164,7 @@ impl Asked<'_> {
             let fits = |(at, role): (usize, &Option<ThingId>)| {
                 role.is_none_or(|thing| {
                     let is_named = self.form.thing(thing).filters.is_empty();
-                    step.objects().nth(at).is_some_and(|(_, object)| {
+                    self.pack.spec().roles(step)[at].is_some_and(|object| {
                         self.form.thing(thing).classes.contains(&object.class)
                             && (is_named || self.objects(thing).unwrap_or_default().iter().any(|it| it.is(object)))
                     })

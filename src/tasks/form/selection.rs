@@ -196,9 +196,9 @@ impl<'a> Selection<'a> {
         let shown = self.beliefs.demonstrated.iter().map(|(_, step)| step);
         let steps = shown.chain(self.beliefs.completed.iter().take(self.plan_step));
         let is_meant = |step: &&Step| verbs.iter().any(|verb| spec.serves(&step.sentence, verb));
-        let objects = steps.filter(is_meant).filter_map(|step| step.objects().nth(usize::from(is_target)));
+        let objects = steps.filter(is_meant).filter_map(|step| spec.roles(step)[usize::from(is_target)]);
         let mut each_time: Vec<&Belief> =
-            objects.filter_map(|(_, object)| found.iter().copied().find(|it| it.object.is(object))).collect();
+            objects.filter_map(|object| found.iter().copied().find(|it| it.object.is(object))).collect();
         match turn {
             Some(Turn::Nth(nth)) => each_time.get(nth as usize - 1).copied().into_iter().collect(),
             Some(Turn::Last) => each_time.pop().into_iter().collect(),

@@ -214,7 +214,9 @@ impl Reader<'_> {
                 return Err(self.unknown_noun(noun));
             } else {
                 let described = Described { noun, phrases: if next.is_none() { phrases } else { &[] } };
+                self.list.clone_from(&things);
                 let thing = self.thing(described, &things, next, 0)?;
+                self.list.clear();
                 things.push(thing);
             }
         }

@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
     /// Whether the other phrases only describe, and the target is something that can be seen.
     fn is_verifiable(&self, sense: &Sense, clause: &Clause, phrases: &[Phrase]) -> bool {
         let is_a_region = |noun: &Noun| {
-            !self.lexicon.nouns.has(&noun.words.join(" "))
+            !(0..noun.words.len()).any(|start| self.lexicon.nouns.has(&noun.words[start..].join(" ")))
                 && !self.is_the_bench(noun)
                 && noun.words.last().is_some_and(|head| is_in(REGIONS, head))
         };

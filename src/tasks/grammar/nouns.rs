@@ -114,7 +114,7 @@ impl Reader<'_> {
         let is_one = is_in("one ones", last);
         let adjectives = &words[..words.len() - usize::from(is_one)];
         let mut nouns: Vec<String> = next.and_then(|next| next.words.last()).cloned().into_iter().collect();
-        let in_focus = others.iter().chain(&self.form.focus.things).chain(&self.form.focus.places);
+        let in_focus = self.list.iter().chain(&self.form.focus.things).chain(&self.form.focus.places).chain(others);
         let kinds = in_focus
             .filter_map(|it| self.form.thing(*it).classes.first())
             .flat_map(|class| [pack.spec().classes[class].group.as_ref(), Some(class)]);

@@ -8,7 +8,7 @@ use super::{
     syntax::{Clause, Noun, Phrase},
 };
 use crate::{
-    form::Form,
+    form::{Form, ThingId},
     lexicon::{
         Lexicon, WITH_NO_PACK,
         tokens::{Span, Tokens},
@@ -40,12 +40,14 @@ pub struct Reader<'a> {
     pub form: &'a mut Form,
     /// The last clause with a verb, which one with none takes over.
     pub last_clause: Option<Clause>,
+    /// While a list of nouns is read: the things before the present one, whose noun it may share.
+    pub list: Vec<ThingId>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(pack: Option<&'a Pack>, text: &'a str, form: &'a mut Form) -> Self {
         let lexicon = pack.map_or(&*WITH_NO_PACK, Pack::lexicon);
-        Self { pack, lexicon, tokens: Tokens::new(text), form, last_clause: None }
+        Self { pack, lexicon, tokens: Tokens::new(text), form, last_clause: None, list: vec![] }
     }
 
     pub fn verbs(&self) -> &'a IndexMap<String, Verb> {

@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use gamma_world::classes::Role;
+use gamma_bank::step::Step;
+use gamma_world::{classes::Role, object::Object};
 use indexmap::IndexMap;
 
 use crate::spec::{Budget, PackSpec, Sentence, SlotType, Verb};
@@ -96,6 +97,12 @@ impl PackSpec {
     pub(crate) fn serves(&self, sentence: &str, verb: &str) -> bool {
         let like = self.verbs.get(verb).map_or(&[][..], |it| &it.like);
         self.sentences.get(sentence).is_some_and(|it| it.verbs.iter().any(|own| own == verb || like.contains(own)))
+    }
+
+    /// A step's thing and its target. One that was read from a printed line lacks what its sentence leaves unsaid.
+    pub(crate) fn roles<'s>(&self, step: &'s Step) -> [Option<&'s Object>; 2] {
+        let mut slots = self.sentences.get(&step.sentence).into_iter().flat_map(Sentence::object_slots);
+        [slots.next(), slots.next()].map(|slot| step.object(slot?.0))
     }
 
     /// The sentences that can say a verb, best first: a task's `preferred` ones, the pack's own, and the library's.

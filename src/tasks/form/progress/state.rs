@@ -101,17 +101,13 @@ impl<'a> Progress<'a> {
     /// Takes the first completed step that this call would have made.
     pub fn claim(&mut self, Call { verb, thing, target }: &Call, target_is_cited: bool) -> Option<&'a Step> {
         let actors = [Some(*thing), target.filter(|_| target_is_cited)];
-        let fits = |step: &&Step| {
-            self.pack.spec().serves(&step.sentence, verb)
-                && step
-                    .objects()
-                    .zip(actors)
-                    .all(|((_, object), actor)| actor.is_none_or(|it| self.cast[it].may_be(object)))
+        let spec = self.pack.spec();
+        let cast_in = |step| spec.roles(step).into_iter().zip(actors).filter_map(|(object, actor)| object.zip(actor));
+        let fits = |step: &&'a Step| {
+            spec.serves(&step.sentence, verb) && cast_in(step).all(|(object, actor)| self.cast[actor].may_be(object))
         };
         let step = self.unclaimed.remove(self.unclaimed.iter().position(fits)?)?;
-        for ((_, object), actor) in step.objects().zip(actors) {
-            actor.into_iter().for_each(|actor| self.cast.settle(actor, object));
-        }
+        cast_in(step).for_each(|(object, actor)| self.cast.settle(actor, object));
         *self.uses.entry(step.sentence.clone()).or_default() += 1;
         Some(step)
     }
