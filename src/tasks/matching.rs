@@ -14,8 +14,12 @@ const ALIKE: f64 = 0.6;
 impl Pack {
     /// The task's index, and its slots.
     pub(crate) fn listed(&self, said: &[String]) -> Option<(usize, Slots)> {
+        let blunt: Vec<String> = said.iter().filter(|word| *word != "please").cloned().collect();
         self.spec().tasks.iter().enumerate().find_map(|(index, task)| {
-            Some((index, task.instructions.iter().find_map(|pattern| self.fill(&task.slots, pattern.parts(), said))?))
+            let fill = |pattern: &Template| {
+                [said, &blunt].into_iter().find_map(|it| self.fill(&task.slots, pattern.parts(), it))
+            };
+            Some((index, task.instructions.iter().find_map(fill)?))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     lexicon::tokens::words_of,
-    spec::{AgentRole, Filler, PackSpec, Sentence, SlotType, TaskSpec, Verb},
+    spec::{AgentRole, Filler, PackSpec, Sentence, SlotType, TargetKind, TaskSpec, Verb},
     template::{Part, Template},
     verbs::{LIBRARY, SWAP},
 };
@@ -140,6 +140,8 @@ impl At<'_> {
             is_worded && phrases.into_iter().all(is_plain),
             "give its verbs, and write them and its links as plain words in lower case",
         )?;
+        let has_links = verb.wordings.iter().any(|wording| !wording.links.is_empty());
+        self.require(verb.target != Some(TargetKind::Thing) || has_links, "give the `links` that lead to its target")?;
         verb.like.iter().try_for_each(|like| self.key("like").lookup("verb", like, &self.spec.verbs).map(drop))?;
         let has_a_sentence = name == SWAP || self.spec.sentences_for(name, &[]).next().is_some();
         self.require(has_a_sentence, format!("no sentence has `{name}` among its `verbs`"))?;

@@ -101,6 +101,9 @@ fn words_that_are_refused_change_nothing() {
     for (words, cause) in [
         ("no, the banana", "the pack has no \"banana\""),
         ("don't drop it", "forbids"),
+        ("stop it!", "run `gamma stop`"),
+        ("no, hold on", "run `gamma stop`"),
+        ("done", "`gamma/confirm`"),
         ("why?", "\"why\""),
         (&*"a ".repeat(600), "the limit is 1000"),
     ] {

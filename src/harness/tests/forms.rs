@@ -160,6 +160,13 @@ fn words_single_out_the_things_that_they_describe() {
         ("put every cube except the green one in the tray", &[0, 2]),
         ("put the green cube on the plate and the others in the tray", &[1, 0, 2]),
         ("put two cubes in the tray", &[0, 1]),
+        ("put the red cube on the plate and put it back, twice", &[0, 0, 0, 0]),
+        ("put the red cube in the tray, then the green one, then put them both back", &[0, 1, 0, 1]),
+        ("put the red cube on the plate if it is not already there", &[0]),
+        ("put the red cube on the plate, then put it on the plate unless it is there", &[0]),
+        ("put the red cube on the plate, then put the green cube on the plate if it is empty", &[0]),
+        ("if the blue cube is not in the tray, put it there", &[2]),
+        ("put the red cube on the plate, then put every cube that is not on the plate in the tray", &[0, 1, 2]),
         ("put the red cube on the plate twice", &[0, 0]),
         ("put the red cube on the plate, then put the cube that was moved in the tray", &[0, 0]),
         (

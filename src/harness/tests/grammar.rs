@@ -51,6 +51,7 @@ fn every_wording_of_one_task_gives_the_same_steps() {
         "place red cube on plate",
         "grab the red cube and put it on the plate",
         "pick the red cube up, then set it down on the plate",
+        "put only the red cube on the plate",
         "pick up and place the red cube on the plate",
         "I'd like you to lay the red cube on the plate once",
     ];
@@ -66,6 +67,10 @@ fn steps_come_in_the_order_that_the_words_give() {
         "touch the red cube followed by the green one",
         "first touch the red cube. After that, touch the green cube.",
         "touch the red cube before the green one",
+        "1. touch the red cube 2. touch the green cube",
+        "first touch the red cube, second touch the green cube",
+        "touch the red cube, then do the same with the green one",
+        "touch both the red cube and the green cube",
         "touch the green cube after touching the red cube",
         "before you touch the green cube, touch the red cube",
         "touch the green cube, but first touch the red cube",
@@ -109,13 +114,30 @@ fn a_noun_that_is_left_out_is_that_of_its_list_or_else_of_the_last_clause() {
 }
 
 #[test]
+fn a_drawer_is_left_open_on_request_and_must_be_opened_before_a_thing_is_taken_out() {
+    let pack = bundled("robomemarena");
+    let left_open = "open the top drawer | pick up the butter | put the butter in the top drawer";
+    let taken = "open the top drawer | take the butter out of the top drawer";
+    check(
+        Some(&pack),
+        &[
+            ("put the butter in the top drawer and leave it open", left_open),
+            ("open the top drawer, then take the butter out of it", taken),
+        ],
+    );
+    assert!(read(Some(&pack), "take the butter out of the top drawer").unwrap_err().contains("open the top drawer"));
+}
+
+#[test]
 fn except_and_unless_change_the_task() {
     let cases = [
         (
             "put every cube except the blue one in the tray",
             "pick up every cube except the blue cube | put it in the tray",
         ),
-        ("touch the red cube unless it is in the tray", "unless it is in the tray: touch the red cube"),
+        ("touch the red cube unless it is in the tray", "unless the red cube is in the tray: touch the red cube"),
+        ("touch the red cube if it's in the tray", "if the red cube is in the tray: touch the red cube"),
+        ("put all but the red cube in the tray", "pick up all except the red cube | put it in the tray"),
         (
             "if the red cube is on the plate, touch it, otherwise touch the green one",
             "if the red cube is on the plate: touch the red cube | otherwise: touch the green cube",
@@ -200,6 +222,10 @@ fn what_could_mean_two_things_asks() {
     check_refusals(&[
         ("put it on the plate", "what is \"it\"?"),
         ("put the red cube next to the green cube, then pick it up", "is \"it\" the red cube, or the green cube?"),
+        ("put the red cube left of the plate and the green cube to the right", "of what?"),
+        ("put the red and the green cube on the plate and in the tray respectively", "which goes where?"),
+        ("put the red cube on the plate, put it back, then do the same with the green one", "which of the steps?"),
+        ("put the red cube there", "where is \"there\"?"),
         ("put the second cube on the plate", "counted from where?"),
         ("put the other cube on the plate", "other than which?"),
         ("put the red cube on the green cube and put them in the tray", "what is \"them\"?"),
@@ -267,6 +293,13 @@ fn no_words_panic_as_an_instruction_a_correction_or_a_question() {
         understood += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}: {said}")));
     }
     assert!(understood > rounds / 50, "only {understood} were understood, so little was tried");
+}
+
+#[test]
+fn what_fuzzing_has_found_is_refused_or_read() {
+    let borrowed_phrases = "put the red cube on the plate where it was and then showed";
+    check_refusals(&[(borrowed_phrases, "no \"showed\"")]);
+    assert!(read(None, borrowed_phrases).is_ok());
 }
 
 #[test]

@@ -62,6 +62,13 @@ pub fn hear(pack: &Pack, task: &Task, bank: &Bank, words: &str, held: Option<Obj
             return Heard { reply: answers::answer(pack, task, bank, &words), event: Event::Replied(words) };
         }
         Saying::Ending => return refused(&words, "only a finished episode that stays open is ended so".into()),
+        Saying::Halt => {
+            return refused(
+                &words,
+                "words do not stop the arm; run `gamma stop`, or say what to do \"instead\"".into(),
+            );
+        }
+        Saying::Done => return refused(&words, "to end a step, call `gamma/confirm` or post to /confirm".into()),
         _ if beliefs.told.len() >= MAX_TOLD => {
             return refused(&words, format!("an episode takes {MAX_TOLD} corrections and instructions; begin another"));
         }

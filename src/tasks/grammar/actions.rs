@@ -14,7 +14,7 @@ use crate::{
     form::{Action, Amount, Filter, Node, Thing, ThingId},
     lexicon::words::{self, CONTENTS, LIDS, Relation, is_in},
     spec::{Hand, TargetKind},
-    verbs::{CLOSE, COVER, LIFT_COVER, PICK_UP, POUR, PUT_AT, PUT_BACK, STACK, SWAP, is_like},
+    verbs::{CLOSE, COVER, LIFT_COVER, PICK_UP, POUR, PUT_AT, PUT_BACK, PUT_ON, STACK, SWAP, is_like},
 };
 
 impl Reader<'_> {
@@ -72,9 +72,14 @@ impl Reader<'_> {
                     self.tokens.text(&clause.span)
                 ))
             })?;
+            self.check_ellipsis(clause)?;
             whole.verbs.clone_from(&last.verbs);
-            let is_a_place =
-                |it: &Complement| matches!(it, Complement::Phrase(_) | Complement::Former(_) | Complement::Particle(_));
+            let is_a_place = |it: &Complement| {
+                matches!(
+                    it,
+                    Complement::Phrase(_) | Complement::Former(_) | Complement::There | Complement::Particle(_)
+                )
+            };
             let had_a_target =
                 self.form.focus.actions.last().is_some_and(|it| self.verbs()[&it.verb].after == Some(Hand::Empty));
             if whole.complements.iter().any(|it| matches!(it, Complement::Particle(_))) {
@@ -110,6 +115,26 @@ impl Reader<'_> {
         Ok(whole)
     }
 
+    /// Refuses a clause with no verb that may take more from the ones before it than their last verb and place.
+    fn check_ellipsis(&self, clause: &Clause) -> Read<()> {
+        let actions = &self.form.focus.actions;
+        let has = |word: &str| self.tokens.words()[clause.span.clone()].contains(&word);
+        let Some(last) = actions.last() else { return Ok(()) };
+        let is_no_pick = |it: &&Action| self.verbs()[&it.verb].after != Some(Hand::Full);
+        let has_had_several = actions.iter().filter(is_no_pick).filter(|it| it.thing == last.thing).count() > 1;
+        let ends_in_a_side = phrases_of(&clause.complements).last().is_some_and(|it| it.noun.is_none());
+        let question = if has("respectively") {
+            "which goes where? Give each thing its own place"
+        } else if has("do") && has_had_several {
+            "which of the steps? Say them again"
+        } else if ends_in_a_side && last.target.is_some() && phrases_of(&clause.complements).len() == 1 && !has("on") {
+            "of what? Name it"
+        } else {
+            return Ok(());
+        };
+        Err(Misreading::Ambiguous(format!("\"{}\": {question}", self.tokens.text(&clause.span))))
+    }
+
     fn not_the_librarys(&mut self, said: &Clause, clause: &Clause, verb: &str, sequence: &mut Sequence) -> Read<()> {
         let has_more = clause.complements.iter().any(|it| !matches!(it, Complement::Filler | Complement::Times(_)));
         if said.verbs.is_empty() || !has_more && is_in("put place pour", verb) {
@@ -142,6 +167,7 @@ impl Reader<'_> {
         let mut source = None;
         if let Some((from, phrase)) = target.zip(after.first()).filter(|_| is_a_take && !has_a_pronoun(clause)) {
             source = Some(self.tokens.text(&(phrase.span.start..phrases[phrases.len() - 1].span.end)));
+            let from = self.inside_of(from)?;
             things.iter_mut().for_each(|thing| *thing = self.found_on(*thing, from, named_before));
         }
         if sense.wording.target_first {
@@ -328,10 +354,21 @@ impl Reader<'_> {
                     };
                     return put.map(|it| (it.verb.clone(), it.target)).ok_or_else(unknown);
                 }
+                Complement::There => return self.there(),
                 _ => {}
             }
         }
         Ok((PUT_BACK.into(), None))
+    }
+
+    /// The verb and its target for "put it there".
+    fn there(&self) -> Read<(String, Option<ThingId>)> {
+        let focus = &self.form.focus;
+        let [place] = focus.places[..] else { return Err(Misreading::Ambiguous("where is \"there\"? Name it".into())) };
+        let is_a_put_there =
+            |it: &&Action| it.target == Some(place) && self.verbs()[&it.verb].after == Some(Hand::Empty);
+        let verb = focus.actions.last().filter(is_a_put_there).map_or(PUT_ON, |it| &it.verb);
+        Ok((verb.into(), Some(place)))
     }
 
     /// Whether "where it was" is about the clause's own thing, and not the one that was moved before it.

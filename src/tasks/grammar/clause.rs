@@ -53,7 +53,11 @@ impl<'a> Reader<'a> {
             .collect();
         let sense = |(verb, _, wording): &(&'a String, &Verb, &'a Wording), phrase| Sense { verb, wording, phrase };
 
-        if clause.complements.iter().any(|it| matches!(it, Complement::Former(_) | Complement::WherePut(_))) {
+        if clause
+            .complements
+            .iter()
+            .any(|it| matches!(it, Complement::Former(_) | Complement::WherePut(_) | Complement::There))
+        {
             return Ok(wordings
                 .iter()
                 .find(|(name, ..)| *name == PUT_AT || *name == PUT_BACK)

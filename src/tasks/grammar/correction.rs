@@ -29,7 +29,7 @@ pub enum Amendment {
 /// `form`'s focus is the step that is being corrected.
 pub fn amend(pack: &Pack, text: &str, form: &mut Form) -> Read<Amendment> {
     let mut reader = Reader::new(Some(pack), text, form);
-    Ok(match reader.parse(|words, lexicon| parser::correction(words, lexicon))? {
+    Ok(match reader.parse(parser::correction)? {
         Correction::Instead(runs) => Amendment::Instead(reader.runs(&runs)?),
         Correction::Not(noun) if noun.determiner == Determiner::It => Amendment::Not(reader.things_meant_now(&noun)?),
         Correction::Not(noun) => Amendment::Not(reader.thing(Described { noun: &noun, phrases: &[] }, &[], None, 0)?),

@@ -7,13 +7,13 @@ use super::{
     syntax::{Determiner, Noun, Phrase, Relative, State},
 };
 use crate::{
-    form::{Amount, Filter, Thing, ThingId},
+    form::{Action, Amount, Filter, Thing, ThingId},
     lexicon::{
         tokens::words_of,
         words::{self, Relation, is_in},
     },
     spec::{Hand, Verb},
-    verbs::{LIFT_COVER, MOVE, PICK_UP, PUT_AT, PUT_IN, PUT_ON},
+    verbs::{CLOSE, LIFT_COVER, MOVE, OPEN, PICK_UP, PUT_AT, PUT_IN, PUT_ON},
 };
 
 /// Descriptions within descriptions, as in "the cup next to the cube on the plate".
@@ -240,7 +240,11 @@ impl Reader<'_> {
 
     pub fn state(&mut self, state: &State, depth: usize) -> Read<Option<Filter>> {
         match state {
-            State::There => Ok(None),
+            State::Present | State::There => Ok(None),
+            State::Off(noun) => {
+                let support = self.thing(Described { noun, phrases: &[] }, &[], None, depth + 1)?;
+                Ok(Some(Filter::Off(self.inside_of(support)?)))
+            }
             State::Adjective(word) => {
                 Ok(Selectors::read(std::slice::from_ref(word)).ok().and_then(|it| it.states.into_iter().next()))
             }
@@ -255,7 +259,10 @@ impl Reader<'_> {
     fn relation(&mut self, phrase: &Phrase, landmark: Described, depth: usize) -> Read<Option<Filter>> {
         let filter = match words::relation(&phrase.link) {
             Some(Relation::On | Relation::From) if self.is_the_bench(landmark.noun) => return Ok(None),
-            Some(Relation::On | Relation::From) => Filter::On,
+            Some(Relation::On | Relation::From) => {
+                let support = self.thing(landmark, &[], None, depth + 1)?;
+                return Ok(Some(Filter::On(self.inside_of(support)?)));
+            }
             Some(Relation::Nearest) => Filter::Nearest,
             Some(Relation::Farthest) => Filter::Farthest,
             Some(Relation::Under) => Filter::Under,
@@ -267,6 +274,26 @@ impl Reader<'_> {
             }
         };
         Ok(Some(filter(self.thing(landmark, &[], None, depth + 1)?)))
+    }
+
+    /// What bears the things that are on or in this one. For a drawer that is its inside, which shows only while it is open.
+    pub fn inside_of(&mut self, support: ThingId) -> Read<ThingId> {
+        let thing = self.form.thing(support).clone();
+        let Some(pack) = self.pack.filter(|pack| thing.classes.iter().any(|it| pack.spec().classes[it].shuts())) else {
+            return Ok(support);
+        };
+        let is_its_stroke =
+            |it: &&Action| [OPEN, CLOSE].contains(&&*it.verb) && self.form.thing(it.thing).classes == thing.classes;
+        if self.form.focus.actions.iter().rfind(is_its_stroke).is_none_or(|last| last.verb == CLOSE) {
+            return Err(Misreading::Impossible(format!(
+                "what is in {0} cannot be seen; say \"open {0}\" first",
+                thing.words
+            )));
+        }
+        let inside = |class: &String| pack.spec().classes[class].inside.clone().unwrap_or(class.clone());
+        let mut classes: Vec<String> = thing.classes.iter().map(inside).collect();
+        classes.dedup();
+        Ok(self.form.add(Thing { classes, filters: vec![], ..thing }))
     }
 
     /// The verbs that a participle such as "picked up" may stand for.

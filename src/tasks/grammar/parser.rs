@@ -12,7 +12,7 @@ use crate::{
     numbers,
 };
 
-pub use english::{correction, instruction, is_an_ending, is_an_objection, question};
+pub use english::{correction, instruction, is_a_halt, is_an_ending, is_an_objection, question};
 
 /// The longest phrase at `at` that `is_followed_well` accepts.
 fn longest(
@@ -47,12 +47,14 @@ peg::parser! {
 
         pub rule instruction() -> Vec<Run> = opening() runs:runs() closing() { runs }
         rule runs() -> Vec<Run> = run() ++ then()
-        rule opening() = (of(", . ! hey hi ok okay robot please kindly just now first firstly next then also and") / request())*
+        rule opening() = (of(", . ! hey hi ok okay robot please kindly just now first firstly next then also and") / request() / numbering())*
         rule request() = of("can could would will") ["you"] / ["i"] of("want need") ["you"] ["to"]
             / (["i"] ["would"] / ["i'd"]) ["like"] ["you"] ["to"] / ["go"] ["ahead"] ["and"] / ["try"] ["to"] / ["let's"]
         rule closing() = (of(", . ; ! ? please thanks now") / ["thank"] ["you"] / ["for"] ["me"])* end()
         rule and() = of(", and & also please plus")+ !closing()
-        rule sequel() = of("then finally lastly afterwards subsequently . ; !") / ["next"] !["to"] / ["after"] of("that this")
+        rule sequel() = of("then finally lastly afterwards subsequently . ; !") / ["next"] !["to"] / ["after"] of("that this") / numbering()
+        // As in "2. lift the cup" and "second, lift the cup".
+        rule numbering() = number() ["."] &verb() / of("second third secondly thirdly") &([","]? verb() determiner_word())
         rule then() = of(", and")* sequel() (sequel() / of(", and also please now") / request())* !closing()
         rule boundary() = closing() / then() / and() / of("if unless until till before after otherwise else but instead only")
 
@@ -92,7 +94,7 @@ peg::parser! {
         rule commands() -> Vec<Command> = first:command() rest:(!then() and() it:command() { it })* { [vec![first], rest].concat() }
         #[cache]
         rule command() -> Command
-            = it:(as_shown() / watch() / repeat()) &boundary() { it }
+            = it:(as_shown() / watch() / leave_open() / do_the_same() / repeat()) &boundary() { it }
             / start:position!() verbs:verbs() it:rest(start, verbs) &boundary() { Command::Clause(it) }
             / start:position!() unverified() end:position!() { Command::Unverified(start..end) }
             / start:position!() !verb() it:rest(start, vec![]) &boundary() {?
@@ -113,6 +115,10 @@ peg::parser! {
             / ["reverse"] demonstration() { Command::AsShown(Replay::Reversed) }
             / ["undo"] demonstration() { Command::AsShown(Replay::Undone) }
         rule watch() -> Command = ["watch"] demonstration()? of("carefully closely")? { Command::Watch }
+        rule leave_open() -> Command = start:position!() of("leave keep") ["it"] ["open"] end:position!() { Command::LeaveOpen(start..end) }
+        rule do_the_same() -> Command = start:position!() ["do"] ["the"] ["same"] ["thing"]? of("with for to") things:nouns() end:position!() {
+            Command::Clause(Clause { span: start..end, verbs: vec![], things, complements: vec![Complement::Filler] })
+        }
         rule repeat() -> Command = start:position!() times:repetition() end:position!() { Command::Repeat { times, span: start..end } }
         rule repetition() -> u32
             = of("repeat repeating do doing") what_came_before()? more:more_times() { more + 1 }
@@ -145,10 +151,10 @@ peg::parser! {
         rule verbs() -> Vec<String> = verb() ++ (of(", and then")+)
         rule particle() -> &'a str = of(PARTICLES)
         rule rest(start: usize, verbs: Vec<String>) -> Clause
-            = things:nouns()? complements:complement()* end:position!() {
+            = of("only just")? things:nouns()? complements:complement()* end:position!() {
                 Clause { span: start..end, verbs, things: things.unwrap_or_default(), complements }
             }
-        rule nouns() -> Vec<Noun> = noun() ++ ((of(", and &")+ (["then"] !verb())? / ["then"] !verb() / ["followed"] ["by"]) !begins_a_clause())
+        rule nouns() -> Vec<Noun> = (["both"] &(definite() noun() ["and"] noun()))? it:noun() ++ ((of(", and &")+ (["then"] !verb())? / ["then"] !verb() / ["followed"] ["by"]) !begins_a_clause() !numbering()) { it }
 
         rule complement() -> Complement
             = (of("to in at into on") (["the"] of("place spot location position"))?)? ["where"] it:former() { it }
@@ -165,6 +171,7 @@ peg::parser! {
             / (of("again too please first afterwards") / ["as"] ["well"] / [","]? ["one"] (["by"] ["one"] / ["at"] ["a"] ["time"])) {
                 Complement::Filler
             }
+            / ["there"] &boundary() { Complement::There }
             / it:phrase() { Complement::Phrase(it) }
             / it:particle() { Complement::Particle(it.into()) }
         rule former() -> Complement
@@ -203,6 +210,7 @@ peg::parser! {
         rule head() -> (Determiner, Vec<String>)
             = ["it"] { (Determiner::It, vec![]) }
             / (of("all both each") ["of"])? ["them"] of("all both")? { (Determiner::Them, vec![]) }
+            / ["all"] it:&(of("but except") ["for"]? it:noun() { it }) { (Determiner::All, it.words.last().cloned().into_iter().collect()) }
             / ["everything"] ["else"] { (Determiner::All, vec!["other".into(), "thing".into()]) }
             / ["everything"] { (Determiner::All, vec!["thing".into()]) }
             / ["the"] ["rest"] ["of"] ["the"] it:noun_words() { (Determiner::All, [vec!["other".into()], it].concat()) }
@@ -211,7 +219,7 @@ peg::parser! {
             / determiner:determiner() it:noun_words() { (determiner, it) }
             / ["the"] ["one"] { (Determiner::Definite, vec!["one".into()]) }
             / ["the"] ["ones"] { (Determiner::All, vec!["ones".into()]) }
-            / of("this that") ["one"] { (Determiner::It, vec![]) }
+            / (of("this that") ["one"] / ["that"] &closing()) { (Determiner::It, vec![]) }
             / ["another"] ["one"]? { (Determiner::Another, vec!["one".into()]) }
             / ["both"] { (Determiner::Them, vec![]) }
             / !begins_a_clause() it:noun_words() { (Determiner::Bare, it) }
@@ -261,11 +269,13 @@ peg::parser! {
             / that()? of("i you") ["have"]? it:past() { it }
             / that() (of("was were") / of("has have") ["been"]) it:past() { it }
             / (that() is())? of("lying sitting standing resting located hidden") it:state() { Relative::Is(it) }
+            / that() (is() ["not"] / of("isn't aren't")) ["already"]? of("on in inside") it:noun() { Relative::Is(State::Off(it)) }
             / that() is() it:state() { Relative::Is(it) }
         rule state() -> State
             = link:link() noun:noun() { State::Placed(link, noun) }
             / it:of("empty hidden covered full") { State::Adjective(it.into()) }
-            / (of("there visible present") / ["in"] ["view"]) { State::There }
+            / ["there"] { State::There }
+            / (of("visible present") / ["in"] ["view"]) { State::Present }
 
         // Conditions
 
@@ -281,7 +291,11 @@ peg::parser! {
                     Determiner::Bare => Determiner::Indefinite,
                     other => other,
                 };
-                Test { subject: Noun { determiner, ..subject }, is_negated: no.is_some(), state: state.unwrap_or(State::There) }
+                Test { subject: Noun { determiner, ..subject }, is_negated: no.is_some(), state: state.unwrap_or(State::Present) }
+            }
+            / start:position!() ["it's"] not:["not"]? ["already"]? state:state() ["already"]? {
+                let subject = Noun { span: start..start + 1, determiner: Determiner::It, words: vec![], relative: None };
+                Test { subject, is_negated: not.is_some(), state }
             }
             / subject:noun() is_negated:(is() not:["not"]? { not.is_some() } / of("isn't aren't") { true }) ["already"]? state:state() ["already"]? {
                 Test { subject, is_negated, state }
@@ -301,6 +315,9 @@ peg::parser! {
             / it:complement()+ &([","]? ["instead"]? closing()) { Correction::Target(it) }
             / opening() it:runs() { Correction::Instead(it) }
 
+        pub rule is_a_halt() = opening() (halt() of(", . !")*)+ closing()
+        rule halt() = of("stop halt wait pause freeze cancel abort") (of("it that now moving") / ["the"] of("arm robot"))?
+            / ["hold"] of("on it still") / ["leave"] ["it"] / ["never"] ["mind"] / ["no"]
         pub rule is_an_objection() = (objection() / ["not"]) [_]*
         pub rule is_an_ending() = opening() ((["that's"] / ["that"] ["is"]) of("all it") / of("end quit bye goodbye")) closing()
 

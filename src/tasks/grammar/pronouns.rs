@@ -9,7 +9,7 @@ use super::{
     syntax::{Determiner, Noun},
 };
 use crate::{
-    form::{Amount, Filter, ThingId},
+    form::{Action, Amount, Filter, ThingId},
     lexicon::words::{BENCHES, LIDS, PAIRS, is_in},
     spec::Hand,
     verbs::{CLOSE, COVER, LIFT_COVER, OPEN},
@@ -27,7 +27,17 @@ impl Reader<'_> {
             // A thing and what it was put in would be carried as one, which no verb does.
             let is_carried = self.verbs()[verb].before == Some(Hand::Full);
             let both = if is_carried { vec![] } else { [&focus.things[..], &focus.places].concat() };
-            let meant = [focus.things.clone(), both].into_iter().find(|things| is_several(things));
+            // "Put the red cube on the plate, then the green one, then put them back".
+            let mut alike: Vec<ThingId> = vec![];
+            let is_like_the_last = |it: &&Action| {
+                focus.actions.last().is_some_and(|last| (&last.verb, last.target) == (&it.verb, it.target))
+            };
+            for action in focus.actions.iter().filter(is_like_the_last) {
+                if !alike.contains(&action.thing) {
+                    alike.push(action.thing);
+                }
+            }
+            let meant = [focus.things.clone(), alike, both].into_iter().find(|things| is_several(things));
             return meant.ok_or_else(|| self.unclear(pronoun, &[]));
         }
         if let Some(covering) = focus.actions.last().filter(|it| verb == LIFT_COVER && it.verb == COVER) {
@@ -42,7 +52,10 @@ impl Reader<'_> {
             _ if is_a_stroke => last_opened.take(1).chain(focus.things.clone()).take(focus.things.len()).collect(),
             (things, _) if focus.is_held => things.to_vec(),
             (things, places) => {
-                things.iter().chain(places.iter().filter(|it| self.may_be_acted_on(**it, verb))).copied().collect()
+                // A condition's place is not what it is about.
+                let is_a_target = |it: &&ThingId| focus.actions.iter().any(|action| action.target == Some(**it));
+                let places = places.iter().filter(is_a_target).filter(|it| self.may_be_acted_on(**it, verb));
+                things.iter().chain(places).copied().collect()
             }
         };
         candidates.dedup();

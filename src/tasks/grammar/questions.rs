@@ -24,7 +24,7 @@ pub enum Query {
 
 pub fn query(pack: &Pack, text: &str, form: &mut Form) -> Read<Query> {
     let mut reader = Reader::new(Some(pack), text, form);
-    let question = reader.parse(|words, lexicon| parser::question(words, lexicon)).map_err(|why| {
+    let question = reader.parse(parser::question).map_err(|why| {
         Misreading::Impossible(format!(
             "{why}. You can ask where a thing is, what hides it or is under it, which was touched or moved, how many \
              there are, how many times something was done, what is done, and what is left"

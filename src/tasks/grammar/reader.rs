@@ -87,6 +87,7 @@ fn is_no_count(word: &str) -> bool {
 
 impl Described<'_> {
     pub fn span(&self) -> Span {
-        self.noun.span.start..self.phrases.last().map_or(self.noun.span.end, |last| last.span.end)
+        // A clause with no verb borrows its phrases from the one before it.
+        self.noun.span.start..self.phrases.iter().map(|it| it.span.end).fold(self.noun.span.end, usize::max)
     }
 }

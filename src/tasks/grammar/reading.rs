@@ -8,15 +8,17 @@ use super::{
     syntax::{Command, GuardKind, Run},
 };
 use crate::{
-    form::{Form, Node},
+    form::{Action, Form, Node, ThingId},
     lexicon::{tokens::Span, words::is_in},
     pack::Pack,
+    spec::Hand,
+    verbs::{OPEN, PUT_BACK},
 };
 
 /// Reads an instruction. `form` has what earlier ones have named, and gains what this one does.
 pub fn read_into(pack: Option<&Pack>, text: &str, form: &mut Form) -> Read<Vec<Node>> {
     let mut reader = Reader::new(pack, text, form);
-    let runs = reader.parse(|words, lexicon| parser::instruction(words, lexicon))?;
+    let runs = reader.parse(parser::instruction)?;
     reader.runs(&runs)
 }
 
@@ -43,11 +45,11 @@ impl Reader<'_> {
             last_run = sequence.nodes.len();
             let is_said_first =
                 run.commands.iter().all(|it| span_of(it).is_none_or(|span| span.start > guard.span.start));
-            let first = is_said_first.then(|| self.condition(guard)).transpose()?;
+            let first = is_said_first.then(|| self.condition(guard, false)).transpose()?;
             let before = self.form.focus.clone();
             let body = self.block(&run.commands)?;
             let after = self.form.focus.clone();
-            let condition = first.map_or_else(|| self.condition(guard), Ok)?;
+            let condition = first.map_or_else(|| self.condition(guard, true), Ok)?;
             self.form.focus = if guard.otherwise.is_empty() || !is_said_first { after } else { before };
             sequence.nodes.push(match guard.kind {
                 GuardKind::Until if guard.otherwise.is_empty() => Node::Until { condition, body },
@@ -75,7 +77,11 @@ impl Reader<'_> {
     fn commands(&mut self, commands: &[Command], sequence: &mut Sequence, scope: usize) -> Read<()> {
         for (at, command) in commands.iter().enumerate() {
             match command {
-                Command::Clause(clause) => self.clause(clause, at == 0, sequence)?,
+                Command::Clause(clause) => {
+                    self.clause(clause, at == 0, sequence)?;
+                    self.widen_a_repeat(sequence, scope);
+                }
+                Command::LeaveOpen(span) => self.leave_open(span, sequence)?,
                 Command::Unverified(span) => self.unverified(span.clone(), sequence)?,
                 Command::Reversed(later, first) => {
                     self.flush(sequence)?;
@@ -99,6 +105,41 @@ impl Reader<'_> {
                 }
                 Command::Watch => {}
             }
+        }
+        Ok(())
+    }
+
+    /// A thing cannot be taken off or put back three times in a row, so in "put it on the plate and take it off three
+    /// times" the count is for both.
+    fn widen_a_repeat(&self, sequence: &mut Sequence, scope: usize) {
+        let Some((Node::Repeat { times, body }, earlier)) = sequence.nodes.get(scope..).and_then(<[_]>::split_last)
+        else {
+            return;
+        };
+        let ([.., Node::Act(before)], [Node::Act(repeated), ..]) = (earlier, &body[..]) else { return };
+        let undoes = repeated.verb == PUT_BACK || self.verbs()[&repeated.verb].after == Some(Hand::Full);
+        if undoes && repeated.thing == before.thing && before.target.is_some() {
+            let whole = Node::Repeat { times: *times, body: [earlier, body].concat() };
+            sequence.nodes.splice(scope.., [whole]);
+        }
+    }
+
+    /// The plan closes only what it has opened unasked.
+    fn leave_open(&mut self, span: &Span, sequence: &mut Sequence) -> Read<()> {
+        let last = self.form.focus.actions.last().filter(|_| sequence.picks.is_empty() && !sequence.nodes.is_empty());
+        let shuts = |it: &ThingId| {
+            self.pack.is_some_and(|pack| self.form.thing(*it).classes.iter().any(|it| pack.spec().classes[it].shuts()))
+        };
+        match last.map(|last| (last.verb == OPEN, last.target.filter(shuts))) {
+            Some((true, _)) => {}
+            Some((false, Some(thing))) => {
+                let is_opened = |it: &Action| it.verb == OPEN && it.thing == thing;
+                if !self.form.focus.actions.iter().any(is_opened) {
+                    let opening = Action { verb: OPEN.into(), thing, target: None };
+                    sequence.nodes.insert(sequence.nodes.len() - 1, Node::Act(opening));
+                }
+            }
+            _ => self.unverified(span.clone(), sequence)?,
         }
         Ok(())
     }
@@ -136,7 +177,7 @@ impl Reader<'_> {
 fn span_of(command: &Command) -> Option<&Span> {
     match command {
         Command::Clause(clause) => Some(&clause.span),
-        Command::Unverified(span) | Command::Repeat { span, .. } => Some(span),
+        Command::Unverified(span) | Command::LeaveOpen(span) | Command::Repeat { span, .. } => Some(span),
         Command::Reversed(first, _) => first.first().and_then(span_of),
         Command::AsShown(_) | Command::Watch => None,
     }

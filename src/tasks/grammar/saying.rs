@@ -12,6 +12,9 @@ pub enum Saying {
     Correction,
     /// "That's all".
     Ending,
+    /// "Stop" or "hold on", with nothing to do in its place.
+    Halt,
+    Done,
     Instruction,
 }
 
@@ -26,6 +29,10 @@ pub fn kind_of(pack: &Pack, text: &str) -> Saying {
         Saying::Question
     } else if parser::is_an_ending(&words, pack.lexicon()).is_ok() {
         Saying::Ending
+    } else if parser::is_a_halt(&words, pack.lexicon()).is_ok() {
+        Saying::Halt
+    } else if first == "done" {
+        Saying::Done
     } else if words.contains(&"instead") || parser::is_an_objection(&words, pack.lexicon()).is_ok() {
         Saying::Correction
     } else {

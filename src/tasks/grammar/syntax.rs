@@ -37,8 +37,13 @@ pub struct Test {
 
 #[derive(Clone, Debug)]
 pub enum State {
+    /// As in "there is a cube", or "the cube is visible".
+    Present,
+    /// "The cube is there", which may also be the place that was last named.
     There,
     Placed(String, Noun),
+    /// "That is not on the plate".
+    Off(Noun),
     /// "Empty" or "hidden".
     Adjective(String),
 }
@@ -56,6 +61,8 @@ pub enum Command {
         span: Span,
     },
     AsShown(Replay),
+    /// "And leave it open", of what the last clause has put something in.
+    LeaveOpen(Span),
     /// "Watch the video", which asks nothing of the arm.
     Watch,
 }
@@ -77,6 +84,8 @@ pub enum Complement {
     Former(Option<Noun>),
     /// "Where the cookies were put".
     WherePut(Noun),
+    /// The place that was last named.
+    There,
     Times(u32),
     Except(Vec<Noun>),
     InOrder,

@@ -22,7 +22,7 @@ const CONNECTIVES: &str = "and or but then so if unless until till while when wh
     whose how is are was were be been has have had do does did will would should must i you we me he they there here";
 const ADVERBS: &str = "once twice thrice times again up down away aside together apart forward forwards backward \
     backwards upward upwards downward downwards leftwards rightwards inwards outwards sideways upright upside clockwise \
-    anticlockwise counterclockwise halfway fast first last very just only";
+    anticlockwise counterclockwise halfway almost today tomorrow later soon fast first last very just only";
 /// They begin a clause about the noun before them.
 const PARTICIPLES: &str = "hiding covering containing concealing holding lying sitting standing placed located resting \
     followed";

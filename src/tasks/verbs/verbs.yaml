@@ -1,7 +1,7 @@
 # How each verb of the library is said, and what it needs of the hand. docs/packs.md describes the keys.
 pick_up:
   wordings:
-    - verbs: [pick up, pick, take, take up, grab, grasp, get, lift, lift up, raise, fetch, hold, pick out]
+    - verbs: [pick up, pickup, pick, take, take up, grab, grasp, get, lift, lift up, raise, fetch, hold, pick out]
   before: empty
   after: full
 
@@ -50,7 +50,7 @@ put_on:
 
 put_on_top:
   wordings:
-    - {verbs: *put, links: &on_top [atop, on top of, on the top of, onto the top of]}
+    - {verbs: *put, links: &on_top [atop, on top of, ontop of, on the top of, onto the top of]}
     - {verbs: *move, links: [on top of, to the top of]}
   target: thing
   before: full
@@ -87,7 +87,7 @@ put_on_table:
   after: empty
 
 put_down:
-  wordings: [{verbs: [put down, set down, lay down, place down, drop, release, let go of]}]
+  wordings: [{verbs: [put down, set down, lay down, place down, drop, release, let go, let go of]}]
   before: full
   after: empty
 
@@ -214,7 +214,7 @@ stack:
 swap:
   wordings:
     - verbs: [swap, exchange, switch, interchange, swap the positions of, swap the places of, exchange the positions of,
-              exchange the places of, switch the positions of, switch the places of, swap around, swap over]
+              exchange the places of, switch the positions of, switch the places of, swap around, swap over, swap back]
     - {verbs: [swap, exchange, switch, interchange], links: [with, for]}
   target: thing
   before: empty
@@ -276,7 +276,7 @@ push_right:
   before: empty
 
 push_to:
-  wordings: [{verbs: *push, links: [to, onto, on to]}]
+  wordings: [{verbs: *push, links: [to, onto, on to, into]}]
   target: thing
   before: empty
 
