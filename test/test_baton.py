@@ -75,6 +75,13 @@ def test_the_same_pick_is_from_above_for_the_plate_and_from_the_side_for_the_cub
     assert ["pointing left" in pick for pick in picks] == [False, True]
 
 
+def test_it_learns_a_verb_of_the_library_and_puts_a_thing_back_where_it_was(memory):
+    instruction = "put the can on the plate and then put it back"
+    assert baton(memory, "explore", instruction, [], []).returncode == 0
+    done = baton(memory, "run", instruction, [], ["--seed", "1"])
+    assert (done.returncode, "completed: put the can back at <123, 174>" in done.stdout) == (0, True), done.stdout
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_bank_says_which_drawer_was_empty(stored, seed):
     episode = run(stored, CHAINS["empty drawer"], seed)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from honesty.client import Client
 from honesty.episode import play
-from honesty.referee import Result
+from honesty.referee import Ending, Result
 from honesty.score import faults_of, figures_of
 from honesty.timing import RATE
 from honesty.trial import Trial
@@ -67,7 +67,8 @@ def run(args: argparse.Namespace) -> list[Result]:
         for pair in map(job, seeds) if is_verbose else pool.map(job, seeds):
             results += pair
             for result in pair:
-                if faults := faults_of(result):
+                loss = [result.ending.value] if result.ending and result.ending is not Ending.WON else []
+                if faults := faults_of(result) + loss:
                     print(f"{result.trial}: {'; '.join(faults)}", flush=True)
     return results
 

@@ -23,6 +23,8 @@ const HAND: (f64, f64) = (0.11, 0.3);
 pub struct Places {
     episode: String,
     known: HashMap<u32, (Pixel, Vector)>,
+    /// Where things have stood before they were moved.
+    former: Vec<(Pixel, Vector)>,
     /// Where the fixed camera is.
     eye: Vector,
 }
@@ -46,7 +48,12 @@ impl Places {
         self.of_track(rig, track)
     }
 
-    pub fn of_spot(rig: &mut dyn Rig, point: Pixel) -> Result<Vector, Fault> {
+    /// A thing's former place is known from when it stood there, as the hand that brings it back may hide it.
+    pub fn of_spot(&self, rig: &mut dyn Rig, point: Pixel) -> Result<Vector, Fault> {
+        let mut located = self.former.iter().chain(self.known.values());
+        if let Some((_, place)) = located.find(|(at, _)| at.distance(point) <= 2.0 * SAME_PLACE_PX) {
+            return Ok(*place);
+        }
         let found = rig.perform(Primitive::Locate(point))?;
         let place = space::vector(found.point);
         if is_on_the_hand(&space::isometry(found.hand), place) {
@@ -74,7 +81,7 @@ impl Places {
             )));
         }
         self.eye = space::vector(found.eye);
-        self.known.insert(track.id, (track.rest, place));
+        self.former.extend(self.known.insert(track.id, (track.rest, place)));
         Ok(place)
     }
 }

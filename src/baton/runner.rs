@@ -102,7 +102,7 @@ impl Runner<'_> {
         let mut places = HashMap::new();
         for slot in skill.slots() {
             let place = match self.step.spot(slot) {
-                Some(spot) => Places::of_spot(self.rig, spot.point)?,
+                Some(spot) => self.places.of_spot(self.rig, spot.point)?,
                 None => {
                     let object = self.object(slot)?.clone();
                     self.places.of(self.rig, &window, &object)?

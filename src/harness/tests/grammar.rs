@@ -167,6 +167,8 @@ fn with_no_pack_a_step_is_verified_only_if_it_says_what_the_words_do() {
             ("pour the beans on the plate into the cup", "pick up the plate | pour the plate into the cup"),
             ("pour the beans into the cup", "?pour the beans into the cup"),
             ("move the faucet to the right side of the sink", "?move the faucet to the right side of the sink"),
+            ("open the left and right doors", "open each of the left and right doors"),
+            ("take the spoon off the other one", "take the spoon off the other one"),
             ("move the chair back", "?move the chair back"),
             ("pick up the lid and close the cooker", "pick up the lid | ?close the cooker"),
             (
@@ -300,6 +302,7 @@ fn what_fuzzing_has_found_is_refused_or_read() {
     let borrowed_phrases = "put the red cube on the plate where it was and then showed";
     check_refusals(&[(borrowed_phrases, "no \"showed\"")]);
     assert!(read(None, borrowed_phrases).is_ok());
+    check_refusals(&[("put every cube on the other cube", "are each told by the other")]);
 }
 
 #[test]

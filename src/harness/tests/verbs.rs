@@ -155,3 +155,29 @@ fn a_drawer_that_is_half_shut_is_not_closed() {
         slide(bench, DRAWER, OF_THE_DRAWER + at(if is_proper { 0 } else { 30 }, 0));
     });
 }
+
+#[test]
+fn a_pour_shows_by_the_shape_of_its_vessel_and_only_over_its_target() {
+    check("pour the bowl into the plate", OF_THE_BLOCK, |bench, is_proper| {
+        bench.carry(HAND, DRAWER, OF_THE_DRAWER - at(0, 20));
+        let over = if is_proper { PLATE - at(25, 0) } else { at(50, 100) };
+        bench.glide(1.5, 0.0, &[(DRAWER, over), (HAND, over - at(21, 0))]);
+        for heights in [[34.0, 38.0, 42.0, 46.0, 50.0], [46.0, 42.0, 38.0, 34.0, 30.0]] {
+            for height in heights {
+                bench.things[DRAWER].bounds.height = height;
+                bench.wait(0.2);
+            }
+            bench.wait(1.6);
+        }
+    });
+}
+
+#[test]
+fn a_remembered_place_follows_a_knock_of_the_camera() {
+    let mut bench = bench("put the block on the plate, then put it back", OF_THE_BLOCK);
+    carry(&mut bench, BLOCK, PLATE);
+    bench.shift = at(0, 24);
+    bench.wait(2.4);
+    carry(&mut bench, BLOCK, OF_THE_BLOCK);
+    assert_eq!(bench.lines("completed: put the block back"), ["completed: put the block back at <120, 84>"]);
+}

@@ -41,6 +41,9 @@ pub fn sketch(
     form: &Form,
     held: Option<(&str, Option<ThingId>)>,
 ) -> Result<Vec<ReadStep>, PlanError> {
+    if let Some(thing) = form.circular_thing() {
+        return Err(PlanError(format!("{} and its place are each told by the other; name one of them", thing.words)));
+    }
     let mut stage = Sketch { pack, form, cast: vec![], actors: BTreeMap::new(), qualifier: None, steps: vec![] };
     let held = held.map(|(class, thing)| match thing {
         Some(thing) => stage.actor(thing),
@@ -142,8 +145,12 @@ impl Stage for Sketch<'_> {
             return *actor;
         }
         let thing = self.form.thing(id);
-        let article = if thing.amount == Amount::Any { "that" } else { "the" };
-        let actor = self.add(thing.words.clone(), format!("{article} {}", thing.noun), Some(id));
+        let short = match thing.amount {
+            Amount::Any if thing.words.contains(" of ") => "that one".into(),
+            Amount::Any => format!("that {}", thing.noun),
+            _ => format!("the {}", thing.noun),
+        };
+        let actor = self.add(thing.words.clone(), short, Some(id));
         self.actors.insert(id, actor);
         actor
     }

@@ -1,6 +1,9 @@
 //! The parts of a task form.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    slice,
+};
 
 use gamma_world::side::Side;
 
@@ -20,6 +23,18 @@ pub struct Form {
 impl Form {
     pub fn thing(&self, id: ThingId) -> &Thing {
         &self.things[id.0]
+    }
+
+    /// A thing whose description comes back to itself, by way of those that it names.
+    pub fn circular_thing(&self) -> Option<&Thing> {
+        let comes_back = |start: &ThingId| {
+            let (mut reached, mut next) = (BTreeSet::new(), vec![*start]);
+            while let Some(id) = next.pop() {
+                next.extend(self.thing(id).filters.iter().flat_map(Filter::things).filter(|it| reached.insert(**it)));
+            }
+            reached.contains(start)
+        };
+        (0..self.things.len()).map(ThingId).find(comes_back).map(|id| self.thing(id))
     }
 
     pub fn add(&mut self, thing: Thing) -> ThingId {
@@ -213,6 +228,31 @@ pub enum Filter {
     },
     Empty,
     Filled,
+}
+
+impl Filter {
+    /// Those that it names.
+    fn things(&self) -> &[ThingId] {
+        match self {
+            Self::Among(members) => members,
+            Self::Not(it)
+            | Self::Except(it)
+            | Self::Nearest(it)
+            | Self::Farthest(it)
+            | Self::Toward(_, it)
+            | Self::On(it)
+            | Self::Off(it)
+            | Self::Hiding(it)
+            | Self::Under(it) => slice::from_ref(it),
+            Self::Ranked { .. }
+            | Self::Middle
+            | Self::Pair
+            | Self::Hidden
+            | Self::Past { .. }
+            | Self::Empty
+            | Self::Filled => &[],
+        }
+    }
 }
 
 /// Which of several times that something happened.

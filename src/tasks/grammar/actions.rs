@@ -1,4 +1,4 @@
-//! Reading one clause: its things, its target, and how it joins the pick before it.
+//! Reading one clause: its verb, its things and its target.
 
 use gamma_world::classes::Role;
 
@@ -11,10 +11,10 @@ use super::{
     syntax::{Clause, Complement, Determiner, Noun, Phrase},
 };
 use crate::{
-    form::{Action, Amount, Filter, Node, Thing, ThingId},
+    form::{Amount, Filter, Node, Thing, ThingId},
     lexicon::words::{self, CONTENTS, LIDS, Relation, is_in},
     spec::{Hand, TargetKind},
-    verbs::{CLOSE, COVER, LIFT_COVER, PICK_UP, POUR, PUT_AT, PUT_BACK, PUT_ON, STACK, SWAP, is_like},
+    verbs::{CLOSE, COVER, LIFT_COVER, PICK_UP, POUR, is_like},
 };
 
 impl Reader<'_> {
@@ -60,79 +60,6 @@ impl Reader<'_> {
         let is_a_lid =
             |it: &ThingId| self.form.thing(*it).noun.rsplit(' ').next().is_some_and(|head| is_in(LIDS, head));
         self.form.focus.is_held && self.form.focus.things.iter().any(is_a_lid)
-    }
-
-    /// With what it leaves out taken from the clause before: "then in the tray", or "and the green one in the box".
-    fn completed(&self, clause: &Clause, follows_then: bool) -> Read<Clause> {
-        let mut whole = clause.clone();
-        if whole.verbs.is_empty() {
-            let last = self.last_clause.as_ref().ok_or_else(|| {
-                Misreading::Ambiguous(format!(
-                    "what is to be done with \"{}\"? Begin with a verb",
-                    self.tokens.text(&clause.span)
-                ))
-            })?;
-            self.check_ellipsis(clause)?;
-            whole.verbs.clone_from(&last.verbs);
-            let is_a_place = |it: &Complement| {
-                matches!(
-                    it,
-                    Complement::Phrase(_) | Complement::Former(_) | Complement::There | Complement::Particle(_)
-                )
-            };
-            let had_a_target =
-                self.form.focus.actions.last().is_some_and(|it| self.verbs()[&it.verb].after == Some(Hand::Empty));
-            if whole.complements.iter().any(|it| matches!(it, Complement::Particle(_))) {
-                whole.verbs = last.verbs.iter().filter_map(|verb| verb.split(' ').next()).map(Into::into).collect();
-            }
-            if had_a_target && !whole.complements.iter().any(is_a_place) {
-                let is_likewise = whole.complements.iter().any(|it| matches!(it, Complement::Filler));
-                if !follows_then && !is_likewise {
-                    let said = self.tokens.text(&clause.span);
-                    return Err(Misreading::Ambiguous(format!(
-                        "is \"{said}\" to be moved too, or is it a second place?"
-                    )));
-                }
-                let places =
-                    last.complements.iter().filter(|it| matches!(it, Complement::Phrase(_) | Complement::Former(_)));
-                whole.complements.extend(places.cloned());
-            }
-        }
-        if whole.things.is_empty() {
-            let focus = &self.form.focus.things;
-            let is_several = focus.len() > 1 || focus.iter().any(|it| self.form.thing(*it).amount.is_plural());
-            if focus.is_empty() || whole.complements.is_empty() && !self.form.focus.is_held {
-                return Err(Misreading::Unfinished(self.tokens.text(&clause.span)));
-            }
-            let determiner = if is_several { Determiner::Them } else { Determiner::It };
-            whole.things.push(Noun {
-                span: clause.span.start..clause.span.start,
-                determiner,
-                words: vec![],
-                relative: None,
-            });
-        }
-        Ok(whole)
-    }
-
-    /// Refuses a clause with no verb that may take more from the ones before it than their last verb and place.
-    fn check_ellipsis(&self, clause: &Clause) -> Read<()> {
-        let actions = &self.form.focus.actions;
-        let has = |word: &str| self.tokens.words()[clause.span.clone()].contains(&word);
-        let Some(last) = actions.last() else { return Ok(()) };
-        let is_no_pick = |it: &&Action| self.verbs()[&it.verb].after != Some(Hand::Full);
-        let has_had_several = actions.iter().filter(is_no_pick).filter(|it| it.thing == last.thing).count() > 1;
-        let ends_in_a_side = phrases_of(&clause.complements).last().is_some_and(|it| it.noun.is_none());
-        let question = if has("respectively") {
-            "which goes where? Give each thing its own place"
-        } else if has("do") && has_had_several {
-            "which of the steps? Say them again"
-        } else if ends_in_a_side && last.target.is_some() && phrases_of(&clause.complements).len() == 1 && !has("on") {
-            "of what? Name it"
-        } else {
-            return Ok(());
-        };
-        Err(Misreading::Ambiguous(format!("\"{}\": {question}", self.tokens.text(&clause.span))))
     }
 
     fn not_the_librarys(&mut self, said: &Clause, clause: &Clause, verb: &str, sequence: &mut Sequence) -> Read<()> {
@@ -330,111 +257,6 @@ impl Reader<'_> {
             amount,
             filters: hidden.map(Filter::Hiding).into_iter().collect(),
         }))
-    }
-
-    /// The verb and its target for "back", "where the cup was" and "where the cookies were put".
-    fn former_place(&mut self, clause: &Clause, things: &[ThingId]) -> Read<(String, Option<ThingId>)> {
-        for complement in &clause.complements {
-            match complement {
-                Complement::Former(Some(noun)) if !noun.determiner.is_a_pronoun() || !self.is_about_itself(clause) => {
-                    let other = self.thing(Described { noun, phrases: &[] }, &[], None, 0)?;
-                    if !things.contains(&other)
-                        && things.iter().all(|it| self.form.thing(*it) != self.form.thing(other))
-                    {
-                        return Ok((PUT_AT.into(), Some(other)));
-                    }
-                }
-                Complement::WherePut(noun) => {
-                    let other = self.thing(Described { noun, phrases: &[] }, things, None, 0)?;
-                    let is_a_put =
-                        |it: &&Action| it.thing == other && self.verbs()[&it.verb].after == Some(Hand::Empty);
-                    let put = self.form.focus.actions.iter().rfind(is_a_put).filter(|it| it.verb != PUT_BACK);
-                    let unknown = || {
-                        Misreading::Ambiguous(format!("where was {} put? Name the place", self.form.thing(other).words))
-                    };
-                    return put.map(|it| (it.verb.clone(), it.target)).ok_or_else(unknown);
-                }
-                Complement::There => return self.there(),
-                _ => {}
-            }
-        }
-        Ok((PUT_BACK.into(), None))
-    }
-
-    /// The verb and its target for "put it there".
-    fn there(&self) -> Read<(String, Option<ThingId>)> {
-        let focus = &self.form.focus;
-        let [place] = focus.places[..] else { return Err(Misreading::Ambiguous("where is \"there\"? Name it".into())) };
-        let is_a_put_there =
-            |it: &&Action| it.target == Some(place) && self.verbs()[&it.verb].after == Some(Hand::Empty);
-        let verb = focus.actions.last().filter(is_a_put_there).map_or(PUT_ON, |it| &it.verb);
-        Ok((verb.into(), Some(place)))
-    }
-
-    /// Whether "where it was" is about the clause's own thing, and not the one that was moved before it.
-    fn is_about_itself(&self, clause: &Clause) -> bool {
-        let says_back = self.tokens.words()[clause.span.clone()].iter().any(|word| is_in("back return", word));
-        says_back
-            || self.form.focus.things.is_empty()
-            || clause.things.iter().all(|noun| noun.determiner.is_a_pronoun())
-    }
-
-    fn bring_into_focus(&mut self, deed: &Deed, sequence: &Sequence) {
-        let last = deed.verbs.last().map(|(verb, _)| &self.verbs()[verb]);
-        let is_held = last.is_some_and(|verb| verb.after.or(verb.before) == Some(Hand::Full));
-        let focus = &mut self.form.focus;
-        // "Pick up the cup from the shelf and the spoon from the tray, and put them away".
-        let earlier = sequence.picks.iter().filter(|_| is_held && self.last_clause.is_some()).flat_map(|it| &it.things);
-        focus.things = earlier.filter(|it| !deed.things.contains(it)).chain(&deed.things).copied().collect();
-        focus.places = deed.verbs.iter().filter(|(verb, _)| verb != PUT_AT).filter_map(|(_, target)| *target).collect();
-        focus.is_held = is_held;
-        for (verb, target) in &deed.verbs {
-            focus.actions.extend(deed.things.iter().map(|thing| Action {
-                verb: verb.clone(),
-                thing: *thing,
-                target: *target,
-            }));
-        }
-    }
-
-    /// "Pick up the cubes and put them in the tray" takes them one by one.
-    fn join(&mut self, mut deed: Deed, sequence: &mut Sequence) -> Read<()> {
-        let is_a_take = |verb: &str| self.verbs()[verb].after == Some(Hand::Full);
-        if deed.times == 1 && deed.verbs.iter().all(|(verb, _)| is_a_take(verb)) {
-            sequence.picks.push(deed);
-            return Ok(());
-        }
-        // The pick that a verb implies is then added again, after the drawer that it needs has been opened.
-        let verbs = self.verbs();
-        let takes_it_anyway = |verb: &str| verbs[verb].before == Some(Hand::Full) || verb == SWAP || verb == STACK;
-        if let [(take, _), (next, _), ..] = &deed.verbs[..]
-            && take == PICK_UP
-            && takes_it_anyway(next)
-        {
-            deed.verbs.remove(0);
-        }
-        let is_taken_over = |pick: &Deed| pick.things.iter().all(|it| deed.things.contains(it));
-        let first = sequence.picks.len() - sequence.picks.iter().rev().take_while(|pick| is_taken_over(pick)).count();
-        let picks = sequence.picks.split_off(first);
-        self.flush(sequence)?;
-        if deed.order == Order::Any {
-            deed.order = picks.last().map_or(Order::Any, |pick| pick.order);
-        }
-        let says_no_more = |pick: &Deed| pick.source.is_some() || pick.verbs.iter().all(|(_, source)| source.is_none());
-        match &picks[..] {
-            picks if picks.iter().all(says_no_more) && takes_it_anyway(&deed.verbs[0].0) => {
-                for (pick, source) in picks.iter().filter_map(|pick| Some((pick, pick.source.as_ref()?))) {
-                    pick.things.iter().for_each(|thing| self.form.things[thing.0].words += &format!(" {source}"));
-                }
-            }
-            [pick] if pick.things == deed.things && deed.times == 1 => drop(deed.verbs.splice(..0, pick.verbs.clone())),
-            _ => {
-                sequence.picks = picks;
-                self.flush(sequence)?;
-            }
-        }
-        sequence.nodes.extend(self.nodes_of(deed)?);
-        Ok(())
     }
 }
 

@@ -77,8 +77,8 @@ impl Reader<'_> {
         let rest = self.tokens.text(&(noun.span.end..described.span().end));
         let is_elliptic =
             self.pack.is_some() && head.selectors.len() + head.name.split(' ').count() != noun.words.len();
-        let is_plain =
-            noun.relative.is_none() && (is_elliptic || noun.words.last().is_some_and(|it| is_in("one ones", it)));
+        let is_one = self.pack.is_some() && noun.words.last().is_some_and(|it| is_in("one ones", it));
+        let is_plain = noun.relative.is_none() && (is_elliptic || is_one);
         let name = if head.is_plural { format!("{}s", head.name) } else { head.name.clone() };
         let whole = head.selectors.iter().chain([&name, &rest]).map(String::as_str).collect::<Vec<_>>().join(" ");
         match (noun.determiner, amount) {

@@ -247,11 +247,12 @@ peg::parser! {
             / [word if numbers::read_ordinal(word).is_some()] { vec![word.into()] }
         rule noun_part() -> Vec<String>
             = it:name() { it.split(' ').map(String::from).collect() }
-            / it:of(COLOURS) joint:$(of(", and /")+ ["the"]?) &of(COLOURS) {?
+            / it:adjective() joint:$(of(", and /")+ ["the"]?) &(of(COLOURS) / adjective() noun_word()) {?
                 let words = [it].into_iter().chain(joint.iter().copied()).map(String::from);
                 if lexicon.names.is_empty() { Ok(words.collect()) } else { Err("a noun") }
             }
             / !(verb() (of("the a an") / of(PRONOUNS))) it:noun_word() { vec![it.into()] }
+        rule adjective() -> &'a str = of(COLOURS) / of("left right upper lower")
         rule noun_word() -> &'a str = [word if words::is_a_noun_word(word)] { word }
         rule name() -> String = #{|input, at| longest(&lexicon.nouns, input, at, |_| true)} / expected!("a noun")
 
