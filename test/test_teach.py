@@ -140,7 +140,7 @@ def test_a_stored_lesson_of_format_1_is_taught_again_with_all_that_it_holds(tmp_
         ([CUBE, {"work_area": [[300, 10], [470, 10], [470, 100]]}], ["every marked thing is outside the work area"]),
         ([CUBE | {"role": "toy"}], ["mark 1", "`toy`", "`fixture`"]),
         ([CUBE | {"name": " ?"}], ["a letter or a digit"]),
-        ([CUBE | {"name": "any_cover"}], ["`any_cover` is a class"]),
+        ([CUBE | {"name": "verb.thing"}], ["`verb.thing` is a class"]),
         ([CUBE | {"box": None}], ["no box at any time"]),
         ([CUBE | {"thing": 1}] * 2, ["two marks at that time"]),
         ([CUBE | {"source": "tabletop.mov"}], ["did you mean `tabletop.mp4`"]),
