@@ -89,12 +89,11 @@ def result_of(args: argparse.Namespace, job: tuple[int, str, str]) -> dict[str, 
 
 
 def play(args: argparse.Namespace) -> None:
-    import closed_loop  # noqa: F401  # The lanes inherit it, as it is slow to load.
-
     results_folder(args).mkdir(parents=True, exist_ok=True)
     jobs = list(product(args.episodes, args.tasks, args.sources))
     results = []
-    with ProcessPoolExecutor(args.lanes, get_context("fork")) as lanes:
+    # Each lane loads the simulator itself, as a GPU's context does not survive a fork.
+    with ProcessPoolExecutor(args.lanes, get_context("spawn")) as lanes:
         for (index, task, source), result in zip(jobs, lanes.map(partial(result_of, args), jobs), strict=True):
             results.append(result)
             print(
