@@ -14,16 +14,18 @@ from tabletop import follower, stand_in
 from tabletop.cameras import Camera, Snapshot
 from tabletop.follower import follow, play, request_of
 from tabletop.frame import Frame
+from tabletop.judge import CarryJudge
 from tabletop.kinematics import HandPose, Kinematics
 from tabletop.labels import boxes_of
 from tabletop.language import target_of
-from tabletop.model import CUPS, FOOT_WIDTH
+from tabletop.model import CUBE_SIDE, CUPS, DISH_HEIGHT, FOOT_WIDTH
 from tabletop.panda import HOME, TICK
 from tabletop.scene import Scene
 from tabletop.server import PolicyServer, pack, unpack
 from tabletop.skills import grip_point, square_to
 from tabletop.stand_in import StandIn
-from tabletop.tasks import TASKS, lay_out
+from tabletop.tasks import PLAIN_TASKS, TASKS, lay_out
+from tabletop.things import Thing
 from tabletop.trajectory import Point, Trajectory
 
 
@@ -80,6 +82,33 @@ def test_going_to_the_tray_too_early_loses(obey):
     obey(scene, "put it in the tray", 6)
     assert scene.judge.outcome == "lost"
     assert "0 of" in scene.judge.reason
+
+
+def judged(setup, carries):
+    """The outcome once each cube has been lifted, and let go on a dish or at a point."""
+    things = {name: Thing(name.rstrip("012"), None, place, 0.0) for name, place in setup.places.items()}
+    judge = CarryJudge(setup)
+    for cube, place in carries:
+        end = setup.places[place] + [0, 0, DISH_HEIGHT + CUBE_SIDE / 2] if isinstance(place, str) else place
+        for position, fingers_are_open in [(things[cube].position + [0, 0, 0.1], False), (end, True)]:
+            things[cube] = replace(things[cube], position=position)
+            judge.watch(things, fingers_are_open)
+    return judge.outcome
+
+
+@pytest.mark.parametrize("task", PLAIN_TASKS)
+def test_a_task_in_plain_words_is_won_only_with_every_carry_in_its_place(task):
+    setup = lay_out(task, 3)
+    *earlier, (last, _) = setup.carries
+    astray = (last, np.array([0.3, -0.4, CUBE_SIDE / 2]))
+    assert judged(setup, setup.carries) == "won"
+    for near_miss in [[], earlier, [*earlier, astray], [*setup.carries, astray]]:
+        assert judged(setup, near_miss) != "won"
+
+
+def test_a_demonstration_that_is_not_reversed_loses():
+    setup = lay_out("reverse", 3)
+    assert judged(setup, setup.carries[::-1]) == "lost"
 
 
 def test_a_point_that_misses_lifts_nothing(obey):
