@@ -205,6 +205,7 @@ fn a_word_that_is_not_understood_is_named() {
         ("touch the red cube, and repeat that 0 times", "\"0\" is not"),
         ("put the red cube on", "what is \"there\""),
         (" ?! ", "the instruction is empty"),
+        ("I want the red cube on the plate", "the word \"I\""),
     ]);
 }
 

@@ -47,7 +47,8 @@ peg::parser! {
 
         pub rule instruction() -> Vec<Run> = opening() runs:runs() closing() { runs }
         rule runs() -> Vec<Run> = run() ++ then()
-        rule opening() = (of(", . ! hey hi ok okay robot please kindly just now first firstly next then also and") / request() / numbering())*
+        // Half a request, as in "I want the cube", is not where a refusal should point.
+        rule opening() = (of(", . ! hey hi ok okay robot please kindly just now first firstly next then also and") / quiet!{ request() } / numbering())*
         rule request() = of("can could would will") ["you"] / ["i"] of("want need") ["you"] ["to"]
             / (["i"] ["would"] / ["i'd"]) ["like"] ["you"] ["to"] / ["go"] ["ahead"] ["and"] / ["try"] ["to"] / ["let's"]
         rule closing() = (of(", . ; ! ? please thanks now") / ["thank"] ["you"] / ["for"] ["me"])* end()
