@@ -12,6 +12,7 @@ from gamma_ros.srv import Say
 from rig.client import result_of
 from rig.episodes import ROOT, SECOND, assert_refused, gamma
 from rig.graph import PATIENCE, wait_for
+from rig.records import audit, record
 from rig.scene import cups
 
 
@@ -45,6 +46,13 @@ def starter(folder):
     """The red block goes on the plate, once. The green one is under a cup by then."""
     gamma("pack", "new", folder)
     return replace(cups(str(folder), repeats=1), instruction="put the green block on the plate", execution_start=0)
+
+
+def test_an_audit_does_not_note_a_free_spot_as_a_correction(tmp_path):
+    episode = replace(starter(tmp_path / "starter"), instruction="put the red block next to the plate")
+    bag = record(episode, tmp_path / "bag")
+    assert "there is room at that point" in json.dumps(episode.replay(bag))
+    assert [note for note in audit(bag)["notes"] if note["kind"] == "correction"] == []
 
 
 def test_a_correction_and_a_question_over_ros_are_in_the_bag(start_graph, tmp_path):

@@ -3,7 +3,7 @@
 use std::mem;
 
 use gamma_episode::{Directive, HoldCause, Outcome};
-use gamma_harness::{tick::TickRecord, verdict::VerdictKind};
+use gamma_harness::{spots::lacks_only_the_spot, tick::TickRecord, verdict::VerdictKind};
 use gamma_storage::messages::ArmStatus;
 use gamma_tasks::pack::Pack;
 use gamma_world::{
@@ -69,7 +69,7 @@ pub struct Notes {
 
 impl Notes {
     pub fn watch(&mut self, pack: Option<&Pack>, when: When, window: &Window, stages: &TickRecord) {
-        let mut seen = overruled(stages);
+        let mut seen = overruled(pack, window, stages);
         seen.extend(window.gaps.iter().map(|gap| (Matter::Gap(*gap), gap.to_string())));
         seen.extend(setbacks(window, stages));
         if let (Phase::Execution, Some(hold)) = (window.tick.phase, &stages.decision.hold) {
@@ -167,9 +167,20 @@ impl Notes {
     }
 }
 
-fn overruled(TickRecord { verdicts, decision, .. }: &TickRecord) -> Vec<(Matter, String)> {
+/// Whether the harness has only chosen a free spot for a subgoal that was right.
+fn only_chose_a_spot(pack: &Pack, window: &Window, TickRecord { proposal, decision, .. }: &TickRecord) -> bool {
+    let proposed = proposal.subgoal.as_ref().and_then(|it| it.step.as_ref());
+    let decided = decision.subgoal.as_ref().and_then(|it| it.step.as_ref());
+    proposed.zip(decided).is_some_and(|(proposed, decided)| lacks_only_the_spot(pack, window, proposed, decided))
+}
+
+fn overruled(pack: Option<&Pack>, window: &Window, stages: &TickRecord) -> Vec<(Matter, String)> {
+    let mut verdicts: Vec<_> = stages.verdicts.verdicts.iter().collect();
+    if !pack.is_some_and(|pack| only_chose_a_spot(pack, window, stages)) {
+        verdicts.extend(&stages.decision.verdict);
+    }
     let mut seen = vec![];
-    for verdict in verdicts.verdicts.iter().chain(&decision.verdict) {
+    for verdict in verdicts {
         let claim = verdict.claim.clone();
         match (verdict.kind, verdict.rewording()) {
             (VerdictKind::Defer, _) => seen.push((Matter::Deferral { claim: claim.clone() }, claim)),

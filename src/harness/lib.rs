@@ -15,7 +15,7 @@ pub mod outage;
 mod points;
 mod question;
 pub mod sayings;
-mod spots;
+pub mod spots;
 mod subgoal;
 pub mod switches;
 pub mod tick;

@@ -1,20 +1,21 @@
 //! Where a thing is to be set down. The bank has no sizes, so it is the harness that finds a spot with room for it.
 
-use gamma_bank::step::{Step, Subgoal, Value};
+use gamma_bank::step::{Argument, Step, Subgoal, Value};
 use gamma_evidence::{Context, Predicate};
 use gamma_tasks::{
+    pack::Pack,
     plan::Agenda,
-    spec::SlotType,
+    spec::{Sentence, SlotType},
     verbs::{PUT_IN, PUT_ON, PUT_ON_TOP, PUT_TO},
 };
 use gamma_world::{
     classes::Role,
     geometry::{Bounds, Pixel, Point, nearest},
     stamp::Stamp,
-    window::{Presence, Track},
+    window::{Presence, Track, Window},
 };
 
-use crate::{attempt::Attempt, witness::Witness};
+use crate::{attempt::Attempt, verdict::SAME_POINT_PX, witness::Witness};
 
 /// In the thing's sizes: the gap that leaves room for the fingers. A wider one is no better.
 const ROOM: f32 = 1.0;
@@ -40,7 +41,6 @@ pub fn settled(witness: &Witness, due: Subgoal, agenda: &Agenda, running: Option
     let like_it = |subgoal: &Subgoal| subgoal.step.clone().filter(|other| other.is_same_action(&step));
     let (planned, earlier) = (agenda.due.as_ref().ok().and_then(like_it), running.and_then(|it| like_it(&it.subgoal)));
     let search = Search { witness, step: &step.clone(), thing, agenda };
-    let puts_on_a_thing = sentence.verbs.iter().any(|verb| [PUT_ON, PUT_ON_TOP, PUT_IN, PUT_TO].contains(&&**verb));
 
     for argument in step.arguments.iter_mut().skip(1) {
         let earlier = earlier.as_ref().and_then(|step| step.point(&argument.slot));
@@ -52,7 +52,7 @@ pub fn settled(witness: &Witness, due: Subgoal, agenda: &Agenda, running: Option
                 spot.point = planned.as_ref().and_then(|step| step.point(&argument.slot)).unwrap_or(spot.point);
                 search.check_remembered(spot.point)?;
             }
-            (Value::Object(target), _) if puts_on_a_thing => {
+            (Value::Object(target), _) if puts_on_a_thing(sentence) => {
                 let track = witness.window.track_of(target);
                 target.point = track.and_then(|it| search.on_a_target(it, earlier)).unwrap_or(target.point);
             }
@@ -62,11 +62,27 @@ pub fn settled(witness: &Witness, due: Subgoal, agenda: &Agenda, running: Option
     Ok(witness.pack.subgoal(due.plan_step, Some(step)).unwrap_or(due))
 }
 
-/// Whether a proposal has the right thing, and lacks only the spot that the harness has chosen.
-pub fn differ_by_a_spot(proposed: &Step, due: &Step) -> bool {
-    let has_the_tracks = proposed.objects().map(|(_, it)| it.track).eq(due.objects().map(|(_, it)| it.track));
-    let thing = |step: &Step| step.objects().next().map(|(_, it)| it.point);
-    has_the_tracks && thing(proposed) == thing(due) && due.arguments.iter().any(|it| matches!(it.value, Value::Spot(_)))
+fn puts_on_a_thing(sentence: &Sentence) -> bool {
+    sentence.verbs.iter().any(|verb| [PUT_ON, PUT_ON_TOP, PUT_IN, PUT_TO].contains(&verb.as_str()))
+}
+
+/// Whether a proposal is right about every object and remembered place, and lacks only the free spot that the harness
+/// has chosen. No reasoner can know that spot, so this is no mistake of the reasoner's.
+pub fn lacks_only_the_spot(pack: &Pack, window: &Window, proposed: &Step, due: &Step) -> bool {
+    let Some(sentence) = pack.spec().sentences.get(&due.sentence) else { return false };
+    let is_the_thing = |slot: &str| due.objects().next().is_some_and(|(thing, _)| thing == slot);
+    let is_right = |Argument { slot, value }: &Argument| {
+        let Some((ours, theirs)) = proposed.point(slot).zip(due.point(slot)) else { return true };
+        let is_at = |point: Pixel| ours.distance(point) <= SAME_POINT_PX;
+        match value {
+            _ if is_at(theirs) => true,
+            Value::Object(target) if puts_on_a_thing(sentence) && !is_the_thing(slot) => {
+                window.track_of(target).is_some_and(|track| is_at(track.point))
+            }
+            _ => matches!(sentence.slots.get(slot), Some(SlotType::FreeSpot)),
+        }
+    };
+    proposed.is_same_action(due) && proposed.arguments.iter().all(is_right)
 }
 
 struct Search<'a> {

@@ -112,7 +112,7 @@ fn rule_on(
         None if running.is_some() => (None, verified),
         None => (None, Err(proposal.reason.clone())),
         Some(proposed) => {
-            let verdict = judge(proposed, &verified, agenda);
+            let verdict = judge(proposed, &verified, witness, agenda);
             match switches.waive(&verdict) {
                 Some(waived) => {
                     (Some(waived), Ok(Subgoal { plan_step: witness.beliefs.plan_step(), ..proposed.clone() }))
@@ -215,7 +215,7 @@ fn is_in_hand(attempt: &Attempt, window: &Window) -> bool {
     objects.filter_map(|(_, object)| window.track_of(object)).any(|track| window.is_held(track))
 }
 
-fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda) -> Verdict {
+fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, witness: &Witness, agenda: &Agenda) -> Verdict {
     let verdict = |kind, reason: String| Verdict::new(kind, Subject::Grounding, &proposed.text, reason);
     let verified = match verified {
         Ok(verified) => verified,
@@ -229,7 +229,9 @@ fn judge(proposed: &Subgoal, verified: &Result<Subgoal, String>, agenda: &Agenda
             offset if offset <= SAME_POINT_PX => {
                 verdict(Admit, format!("it is step {number} of the plan, and its points are tracked"))
             }
-            _ if spots::differ_by_a_spot(ours, due) => correct("there is room at that point".into()),
+            _ if spots::lacks_only_the_spot(witness.pack, witness.window, ours, due) => {
+                correct("there is room at that point".into())
+            }
             offset => correct(format!("the object that step {number} needs is {offset:.0} px from there")),
         },
         (Some(ours), Some(due)) if ours.sentence == due.sentence => {

@@ -130,6 +130,18 @@ fn things_that_go_to_one_place_each_get_a_spot_of_their_own() {
 }
 
 #[test]
+fn a_free_spot_is_no_mistake_of_the_reasoners() {
+    for instruction in ["put every cube in the tray", "swap the red cube and the green cube"] {
+        let mut table = told(instruction);
+        obey(&mut table);
+        let verdicts = table.ticks.iter().filter_map(|(_, stages)| stages.decision.verdict.as_ref());
+        let mut reasons: Vec<_> = verdicts.filter(|it| it.correction.is_some()).map(|it| &it.reason).collect();
+        reasons.dedup();
+        assert_eq!(reasons, ["there is room at that point"], "{instruction}");
+    }
+}
+
+#[test]
 fn every_takes_them_in_the_order_that_the_hand_chooses() {
     let mut table = told("put every cube in the tray");
     carry(&mut table, 2, TRAY);
