@@ -87,10 +87,10 @@ def test_going_to_the_tray_too_early_loses(obey):
 def judged(setup, carries):
     """The outcome once each cube has been lifted, and let go on a dish or at a point."""
     things = {name: Thing(name.rstrip("012"), None, place, 0.0) for name, place in setup.places.items()}
-    judge = CarryJudge(setup)
+    judge, up = CarryJudge(setup), np.array([0.0, 0.0, 1.0])
     for cube, place in carries:
-        end = setup.places[place] + [0, 0, DISH_HEIGHT + CUBE_SIDE / 2] if isinstance(place, str) else place
-        for position, fingers_are_open in [(things[cube].position + [0, 0, 0.1], False), (end, True)]:
+        end = setup.places[place] + (DISH_HEIGHT + CUBE_SIDE / 2) * up if isinstance(place, str) else place
+        for position, fingers_are_open in [(things[cube].position + 0.1 * up, False), (end, True)]:
             things[cube] = replace(things[cube], position=position)
             judge.watch(things, fingers_are_open)
     return judge.outcome
