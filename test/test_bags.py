@@ -3,11 +3,12 @@
 import json
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
+import yaml
+from mcap.writer import Writer
 
-from rig.episodes import CAMERA, SECOND, header, write_bag
+from rig.episodes import CAMERA, assert_refused, write_bag
 from rig.records import Run
 
 STORAGES = {"MCAP": "mcap", "SQLITE3": "db3"}
@@ -49,6 +50,66 @@ def test_a_bag_split_in_twelve_gives_the_same_output(demo, demo_ticks, tmp_path,
     assert demo.replay(split) == demo_ticks
 
 
+def split_bag(episode, folder, names, listed):
+    (bag := folder / "run").mkdir()
+    size = len(episode.records) // len(names) + 1
+    for part, name in enumerate(names):
+        next(write_bag(folder / str(part), episode.records[part * size :][:size]).glob("*.mcap")).rename(bag / name)
+    if listed:
+        information = {"version": 9, "storage_identifier": "mcap", "relative_file_paths": listed}
+        (bag / "metadata.yaml").write_text(yaml.safe_dump({"rosbag2_bagfile_information": information}))
+    return bag
+
+
+DATED = [f"{part}_run_2026_09_21-14_13_{20 + part}.mcap" for part in range(11)]
+
+
+@pytest.mark.parametrize(
+    ("names", "listed"),
+    [
+        (DATED, DATED),
+        (DATED, None),
+        (["start.mcap", "end.mcap"], ["run/start.mcap", "run/end.mcap"]),
+        (["renamed_0.mcap", "renamed_1.mcap"], ["run_0.mcap", "run_1.mcap"]),
+    ],
+)
+def test_a_split_bag_is_read_in_order_however_its_files_are_named(demo, demo_ticks, tmp_path, names, listed):
+    assert demo.replay(split_bag(demo, tmp_path, names, listed)) == demo_ticks
+
+
+def test_the_metadata_says_which_files_a_bag_has(demo, demo_ticks, tmp_path):
+    bag = split_bag(demo, tmp_path, names := ["run_0.mcap", "run_1.mcap"], names)
+    for stray in "run_2.mcap", "run_0 (copy).mcap":
+        (bag / stray).write_bytes((bag / "run_0.mcap").read_bytes())
+    assert demo.replay(bag) == demo_ticks
+    (bag / "run_1.mcap").unlink()
+    assert_refused(demo.run(bag), "run_1.mcap is missing, and metadata.yaml lists it")
+
+
+@pytest.mark.parametrize("is_indexed", [True, False])
+def test_a_ros_1_bag_is_named_even_as_an_mcap(demo, tmp_path, is_indexed):
+    with (tmp_path / "a.mcap").open("wb") as file:
+        (bag := Writer(file, use_chunking=is_indexed)).start("ros1")
+        schema = bag.register_schema("sensor_msgs/CompressedImage", "ros1msg", b"")
+        bag.add_message(bag.register_channel(CAMERA, "ros1", schema), 1, b"", 1)
+        bag.finish()
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/a.bag").write_text("#ROSBAG V2.0\n")
+    for path in "a.mcap", "old", "old/a.bag":
+        assert_refused(demo.run(tmp_path / path), "it is a ROS 1 bag")
+
+
+def test_a_replay_that_damage_stops_fails_and_leaves_no_bag(demo, tmp_path):
+    (file,) = write_bag(tmp_path / "bag", demo.records, compression="STORAGE").glob("*.mcap")
+    data = file.read_bytes()
+    # A chunk's compressed data begins with zstd's magic number.
+    chunk = data.index(b"\x28\xb5\x2f\xfd", len(data) // 2)
+    file.write_bytes(data[:chunk] + bytes(4) + data[chunk + 4 :])
+    run = demo.run(tmp_path / "bag", "--out", tmp_path / "out")
+    assert (run.returncode, bool(run.stdout), "the bag is damaged" in run.stderr) == (2, True, True), run.stderr
+    assert [it.name for it in tmp_path.iterdir()] == ["bag"]
+
+
 @pytest.mark.parametrize(("storage", "compression"), [("MCAP", "NONE"), ("MCAP", "STORAGE"), ("SQLITE3", "NONE")])
 def test_a_cut_bag_is_read_up_to_the_cut_with_a_warning(demo, demo_ticks, tmp_path, storage, compression):
     bag = write_bag(tmp_path / "bag", demo.records, storage, compression)
@@ -68,20 +129,6 @@ def test_lost_messages_are_reported(demo, demo_ticks, tmp_path):
     bag = write_bag(tmp_path / "bag", [record for record in demo.records if record.stamp != lost])
     assert "tick 1: 1 of 4 frames missing" in demo.run(bag).stderr
     assert [tick["tick"] for tick in demo.replay(bag)] == [tick["tick"] for tick in demo_ticks]
-
-
-def test_time_that_jumps_back_ends_the_episode(demo, demo_ticks, tmp_path):
-    again = [record._replace(stamp=record.stamp + 100 * SECOND) for record in demo.records]
-    bag = write_bag(tmp_path / "bag", demo.records + again)
-    assert "time jumped back" in demo.run(bag).stderr
-    assert demo.replay(bag) == demo_ticks
-
-
-def test_a_camera_that_sets_no_stamps_is_told_to(demo, tmp_path):
-    frames = [it._replace(message=replace(it.message, header=header(0))) for it in demo.on(CAMERA)]
-    run = demo.run(write_bag(tmp_path / "bag", frames))
-    assert run.returncode == 2
-    assert "set each image's header.stamp" in run.stderr
 
 
 def test_a_run_written_as_a_bag_is_read_by_rosbags_and_replays_the_same(demo, demo_ticks, tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from rig.episodes import (
     RECORDINGS,
     Record,
     compressed,
+    gamma,
     pixels_of,
     raw,
     read_bag,
@@ -38,6 +40,16 @@ def yuv422(pixels, order):
     return np.stack([planes[name] for name in order], 2).round().astype(np.uint8).reshape(*y.shape, 2)
 
 
+def planar(stamp, pixels, encoding, padding=0):
+    """As ffmpeg lays it out, with its default of BT.601 in limited range."""
+    height, width, _ = pixels.shape
+    given = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width + padding}x{height}", "-i", "-"]
+    wanted = ["-f", "rawvideo", "-pix_fmt", {"i420": "yuv420p"}.get(encoding, encoding), "-"]
+    padded = np.pad(pixels, [(0, 0), (0, padding), (0, 0)], "edge").tobytes()
+    data = np.frombuffer(subprocess.check_output(["ffmpeg", "-v", "error", *given, *wanted], input=padded), np.uint8)
+    return replace(raw(stamp, pixels, encoding), step=width + padding, data=data)
+
+
 def mosaic(pixels, pattern):
     channel = np.array(["rgb".index(colour) for colour in pattern]).reshape(2, 2)
     rows, cols = np.indices(pixels.shape[:2])
@@ -49,12 +61,17 @@ LOSSLESS = {
     "rgba8": lambda stamp, pixels: raw(stamp, with_alpha(pixels), "rgba8"),
     "bgra8": lambda stamp, pixels: raw(stamp, with_alpha(pixels[..., ::-1]), "bgra8"),
     "rgb16": lambda stamp, pixels: raw(stamp, pixels.astype("<u2") * 256 + 7, "rgb16"),
+    "12 bits in rgb16": lambda stamp, pixels: raw(stamp, pixels.astype("<u2") * 16 + 7, "rgb16"),
+    "10 bits in bgr16": lambda stamp, pixels: raw(stamp, pixels[..., ::-1].astype("<u2") * 4, "bgr16"),
     "padded": lambda stamp, pixels: raw(stamp, pixels, padding=18),
     "png": lambda stamp, pixels: compressed(stamp, pixels, "png"),
 }
 LOSSY = {
     "yuv422": lambda stamp, pixels: raw(stamp, yuv422(pixels, "uyvY"), "yuv422"),
     "yuv422_yuy2": lambda stamp, pixels: raw(stamp, yuv422(pixels, "yuYv"), "yuv422_yuy2"),
+    **{name: lambda stamp, pixels, it=name: planar(stamp, pixels, it) for name in ["nv12", "nv21", "nv24", "i420"]},
+    "padded nv21": lambda stamp, pixels: planar(stamp, pixels, "nv21", padding=64),
+    "nv12 with the step of all planes": lambda stamp, pixels: replace(planar(stamp, pixels, "nv12"), step=384),
     "jpeg": lambda stamp, pixels: compressed(stamp, pixels, "jpeg"),
     **{
         f"bayer_{pattern}8": lambda stamp, pixels, it=pattern: raw(stamp, mosaic(pixels, it), f"bayer_{it}8")
@@ -133,7 +150,7 @@ def test_points_come_out_in_the_policys_frame(cups_pack, tmp_path, fit, point):
         ({"step": 0}, "the image's step is 0"),
         ({"data": np.zeros(1000, np.uint8)}, "the image's data is short"),
         ({"encoding": "16UC1"}, "use the colour topic"),
-        ({"encoding": "nv24"}, 'the encoding "nv24" is none of rgb8'),
+        ({"encoding": "p010"}, 'the encoding "p010" is none of rgb8'),
         ({"width": 9000}, "each side must be 2 to 8192 pixels"),
         ({"height": 0}, "each side must be 2 to 8192 pixels"),
     ],
@@ -145,7 +162,72 @@ def test_a_malformed_image_is_refused_by_name(demo, tmp_path, change, cause):
     assert cause in run.stderr
 
 
-def test_one_broken_jpeg_is_a_gap(demo, tmp_path):
-    frames = demo.with_camera(LOSSY["jpeg"]).on(CAMERA)[:5]
-    frames[2].message.data = frames[2].message.data[:10]
-    assert demo.with_records(frames).replay(tmp_path / "bag")[1]["gaps"] == ["1 of 4 frames missing"]
+def cut(data, how):
+    half = data[: len(data) // 2]
+    return {
+        "empty": data[:0],
+        "in its header": data[:10],
+        "halved": half,
+        "halved, in a buffer of zeros": np.pad(half, (0, len(data))),
+        "halved, with its end marker": np.concatenate([half, data[-2:]]),
+    }[how]
+
+
+CUTS = ["empty", "in its header", "halved", "halved, in a buffer of zeros", "halved, with its end marker"]
+
+
+@pytest.mark.parametrize(
+    ("camera", "how"), [*((LOSSY["jpeg"], how) for how in CUTS), *((it, "halved") for it in [LOSSLESS["png"], raw])]
+)
+def test_cut_frames_are_a_gap_however_many(demo, tmp_path, camera, how):
+    frames = demo.with_camera(camera).on(CAMERA)[:13]
+    for frame in frames[2:10]:
+        frame.message.data = cut(frame.message.data, how)
+    ticks = demo.with_records(frames).replay(tmp_path / "bag")
+    assert [tick["gaps"] for tick in ticks] == [[], *([f"{lost} of 4 frames missing"] for lost in (3, 4, 1))]
+
+
+def test_a_whole_jpeg_in_a_longer_buffer_is_whole(demo, tmp_path):
+    image = LOSSY["jpeg"](1, pixels_of(demo.on(CAMERA)[0].message))
+    padded = replace(image, data=np.pad(image.data, (0, 5000)))
+    assert (seen(demo, padded, tmp_path / "padded") == seen(demo, image, tmp_path / "plain")).all()
+
+
+def test_a_first_frame_that_is_cut_is_a_gap_in_every_command(demo, tmp_path):
+    frames = demo.with_camera(LOSSY["jpeg"]).on(CAMERA)[:6]
+    frames[0].message.data = cut(frames[0].message.data, "halved")
+    first = demo.with_records(frames).replay(tmp_path / "bag")[0]
+    assert first["gaps"] == ["1 of 2 frames missing"]
+    assert first["wrote"] == demo.with_records(frames[1:]).replay(tmp_path / "whole")[0]["wrote"]
+
+    run = gamma("detector", "label", tmp_path / "bag", "--pack", demo.pack, "--every", 0, "--out", tmp_path / "labels")
+    assert "in 5 frames" in run.stdout, run.stderr
+
+
+def test_a_covered_lens_of_a_16_bit_camera_is_not_made_bright(demo, tmp_path):
+    first, second = (it.stamp for it in demo.on(CAMERA)[:2])
+    bright = pixels_of(demo.on(CAMERA)[0].message).astype("<u2") * 256
+    frames = [Record(at, CAMERA, raw(at, it, "rgb16")) for at, it in [(first, bright), (second, bright // 64)]]
+    demo.with_records(frames).replay(tmp_path / "in", "--out", tmp_path / "out")
+    pictures = [pixels_of(it.message) for it in read_bag(tmp_path / "out") if it.topic == "/gamma/camera/compressed"]
+    assert [it.max() for it in pictures] == [bright.max() // 256, bright.max() // 256 // 64]
+
+
+def test_a_yuv_camera_that_image_transport_has_made_grey_is_named(demo, tmp_path):
+    def camera(stamp, pixels):
+        return replace(compressed(stamp, pixels[..., 1], "jpeg"), format="yuv422_yuy2; jpeg compressed mono8")
+
+    run = demo.run(write_bag(tmp_path / "bag", demo.with_camera(camera).on(CAMERA)[:5]))
+    assert run.stderr.count("image_transport has dropped the colour") == 1
+
+
+def test_depth_images_and_a_compressed_copy_beside_the_camera_are_no_ambiguity(demo, demo_ticks, tmp_path):
+    stamp, depth = demo.records[0].stamp, np.zeros((8, 8), "<u2")
+    others = {
+        "/camera/aligned_to_color/image_raw": raw(stamp, depth, "16UC1"),
+        "/camera/depth/image_raw": raw(stamp, depth, "mono16"),
+        "/zed/registered": replace(compressed(stamp, depth, "png"), format="32FC1; compressedDepth png"),
+        f"{CAMERA}/compressed": compressed(stamp, np.zeros((8, 8, 3), np.uint8), "jpeg"),
+    }
+    episode = demo.with_records(demo.records + [Record(stamp, *it) for it in others.items()])
+    assert episode.replay(tmp_path / "bag") == demo_ticks

@@ -4,7 +4,7 @@ import pytest
 from gamma_ros.msg import Episode, Window
 
 from rig.client import BEST_EFFORT, result_of
-from rig.episodes import CAMERA, POSE, SECOND, compressed
+from rig.episodes import CAMERA, POSE, SECOND, compressed, raw
 from rig.graph import wait_for
 from rig.panda import with_description
 
@@ -39,9 +39,15 @@ def test_the_hand_comes_from_robot_description_when_no_pose_is_published(start_g
 def test_time_that_jumps_back_ends_the_episode_and_the_next_one_runs(start_graph, demo, expected):
     with start_graph() as (_, client):
         goal = client.begin(demo)
-        client.play(demo.on(CAMERA)[:10] + demo.on(CAMERA)[:1])
-        assert "time jumped back by 1.800 s" in result_of(goal.get_result_async()).result.episode.reason
+        client.play(demo.on(CAMERA)[:10] + demo.on(CAMERA)[:4])
+        assert "time jumped back by 1.200 s" in result_of(goal.get_result_async()).result.episode.reason
         assert completed(client.run(demo)) == expected
+
+
+def test_one_frame_with_no_stamp_does_not_end_the_episode(start_graph, demo, expected):
+    episode = demo.with_camera(lambda stamp, pixels: raw(0 if stamp == demo.on(CAMERA)[2].stamp else stamp, pixels))
+    with start_graph() as (_, client):
+        assert completed(client.run(episode)) == expected
 
 
 def test_lost_frames_are_reported_and_no_window_is_skipped(start_graph, demo):

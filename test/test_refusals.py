@@ -68,6 +68,7 @@ def test_a_bad_parameter(arguments, cause):
     ("section", "setting", "cause"),
     [
         ("/**", "image_topc: x", "line 3: `image_topc` is no parameter here; did you mean `image_topic`?"),
+        ("/**", "pack: x\n/**:\n  ros__parameters:\n    pakc: x", "line 6: `pakc` is no parameter here"),
         ("grounding", "bank_file: x", "`bank_file` is no parameter here"),
         ("groundng", "image_topic: x", "did you mean `grounding`?"),
         ("grounding", "urdf:", "line 3: `urdf` has no value"),

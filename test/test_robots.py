@@ -78,3 +78,80 @@ def test_with_no_robot_state_the_steps_are_read_from_pixels(tmp_path):
     from_pixels = subgoal_changes(episode.replay(tmp_path / "bag", "--joint-topic", "", "--pose-topic", ""))
     # The recording ends as the button goes down, before the hand is seen to stop.
     assert [text.split("<")[0] for _, text in from_pixels] == [text.split("<")[0] for _, text in with_state[:-1]]
+
+
+def with_poses(episode, topic, scale):
+    """In place of the hand's own."""
+
+    def scaled(stamped):
+        position = stamped.pose.position
+        position = replace(position, x=position.x * scale, y=position.y * scale, z=position.z * scale + 0.3)
+        return replace(stamped, pose=replace(stamped.pose, position=position))
+
+    poses = [Record(it.stamp, topic, scaled(it.message)) for it in episode.on(POSE)]
+    return episode.with_records(episode.without(POSE).records + poses)
+
+
+@pytest.mark.parametrize(
+    ("topic", "scale", "reason"),
+    [
+        ("/zed/zed_node/pose", 1, "its name does not say that it is the hand's pose"),
+        ("/hand_camera/pose", 1, "its name does not say"),
+        ("/cartesian_impedance_controller/target_pose", 1, "its name does not say"),
+        ("/tcp_pose", 0, "it never changes"),
+        ("/tcp_pose", 1e5, "its positions are no numbers, or over 100 m away"),
+        ("/tcp_pose", math.nan, "its positions are no numbers"),
+    ],
+)
+def test_a_pose_that_cannot_be_the_hands_is_left_out_with_the_reason(demo, tmp_path, topic, scale, reason):
+    bag = write_bag(tmp_path / "bag", with_poses(demo, topic, scale).records)
+    assert f"{topic} is left out, as {reason}" in demo.run(bag).stderr
+    assert demo.replay(bag) == demo.without(POSE).replay(tmp_path / "without")
+
+
+@pytest.mark.parametrize(
+    ("topic", "flags"),
+    [
+        ("/tcp_pose_broadcaster/pose", []),
+        ("/franka_robot_state_broadcaster/current_pose", []),
+        ("/pose", ["--pose-topic", "/pose"]),
+    ],
+)
+def test_a_replay_says_which_topics_it_took(demo, demo_ticks, tmp_path, topic, flags):
+    episode = with_poses(demo, topic, 1)
+    episode = episode.with_records(episode.records + with_poses(demo, "/zed/pose", 0).on("/zed/pose"))
+    assert episode.replay(tmp_path / "bag", *flags) == demo_ticks
+    taken = f"the camera is /camera/image_raw; the joints are {JOINTS}; the hand's pose is {topic}\n"
+    assert taken in episode.run(tmp_path / "bag", *flags).stderr
+
+
+@pytest.mark.parametrize(
+    ("view", "reason"),
+    [
+        (lambda names, at: (JOINTS, names, [*at[:7], 0, 0]), "its fingers never move"),
+        (lambda names, at: (JOINTS, names, [*at[:7], 0.04, 0.04]), "its fingers never move"),
+        (lambda names, at: (JOINTS, names, at * 1000), "its positions are far outside its travel"),
+        (lambda names, at: (JOINTS, ["base", *names[::-1]], at[::-1]), "a joint state has 10 names and 9 positions"),
+        (lambda names, at: (JOINTS, [*names, names[-1]], [*at, 1]), "a joint state has two positions for"),
+    ],
+)
+def test_fingers_that_tell_nothing_are_left_out_and_grasps_come_from_pixels(tmp_path, view, reason):
+    episode = recording("pick_and_place")
+    bag = write_bag(tmp_path / "bag", with_joints(episode, view).records)
+    assert f"is left out, as {reason}" in episode.run(bag).stderr
+    ticks = episode.replay(bag)
+    assert ticks == episode.replay(bag, "--joint-topic", "")
+    assert ticks[-1]["subgoal"] == "all tasks completed"
+
+
+def test_malformed_joint_states_among_good_ones_change_nothing(demo, demo_ticks, tmp_path):
+    episode = with_joints(demo, lambda names, at: (JOINTS, names[::-1], at[:8]), lambda names, at: (JOINTS, names, at))
+    assert episode.replay(tmp_path / "bag") == demo_ticks
+    assert episode.run(tmp_path / "bag").stderr.count("9 names and 8 positions") == 1
+
+
+def test_an_arm_whose_joints_never_change_gives_no_hand(demo, tmp_path):
+    still = with_joints(demo.without(POSE), lambda names, at: (JOINTS, names, [0] * 7 + list(at[7:])))
+    bag = write_bag(tmp_path / "bag", with_description(still).records)
+    assert "the arm is left out, as its joints never change" in demo.run(bag).stderr
+    assert demo.replay(bag) == demo.without(POSE).replay(tmp_path / "without")

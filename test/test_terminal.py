@@ -1,7 +1,10 @@
 """What the commands print is safe to show, and need not be read."""
 
 import os
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from gamma_ros.action import RunEpisode
@@ -12,7 +15,7 @@ from rig.arm import swing
 from rig.chat import chat_server
 from rig.client import Client
 from rig.corpus import served_by
-from rig.episodes import SECOND, gamma, write_bag
+from rig.episodes import ROOT, SECOND, gamma, write_bag
 from rig.graph import PATIENCE, Graph
 
 CLEAR_SCREEN = "\x1b[2J"
@@ -43,6 +46,24 @@ def test_a_refusal_cannot_command_the_terminal(command):
 )
 def test_a_command_that_nobody_reads_keeps_its_exit_code(arguments, code):
     assert unread(*arguments).wait(PATIENCE) == code
+
+
+def test_a_replay_that_nobody_reads_stops_unless_it_has_a_bag_to_finish(demo, demo_ticks, tmp_path):
+    replay = ["replay", write_bag(tmp_path / "bag", demo.records), "--pack", demo.pack, *demo.flags()]
+    assert unread(*replay).wait(PATIENCE) == 0
+    assert unread(*replay, "--out", tmp_path / "out").wait(PATIENCE) == 0
+    assert demo.replay(tmp_path / "out") == demo_ticks
+
+
+@pytest.mark.parametrize("command", [["verify"], *(["export", "--format", it] for it in ("text", "csv", "jsonl"))])
+def test_a_check_that_nobody_reads_keeps_its_verdict(tmp_path, command):
+    bank = shutil.copy(ROOT / "test/data/bank_format_3.sqlite", tmp_path)
+    assert unread("bank", *command, "--file", bank).wait(PATIENCE) == 0
+    with closing(sqlite3.connect(bank)) as database, database:
+        for (trigger,) in database.execute("SELECT name FROM sqlite_schema WHERE type = 'trigger'").fetchall():
+            database.execute(f"DROP TRIGGER {trigger}")
+        database.execute("UPDATE lines SET hash = 'x'")
+    assert unread("bank", *command, "--file", bank).wait(PATIENCE) == 1
 
 
 def test_an_operator_whose_output_nobody_reads_can_still_cancel_the_episode(start_arm):

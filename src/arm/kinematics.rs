@@ -1,11 +1,10 @@
 //! From joint positions to the hand's pose and back, by a URDF.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use gamma_text::suggestion;
 use k::{
     Isometry3, JointType, Translation3, UnitQuaternion, Vector3,
     nalgebra::{Matrix6, Matrix6xX, Vector6},
-    urdf,
 };
 
 use crate::{Joints, Urdf, robot::Hand, urdf::Coupling};
@@ -38,11 +37,15 @@ impl Kinematics {
 
     pub fn of(description: &Urdf, hand: &Hand) -> Result<Self> {
         if !description.links().any(|link| link == hand.link) {
-            let hint = suggestion(&hand.link, description.links());
+            let hint = description.hint_at(&hand.link);
             bail!("the robot file's hand link `{}` is not in the URDF; {hint}", hand.link);
         }
         let (mut chain, mut names) = (vec![], vec![]);
-        for joint in description.chain_to(&hand.link)?.into_iter().map(k::Joint::from) {
+        for described in description.chain_to(&hand.link)? {
+            let moves_freely =
+                || format!("`{}` is floating or planar, so no position says where the hand is", described.name);
+            let mut joint = k::Joint::new(&described.name, described.motion.with_context(moves_freely)?);
+            joint.set_origin(described.origin);
             let mut drive = None;
             if joint.is_movable() {
                 let coupling = description.coupling(&joint.name)?;
@@ -53,7 +56,7 @@ impl Kinematics {
             }
             chain.push((joint, drive));
         }
-        Self { chain, names: names.clone(), offset: urdf::translation_from(&hand.offset) }.in_order(&names)
+        Self { chain, names: names.clone(), offset: hand.offset.into() }.in_order(&names)
     }
 
     /// Takes positions in this order from now on. The names must be those of the joints that move the hand.

@@ -15,7 +15,7 @@ mod urdf;
 pub use gamma_world::space;
 pub use kinematics::Kinematics;
 pub use robot::Robot;
-pub use state::{JointReader, Reading};
+pub use state::{JointReader, MalformedJoints, Reading, by_name};
 pub use urdf::Urdf;
 
 /// A number for each joint, in the robot file's order.

@@ -104,6 +104,11 @@ pub struct Hand {
 }
 
 impl Robot {
+    /// One of which nothing else is known. Its hand is no link of any URDF.
+    pub fn with_only(gripper: Gripper) -> Self {
+        Self { gripper, hand: Hand { link: String::new(), offset: [0.0; 3] }, arm: None }
+    }
+
     pub fn parse(file: &TextFile) -> Result<Self, FileError> {
         let robot: Self = file.parse()?;
         let Gripper { joints, closed, open, .. } = &robot.gripper;
@@ -196,6 +201,12 @@ impl Arm {
 }
 
 impl Gripper {
+    /// One joint, at these positions when it is closed and when it is `open_width` metres open.
+    pub fn of_one_joint(joint: &str, closed: f64, open: f64, open_width: f64) -> Self {
+        let (closed, open) = (Stop { position: closed, width: 0.0 }, Stop { position: open, width: open_width });
+        Self { model: None, joints: vec![joint.into()], closed, open }
+    }
+
     /// In the joint's own unit.
     pub fn position(&self, is_closed: bool) -> f64 {
         if is_closed { self.closed.position } else { self.open.position }
@@ -219,10 +230,14 @@ impl Gripper {
 
     /// In metres. `None` if none of its joints is among `positions`.
     pub fn width(&self, positions: &HashMap<&str, f64>) -> Option<f64> {
+        Some(self.closed.width + self.opening(positions)?.clamp(0.0, 1.0) * (self.open.width - self.closed.width))
+    }
+
+    /// 0 at the closed position and 1 at the open one, and beyond those for a position that is.
+    pub fn opening(&self, positions: &HashMap<&str, f64>) -> Option<f64> {
         let reported: Vec<f64> =
             self.joints.iter().filter_map(|joint| positions.get(joint.as_str()).copied()).collect();
         let position = reported.iter().copied().reduce(|sum, it| sum + it)? / reported.len() as f64;
-        let opening = (position - self.closed.position) / (self.open.position - self.closed.position);
-        Some(self.closed.width + opening.clamp(0.0, 1.0) * (self.open.width - self.closed.width))
+        Some((position - self.closed.position) / (self.open.position - self.closed.position))
     }
 }

@@ -7,10 +7,27 @@ use gamma_world::geometry::Pose;
 
 use crate::{Joints, Kinematics, Robot, space};
 
-/// One message's positions, without those that are not finite.
-pub fn by_name<'a>(names: &'a [String], positions: &[f64]) -> HashMap<&'a str, f64> {
-    let pairs = names.iter().map(String::as_str).zip(positions.iter().copied());
-    pairs.filter(|(_, position)| position.is_finite()).collect()
+/// A message in which it cannot be told whose a position is.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum MalformedJoints {
+    #[error("a joint state has {names} names and {positions} positions, so they cannot be paired")]
+    Unpaired { names: usize, positions: usize },
+    #[error("a joint state has two positions for `{0}` among its names")]
+    Twice(String),
+}
+
+/// One message's positions, without those that are not finite. A message may have velocities alone.
+pub fn by_name<'a>(names: &'a [String], positions: &[f64]) -> Result<HashMap<&'a str, f64>, MalformedJoints> {
+    if !positions.is_empty() && positions.len() != names.len() {
+        return Err(MalformedJoints::Unpaired { names: names.len(), positions: positions.len() });
+    }
+    let mut reported = HashMap::new();
+    for (name, position) in names.iter().zip(positions).filter(|(_, position)| position.is_finite()) {
+        if reported.insert(name.as_str(), *position).is_some_and(|other| other != *position) {
+            return Err(MalformedJoints::Twice(name.clone()));
+        }
+    }
+    Ok(reported)
 }
 
 /// What one message has told.
@@ -53,11 +70,10 @@ impl JointReader {
     }
 
     /// Fails once if the description does not fit the robot, and then goes on without it.
-    pub fn read(&mut self, names: &[String], positions: &[f64]) -> Result<Reading> {
-        let reported = by_name(names, positions);
+    pub fn read(&mut self, reported: &HashMap<&str, f64>) -> Result<Reading> {
         self.positions.extend(reported.iter().map(|(name, position)| ((*name).to_owned(), *position)));
 
-        let heard = self.robots.iter().enumerate().find_map(|(at, robot)| Some((at, robot.gripper.width(&reported)?)));
+        let heard = self.robots.iter().enumerate().find_map(|(at, robot)| Some((at, robot.gripper.width(reported)?)));
         if let Some((at, _)) = heard
             && self.robots.len() > 1
         {

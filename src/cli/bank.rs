@@ -1,9 +1,6 @@
 //! `gamma bank`. It never writes to the file.
 
-use std::{
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::{io::Write, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand, ValueEnum};
@@ -14,7 +11,7 @@ use gamma_storage::{
 };
 use serde_json::json;
 
-use crate::terminal::print;
+use crate::terminal::{Output, print};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -105,12 +102,11 @@ fn verify(store: &BankStore, episodes: &[&StoredEpisode], is_all: bool) -> Resul
 
 /// Says whether every line was as it was written. Of a damaged episode, those before the damage are printed.
 fn export(store: &BankStore, episodes: &[&StoredEpisode], format: Format) -> Result<bool> {
-    let (mut is_whole, mut csv) = (true, csv::Writer::from_writer(io::stdout()));
+    let (mut is_whole, mut csv) = (true, csv::Writer::from_writer(Output));
     if format == Format::Csv {
         // Without the mark, a spreadsheet takes UTF-8 for its local encoding.
         print('\u{feff}')?;
-        csv.write_record(["episode", "instruction", "index", "seq", "happened", "source", "text", "hash"])
-            .map_err(io::Error::from)?;
+        csv.write_record(["episode", "instruction", "index", "seq", "happened", "source", "text", "hash"])?;
     }
     for episode @ StoredEpisode { id, instruction, .. } in episodes {
         let StoredLines { lines, damage } = store.lines(episode)?;
@@ -122,12 +118,12 @@ fn export(store: &BankStore, episodes: &[&StoredEpisode], format: Format) -> Res
                 Format::Text => print(format_args!("{index:>3}  {}\n", entry.text))?,
                 Format::Jsonl => {
                     let line = json!({ "episode": id, "instruction": instruction, "index": index, "seq": seq, "entry": entry.store(), "hash": hash });
-                    writeln!(io::stdout(), "{line}")?;
+                    writeln!(Output, "{line}")?;
                 }
                 Format::Csv => {
                     let (happened, source) = (entry.happened.to_string(), format!("{:?}", entry.source).to_lowercase());
                     let row = (inert(id), inert(instruction), index, seq, happened, source, inert(&entry.text), hash);
-                    csv.serialize(row).map_err(io::Error::from)?;
+                    csv.serialize(row)?;
                 }
             }
         }

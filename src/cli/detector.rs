@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use gamma_catalog::PackFolder;
 use gamma_grounding::{
+    frame_reader::FrameReader,
     labels::{
         self, LabelWriter, Labelled,
         training::{MAX_WEIGHT_BYTES, Training},
@@ -13,13 +14,14 @@ use gamma_grounding::{
     sources::Camera,
     speed::Speed,
 };
-use gamma_storage::files;
+use gamma_storage::files::{self, Draft};
 use gamma_vision::fit::fit;
 
 use crate::{back_ends, models::Models, replay::seconds, terminal::say};
 
 /// Enough for a contact sheet, however long the bag.
 const SAMPLES_KEPT: usize = 48;
+const CONTACT_SHEET: &str = "contact_sheet.png";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -72,12 +74,10 @@ impl Label {
     fn run(&self) -> Result<()> {
         files::ensure_absent(&self.out)?;
         let pack = gamma_catalog::pack(&self.pack)?;
-        let (mut writer, mut samples, mut frames, mut boxes, mut sample_every) = (None, vec![], 0_usize, 0, 1);
+        let draft = Draft::new(&self.out)?;
+        let mut writer = LabelWriter::create(&draft.path(), &pack.pack)?;
+        let (mut samples, mut frames, mut boxes, mut sample_every) = (vec![], 0_usize, 0, 1);
         self.for_each_frame(&pack, |labelled| {
-            let writer = match &mut writer {
-                Some(writer) => writer,
-                None => writer.insert(LabelWriter::create(&self.out, &pack.pack)?),
-            };
             writer.add(&labelled)?;
             boxes += labelled.boxes.len();
             samples.extend(frames.is_multiple_of(sample_every).then_some(labelled));
@@ -89,9 +89,10 @@ impl Label {
             Ok(())
         })?;
         ensure!(frames > 0, "there is no frame to label");
-        writer.map(LabelWriter::finish).transpose()?;
-        let sheet = self.out.join("contact_sheet.png");
-        labels::write_contact_sheet(&sheet, &samples)?;
+        writer.finish()?;
+        labels::write_contact_sheet(&draft.path().join(CONTACT_SHEET), &samples)?;
+        draft.keep()?;
+        let sheet = self.out.join(CONTACT_SHEET);
         say(format_args!("{boxes} boxes in {frames} frames. Look over {}", sheet.display()));
         Ok(())
     }
@@ -106,21 +107,23 @@ impl Label {
             Some("none") => None,
             name => Some(self.models.detector(name.map(str::parse).transpose()?, pack)?.0),
         };
-        let mut first = None;
-        let mut due = None;
+        let (mut reader, mut first, mut due) = (FrameReader::default(), None, None);
         bag.read(&[camera.topic], |record| {
             if due.is_some_and(|due| record.log_time < due) {
                 return Ok(());
             }
+            let picture = (camera.wrap)(record.data.into_owned());
+            let Some(frame) = reader.read(picture.stamp().unwrap_or(record.log_time), &picture)? else { return Ok(()) };
             due = Some(record.log_time + self.every);
-            let frame = fit((camera.wrap)(record.data.into_owned()).decode()?, pack.pack.spec().frame)?;
+            let frame = fit(frame, pack.pack.spec().frame)?;
             let boxes = teacher.as_mut().map(|teacher| teacher.detect(&frame)).transpose()?.unwrap_or_default();
             visit(Labelled {
                 name: format!("{:.1} s", record.log_time.seconds_since(*first.get_or_insert(record.log_time))),
                 frame,
                 boxes,
             })
-        })
+        })?;
+        reader.finish()
     }
 }
 

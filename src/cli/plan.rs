@@ -1,7 +1,7 @@
 //! `gamma plan`: an instruction, read back as steps.
 
 use std::{
-    io::{self, BufRead},
+    io::{self, BufRead, Write},
     process::ExitCode,
 };
 
@@ -11,7 +11,7 @@ use gamma_tasks::{
     form::ReadStep,
     instruction::{InstructionError, numbered, read_back},
 };
-use gamma_text::terminal::print;
+use gamma_text::terminal::{print, printable};
 use serde_json::{Value, json};
 
 const REFUSED: u8 = 2;
@@ -34,7 +34,7 @@ pub fn run(Arguments { instruction, pack, json }: &Arguments) -> Result<ExitCode
     let read = |instruction: &str| read_back(pack.as_ref().map(|it| &*it.pack), instruction);
     if instruction == "-" {
         for line in io::stdin().lock().split(b'\n') {
-            print(format_args!("{}\n", as_json(&read(&String::from_utf8_lossy(&line?)))))?;
+            writeln!(io::stdout(), "{}", printable(as_json(&read(&String::from_utf8_lossy(&line?)))))?;
         }
         return Ok(ExitCode::SUCCESS);
     }

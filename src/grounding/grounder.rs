@@ -2,14 +2,14 @@
 
 use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use gamma_arm::JointReader;
 use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, PoseStamped};
 use gamma_tasks::pack::Pack;
 use gamma_vision::{decode, fit::fit};
 use gamma_world::{
     geometry::Pose,
-    perception::{Grid, Heading, MAX_BOXES, Perception, Sampled, Shot, Thumbnail},
+    perception::{CameraClock, ExecutionStart, Grid, Heading, MAX_BOXES, Perception, Sampled, Shot, Thumbnail},
     stamp::Stamp,
     window::{Gap, Input, View, Window},
 };
@@ -18,20 +18,24 @@ use crate::{
     box_source::BoxSource,
     calibration::FixedCamera,
     detector::{Boxes, Duty, Sample},
+    frame_reader::FrameReader,
     picture::Picture,
+    robot_feed::{RobotFeed, offset_in_words},
 };
 
 /// The name that views give the one camera that the memory stage reads.
 const CAMERA: &str = "front";
-/// A USB camera does drop a broken JPEG now and then. This many in a row is no accident.
-const MAX_UNREADABLE_FRAMES: u32 = 5;
 
 pub struct Grounder {
     pack: Arc<Pack>,
     pub grid: Grid<Picture>,
     pub perception: Perception,
-    pub joints: JointReader,
+    pub robot: RobotFeed,
     pub camera: FixedCamera,
+    /// For a recording: how long after its first frame the execution starts.
+    pub demonstration: Option<Duration>,
+    clock: CameraClock<Picture>,
+    reader: FrameReader,
     /// What the grid has settled, behind a frame that waits for its boxes.
     waiting: VecDeque<Sampled<Picture>>,
     /// The stamp of the newest frame.
@@ -39,8 +43,6 @@ pub struct Grounder {
     /// The PNGs of the open window, and those of the windows that wait to be polled. `None` when nobody wants them.
     open_images: Option<Vec<CompressedImage>>,
     closed_images: VecDeque<Vec<CompressedImage>>,
-    /// Frames in a row that could not be read. `None` until one could.
-    unreadable: Option<u32>,
     last_gaps: Vec<Gap>,
     /// Whether the recording has ended, as a live camera never does.
     has_ended: bool,
@@ -52,23 +54,64 @@ impl Grounder {
             pack: Arc::clone(pack),
             grid: Grid::new(pack.spec().tick),
             perception: Perception::new(Arc::clone(pack.classes()), pack.spec().tick, pack.digest(), heading),
-            joints,
+            robot: RobotFeed::new(joints),
             camera: FixedCamera::new(false),
+            demonstration: None,
+            clock: CameraClock::new(pack.spec().tick.stride()),
+            reader: FrameReader::default(),
             waiting: VecDeque::new(),
             camera_time: None,
             open_images: keeps_frames.then(Vec::new),
             closed_images: VecDeque::new(),
-            unreadable: None,
             last_gaps: vec![],
             has_ended: false,
         }
     }
 
+    /// A driver's picture. If its stamp is a surprise, it waits for the next.
     pub fn handle_picture(&mut self, picture: Picture, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
-        let stamp = picture.stamp()?;
-        self.grid.handle_frame(stamp, picture)?;
-        self.camera_time = self.camera_time.max(Some(stamp));
+        let Ok(stamp) = picture.stamp() else {
+            log::warn!("an image has no whole header, and is left out");
+            return Ok(());
+        };
+        let believed = self.clock.handle(stamp, picture);
+        for stamp in self.clock.take_left_out() {
+            log::warn!("the frame stamped {stamp} is left out, as that does not fit the stamps around it");
+        }
+        believed?.into_iter().try_for_each(|frame| self.sample(frame))?;
         self.advance(source)
+    }
+
+    /// A picture that gamma has stamped itself.
+    pub fn handle_own_picture(&mut self, picture: Picture, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.handle_picture(picture, source)?;
+        self.release_the_waiting_picture()?;
+        self.advance(source)
+    }
+
+    /// An earlier run's window, which comes after its frames.
+    pub fn handle_recorded(&mut self, window: Window, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.release_the_waiting_picture()?;
+        self.perception.handle_recorded(window);
+        self.advance(source)
+    }
+
+    fn release_the_waiting_picture(&mut self) -> Result<()> {
+        self.clock.release().map_or(Ok(()), |frame| self.sample(frame))
+    }
+
+    fn sample(&mut self, (stamp, picture): (Stamp, Picture)) -> Result<()> {
+        if let Some(demonstration) = self.demonstration.take() {
+            self.grid.start_execution(ExecutionStart::At(stamp + demonstration));
+        }
+        // A phase's first frame tells what is on the bench, so the phase waits for a whole one.
+        if self.grid.opens_phase(stamp) && self.reader.read(stamp, &picture)?.is_none() {
+            self.waiting.push_back(Sampled::Missing);
+            return Ok(());
+        }
+        self.grid.handle_frame(stamp, picture);
+        self.camera_time = self.camera_time.max(Some(stamp));
+        Ok(())
     }
 
     /// Goes on with the sampled frames, as far as their boxes are known. Call it when the source has had a message.
@@ -77,19 +120,33 @@ impl Grounder {
     }
 
     pub fn handle_joints(&mut self, state: &JointState) -> Result<()> {
-        let reading = self.joints.read(&state.name, &state.position)?;
-        if let Some(width) = reading.gripper_width {
-            self.perception.handle_gripper(state.header.stamp, width);
-        }
+        let reading = self.robot.read_joints(state)?;
+        self.pass_on_width(state.header.stamp, reading.gripper_width);
         if let Some(hand) = reading.hand {
-            let root = self.joints.hand_link().and_then(|link| self.camera.root_of(link));
+            let root = self.robot.joints.hand_link().and_then(|link| self.camera.root_of(link));
             self.handle_hand(state.header.stamp, &root.unwrap_or_default(), hand);
         }
         Ok(())
     }
 
-    pub fn handle_pose(&mut self, pose: &PoseStamped) {
-        self.handle_hand(pose.header.stamp, &pose.header.frame_id, pose.pose);
+    /// In metres.
+    pub fn handle_width(&mut self, stamp: Stamp, width: f64) {
+        let trusted = self.robot.trusts(stamp, width).then_some(width);
+        self.pass_on_width(stamp, trusted);
+    }
+
+    fn pass_on_width(&mut self, stamp: Stamp, width: Option<f64>) {
+        if let Some(width) = width {
+            self.perception.handle_gripper(stamp, width);
+        } else if self.robot.are_fingers_at_zero() {
+            self.perception.do_without(Input::Gripper);
+        }
+    }
+
+    pub fn handle_pose(&mut self, PoseStamped { header, pose }: &PoseStamped) {
+        if self.robot.accepts_pose(header.stamp, pose) {
+            self.handle_hand(header.stamp, &header.frame_id, *pose);
+        }
     }
 
     fn handle_hand(&mut self, stamp: Stamp, frame: &str, hand: Pose) {
@@ -99,6 +156,7 @@ impl Grounder {
 
     /// Every frame up to `stamp` has been given, so those that are lacking are lost.
     pub fn pass_time(&mut self, stamp: Stamp, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.clock.pass_time(stamp);
         self.grid.pass_time(stamp);
         self.camera_time = self.camera_time.max(Some(stamp));
         self.advance(source)
@@ -107,11 +165,13 @@ impl Grounder {
     /// As [`Self::flush`], at a recording's end. Its last window is cut short, and that is no fault.
     pub fn finish(&mut self, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
         self.has_ended = true;
-        self.flush(source)
+        self.flush(source)?;
+        self.reader.finish()
     }
 
     /// The camera has stopped, so the open window gets no more frames, and no frame waits any longer for its boxes.
     pub fn flush(&mut self, source: &mut (impl BoxSource + ?Sized)) -> Result<()> {
+        self.release_the_waiting_picture()?;
         self.grid.flush(self.perception.newest_state());
         self.detect(source, None)
     }
@@ -136,9 +196,14 @@ impl Grounder {
 
     fn warn_of_gaps(&mut self, window: &Window) {
         let is_new = |gap: &&Gap| self.last_gaps.iter().all(|last| last.input != gap.input);
+        let offset = self.robot.take_offset(self.camera_time.unwrap_or(window.tick.end));
         for gap in window.gaps.iter().filter(is_new) {
-            match (gap.input, self.joints.joints_without_gripper()) {
-                (Input::Gripper, Some(joints)) => log::warn!(
+            match (gap.input, offset, self.robot.joints.joints_without_gripper()) {
+                (Input::Gripper | Input::Hand, Some(offset), _) => log::warn!(
+                    "{gap}. The robot's state comes, but {}, so it fits no frame; stamp both by one clock",
+                    offset_in_words(offset)
+                ),
+                (Input::Gripper, _, Some(joints)) => log::warn!(
                     "none of the joints {} is a known gripper's. Grasps are read from pixels, and may be missed, \
                      until you name a robot file; see docs/robots.md",
                     joints.join(", ")
@@ -196,15 +261,7 @@ impl Grounder {
         picture: &Picture,
         source: &mut (impl BoxSource + ?Sized),
     ) -> Result<Option<Shot>> {
-        let decoded = match (picture.decode(), &mut self.unreadable) {
-            (Err(error), Some(unreadable)) if *unreadable + 1 < MAX_UNREADABLE_FRAMES => {
-                *unreadable += 1;
-                log::warn!("the frame stamped {stamp} is left out: {error:#}");
-                return Ok(None);
-            }
-            (decoded, _) => decoded.with_context(|| format!("cannot read the frame stamped {stamp}"))?,
-        };
-        self.unreadable = Some(0);
+        let Some(decoded) = self.reader.read(stamp, picture)? else { return Ok(None) };
         let sample = Sample { stamp, duty, picture_size: decoded.dimensions() };
         let frame = fit(decoded, self.pack.spec().frame)?;
         let Some(Boxes { detections, mut faint }) = source.boxes(sample, &frame)? else { return Ok(None) };

@@ -1,13 +1,13 @@
 //! A camera's message, left as bytes until the grid samples it.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gamma_storage::{
     cdr::Message,
     messages::{CompressedImage, Header, Image},
 };
 use gamma_vision::{
     Frame,
-    decode::{self, RawImage},
+    decode::{Cut, Decoder, RawImage},
 };
 use gamma_world::stamp::Stamp;
 
@@ -31,11 +31,25 @@ impl Picture {
         Ok(Header::from_cdr(bytes)?.stamp)
     }
 
+    /// The encoding, or a compressed image's format.
+    pub fn encoding(&self) -> Result<String> {
+        match self {
+            Self::Raw(bytes) => Ok(Image::from_cdr(bytes)?.encoding),
+            Self::Compressed(bytes) => Ok(CompressedImage::from_cdr(bytes)?.format),
+        }
+    }
+
     pub fn decode(&self) -> Result<Frame> {
+        self.decode_with(&mut Decoder::default())
+    }
+
+    pub fn decode_with(&self, decoder: &mut Decoder) -> Result<Frame> {
+        let cut = || Cut("the message is cut short".into());
         match self {
             Self::Raw(bytes) => {
-                let Image { height, width, encoding, is_bigendian, step, data, .. } = &Image::from_cdr(bytes)?;
-                decode::raw(&RawImage {
+                let Image { height, width, encoding, is_bigendian, step, data, .. } =
+                    &Image::from_cdr(bytes).with_context(cut)?;
+                decoder.raw(&RawImage {
                     height: *height,
                     width: *width,
                     encoding,
@@ -45,8 +59,8 @@ impl Picture {
                 })
             }
             Self::Compressed(bytes) => {
-                let image = CompressedImage::from_cdr(bytes)?;
-                decode::compressed(&image.format, &image.data)
+                let image = CompressedImage::from_cdr(bytes).with_context(cut)?;
+                decoder.compressed(&image.format, &image.data)
             }
         }
     }

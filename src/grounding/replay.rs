@@ -7,11 +7,11 @@ use gamma_arm::{JointReader, Robot};
 use gamma_catalog::PackFolder;
 use gamma_storage::{
     bag::{Bag, Record},
+    cdr::Message,
     messages::{Frames, JointState, Text},
 };
 use gamma_world::{
-    perception::{ClockError, ExecutionStart, Heading, LONGEST_GAP},
-    stamp::Stamp,
+    perception::{ClockError, Heading, LONGEST_GAP},
     window::{Input, Phase, Window},
 };
 
@@ -42,15 +42,11 @@ pub struct Replay {
 impl Replay {
     /// Gives each window to `visit`, with its frames if they are kept.
     pub fn run(&mut self, bag: &Bag, mut visit: impl FnMut(Window, Frames) -> Result<()>) -> Result<()> {
-        let sources = Sources::find(bag, &self.topics)?;
+        let sources = Sources::find(bag, &self.topics, &self.robots)?;
+        log::info!("{}", sources.in_words());
         let detections = self.prepare_topic_detector(bag, &sources)?;
-        let mut feed = Feed {
-            grounder: self.grounder(&sources),
-            sources: &sources,
-            detections,
-            first_image: None,
-            joint_topics: HashMap::new(),
-        };
+        let mut feed =
+            Feed { grounder: self.grounder(&sources), sources: &sources, detections, joint_topics: HashMap::new() };
         let mut last_phase = None;
         let mut drain = |grounder: &mut Grounder, now, timeout| {
             while let Some((window, frames)) = grounder.poll(now, timeout) {
@@ -68,12 +64,15 @@ impl Replay {
             // A recorded window comes after its frames, with the rest of its inputs.
             if awaits_window { Ok(()) } else { drain(&mut feed.grounder, now, STATE_TIMEOUT) }
         });
-        match read.as_ref().map_err(anyhow::Error::downcast_ref) {
-            Err(Some(jump @ (ClockError::JumpedBack(_) | ClockError::JumpedAhead(_)))) => {
-                log::warn!("{jump}. The episode ends there, and the rest of the bag is not read");
+        // What came before a jump of the clock is sound, and is shown before the replay fails.
+        let jump = match read {
+            Err(error)
+                if matches!(error.downcast_ref(), Some(ClockError::JumpedBack(_) | ClockError::JumpedAhead(_))) =>
+            {
+                Some(error.context("the rest of the bag is not read"))
             }
-            _ => read?,
-        }
+            read => read.map(|()| None)?,
+        };
         feed.grounder.finish(&mut self.detector)?;
         if let Some(topic) = self.detector.as_topic() {
             topic.ensure_any_paired()?;
@@ -83,7 +82,7 @@ impl Replay {
         if phase == Phase::Demonstration {
             log::warn!("the bag ends before --execution-start, so it is all demonstration and no subgoal is due");
         }
-        Ok(())
+        jump.map_or(Ok(()), Err)
     }
 
     /// Gives the topic of detections to read, if there is one to read.
@@ -121,13 +120,18 @@ impl Replay {
         if let Some(urdf) = &self.urdf {
             grounder.camera.handle_description(urdf);
         }
-        if !sources.joints.is_empty() {
+        grounder.demonstration = Some(self.execution_start);
+        grounder.robot.left_out.clone_from(&sources.left_out);
+        let reads = |input| !sources.joints.is_empty() && !sources.left_out.contains(&input);
+        if reads(Input::Gripper) {
             grounder.perception.expect(Input::Gripper);
         }
         if sources.pose.is_some() {
             grounder.perception.expect(Input::Hand);
-        } else if let Some(urdf) = &self.urdf {
-            grounder.joints.describe(urdf.clone());
+        } else if let Some(urdf) = &self.urdf
+            && reads(Input::Hand)
+        {
+            grounder.robot.joints.describe(urdf.clone());
             grounder.perception.expect(Input::Hand);
         }
         grounder
@@ -138,7 +142,6 @@ struct Feed<'a> {
     grounder: Grounder,
     sources: &'a Sources<'a>,
     detections: Option<&'a str>,
-    first_image: Option<Stamp>,
     /// The topic that reports each joint.
     joint_topics: HashMap<String, String>,
 }
@@ -149,17 +152,17 @@ impl Feed<'_> {
         let Sources { camera, pose, description, camera_info, static_transforms, windows, .. } = self.sources;
         if topic == camera.topic {
             let picture = (camera.wrap)(record.data.into_owned());
-            let first = *self.first_image.get_or_insert(picture.stamp()?);
-            self.grounder.grid.start_execution(ExecutionStart::At(first + replay.execution_start));
             self.grounder.handle_picture(picture, &mut replay.detector)?;
         } else if Some(topic) == *pose {
-            self.grounder.handle_pose(&record.message()?);
+            if let Some(pose) = whole(&record) {
+                self.grounder.handle_pose(&pose);
+            }
         } else if Some(topic) == *description {
             if replay.urdf.is_none() {
                 let urdf = record.message::<Text>()?.data;
                 self.grounder.camera.handle_description(&urdf);
                 if pose.is_none() {
-                    self.grounder.joints.describe(urdf);
+                    self.grounder.robot.joints.describe(urdf);
                 }
             }
         } else if Some(topic) == *camera_info {
@@ -171,15 +174,14 @@ impl Feed<'_> {
             if let (Some(detector), None) = (replay.detector.as_topic(), self.detections) {
                 detector.handle_recorded(&window);
             }
-            self.grounder.perception.handle_recorded(window);
-            self.grounder.advance(&mut replay.detector)?;
+            self.grounder.handle_recorded(window, &mut replay.detector)?;
         } else if Some(topic) == self.detections {
             if let Some(detector) = replay.detector.as_topic() {
                 detector.handle_message(&record.message()?);
             }
             self.grounder.advance(&mut replay.detector)?;
-        } else {
-            self.handle_joints(topic, &record.message()?, replay.urdf.is_some())?;
+        } else if let Some(state) = whole(&record) {
+            self.handle_joints(topic, &state, replay.urdf.is_some())?;
         }
         Ok(())
     }
@@ -198,4 +200,9 @@ impl Feed<'_> {
         }
         Ok(())
     }
+}
+
+/// One message of the robot's state, of which the next will do as well.
+fn whole<M: Message>(record: &Record) -> Option<M> {
+    record.message().inspect_err(|error| log::warn!("a message on {} is left out: {error:#}", record.topic)).ok()
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result, bail};
 use gamma_back_ends::{AgentKind, BackEnds};
 use gamma_tasks::spec::AgentRole;
-use gamma_text::suggestion;
+use gamma_text::{suggestion, terminal::remark};
 
 use crate::{
     bank, baton, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
@@ -128,10 +128,20 @@ pub fn find(name: &str) -> Result<&'static Role> {
 
 /// Finds the mistakes that no single node can: a setting that is meant for every node, or for a misspelt one.
 pub fn check_spelling(arguments: &Arguments, running: &[&Role]) -> Result<()> {
+    const MISSPELT_LETTERS: usize = 2;
+    let mut foreign = vec![];
     for setting in &arguments.settings {
         let candidates: Vec<&Role> = match &setting.scope {
             Scope::Process => running.to_vec(),
-            Scope::Nodes(pattern) if pattern.ends_with('*') => ROLES.iter().collect(),
+            Scope::Nodes(pattern) if pattern.ends_with('*') => {
+                // A file may be shared with other packages' nodes, whose parameters are under the same wildcard.
+                let is_near = |name: &str| strsim::damerau_levenshtein(name, &setting.name) <= MISSPELT_LETTERS;
+                if !ROLES.iter().flat_map(Role::parameters).any(|it| is_near(it.name)) {
+                    foreign.push(setting.name.as_str());
+                    continue;
+                }
+                ROLES.iter().collect()
+            }
             Scope::Nodes(pattern) => {
                 let node = pattern.rsplit('/').next().unwrap_or_default();
                 let meant = ROLES.iter().find(|role| strsim::damerau_levenshtein(role.name, node) == 1);
@@ -144,6 +154,9 @@ pub fn check_spelling(arguments: &Arguments, running: &[&Role]) -> Result<()> {
             }
         };
         setting.check_name(candidates.iter().flat_map(|role| role.parameters()).map(|it| it.name))?;
+    }
+    if !foreign.is_empty() {
+        remark(format_args!("warn: gamma has no parameter {}, so that is left to other nodes", foreign.join(", ")));
     }
     Ok(())
 }
@@ -159,6 +172,8 @@ pub fn reference() -> String {
         "# Parameters\n\n\
          Set them in a file like `params/gamma.yaml`, or with `-p NAME:=VALUE`. They are read as a node starts, and are\n\
          read-only from then on. A misspelt name or a value out of range stops the node with exit code 2.\n\n\
+         A file is read as rcl reads it, so it may repeat a key and hold other packages' parameters. Under a wildcard, a name\n\
+         that is over two letters from each of gamma's is left to other nodes, with a warning.\n\n\
          `gamma node --parameters` prints this page from the declarations.\n",
     );
     let sections =

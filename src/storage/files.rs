@@ -2,13 +2,14 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use gamma_text::yaml::TextFile;
 use sha2::{Digest, Sha256};
+use tempfile::TempDir;
 
 pub const MEGABYTE: u64 = 1 << 20;
 
@@ -67,18 +68,58 @@ pub(crate) fn lacks_room(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
-/// For refusing before long work. The writers below refuse again, without a race.
+/// For refusing before long work. The writers below refuse again.
 pub fn ensure_absent(path: &Path) -> Result<()> {
     ensure!(path.symlink_metadata().is_err(), "{} exists; name a new path, or remove it", path.display());
     Ok(())
 }
 
+/// For a folder that is of use while it grows, as a run's bag is. Any other is a [`Draft`].
 pub fn create_folder(path: &Path) -> Result<()> {
-    create(path, |path| fs::create_dir(path))
+    ensure_absent(path)?;
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::create_dir(path));
+    made.with_context(|| format!("cannot create {}", path.display()))
 }
 
 pub fn create_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    create(path, |path| File::create_new(path)?.write_all(bytes))
+    create_with(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// For a file that is written piece by piece. It appears whole, or not at all.
+pub fn create_with(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {
+    let draft = Draft::new(path)?;
+    let create = || {
+        let mut file = BufWriter::new(File::create_new(draft.path())?);
+        write(&mut file)?;
+        anyhow::Ok(file.flush()?)
+    };
+    create().with_context(|| format!("cannot create {}", path.display()))?;
+    draft.keep()
+}
+
+/// A new file or folder, made in a hidden folder beside its place. Unless it is kept, nothing is left of it.
+pub struct Draft {
+    hidden: TempDir,
+    place: PathBuf,
+}
+
+impl Draft {
+    pub fn new(place: &Path) -> Result<Self> {
+        ensure_absent(place)?;
+        let parent = place.parent().unwrap_or(place);
+        let hidden = fs::create_dir_all(parent).and_then(|()| TempDir::with_prefix_in(".unfinished-", parent));
+        Ok(Self { hidden: hidden.with_context(|| format!("cannot create {}", place.display()))?, place: place.into() })
+    }
+
+    /// Where to make it. It has the name that it will keep.
+    pub fn path(&self) -> PathBuf {
+        self.hidden.path().join(self.place.file_name().unwrap_or_default())
+    }
+
+    pub fn keep(self) -> Result<()> {
+        ensure_absent(&self.place)?;
+        fs::rename(self.path(), &self.place).with_context(|| format!("cannot create {}", self.place.display()))
+    }
 }
 
 /// For a file of gamma's own that changes. A reader, or a run that is cut off, finds the old or the new one whole.
@@ -93,15 +134,4 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
         fs::rename(&partial, path)
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// For a file that is written piece by piece.
-pub fn create_stream(path: &Path) -> Result<io::BufWriter<File>> {
-    create(path, |path| File::create_new(path)).map(io::BufWriter::new)
-}
-
-fn create<T>(path: &Path, make: impl Fn(&Path) -> io::Result<T>) -> Result<T> {
-    ensure_absent(path)?;
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| make(path));
-    made.with_context(|| format!("cannot create {}", path.display()))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use gamma_lerobot::DataSet;
 use gamma_storage::video::Video;
 
 use crate::{
@@ -36,8 +37,20 @@ impl Intake {
         let given = options.marks.as_deref().map(read_marks).transpose()?;
         let has_video = options.sources.iter().any(|path| Video::is_named_like_one(path));
         ensure!(has_video || options.speed.times == 1.0, "--speed is for a video, and no source is one");
-        let open = |path: &_| Source::open(path, options.speed.times, options.image_topic.as_deref());
-        let sources = options.sources.iter().map(|path| open(path)).collect::<Result<Vec<_>>>()?;
+        let has_data_set = options.sources.iter().any(|path| DataSet::is_at(path));
+        ensure!(
+            has_data_set || options.episodes.is_empty(),
+            "--episodes is for a LeRobot data set, and no source is one"
+        );
+        let (camera, mut sources) = (options.image_topic.as_deref(), vec![]);
+        for path in &options.sources {
+            if DataSet::is_at(path) {
+                let episodes = if options.episodes.is_empty() { &[0] } else { &options.episodes[..] };
+                sources.extend(Source::of_episodes(path, episodes, camera)?);
+            } else {
+                sources.push(Source::open(path, options.speed.times, camera)?);
+            }
+        }
 
         let mut index = folder.index()?;
         let mut named = vec![];

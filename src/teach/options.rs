@@ -15,7 +15,7 @@ const DEFAULT_FRAME: FrameSpec = FrameSpec { height: 256, width: 256, fit: Fit::
 #[derive(Parser)]
 #[command(name = "gamma teach", bin_name = "gamma teach")]
 pub struct Options {
-    /// Videos or bags of the bench. A pack that has been taught needs none
+    /// Videos, bags or LeRobot data sets of the bench. A pack that has been taught needs none
     #[arg(value_name = "SOURCE")]
     pub sources: Vec<PathBuf>,
     /// A new folder, or a pack to add to
@@ -26,9 +26,12 @@ pub struct Options {
     pub marks: Option<PathBuf>,
     #[command(flatten)]
     pub speed: Speed,
-    /// The camera, if a bag has several
-    #[arg(long, value_name = "TOPIC")]
+    /// The camera, if a bag or a data set has several
+    #[arg(long, visible_alias = "camera", value_name = "TOPIC")]
     pub image_topic: Option<String>,
+    /// Which of a LeRobot data set's episodes to teach from [default: 0]
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    pub episodes: Vec<u64>,
     /// The policy's image frame [default: the pack's, or 256x256]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = frame)]
     frame: Option<[u32; 2]>,

@@ -1,17 +1,20 @@
-//! A video, or a bag's camera, read as pictures with the source's own times.
+//! A video, a bag's camera or a data set's episode, read as pictures with the source's own times.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use gamma_grounding::sources::Camera;
+use anyhow::{Context, Result, ensure};
+use gamma_grounding::{frame_reader::FrameReader, picture::Picture, sources::Camera};
+use gamma_lerobot::{DataSet, Episode};
 use gamma_storage::{bag::Bag, files, video::Video};
 use gamma_vision::{Frame, fit::resized};
+use gamma_world::{perception::CameraClock, sampling::TickSpec, stamp::Stamp};
 
 const MAX_MINUTES: f64 = 20.0;
 
 enum Kind {
     Video(Video),
     Bag { bag: Bag, topic: Option<String> },
+    Episode(gamma_lerobot::Camera, Episode),
 }
 
 pub struct Source {
@@ -52,6 +55,29 @@ impl Source {
         })
     }
 
+    /// These episodes of a LeRobot data set. Each is named as if it were a file in its folder.
+    pub fn of_episodes(path: &Path, indices: &[u64], camera: Option<&str>) -> Result<Vec<Self>> {
+        let data_set = DataSet::open(path)?;
+        let (camera, mut sources) = (gamma_lerobot::Camera::find(&data_set, camera)?, vec![]);
+        for index in indices {
+            let found = camera.episodes(&data_set)?.find(|it| it.as_ref().map_or(true, |it| it.index == *index));
+            let count = data_set.episode_count();
+            let episode = found
+                .with_context(|| format!("{} has no episode {index}; its {count} count from 0", path.display()))??;
+            let path = path.join(format!("episode_{index}"));
+            check_length(&path, episode.seconds())?;
+            let mut size = None;
+            camera.read(&episode, |_, picture| {
+                size = size.or_else(|| Some(picture.decode().ok()?.dimensions().into()));
+                Ok(())
+            })?;
+            let size = size.with_context(|| format!("{} holds no readable image", path.display()))?;
+            let fingerprint = format!("{}{}{index}", data_set.fingerprint()?, camera.key);
+            sources.push(Self { path, fingerprint, size, speed: 1.0, kind: Kind::Episode(camera.clone(), episode) });
+        }
+        Ok(sources)
+    }
+
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into()
     }
@@ -59,37 +85,35 @@ impl Source {
     /// Each picture at this size, with its seconds from the first. Those times only rise.
     pub fn read(&self, size: [u32; 2], mut visit: impl FnMut(f64, Frame) -> Result<()>) -> Result<()> {
         let mut first = None;
+        let mut give = |stamp: Stamp, picture| {
+            let real_seconds = stamp.seconds_since(*first.get_or_insert(stamp));
+            check_length(&self.path, real_seconds)?;
+            visit(real_seconds / self.speed, picture)
+        };
+        let mut reader = FrameReader::default();
+        let mut give_if_whole = |(stamp, picture): (Stamp, Picture)| match reader.read(stamp, &picture)? {
+            Some(frame) => give(stamp, resized(&frame, size)?),
+            None => Ok(()),
+        };
         match &self.kind {
             Kind::Video(video) => video.read(Some(size), |image| {
-                let real_seconds = image.header.stamp.seconds_since(*first.get_or_insert(image.header.stamp));
-                check_length(&self.path, real_seconds)?;
                 let picture =
                     Frame::from_raw(image.width, image.height, image.data).context("a picture is cut short")?;
-                visit(real_seconds / self.speed, picture)
+                give(image.header.stamp, picture)
             }),
+            Kind::Episode(camera, episode) => {
+                camera.read(episode, |frame, picture| give_if_whole((episode.stamp_of(frame), picture)))
+            }
             Kind::Bag { bag, topic } => {
                 let camera = Camera::find(bag, topic.as_deref())?;
-                let (mut last, mut used, mut left_out) = (f64::NEG_INFINITY, 0, 0);
-                bag.read(&[camera.topic], |record| {
-                    let message = (camera.wrap)(record.data.into_owned());
-                    let (Ok(stamp), Ok(picture)) = (message.stamp(), message.decode()) else {
-                        left_out += 1;
-                        return Ok(());
-                    };
-                    let seconds = stamp.seconds_since(*first.get_or_insert(stamp));
-                    if seconds <= last {
-                        left_out += 1;
-                        return Ok(());
-                    }
-                    check_length(&self.path, seconds)?;
-                    last = seconds;
-                    used += 1;
-                    visit(seconds, resized(&picture, size)?)
-                })?;
-                if left_out > used {
-                    bail!("most images of {} cannot be read, or have stamps that do not rise", self.path.display());
-                }
-                Ok(())
+                let mut clock = CameraClock::new(TickSpec::default().stride());
+                let read = bag.read(&[camera.topic], |record| {
+                    let picture = (camera.wrap)(record.data.into_owned());
+                    let Ok(stamp) = picture.stamp() else { return Ok(()) };
+                    clock.handle(stamp, picture)?.into_iter().try_for_each(&mut give_if_whole)
+                });
+                read.with_context(|| format!("cannot read {}", self.path.display()))?;
+                clock.release().map_or(Ok(()), give_if_whole)
             }
         }
     }

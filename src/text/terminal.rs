@@ -11,9 +11,30 @@ pub fn printable(text: impl Display) -> String {
     text.to_string().replace(|it: char| it.is_control() && it != '\n', "\u{fffd}")
 }
 
+/// Standard output. Once its reader has gone, as `head` does, it takes all and keeps nothing: the command finishes its
+/// work, and has the exit code that it would have had.
+pub struct Output;
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_unread(io::stdout().write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_unread(io::stdout().flush(), ())
+    }
+}
+
+fn unless_unread<T>(written: io::Result<T>, otherwise: T) -> io::Result<T> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(otherwise),
+        written => written,
+    }
+}
+
 /// For a command's result.
 pub fn print(text: impl Display) -> io::Result<()> {
-    io::stdout().write_all(printable(text).as_bytes())
+    Output.write_all(printable(text).as_bytes())
 }
 
 /// A line about work that must go on, read or not, such as an episode that moves an arm.
@@ -30,7 +51,7 @@ pub fn remark(line: impl Display) {
 pub fn exit_code(outcome: anyhow::Result<ExitCode>) -> ExitCode {
     match outcome {
         Ok(code) => code,
-        // Whoever reads the output, such as `head`, has seen enough.
+        // A command whose output is all its work writes to `io::stdout`, and stops once its reader has seen enough.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
         Err(error) => {
             remark(format_args!("error: {error:#}"));

@@ -39,18 +39,20 @@ impl TextFile {
         let text = self.with_plain_spaces();
         // Only a `Value` refuses a key that is given twice.
         let unambiguous = serde_yaml::from_str::<serde_yaml::Value>(&text);
-        unambiguous.and_then(|_| serde_yaml::from_str(&text)).map_err(|error| {
-            let mut message = error.to_string();
-            let line = error.location().map(|at| {
-                message = message.replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
-                at.line()
-            });
-            let culprit = line.and_then(|line| text.lines().nth(line.checked_sub(1)?));
-            if culprit.is_some_and(|culprit| culprit.trim_start_matches(' ').starts_with('\t')) {
-                message = "YAML does not allow tabs for indentation; use spaces".into();
-            }
-            FileError { file: self.name.clone(), line, message }
-        })
+        unambiguous.and_then(|_| serde_yaml::from_str(&text)).map_err(|error| self.error_of(&error))
+    }
+
+    pub fn error_of(&self, error: &serde_yaml::Error) -> FileError {
+        let mut message = error.to_string();
+        let line = error.location().map(|at| {
+            message = message.replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1);
+            at.line()
+        });
+        let culprit = line.and_then(|line| self.text.lines().nth(line.checked_sub(1)?));
+        if culprit.is_some_and(|culprit| culprit.trim_start_matches([' ', NO_BREAK_SPACE]).starts_with('\t')) {
+            message = "YAML does not allow tabs for indentation; use spaces".into();
+        }
+        FileError { file: self.name.clone(), line, message }
     }
 
     /// An error about the value at `path`, whose parts are keys or indices.

@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use crate::embodiment::Camera;
+use crate::{embodiment::Camera, state::MalformedJoints};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Hold {
@@ -22,6 +22,8 @@ pub enum Hold {
     NeverHeard(Input),
     #[error("{input} has had no news for over {limit:?}")]
     Stale { input: Input, limit: Duration },
+    #[error("{0}; mend its driver")]
+    MalformedJoints(MalformedJoints),
     #[error("no controller subscribes to {topic}; start it, or mend the robot file")]
     NoController { topic: String },
     #[error("the controller of {topic} is not active; activate it, and on a UR start External Control")]

@@ -13,7 +13,12 @@ use super::{
     freshness::Freshness,
     hold::{Hold, Input},
 };
-use crate::{Joints, embodiment::Measured, robot::Gripper, state::by_name};
+use crate::{
+    Joints,
+    embodiment::Measured,
+    robot::Gripper,
+    state::{MalformedJoints, by_name},
+};
 
 /// How many of the last joint states the robot's clock is read from.
 const CLOCK_SAMPLES: usize = 50;
@@ -39,6 +44,8 @@ pub struct RobotState {
     timeout: Duration,
     /// The robot's clock as ours read zero, by each of the last messages. The least delayed gives the latest.
     clock_origins: VecDeque<Stamp>,
+    /// The last message that was left out, and when it came.
+    malformed: Option<(MalformedJoints, Duration)>,
 }
 
 impl RobotState {
@@ -49,12 +56,19 @@ impl RobotState {
             width: Default::default(),
             timeout,
             clock_origins: VecDeque::new(),
+            malformed: None,
         }
     }
 
     /// The joints may come in any order, and in several messages. `is_commanded` says that any motion is ours.
     pub fn handle(&mut self, names: &[String], positions: &[f64], stamp: Stamp, is_commanded: bool, now: Duration) {
-        let reported = by_name(names, positions);
+        let reported = match by_name(names, positions) {
+            Ok(reported) => reported,
+            Err(fault) => {
+                self.malformed = Some((fault, now));
+                return;
+            }
+        };
         let mut has_news = false;
         for joint in &mut self.joints {
             let Some(&position) = reported.get(joint.name.as_str()) else { continue };
@@ -77,7 +91,16 @@ impl RobotState {
     }
 
     pub fn check_joints(&self, now: Duration) -> Result<(), Hold> {
-        self.joints.iter().try_for_each(|it| it.freshness.check(Input::Joint(it.name.clone()), self.timeout, now))
+        let check = |it: &Joint| it.freshness.check(Input::Joint(it.name.clone()), self.timeout, now);
+        self.joints.iter().try_for_each(check).map_err(|silence| self.cause_of(silence, now))
+    }
+
+    /// Joints seem silent while their messages are left out.
+    fn cause_of(&self, silence: Hold, now: Duration) -> Hold {
+        match &self.malformed {
+            Some((fault, came)) if now <= *came + gripper_timeout(self.timeout) => Hold::MalformedJoints(fault.clone()),
+            _ => silence,
+        }
     }
 
     pub fn positions(&self, envelope: &Envelope, now: Duration) -> Result<Joints, Hold> {
@@ -88,7 +111,11 @@ impl RobotState {
 
     pub fn measured(&self, envelope: &Envelope, now: Duration) -> Result<Measured, Hold> {
         let joints = self.positions(envelope, now)?;
-        self.width.1.check(Input::GripperJoint(self.gripper.joints[0].clone()), gripper_timeout(self.timeout), now)?;
+        let gripper = Input::GripperJoint(self.gripper.joints[0].clone());
+        self.width
+            .1
+            .check(gripper, gripper_timeout(self.timeout), now)
+            .map_err(|silence| self.cause_of(silence, now))?;
         Ok(Measured {
             hand: envelope.kinematics.hand(&joints),
             joints,

@@ -43,3 +43,12 @@ fn a_gripper_that_never_reports_holds_the_arm_by_name() {
     assert_eq!(rig.hold(), "nothing with a stamp has come from the gripper's joint panda_finger_joint1");
     assert!(rig.sent.is_empty() && rig.gripper.is_empty());
 }
+
+#[test]
+fn positions_that_cannot_be_paired_with_their_names_hold_the_arm_by_name() {
+    let mut rig = Rig::new("robomme", 0.25, Box::new(|measured| Ok(turn(measured, 0.3))));
+    rig.faults.push("pairing");
+    rig.run(2000);
+    assert_eq!(rig.hold(), "a joint state has 9 names and 8 positions, so they cannot be paired; mend its driver");
+    assert!(rig.sent.is_empty() && rig.gripper.is_empty());
+}

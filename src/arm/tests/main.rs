@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod chunks;
+mod descriptions;
 mod files;
 mod fingers;
 mod holds;

@@ -198,8 +198,11 @@ impl Rig {
     fn publish(&mut self) {
         let stamp = ROBOT_CLOCK + self.now;
         if self.is_due(5, "joints") {
-            let names =
+            let mut names =
                 [self.robot.arm_to_drive().unwrap().names(), vec![self.robot.gripper.joints[0].clone()]].concat();
+            if self.faults.contains(&"pairing") {
+                names.insert(0, "base".into());
+            }
             let reported = self.measured.map(|at| if self.wraps { (at + PI).rem_euclid(TAU) - PI } else { at });
             let stamp = if self.faults.contains(&"stamps") { ROBOT_CLOCK } else { stamp - self.stamp_delay };
             self.controller.handle_joints(&names, &[reported.as_slice(), &[self.finger]].concat(), stamp, self.now);

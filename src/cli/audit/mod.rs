@@ -3,7 +3,7 @@
 mod what_if;
 
 use std::{
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -13,13 +13,13 @@ use clap::Args;
 use gamma_audit::{Audit, difference::Difference, report, summary::Summary};
 use gamma_storage::{
     bag::Bag,
-    files::{self, MEGABYTE},
+    files::{self, Draft, MEGABYTE},
 };
 use gamma_tasks::reference::Reference;
 use serde_json::json;
 use what_if::WhatIf;
 
-use crate::terminal::print;
+use crate::terminal::{Output, print};
 
 /// In a bag's folder, it needs no flag.
 pub const REFERENCE_FILE: &str = "reference.jsonl";
@@ -75,12 +75,16 @@ fn audit(bag: &Path, reference: Option<&Path>) -> Result<Audit> {
 }
 
 fn one(Arguments { bag, reference, report, json, what_if }: &Arguments) -> Result<bool> {
-    let (recorded, scratch) =
-        (audit(bag, reference.as_deref())?, what_if.is_asked().then(tempfile::tempdir).transpose()?);
-    let other_bag = scratch.as_ref().map(|scratch| what_if.out.clone().unwrap_or(scratch.path().join("what_if")));
+    let recorded = audit(bag, reference.as_deref())?;
+    let (kept, scratch) =
+        (what_if.out.as_deref().map(Draft::new).transpose()?, what_if.is_asked().then(tempfile::tempdir).transpose()?);
+    let other_bag = scratch.as_ref().map(|scratch| kept.as_ref().map_or(scratch.path().join("what_if"), Draft::path));
     let judge_again = |out: &PathBuf| {
         what_if.judge(bag, &recorded.run, out)?;
-        let other = Audit::new(gamma_audit::read(out)?, recorded.reference.clone());
+        let mut other = Audit::new(gamma_audit::read(out)?, recorded.reference.clone());
+        if let Some(name) = &what_if.out {
+            other.run.bag = name.display().to_string();
+        }
         anyhow::Ok((Difference::between(&recorded.run.timeline, &other.run.timeline), other))
     };
     let other = other_bag.as_ref().map(judge_again).transpose()?;
@@ -88,12 +92,13 @@ fn one(Arguments { bag, reference, report, json, what_if }: &Arguments) -> Resul
     if let Some(path) = report {
         let (difference, shown) =
             other.as_ref().map_or((None, &recorded), |(difference, other)| (Some(difference), other));
-        report::write(&mut files::create_stream(path)?, other_bag.as_ref().unwrap_or(bag), shown, difference)?;
+        files::create_with(path, |file| report::write(file, other_bag.as_ref().unwrap_or(bag), shown, difference))?;
     }
+    kept.map(Draft::keep).transpose()?;
     if *json {
         let mut object = json!(recorded);
         object["what_if"] = json!(other.map(|(difference, audit)| json!({ "difference": difference, "audit": audit })));
-        writeln!(io::stdout(), "{object}")?;
+        writeln!(Output, "{object}")?;
     } else {
         print(&recorded)?;
         other
@@ -118,9 +123,9 @@ fn many(Arguments { bag, reference, report, json, what_if }: &Arguments, bags: &
         }
     }
     ensure!(!summary.runs.is_empty(), "no bag in {folder} can be audited:\n{}", summary.refused.join("\n"));
-    report.iter().try_for_each(|path| report::write_summary(&mut files::create_stream(path)?, &summary))?;
+    report.iter().try_for_each(|path| files::create_with(path, |file| report::write_summary(file, &summary)))?;
     if *json {
-        writeln!(io::stdout(), "{}", json!(summary))?
+        writeln!(Output, "{}", json!(summary))?
     } else {
         print(&summary)?
     }

@@ -58,10 +58,11 @@ impl Command {
 }
 
 fn new(folder: &Path) -> Result<ExitCode> {
-    files::create_folder(folder)?;
+    let draft = files::Draft::new(folder)?;
     for (name, text) in [STARTER].into_iter().chain(gamma_catalog::PROMPTS) {
-        files::create_file(&folder.join(name), text.as_bytes())?;
+        files::create_file(&draft.path().join(name), text.as_bytes())?;
     }
+    draft.keep()?;
     say(format_args!(
         "Edit {}, then try it with `gamma pack check`. docs/packs.md leads the way.",
         folder.join("pack.yaml").display()

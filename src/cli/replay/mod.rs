@@ -13,12 +13,19 @@ use anyhow::{Context, Result};
 use clap::Args;
 use gamma_episode::{Episode, Execution, Outcome};
 use gamma_harness::decision::Decision;
-use gamma_storage::{files, run_record::RunWriter};
+use gamma_storage::{
+    files::{self, Draft},
+    run_record::RunWriter,
+};
 use gamma_world::stamp::Stamp;
 use output::{as_json, as_text};
 pub use reading::{Reading, seconds};
 
-use crate::{ablation::Ablation, models::Agents, terminal::print};
+use crate::{
+    ablation::Ablation,
+    models::Agents,
+    terminal::{Output, printable},
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -57,26 +64,30 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
     setups.push(grounding);
 
-    let (mut first_image, mut last, mut writer) =
-        (None, Decision::default(), out.as_ref().map(|out| RunWriter::new(out, setups)));
-    let replayed = replay.run(&bag, |window, frames| {
+    let draft = out.as_deref().map(Draft::new).transpose()?;
+    let mut writer = draft.as_ref().map(|draft| RunWriter::new(&draft.path(), setups));
+    // A new bag is finished even if nobody reads the ticks.
+    let mut printer: Box<dyn Write> = if out.is_some() { Box::new(Output) } else { Box::new(io::stdout()) };
+    let (mut first_image, mut last) = (None, Decision::default());
+    replay.run(&bag, |window, frames| {
         frames.show_to(&mut *memory.writer);
         let record = memory.tick(&window)?;
         let time = window.tick.end.seconds_since(*first_image.get_or_insert(window.tick.end));
         if arguments.json {
-            writeln!(io::stdout(), "{}", as_json(time, &window, &record))?;
+            writeln!(printer, "{}", as_json(time, &window, &record))?;
         } else {
-            print(as_text(time, &record, &last))?;
+            write!(printer, "{}", printable(as_text(time, &record, &last)))?;
         }
         writer.as_mut().map(|writer| writer.write_tick(&window, &frames, &record)).transpose()?;
         last = record.decision;
         Ok(())
-    });
+    })?;
     if let Some(writer) = writer {
         let execution_start = arguments.reading.execution_start.zip(first_image).map(|(after, first)| first + after);
         writer.finish(&episode(instruction, execution_start, &last), None).context("cannot finish the new bag")?;
     }
-    replayed.map(|()| ExitCode::SUCCESS)
+    draft.map(Draft::keep).transpose()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decision) -> Episode {

@@ -257,7 +257,7 @@ impl Bench {
         let (faint, detections) = detections.into_iter().partition(|it| Some(&*it.class) == self.faint_class);
         let view = View { camera: "front".into(), stamp: self.now, detections };
         let shot = Shot { view, faint, picture: Some(Thumbnail::new(&rgb, SIDE)) };
-        self.grid.handle_frame(self.now, shot).unwrap();
+        self.grid.handle_frame(self.now, shot);
         while let Some(sampled) = self.grid.poll() {
             match sampled {
                 Sampled::Frame(_, shot) => self.perception.handle_slot(Some(shot)),

@@ -202,7 +202,7 @@ impl Table {
                 self.perception.handle_gripper(self.now, self.width);
             }
         }
-        self.grid.handle_frame(self.now, self.view()).unwrap();
+        self.grid.handle_frame(self.now, self.view());
         while let Some(sampled) = self.grid.poll() {
             match sampled {
                 Sampled::Frame(_, view) | Sampled::Between(_, view) => {

@@ -121,8 +121,7 @@ impl Grounding {
                 if let Some(detector) = self.detector.as_topic() {
                     detector.handle_recorded(&window);
                 }
-                grounder.perception.handle_recorded(window);
-                grounder.advance(&mut self.detector)?;
+                grounder.handle_recorded(window, &mut self.detector)?;
             }
             (Event::Detections(bytes), Some(grounder)) => {
                 if let Some(detector) = self.detector.as_topic() {
@@ -141,7 +140,7 @@ impl Grounding {
                     && !self.found.contains(&Input::Hand)
                     && let Some(grounder) = grounder
                 {
-                    grounder.joints.describe(urdf.clone());
+                    grounder.robot.joints.describe(urdf.clone());
                 }
                 self.calibrate(|camera| camera.handle_description(&urdf));
                 self.urdf = Some(urdf);
@@ -202,7 +201,7 @@ impl Grounding {
             if !self.found.contains(&Input::Hand)
                 && let Some(urdf) = &self.urdf
             {
-                grounder.joints.describe(urdf.clone());
+                grounder.robot.joints.describe(urdf.clone());
             }
             self.grounder = Some(grounder);
             self.last_frame = (now, false);

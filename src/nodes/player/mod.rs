@@ -9,7 +9,7 @@ use gamma_episode::{Directive, Episode, Health};
 use gamma_harness::verdict::Verdicts;
 use gamma_storage::{cdr::Message, messages::Header, topics};
 use gamma_text::terminal::say;
-use gamma_world::stamp::Stamp;
+use gamma_world::{perception::CameraClock, sampling::TickSpec, stamp::Stamp};
 use r2r::{
     PublisherUntyped, QosProfile,
     gamma_ros::action::{ExecuteSubgoal, RunEpisode},
@@ -123,14 +123,19 @@ impl Player {
     /// Gives the last frame's stamp.
     async fn publish(self, publishers: &[PublisherUntyped], clock: Option<&r2r::Publisher<Clock>>) -> Result<Stamp> {
         let (began, mut first, mut last_frame) = (Instant::now(), None, self.tape.first_image);
+        let mut stamps = CameraClock::new(TickSpec::default().stride());
         let mut messages = self.tape.unwind();
         while let Some(message) = messages.recv().await.transpose()? {
             let seconds = message.log_time.seconds_since(*first.get_or_insert(message.log_time));
             sleep_until(began + Duration::try_from_secs_f64(seconds.max(0.0) / self.rate)?).await;
             clock.map(|clock| clock.publish(&Clock { clock: to_time(message.log_time) })).transpose()?;
             publishers[message.track].publish_raw(&message.bytes)?;
-            if message.track == 0 {
-                last_frame = Header::from_cdr(&message.bytes).map_or(last_frame, |header| header.stamp);
+            if message.track == 0
+                && let Ok(header) = Header::from_cdr(&message.bytes)
+            {
+                // A clock that jumps ends the episode, and grounding says so.
+                let believed = stamps.handle(header.stamp, ()).unwrap_or_default();
+                last_frame = believed.last().map_or(last_frame, |(stamp, ())| *stamp);
             }
         }
         Ok(last_frame)

@@ -15,6 +15,8 @@ use gamma_storage::{
     topics,
 };
 use gamma_world::{
+    perception::CameraClock,
+    sampling::TickSpec,
     stamp::Stamp,
     window::{Phase, Window},
 };
@@ -51,8 +53,8 @@ pub struct Tape {
 
 impl Tape {
     pub fn new(bag: Bag, choice: &Choice) -> Result<Self> {
-        let Sources { camera, joints, pose, description, camera_info, static_transforms, windows } =
-            Sources::find(&bag, choice)?;
+        let Sources { camera, joints, pose, description, camera_info, static_transforms, windows, .. } =
+            Sources::find(&bag, choice, &[])?;
         let track = |in_bag: &str, topic: &str, is_input| Track {
             in_bag: in_bag.into(),
             topic: topic.into(),
@@ -87,9 +89,14 @@ impl Tape {
         }
 
         let (mut first_image, mut instruction, mut execution_start) = (None, None, None);
+        let mut clock = CameraClock::new(TickSpec::default().stride());
         bag.read(&[camera.topic, windows.unwrap_or_default()], |record| {
             if record.topic == camera.topic {
-                first_image = first_image.or(Header::from_cdr(&record.data).ok().map(|header| header.stamp));
+                if first_image.is_none()
+                    && let Ok(header) = Header::from_cdr(&record.data)
+                {
+                    first_image = clock.handle(header.stamp, ())?.first().map(|(stamp, ())| *stamp);
+                }
             } else if execution_start.is_none() {
                 let window = record.message::<Window>()?;
                 execution_start = (window.tick.phase == Phase::Execution).then_some(window.tick.end);
@@ -97,6 +104,7 @@ impl Tape {
             }
             Ok(())
         })?;
+        let first_image = first_image.or(clock.release().map(|(stamp, ())| stamp));
         let first_image = first_image.with_context(|| format!("the bag holds no whole image on {}", camera.topic))?;
         Ok(Self { bag, tracks, first_image, instruction, execution_start })
     }

@@ -1,14 +1,13 @@
 //! The parameter settings in `--ros-args`. r2r panics on a missing file, and ignores `/**/node` and misspelt names.
 
-use std::{env, path::Path};
+use std::{env, fmt::Display, path::Path};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use gamma_storage::files::{self, MEGABYTE};
-use gamma_text::{
-    suggestion,
-    yaml::{NO_BREAK_SPACE, TextFile},
-};
+use gamma_text::suggestion;
 use serde_yaml::Value;
+
+use super::parameter_file::{self, Entry};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scope {
@@ -23,7 +22,7 @@ pub struct Setting {
     pub name: String,
     pub value: Value,
     /// Where a person would mend it.
-    pub origin: String,
+    pub origin: Box<dyn Display + Send + Sync>,
 }
 
 #[derive(Default)]
@@ -54,7 +53,7 @@ impl Arguments {
                 "--ros-args" | "--" => in_ros_args = word != "--",
                 _ if !in_ros_args => parsed.own.push(word),
                 "-p" | "--param" => parsed.add_rule(&operand()?)?,
-                "--params-file" => parsed.add_file(&files::read_text(Path::new(&operand()?), MEGABYTE)?)?,
+                "--params-file" => parsed.add_file(Path::new(&operand()?))?,
                 "-r" | "--remap" => {
                     let (_, from, to) = split_rule(&operand()?)?;
                     parsed.remaps.push((from, to));
@@ -83,44 +82,14 @@ impl Arguments {
             scope: node.map_or(Scope::Process, Scope::Nodes),
             name,
             value,
-            origin: format!("-p {rule}"),
+            origin: Box::new(format!("-p {rule}")),
         });
         Ok(())
     }
 
-    /// rcl reads the file too, so what it would refuse is refused here first, with the cause.
-    fn add_file(&mut self, file: &TextFile) -> Result<()> {
-        let is_pasted = |line: &str| line.split('#').next().is_some_and(|code| code.contains(NO_BREAK_SPACE));
-        if let Some(at) = file.text.lines().position(is_pasted) {
-            bail!("{}, line {}: ROS cannot read a no-break space; type the line's spaces anew", file.name, at + 1);
-        }
-        self.add_section(file, &[], &file.parse()?)
-    }
-
-    /// `path` holds a namespace's and a node's names, down to `ros__parameters`.
-    fn add_section(&mut self, file: &TextFile, path: &[&str], section: &Value) -> Result<()> {
-        let shape = "parameters go under a node's name and `ros__parameters:`, as in params/gamma.yaml";
-        for (key, inner) in section.as_mapping().ok_or_else(|| file.error_at(path, shape))? {
-            let here = [path, &[key.as_str().ok_or_else(|| file.error_at(path, shape))?]].concat();
-            if key != "ros__parameters" {
-                self.add_section(file, &here, inner)?;
-                continue;
-            }
-            let (Some(parameters), false) = (inner.as_mapping(), path.is_empty()) else {
-                return Err(file.error_at(&here, shape).into());
-            };
-            for (name, value) in parameters {
-                let name = name.as_str().ok_or_else(|| file.error_at(&here, "a parameter's name must be a word"))?;
-                let line = file.error_at(&[&here[..], &[name]].concat(), "").line.unwrap_or(1);
-                let origin = format!("{}, line {line}", file.name);
-                ensure!(!value.is_null(), "{origin}: `{name}` has no value; write \"\" for none");
-                self.settings.push(Setting {
-                    scope: Scope::Nodes(path.join("/")),
-                    name: name.into(),
-                    value: value.clone(),
-                    origin,
-                });
-            }
+    fn add_file(&mut self, path: &Path) -> Result<()> {
+        for Entry { node, name, value, place } in parameter_file::read(files::read_text(path, MEGABYTE)?)? {
+            self.settings.push(Setting { scope: Scope::Nodes(node), name, value, origin: Box::new(place) });
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod followed;
 mod logging;
 mod node;
 mod parameter;
+mod parameter_file;
 mod parameter_services;
 mod publisher;
 mod served;

@@ -50,8 +50,8 @@ impl Kind {
         match self {
             // rcl's spellings, which are YAML 1.1's.
             Self::Flag => match text.to_lowercase().as_str() {
-                "true" | "yes" | "on" => Some(Value::Flag(true)),
-                "false" | "no" | "off" => Some(Value::Flag(false)),
+                "true" | "yes" | "y" | "on" => Some(Value::Flag(true)),
+                "false" | "no" | "n" | "off" => Some(Value::Flag(false)),
                 _ => None,
             },
             Self::Count(least, most) => {
@@ -101,7 +101,7 @@ impl Parameters {
                 let given = text.map_or("a list or a map".into(), |text| format!("`{text}`"));
                 format!(
                     "{}: `{name}` takes {kind}, not {given}",
-                    setting.map_or("its default", |setting| &setting.origin)
+                    setting.map_or("its default".into(), |setting| setting.origin.to_string())
                 )
             });
             Ok((parameter, value?))

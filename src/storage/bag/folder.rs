@@ -6,13 +6,61 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use serde::Deserialize;
 
-use crate::files;
+use super::{file::ROS_1, mcap_file::McapFile};
+use crate::files::{self, MEGABYTE};
+
+pub const METADATA_FILE: &str = "metadata.yaml";
+
+#[derive(Deserialize)]
+struct Metadata {
+    rosbag2_bagfile_information: Information,
+}
+
+#[derive(Deserialize)]
+struct Information {
+    relative_file_paths: Vec<PathBuf>,
+}
+
+pub fn is_a_bag(folder: &Path) -> bool {
+    listed_in(folder).is_some() || by_their_names(folder).is_ok()
+}
+
+/// Those that `metadata.yaml` lists. A power loss leaves none, and then the files' names decide.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let Some(mut listed) = listed_in(folder) else { return by_their_names(folder) };
+    if let Some(missing) = listed.iter().find(|path| !path.exists()) {
+        bail!("{} is missing, and {METADATA_FILE} lists it; copy it there, or name one file", missing.display());
+    }
+    // gamma adds a file to a finished bag, as for a mark, and may have been cut off before it could list it.
+    let first = listed[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
+    while let Some(name) = first.strip_suffix("_0.mcap")
+        && let next = folder.join(format!("{name}_{}.mcap", listed.len()))
+        && McapFile::open(&next).map_or(next.exists(), |file| file.is_gammas())
+    {
+        listed.push(next);
+    }
+    Ok(listed)
+}
+
+/// `None` if there is no list, or none of its files is there, as when they have been renamed.
+fn listed_in(folder: &Path) -> Option<Vec<PathBuf>> {
+    let metadata: Metadata = files::read_text(&folder.join(METADATA_FILE), 64 * MEGABYTE).ok()?.parse().ok()?;
+    let mut paths = vec![];
+    for listed in metadata.rosbag2_bagfile_information.relative_file_paths {
+        // Up to its version 3, the list has the folder's own name before each file's.
+        let path = folder.join(listed.file_name()?);
+        let is_inflated = path.extension().is_some_and(|it| it == "zstd") && path.with_extension("").exists();
+        paths.push(if is_inflated && !path.exists() { path.with_extension("") } else { path });
+    }
+    paths.iter().any(|path| path.exists()).then_some(paths)
+}
 
 /// In the order of their numbers, so that `_10` comes after `_9`.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut numbered = BTreeMap::new();
-    for path in files::list(folder)? {
+pub fn by_their_names(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (all, mut numbered) = (files::list(folder)?, BTreeMap::new());
+    for path in &all {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.strip_suffix(".zstd").unwrap_or(&name);
         let Some(stem) =
@@ -20,18 +68,36 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         else {
             continue;
         };
-        let (bag, number) =
-            stem.rsplit_once('_').and_then(|(bag, number)| Some((bag, number.parse().ok()?))).unwrap_or((stem, 0_u64));
+        let (bag, number) = dated_part(stem).or(numbered_part(stem)).unwrap_or((stem, 0));
         // Playing a compressed bag leaves an inflated copy beside each file.
         if plain == name || !path.with_extension("").exists() {
-            numbered.insert((bag.to_owned(), number), path.clone());
+            let other = numbered.insert((bag.to_owned(), number), path.clone());
+            ensure!(other.is_none(), "{} holds several bags, with two parts {number}; name one file", folder.display());
         }
     }
     match numbered.keys().next().zip(numbered.keys().next_back()) {
+        None if all.iter().any(|path| path.extension().is_some_and(|it| it == "bag")) => {
+            bail!("cannot read {}: {ROS_1}", folder.display())
+        }
         None => bail!("{} holds no .mcap or .db3 file; name a rosbag2 folder or file", folder.display()),
         Some(((first, _), (last, _))) => {
             ensure!(first == last, "{} holds several bags, such as {first} and {last}; name one file", folder.display())
         }
     }
     Ok(numbered.into_values().collect())
+}
+
+/// The bag's name and the part's number in `run_3`.
+fn numbered_part(stem: &str) -> Option<(&str, u64)> {
+    let (bag, number) = stem.rsplit_once('_')?;
+    Some((bag, number.parse().ok()?))
+}
+
+/// The same in `3_run_2026_09_21-14_13_20`, as later versions of rosbag2 name a part.
+fn dated_part(stem: &str) -> Option<(&str, u64)> {
+    const DATE: &str = "_0000_00_00-00_00_00";
+    let (number, rest) = stem.split_once('_')?;
+    let (bag, date) = rest.split_at_checked(rest.len().checked_sub(DATE.len())?)?;
+    let is_dated = date.replace(|it: char| it.is_ascii_digit(), "0") == DATE;
+    is_dated.then_some((bag, number.parse().ok()?))
 }

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use gamma_world::stamp::Stamp;
 use mcap::{
     Summary,
@@ -19,12 +19,15 @@ use mcap::{
 };
 
 use super::{
-    file::{BagFile, Cut, MAX_MESSAGE_BYTES, Topics, Visit},
+    file::{BagFile, Cut, MAX_MESSAGE_BYTES, ROS_1, Topics, Visit},
     format::{self, LABEL_KEY, LABEL_RECORD},
 };
 
 /// The encoding of definitions that are `.msg` files.
 pub const MSG_ENCODING: &str = "ros2msg";
+
+/// That of the messages which `mcap convert` copies from a ROS 1 bag.
+const ROS_1_ENCODING: &str = "ros1";
 
 /// A channel's message type.
 #[derive(Default)]
@@ -54,6 +57,10 @@ impl McapFile {
         let label = read_label(&mut file)?;
         let summary = read_summary(&mut file).ok().flatten();
         Ok(Self { file, index: summary.filter(|it| !it.chunk_indexes.is_empty() && !it.channels.is_empty()), label })
+    }
+
+    pub fn is_gammas(&self) -> bool {
+        self.label.is_some()
     }
 
     pub fn is_indexed(&self) -> bool {
@@ -89,6 +96,7 @@ impl McapFile {
                     schemas.insert(header.id, Schema::new(&header.name, &header.encoding, &data));
                 }
                 Ok(records::Record::Channel(channel)) => {
+                    ensure!(channel.message_encoding != ROS_1_ENCODING, ROS_1);
                     channels.insert(channel.id, channel);
                 }
                 Ok(records::Record::Message { header, data }) => {
@@ -113,6 +121,7 @@ impl BagFile for McapFile {
             })?;
             return Ok(topics);
         };
+        ensure!(index.channels.values().all(|channel| channel.message_encoding != ROS_1_ENCODING), ROS_1);
         let counts =
             index.stats.as_ref().map(|stats| &stats.channel_message_counts).filter(|counts| !counts.is_empty());
         let used =
@@ -155,7 +164,7 @@ impl BagFile for McapFile {
                     self.file.seek(SeekFrom::Start(offset))?;
                     self.file.read_exact(&mut chunk)?;
                     if let Err(error) = reader.insert_chunk_record_data(offset, &chunk) {
-                        return Ok(Some(error.to_string()));
+                        bail!(damaged(&error));
                     }
                 }
                 Ok(IndexedReadEvent::Message { header, data }) => {
@@ -164,7 +173,7 @@ impl BagFile for McapFile {
                         visit(topic, log_time(&header), data)?;
                     }
                 }
-                Err(error) => return Ok(Some(error.to_string())),
+                Err(error) => bail!(damaged(&error)),
             }
         }
         Ok(None)
@@ -177,6 +186,11 @@ impl BagFile for McapFile {
             },
         )
     }
+}
+
+/// A file with an index was finished, so what cannot be read is no cut at its end: more follows it.
+fn damaged(error: &mcap::McapError) -> String {
+    format!("the bag is damaged ({error}), and the rest of it is not read; `mcap recover` may save some")
 }
 
 fn log_time(header: &MessageHeader) -> Stamp {

@@ -5,15 +5,17 @@ use std::{collections::BTreeMap, fs, path::Path};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{folder::files_in, mcap_file::McapFile};
+use super::{
+    folder::{METADATA_FILE, by_their_names},
+    mcap_file::McapFile,
+};
 
 /// The newest that Humble reads. Jazzy reads it too.
 const ROSBAG2_VERSION: u32 = 5;
-pub const FILE_NAME: &str = "metadata.yaml";
 
 pub fn write(folder: &Path) -> Result<()> {
     let (mut files, mut names, mut spans, mut counts) = (vec![], vec![], vec![], BTreeMap::new());
-    for path in files_in(folder)? {
+    for path in by_their_names(folder)? {
         let summary =
             McapFile::open(&path)?.into_index().with_context(|| format!("{} has no index", path.display()))?;
         let stats = summary.stats.unwrap_or_default();
@@ -50,9 +52,9 @@ pub fn write(folder: &Path) -> Result<()> {
         "relative_file_paths": names,
         "files": files,
     }});
-    let draft = folder.join(format!(".{FILE_NAME}"));
+    let draft = folder.join(format!(".{METADATA_FILE}"));
     fs::write(&draft, serde_yaml::to_string(&metadata)?)?;
-    Ok(fs::rename(draft, folder.join(FILE_NAME))?)
+    Ok(fs::rename(draft, folder.join(METADATA_FILE))?)
 }
 
 fn span(times: &[u64]) -> (serde_json::Value, serde_json::Value) {

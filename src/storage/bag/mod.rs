@@ -14,13 +14,14 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io::{self, Read},
+    ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 pub use file::Record;
-use file::{BagFile, MAX_MESSAGE_BYTES, Topics};
-use folder::files_in;
+use file::{BagFile, MAX_MESSAGE_BYTES, ROS_1, Topics};
+use folder::{METADATA_FILE, files_in, is_a_bag};
 use tempfile::NamedTempFile;
 pub use writer::BagWriter;
 
@@ -52,7 +53,7 @@ impl Bag {
         ensure!(speed == 1.0, "--speed is for a video; {} is a bag, whose stamps say the time", path.display());
         let paths = match path.parent() {
             _ if kind.is_dir() => files_in(path)?,
-            Some(folder) if path.ends_with(metadata::FILE_NAME) => files_in(&folder.join("."))?,
+            Some(folder) if path.ends_with(METADATA_FILE) => files_in(&folder.join("."))?,
             _ => vec![path.into()],
         };
         let mut bag = Self { files: vec![], topics: Topics::new(), video: None };
@@ -106,6 +107,22 @@ impl Bag {
         Ok(())
     }
 
+    /// A look at the start of a bag's topics, for as long as `visit` goes on. It passes over faults, which a read finds.
+    pub fn skim(&self, topics: &[&str], mut visit: impl FnMut(Record) -> ControlFlow<()>) {
+        for &(ref path, format) in &self.files {
+            let mut visit = |topic: &str, log_time, data: &[u8]| {
+                ensure!(
+                    visit(Record { topic, log_time, data: inflated(topic, data)?, format }).is_continue(),
+                    "enough"
+                );
+                Ok(())
+            };
+            if with_file(path, |file| file.read(topics, &mut visit)).is_err() {
+                return;
+            }
+        }
+    }
+
     /// Streams them as they were written, with every checksum checked, up to the first cut or damage. Says what that is.
     pub fn read_checked(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<Option<String>> {
         for &(ref path, format) in &self.files {
@@ -121,10 +138,10 @@ impl Bag {
 
     /// The bags in a folder of bags. Empty if it is a bag itself.
     pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
-        if !folder.is_dir() || files_in(folder).is_ok() {
+        if !folder.is_dir() || is_a_bag(folder) {
             return Ok(vec![]);
         }
-        Ok(files::list(folder)?.into_iter().filter(|path| files_in(path).is_ok()).collect())
+        Ok(files::list(folder)?.into_iter().filter(|path| is_a_bag(path)).collect())
     }
 }
 
@@ -157,7 +174,7 @@ fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -
         // That includes the empty file that a power loss leaves just after a split.
         work(&mut mcap_file::McapFile::open(path)?)
     } else if magic.starts_with(b"#ROSBAG") {
-        bail!("it is a ROS 1 bag; convert it with rosbags-convert")
+        bail!(ROS_1)
     } else {
         bail!(
             "it is neither an MCAP nor an SQLite file, and no video; name a rosbag2 folder or file, \

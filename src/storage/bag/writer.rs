@@ -15,7 +15,7 @@ use mcap::{
 
 use super::{
     file::BagFile,
-    folder::files_in,
+    folder::{METADATA_FILE, by_their_names},
     format::{LABEL_KEY, LABEL_RECORD},
     mcap_file::{MSG_ENCODING, McapFile},
     metadata,
@@ -38,7 +38,7 @@ impl BagWriter {
     /// Goes on with a bag, or makes it. A file that its writer did not finish is mended first.
     pub fn reopen(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        for path in files_in(folder).unwrap_or_default() {
+        for path in by_their_names(folder).unwrap_or_default() {
             mend(&path).with_context(|| format!("cannot go on with {}", path.display()))?;
         }
         Self::add_part(folder)
@@ -46,12 +46,12 @@ impl BagWriter {
 
     /// Whether there is a bag that was never finished.
     pub fn is_unfinished(folder: &Path) -> bool {
-        folder.is_dir() && !folder.join(metadata::FILE_NAME).exists()
+        folder.is_dir() && !folder.join(METADATA_FILE).exists()
     }
 
     fn add_part(folder: &Path) -> Result<Self> {
         // A bag that has been renamed keeps its files' names.
-        let earlier = files_in(folder).unwrap_or_default();
+        let earlier = by_their_names(folder).unwrap_or_default();
         let first = earlier.first().and_then(|path| path.file_stem()?.to_str()?.strip_suffix("_0"));
         let name = first.map_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy(), Into::into);
         let path = folder.join(format!("{name}_{}.mcap", earlier.len()));

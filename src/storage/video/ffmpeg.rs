@@ -17,10 +17,14 @@ pub const MISSING: &str = "reading a video needs the programs ffmpeg and ffprobe
 pub const FIRST_VIDEO_STREAM: &str = "V:0";
 
 /// A playlist that is named like a video could make ffmpeg open other files, or the network.
-pub fn reading(program: &str, path: &Path) -> Command {
+/// It is read from its second `from`.
+pub fn reading(program: &str, path: &Path, from: f64) -> Command {
     let mut input = OsString::from("file:");
     input.push(path);
     let mut command = Command::new(program);
+    if from > 0.0 {
+        command.args(["-ss", &format!("{from:.6}")]);
+    }
     command.args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,gif", "-i"]);
     command.arg(input).stdin(Stdio::null());
     command
@@ -43,9 +47,9 @@ pub struct Decoder {
 
 impl Decoder {
     /// ffmpeg turns the pictures upright before they reach `filters`.
-    pub fn start(path: &Path, filters: &str) -> Result<Self> {
+    pub fn start(path: &Path, from: f64, filters: &str) -> Result<Self> {
         let log = tempfile::tempfile()?;
-        let mut command = reading("ffmpeg", path);
+        let mut command = reading("ffmpeg", path, from);
         command.args(["-map", &format!("0:{FIRST_VIDEO_STREAM}"), "-vf", filters]);
         command.args(["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "-"]);
         let mut process = command.stdout(Stdio::piped()).stderr(log.try_clone()?).spawn().context(MISSING)?;

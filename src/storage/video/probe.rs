@@ -42,7 +42,7 @@ pub struct Probe {
 
 impl Probe {
     pub fn of(path: &Path) -> Result<Self> {
-        let mut command = ffmpeg::reading("ffprobe", path);
+        let mut command = ffmpeg::reading("ffprobe", path, 0.0);
         command.args(["-select_streams", ffmpeg::FIRST_VIDEO_STREAM, "-of", "json", "-show_entries"]);
         command.arg("stream=width,height,r_frame_rate,avg_frame_rate:format=duration");
         let output = command.output().context(ffmpeg::MISSING)?;

@@ -6,21 +6,9 @@ use crate::{sampling::TickSpec, stamp::Stamp, window::Phase};
 
 /// Stamps this close are one instant. It covers seconds that went through a float.
 pub(super) const TOLERANCE: Duration = Duration::from_millis(1);
-/// Whatever happened in a longer gap is lost, so the memory could no longer be trusted.
-pub const LONGEST_GAP: Duration = Duration::from_secs(60);
 
 /// A frame that comes up to this much of a part too early counts for that part. Cameras jitter.
 const EARLY_PARTS: f64 = 0.3;
-
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum ClockError {
-    #[error("the camera's time jumped back by {0:.3} s, as it does when a bag plays in a loop")]
-    JumpedBack(f64),
-    #[error("the camera's time jumped ahead by {0:.0} s, and the limit is {limit} s", limit = LONGEST_GAP.as_secs())]
-    JumpedAhead(f64),
-    #[error("the camera's stamps stand still at {0}; set each image's header.stamp")]
-    StandsStill(Stamp),
-}
 
 /// Which frame is the execution's first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +59,6 @@ pub struct Grid<F> {
     /// The last frame before `next`, if it is near enough to fill it.
     early: Option<(Stamp, F)>,
     last_stamp: Option<Stamp>,
-    repeats: u32,
     settled: VecDeque<Sampled<F>>,
 }
 
@@ -87,7 +74,6 @@ impl<F> Grid<F> {
             next: None,
             early: None,
             last_stamp: None,
-            repeats: 0,
             settled: VecDeque::new(),
         }
     }
@@ -97,20 +83,23 @@ impl<F> Grid<F> {
         self.execution_start.get_or_insert(start);
     }
 
-    pub fn handle_frame(&mut self, stamp: Stamp, frame: F) -> Result<(), ClockError> {
-        if !self.is_news(stamp)? {
-            return Ok(());
+    /// Whether a frame with this stamp would be the first of its phase.
+    pub fn opens_phase(&self, stamp: Stamp) -> bool {
+        self.next.is_none_or(|slot| slot.phase != self.phase_at(stamp))
+    }
+
+    /// A frame that is no later than the last one is ignored.
+    pub fn handle_frame(&mut self, stamp: Stamp, frame: F) {
+        if self.last_stamp >= Some(stamp) {
+            return;
         }
+        self.last_stamp = Some(stamp);
         if self.execution_start == Some(ExecutionStart::NextFrame) {
             self.execution_start = Some(ExecutionStart::At(stamp));
         }
-        let phase = match self.execution_start {
-            Some(ExecutionStart::At(start)) if stamp >= start - TOLERANCE => Phase::Execution,
-            _ => Phase::Demonstration,
-        };
-        if self.next.is_none_or(|slot| slot.phase != phase) {
+        if self.opens_phase(stamp) {
             self.end_phase();
-            self.next = Some(Slot { phase, index: 0, stamp });
+            self.next = Some(Slot { phase: self.phase_at(stamp), index: 0, stamp });
         }
         while let Some(slot) = self.next {
             let offset = stamp.0 - slot.stamp.0;
@@ -132,7 +121,6 @@ impl<F> Grid<F> {
             }
             self.settle(early);
         }
-        Ok(())
     }
 
     /// Settles each slot up to `stamp` with the frames that have come, as no more will.
@@ -164,20 +152,11 @@ impl<F> Grid<F> {
         self.settled.pop_front()
     }
 
-    /// Drivers do repeat a stamp, or swap two frames, now and then.
-    fn is_news(&mut self, stamp: Stamp) -> Result<bool, ClockError> {
-        const MAX_REPEATS: u32 = 30;
-        let last = *self.last_stamp.get_or_insert(stamp - TOLERANCE);
-        self.repeats = if stamp == last { self.repeats + 1 } else { 0 };
-        if stamp < last - self.stride {
-            Err(ClockError::JumpedBack(last.seconds_since(stamp)))
-        } else if stamp > last + LONGEST_GAP {
-            Err(ClockError::JumpedAhead(stamp.seconds_since(last)))
-        } else if self.repeats > MAX_REPEATS {
-            Err(ClockError::StandsStill(stamp))
-        } else {
-            self.last_stamp = Some(last.max(stamp));
-            Ok(stamp > last)
+    fn phase_at(&self, stamp: Stamp) -> Phase {
+        match self.execution_start {
+            Some(ExecutionStart::NextFrame) => Phase::Execution,
+            Some(ExecutionStart::At(start)) if stamp >= start - TOLERANCE => Phase::Execution,
+            _ => Phase::Demonstration,
         }
     }
 

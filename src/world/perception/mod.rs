@@ -2,6 +2,7 @@
 
 mod calibration;
 mod camera;
+mod clock;
 mod course;
 mod frame;
 mod grasps;
@@ -17,9 +18,10 @@ use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 use calibration::CalibrationCheck;
 pub use camera::Thumbnail;
 use camera::{CameraWatch, Found, Use};
+pub use clock::{CameraClock, ClockError, LONGEST_GAP};
 use frame::Frame;
 pub use grasps::{FingerEvent, Fingers, TILTED};
-pub use grid::{ClockError, ExecutionStart, Grid, LONGEST_GAP, Sampled, WindowEnd};
+pub use grid::{ExecutionStart, Grid, Sampled, WindowEnd};
 use series::Series;
 use tracker::Tracker;
 
@@ -116,6 +118,12 @@ impl Perception {
     pub fn expect(&mut self, input: Input) {
         self.hand.expected |= input == Input::Hand;
         self.gripper.expected |= input == Input::Gripper;
+    }
+
+    /// An input has nothing to tell, so its lack is no gap. It is expected again once it gives a value.
+    pub fn do_without(&mut self, input: Input) {
+        self.hand.expected &= input != Input::Hand;
+        self.gripper.expected &= input != Input::Gripper;
     }
 
     /// `None` for a slot that no frame filled.

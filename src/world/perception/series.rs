@@ -28,6 +28,9 @@ impl<T> Default for Series<T> {
 impl<T: Copy> Series<T> {
     pub fn push(&mut self, stamp: Stamp, value: Option<T>) {
         self.expected |= value.is_some();
+        if self.shows_up_the_newest(stamp) {
+            self.samples.pop_back();
+        }
         if self.newest().is_some_and(|newest| stamp <= newest) {
             return;
         }
@@ -36,6 +39,12 @@ impl<T: Copy> Series<T> {
         }
         self.samples.push_back((stamp, value));
         self.silent_until.take_if(|until| stamp >= *until);
+    }
+
+    /// Whether `stamp` goes on from the sample before the newest, which then had a bad stamp, far ahead.
+    fn shows_up_the_newest(&self, stamp: Stamp) -> bool {
+        let mut stamps = self.samples.iter().rev().map(|(taken, _)| *taken);
+        stamps.next().is_some_and(|newest| newest > stamp + HOLD) && stamps.next().is_none_or(|before| before < stamp)
     }
 
     pub fn newest(&self) -> Option<Stamp> {

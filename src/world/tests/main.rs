@@ -2,5 +2,6 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod clock;
 mod grid;
 mod stamp;

@@ -180,7 +180,7 @@ impl<'a> Lockstep<'a> {
         if into_the_stride < CYCLE.as_micros() {
             let frame = self.render(&Camera::Front)?;
             self.frame = Some(Arc::new(Picture::Raw(frame.clone())));
-            self.grounder.handle_picture(Picture::Raw(frame), &mut *self.world.detector)?;
+            self.grounder.handle_own_picture(Picture::Raw(frame), &mut *self.world.detector)?;
         }
         Ok(())
     }

@@ -105,7 +105,9 @@ impl Holding {
                 to_object.dot(shift) > BEHIND * to_object.length() * shift.length()
                     && !bounds.grown(-0.2 * bounds.mean_side()).contains(hand.bounds.centre)
             };
-            grasp.is_a_push &= hand.is_none_or(is_behind);
+            // Fingers that have closed on it are not behind it, unless the picture shows so.
+            let is_only_felt = grasp.sensed_by == Sense::Robot && self.hand.is_none();
+            grasp.is_a_push &= !is_only_felt && hand.is_none_or(is_behind);
         }
     }
 }
