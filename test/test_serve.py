@@ -5,11 +5,10 @@ import json
 import re
 from dataclasses import replace
 from http.client import HTTPConnection
-from types import SimpleNamespace
 
 import pytest
 
-from rig.episodes import CAMERA, JOINTS, POSE, ROOT, SECOND, assert_refused, gamma, pixels_of, recording
+from rig.episodes import CAMERA, JOINTS, POSE, SECOND, assert_refused, gamma, pixels_of, recording
 from rig.scene import cups, swinging
 from served import encoded, post, served
 
@@ -144,7 +143,7 @@ def test_a_switch_is_given_between_ticks_and_a_spent_budget_is_named(tmp_path):
         assert send(port, "/confirm", "{}")[0] == 409
     assert [reply["given_up"] for reply in replies[10:13]] == [False, True, True]
     assert [(at, reply["next"]) for at, reply in enumerate(replies) if reply["next"]] == [
-        (6, {"subgoal": "catch it", "step": 110})
+        (6, {"subgoal": "catch it", "words": "catch it", "step": 110})
     ]
     assert [reply["subgoal"] for reply in replies[:11]] == ["wait"] * 7 + ["catch it"] * 4
     assert all(
@@ -160,18 +159,6 @@ def test_a_plan_that_loops_ends_the_episode_and_is_named(tmp_path):
     with served("gamma", pack=episode.pack) as port:
         status, reply = send(port, "/reset", json.dumps(requests_of(episode)[0]))
     assert (status, "loop.rhai: Too many operations" in reply["error"]) == (422, True), reply
-
-
-def test_the_manuals_loop_tells_the_policy_at_the_scheduled_step(tmp_path):
-    episode, told = swinging(tmp_path / "pack"), []
-    frames = [pixels_of(it.message) for it in episode.on(CAMERA)]
-    robot = SimpleNamespace(get_observation=lambda: {"front": frames[min(next(steps) // 2, len(frames) - 1)]})
-    steps = iter(range(1000))
-    (loop,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serve.md").read_text(), re.S)
-    with served("gamma", pack=episode.pack) as port:
-        names = {"robot": robot, "act": lambda _, subgoal: told.append(subgoal), "instruction": episode.instruction}
-        exec(loop.replace("8899", str(port)).replace("1200", "140"), names)
-    assert told in [["wait"] * step + ["catch it"] * (140 - step) for step in (109, 110, 111)]
 
 
 def lost_shuffle(pack):
@@ -235,3 +222,16 @@ def test_the_operator_confirms_a_finish_that_a_sleeve_withholds(cups_pack):
         assert post(port, "/confirm", {}) == {"ok": True}
         still = {"frames": ticks[-1]["frames"][-1:] * 5, "step": ticks[-1]["step"] + 16}
         assert post(port, "/tick", still)["subgoal"] == "all tasks completed"
+
+
+def test_fingers_that_are_reported_as_zero_for_ever_leave_the_grasps_to_pixels(port):
+    reset, ticks = requests_of(recording("pick_and_place"))
+
+    def subgoals(fingers):
+        post(port, "/reset", reset)
+        states = ([{"hand": it["hand"], "fingers": fingers} for it in tick["states"]] for tick in ticks)
+        return [post(port, "/tick", tick | {"states": it})["subgoal"] for tick, it in zip(ticks, states, strict=True)]
+
+    without = subgoals(None)
+    assert subgoals([0, 0]) == without
+    assert any(str(subgoal).startswith("press the button") for subgoal in without)

@@ -46,6 +46,7 @@ impl Episode {
         keeps_frames: bool,
     ) -> Result<(Self, Inputs)> {
         pack.pack.task(&reset.instruction)?;
+        let control_step = reset.control_step(control_step)?;
         let (demonstration, stride) = (reset.demo_frames.unwrap_or_default(), reset.demo_stride.unwrap_or(1));
         let (count, apart) = (demonstration.len(), control_step * stride.into());
         ensure!(count <= MAX_FRAMES, "`demo_frames` has {count} frames, and the limit is {MAX_FRAMES}");
@@ -104,10 +105,10 @@ impl Episode {
         for RobotSample { stamp, hand, gripper_width: width, hand_point } in inputs.states {
             self.grounder.perception.handle_hand_point(stamp, hand_point);
             hand.into_iter().for_each(|hand| self.grounder.perception.handle_hand(stamp, hand));
-            width.into_iter().for_each(|width| self.grounder.perception.handle_gripper(stamp, width));
+            width.into_iter().for_each(|width| self.grounder.handle_width(stamp, width));
         }
         for picture in inputs.pictures {
-            self.grounder.handle_picture(picture, detector)?;
+            self.grounder.handle_own_picture(picture, detector)?;
         }
         // No later request brings an earlier frame, so a window that lost its last ones need not wait for them.
         self.grounder.pass_time(self.stamp_of(self.step), detector)?;

@@ -4,6 +4,7 @@ mod episode;
 mod http;
 mod protocol;
 mod stage;
+mod wording;
 
 use gamma_world::detector::DetectorKind;
 use std::{
@@ -37,7 +38,7 @@ pub struct Arguments {
     /// Whoever can reach it can reset the episode
     #[arg(long, default_value = "127.0.0.1")]
     host: IpAddr,
-    /// The client's control steps a second
+    /// The control steps a second of a client that does not say
     #[arg(long, default_value = "20", value_parser = clap::value_parser!(u32).range(1..=1000))]
     rate: u32,
     /// Write each episode as a bag in this folder

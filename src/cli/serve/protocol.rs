@@ -1,5 +1,7 @@
 //! The bodies of GAMMA's RoboMME protocol. Keys that are not named here, such as `task` and `oracle`, are never read.
 
+use std::{ops::RangeInclusive, time::Duration};
+
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use gamma_grounding::picture::Picture;
@@ -7,6 +9,7 @@ use gamma_storage::{
     cdr::Message,
     messages::{CompressedImage, Header},
 };
+use gamma_vision::decode::Cut;
 use gamma_world::{
     geometry::{Pixel, Point, Pose, Position, Quaternion},
     sampling::FrameSpec,
@@ -15,6 +18,8 @@ use gamma_world::{
 use serde::{Deserialize, de::DeserializeOwned};
 
 pub const MAX_FRAMES: usize = 1500;
+/// In control steps a second.
+const RATES: RangeInclusive<f64> = 1.0..=1000.0;
 
 #[derive(Deserialize)]
 pub struct Reset {
@@ -24,6 +29,8 @@ pub struct Reset {
     /// Control steps from one of them to the next.
     pub demo_stride: Option<u16>,
     pub cur_frame: String,
+    /// The client's control steps a second, in place of the server's `--rate`.
+    pub rate: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -62,7 +69,8 @@ pub struct Say {
 
 #[derive(Deserialize)]
 pub struct End {
-    pub success: Ending,
+    /// What the operator, or a simulator, says of the episode. With none, it gets no mark.
+    pub success: Option<Ending>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -80,14 +88,25 @@ pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     serde_json::from_slice(body).context("the body is not this route's JSON")
 }
 
-/// Refuses a frame that cannot be decoded, so that it never gets into an episode.
+/// Refuses what is no picture, so that it never gets into an episode. One that is cut gets in, and is a gap.
 pub fn picture(base64: &str, stamp: Stamp) -> Result<Picture> {
     // Python's `encodebytes` and the `base64` command break their lines.
     let unbroken: Vec<u8> = base64.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
     let data = BASE64_STANDARD.decode(unbroken).context("it is not base64")?;
     let header = Header { stamp, frame_id: String::new() };
     let picture = Picture::Compressed(CompressedImage { header, format: String::new(), data }.to_cdr());
-    picture.decode().map(|_| picture)
+    match picture.decode() {
+        Err(error) if !error.is::<Cut>() => Err(error),
+        _ => Ok(picture),
+    }
+}
+
+impl Reset {
+    pub fn control_step(&self, by_default: Duration) -> Result<Duration> {
+        let Some(rate) = self.rate else { return Ok(by_default) };
+        ensure!(RATES.contains(&rate), "`rate` is {} to {} control steps a second", RATES.start(), RATES.end());
+        Ok(Duration::from_secs_f64(1.0 / rate))
+    }
 }
 
 impl State {

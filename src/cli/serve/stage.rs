@@ -32,6 +32,7 @@ use serde_json::{Value, json};
 use super::{
     episode::{Episode, Inputs},
     protocol::{self, Answer, End, Ending, Reset, Say, Tick},
+    wording::Wording,
 };
 
 pub type Reply = Result<Value, (StatusCode, anyhow::Error)>;
@@ -54,6 +55,7 @@ pub struct Running {
     /// The execution's lines that no reply has had yet.
     unreported: Vec<String>,
     decision: Decision,
+    wording: Wording,
     listener: Listener,
     last_reply: Option<Value>,
 }
@@ -102,12 +104,20 @@ impl Stage {
             bank: vec![],
             unreported: vec![],
             decision: Decision::default(),
+            wording: Wording::new(Arc::clone(&self.pack.pack)),
             listener: Listener::new(Arc::clone(&self.pack.pack)),
             last_reply: None,
         });
+        let tick = self.pack.pack.spec().tick;
         let running = self.advance(inputs)?;
         running.unreported.clear();
-        Ok(json!({ "bank": running.bank, "n_demo": shown, "secs": began.elapsed().as_secs_f64() }))
+        Ok(json!({
+            "bank": running.bank,
+            "n_demo": shown,
+            "secs": began.elapsed().as_secs_f64(),
+            "tick_seconds": tick.seconds,
+            "frame_rate": f64::from(tick.frames_a_stride()) / tick.frame_stride,
+        }))
     }
 
     pub fn tick(&mut self, body: &[u8]) -> Reply {
@@ -119,22 +129,28 @@ impl Stage {
         {
             return Ok(repeated.clone());
         }
-        let Running { episode, bank, unreported, decision, last_reply, .. } = self.advance(inputs)?;
+        let Running { episode, bank, unreported, decision, wording, last_reply, .. } = self.advance(inputs)?;
         let next = decision.next.as_ref();
         // A client that reads only the subgoal must not act during a hold either.
         let subgoal = decision.subgoal.as_ref().filter(|_| decision.hold.is_none());
+        let words = subgoal.and(wording.of_subgoal());
         let object = |it: &Object| json!({ "class": it.class, "point": [it.point.row, it.point.col] });
         let doubt = decision.doubt().map(|doubt| {
             json!({ "subject": object(&doubt.subject), "candidates": doubt.candidates.iter().map(object).collect::<Vec<_>>() })
         });
         let reply = json!({
             "subgoal": subgoal.map(|subgoal| &subgoal.text),
+            "words": words.and_then(|words| words.as_ref().ok()),
+            "no_words": words.and_then(|words| words.as_ref().err()),
+            "finished": subgoal.is_some_and(|subgoal| subgoal.step.is_none()),
             "plan_step": subgoal.map(|subgoal| subgoal.plan_step),
             "hold": decision.hold.as_ref().map(Hold::reason),
             "lacking": decision.state.attempt.as_ref().and_then(|attempt| attempt.lack()),
             "given_up": decision.has_given_up(),
             "doubt": doubt,
-            "next": next.map(|next| json!({ "subgoal": next.subgoal.text, "step": episode.step_at(next.start) })),
+            "next": next.map(|next| {
+                json!({ "subgoal": next.subgoal.text, "words": wording.of_next(), "step": episode.step_at(next.start) })
+            }),
             "wrote": mem::take(unreported).join("\n"),
             "bank": bank.len(),
         });
@@ -181,6 +197,12 @@ impl Stage {
 
     pub fn end(&mut self, body: &[u8]) -> Reply {
         let End { success } = protocol::parse(body).map_err(refused)?;
+        let Some(success) = success else {
+            let own = self.running.as_ref().and_then(|running| Outcome::after(&running.decision));
+            let (outcome, reason) = own.unwrap_or((Outcome::Canceled, "the client has ended it".into()));
+            self.close(outcome, &reason, None).map_err(failed)?;
+            return Ok(json!({ "ok": true }));
+        };
         let (outcome, reason) = match success {
             Ending::Success => (Outcome::Completed, "the client reports a success"),
             Ending::Fail => (Outcome::Failed, "the client reports a failure"),
@@ -237,6 +259,7 @@ impl Running {
             self.bank.extend(written.clone());
             self.unreported.extend(written);
             self.listener.follow(&window, &record.bank);
+            self.wording.follow(&window, &record.decision);
             self.decision = record.decision;
         }
         Ok(())
