@@ -9,7 +9,7 @@ use gamma_storage::setup::{Setting, Setup};
 
 use crate::liar::Liar;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Ablations")]
 pub struct Ablation {
     /// Switch these parts of the harness off, and the others on

@@ -9,12 +9,14 @@ mod baton;
 mod corpus;
 mod detector;
 mod handover;
+mod label;
 mod liar;
 mod models;
 mod pack;
 mod plan;
 mod replay;
 mod serve;
+mod shard;
 
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
@@ -83,6 +85,8 @@ enum Command {
     Baton(Box<baton::Arguments>),
     /// Serve the memory stage over HTTP, with no ROS
     Serve(Box<serve::Arguments>),
+    /// Copy a LeRobot data set, with each episode's verified subtasks and outcome
+    Label(Box<label::Arguments>),
     /// Make training records for the agents, audit them, and score a trained agent
     #[command(subcommand)]
     Corpus(Box<corpus::Command>),
@@ -104,7 +108,7 @@ struct Rest {
 impl Command {
     fn may_need_torch(&self) -> bool {
         match self {
-            Self::Replay(_) | Self::Serve(_) | Self::Pack(_) | Self::Detector(_) => true,
+            Self::Replay(_) | Self::Serve(_) | Self::Label(_) | Self::Pack(_) | Self::Detector(_) => true,
             Self::Corpus(command) => command.may_need_torch(),
             Self::Audit(arguments) => arguments.is_a_what_if(),
             Self::Baton(arguments) => arguments.may_need_torch(),
@@ -125,8 +129,9 @@ pub fn start_logging(quiet: &str) {
 pub fn run(back_ends: BackEnds) -> ExitCode {
     BACK_ENDS.get_or_init(|| back_ends);
     let command = Cli::parse().command;
-    // With many bags at once, `gamma corpus` names each one's gaps itself.
-    let quiet = if matches!(command, Command::Corpus(_)) { ",gamma_grounding::grounder=error" } else { "" };
+    // With many episodes at once, these commands say what matters of each themselves.
+    let is_a_sweep = matches!(command, Command::Corpus(_) | Command::Label(_));
+    let quiet = if is_a_sweep { ",gamma_grounding::grounder=error,gamma_grounding::replay=warn" } else { "" };
     start_logging(quiet);
     let outcome = match command {
         command if command.may_need_torch() && back_ends.0.is_none() && handover::has_torch() => handover::torch(),
@@ -147,6 +152,7 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         Command::Bank(arguments) => bank::run(&arguments),
         Command::Baton(arguments) => baton::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
+        Command::Label(arguments) => label::run(&arguments),
         Command::Corpus(command) => command.run(),
         Command::Pack(command) => command.run(),
         Command::Detector(command) => command.run(),

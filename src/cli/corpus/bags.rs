@@ -6,7 +6,7 @@ use clap::Args;
 use gamma_catalog::PackFolder;
 use gamma_world::detector::DetectorKind;
 
-use crate::replay::Reading;
+use crate::{replay::Reading, shard::Shard};
 
 #[derive(Args)]
 pub struct Bags {
@@ -20,18 +20,13 @@ pub struct Bags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub instruction: Option<String>,
     /// Take every Nth bag from the Ith, counting from 0, as one job of an array
-    #[arg(long, value_name = "I/N", default_value = "0/1", value_parser = shard)]
-    pub shard: (usize, usize),
+    #[arg(long, value_name = "I/N", default_value = "0/1")]
+    pub shard: Shard,
     /// Bags at a time [default: one for each core, or one with sam3]
     #[arg(long)]
     pub jobs: Option<NonZero<usize>>,
     #[command(flatten)]
     pub reading: Reading,
-}
-
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    numbers.filter(|(index, count)| index < count).ok_or("give I/N with I below N, as from 0/8 to 7/8")
 }
 
 impl Bags {

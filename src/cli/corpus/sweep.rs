@@ -51,7 +51,8 @@ impl<'a> Sweep<'a> {
             paths.extend(if inside.is_empty() { vec![path.clone()] } else { inside });
         }
         paths.sort();
-        let waiting = paths.into_iter().skip(bags.shard.0).step_by(bags.shard.1).rev().collect();
+        let mut waiting: Vec<PathBuf> = bags.shard.of(paths.into_iter()).collect();
+        waiting.reverse();
         let sentences = Reader::new(&pack.pack)?.subgoals_words()?;
         Ok(Self { bags, pack, sentences, waiting: Mutex::new(waiting), seen: Mutex::default() })
     }

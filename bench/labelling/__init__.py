@@ -1,0 +1,1 @@
+"""`gamma label` on a data set of the simulated table, which the real lerobot writes and reads."""
