@@ -4,6 +4,7 @@ import math
 import re
 import subprocess
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import PIL.Image
@@ -162,6 +163,11 @@ def test_a_malformed_image_is_refused_by_name(demo, tmp_path, change, cause):
     assert cause in run.stderr
 
 
+def progressive(stamp, pixels):
+    PIL.Image.fromarray(pixels).save(file := BytesIO(), "jpeg", progressive=True)
+    return replace(compressed(stamp, pixels, "jpeg"), data=np.frombuffer(file.getvalue(), np.uint8))
+
+
 def cut(data, how):
     half = data[: len(data) // 2]
     return {
@@ -177,7 +183,8 @@ CUTS = ["empty", "in its header", "halved", "halved, in a buffer of zeros", "hal
 
 
 @pytest.mark.parametrize(
-    ("camera", "how"), [*((LOSSY["jpeg"], how) for how in CUTS), *((it, "halved") for it in [LOSSLESS["png"], raw])]
+    ("camera", "how"),
+    [*((LOSSY["jpeg"], how) for how in CUTS), *((it, "halved") for it in [LOSSLESS["png"], raw, progressive])],
 )
 def test_cut_frames_are_a_gap_however_many(demo, tmp_path, camera, how):
     frames = demo.with_camera(camera).on(CAMERA)[:13]
@@ -187,10 +194,19 @@ def test_cut_frames_are_a_gap_however_many(demo, tmp_path, camera, how):
     assert [tick["gaps"] for tick in ticks] == [[], *([f"{lost} of 4 frames missing"] for lost in (3, 4, 1))]
 
 
-def test_a_whole_jpeg_in_a_longer_buffer_is_whole(demo, tmp_path):
+@pytest.mark.parametrize(
+    "quirk",
+    [
+        lambda data: data + bytes(5000),
+        lambda data: data[:-2],
+        lambda data: data.replace(b"\xff\xdb", b"\0\0\0\0\xff\xdb", 1),
+    ],
+    ids=["in a longer buffer", "with no end marker", "with padding between its headers"],
+)
+def test_a_whole_jpeg_with_a_cameras_quirk_is_whole(demo, tmp_path, quirk):
     image = LOSSY["jpeg"](1, pixels_of(demo.on(CAMERA)[0].message))
-    padded = replace(image, data=np.pad(image.data, (0, 5000)))
-    assert (seen(demo, padded, tmp_path / "padded") == seen(demo, image, tmp_path / "plain")).all()
+    odd = replace(image, data=np.frombuffer(quirk(image.data.tobytes()), np.uint8))
+    assert (seen(demo, odd, tmp_path / "odd") == seen(demo, image, tmp_path / "plain")).all()
 
 
 def test_a_first_frame_that_is_cut_is_a_gap_in_every_command(demo, tmp_path):

@@ -46,6 +46,12 @@ def test_a_robot_on_another_clock_is_named_and_left_out(tmp_path, seconds, named
     assert episode.replay(bag) == episode.replay(bag, "--joint-topic", "", "--pose-topic", "")
 
 
+def test_a_camera_that_is_only_late_keeps_the_state_that_the_user_names(demo, demo_ticks, tmp_path):
+    late = demo.with_records(it._replace(stamp=it.stamp + 3 * SECOND * (it.topic == CAMERA)) for it in demo.records)
+    assert late.replay(tmp_path / "bag", "--joint-topic", JOINTS, "--pose-topic", POSE) == demo_ticks
+    assert "its stamps are 3.0 s ahead of the camera's" in late.run(tmp_path / "bag").stderr
+
+
 def test_a_replay_whose_time_jumps_back_shows_what_came_before_and_fails(demo, demo_ticks, tmp_path):
     again = [record._replace(stamp=record.stamp + 100 * SECOND) for record in demo.records]
     run = demo.run(write_bag(tmp_path / "bag", demo.records + again))

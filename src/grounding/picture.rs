@@ -43,6 +43,10 @@ impl Picture {
         self.decode_with(&mut Decoder::default())
     }
 
+    pub fn is_cut(&self) -> bool {
+        self.decode().is_err_and(|error| error.is::<Cut>())
+    }
+
     pub fn decode_with(&self, decoder: &mut Decoder) -> Result<Frame> {
         let cut = || Cut("the message is cut short".into());
         match self {

@@ -37,7 +37,9 @@ impl Stamps {
 }
 
 /// Those of `states` that cannot be paired with the camera's frames, each with the reason.
-pub fn on_other_clocks<'a>(bag: &Bag, camera: &str, states: &[&'a str]) -> Vec<(&'a str, String)> {
+///
+/// A camera that is seconds late looks like another clock. So a topic that the user has named is kept if it overlaps.
+pub fn on_other_clocks<'a>(bag: &Bag, camera: &str, states: &[&'a str], named: &[&str]) -> Vec<(&'a str, String)> {
     if states.is_empty() {
         return vec![];
     }
@@ -50,7 +52,7 @@ pub fn on_other_clocks<'a>(bag: &Bag, camera: &str, states: &[&'a str]) -> Vec<(
             break;
         } else if own.first.is_empty() {
             faults.push((*topic, "its stamps are not set".into()));
-        } else if offset.abs() > CLOCKS_APART {
+        } else if offset.abs() > CLOCKS_APART && !(named.contains(topic) && own.overlaps(cameras)) {
             faults.push((*topic, offset_in_words(offset)));
         } else if !own.overlaps(cameras) {
             // A converter may have logged each message at its own stamp.

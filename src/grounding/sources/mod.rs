@@ -86,14 +86,18 @@ impl<'a> Sources<'a> {
         let static_transforms = bag.topics_of::<Transforms>().into_iter().find(|topic| topic.ends_with("tf_static"));
         let mut sources =
             Self { camera, joints, pose, description, camera_info, static_transforms, windows, left_out: vec![] };
-        sources.leave_out_other_clocks(bag);
+        sources.leave_out_other_clocks(bag, choice);
         sources.leave_out_what_stands_still(bag, robots);
         Ok(sources)
     }
 
-    fn leave_out_other_clocks(&mut self, bag: &Bag) {
+    fn leave_out_other_clocks(&mut self, bag: &Bag, choice: &Choice) {
         let states: Vec<&str> = self.joints.iter().copied().chain(self.pose).collect();
-        for (topic, why) in clocks::on_other_clocks(bag, self.camera.topic, &states) {
+        let mut named = if choice.joints.is_empty() { vec![] } else { self.joints.clone() };
+        if choice.pose.is_some() {
+            named.extend(self.pose);
+        }
+        for (topic, why) in clocks::on_other_clocks(bag, self.camera.topic, &states, &named) {
             warn_of(topic, &why, "stamp the camera and the arm by one clock");
             self.joints.retain(|other| *other != topic);
             self.pose.take_if(|pose| *pose == topic);

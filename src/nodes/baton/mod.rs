@@ -126,6 +126,8 @@ impl Running {
                 }
             }
             Event::Found(found) => found.unwrap_or_else(|why| log::error!("{why}")),
+            // The gate waits for the next, as for one that was lost.
+            Event::Wrist(picture) if self.waits.wrist.is_some() && picture.is_cut() => {}
             Event::Wrist(picture) => {
                 if dispatcher.wrist.handle_frame(now)
                     && let Some(reply) = self.waits.wrist.take()

@@ -13,6 +13,8 @@ use super::{Cut, check_size};
 use crate::Frame;
 
 const JPEG_START: &[u8] = &[0xFF, 0xD8];
+const JPEG_SCAN: &[u8] = &[0xFF, 0xDA];
+const JPEG_END: &[u8] = &[0xFF, 0xD9];
 const PNG_START: &[u8] = b"\x89PNG";
 
 /// As it is stored, whatever its EXIF says. `format` is what its message calls it, or empty.
@@ -44,10 +46,17 @@ fn jpeg(data: &[u8]) -> Result<DynamicImage> {
     let cut = || Cut("the JPEG is cut short or damaged".into());
     // A driver's buffer may go on in zeros, which a decoder would take for the rest of a picture that was cut.
     let data = &data[..data.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)];
-    let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(data), options);
+    // Some cameras leave out the end marker, or pad their headers. Only the picture's own data must be faultless.
+    let ended = [data, JPEG_END].concat();
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&ended), options.set_strict_mode(false));
     decoder.decode_headers().with_context(cut)?;
+    let options = options.set_strict_mode(true);
+    decoder.set_options(options);
     let info = decoder.info().with_context(cut)?;
+    // A progressive one may end after any scan, so only its own end marker says that none is missing.
+    let last = |marker: &[u8]| data.windows(2).rposition(|pair| pair == marker);
+    ensure!(!info.sof.is_progressive() || last(JPEG_END) > last(JPEG_SCAN), cut());
     let (width, height) = (info.width.into(), info.height.into());
     check_size(width, height)?;
     let picture = if decoder.input_colorspace() == Some(ColorSpace::Luma) {
