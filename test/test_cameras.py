@@ -117,6 +117,12 @@ def test_a_grey_camera_gives_a_grey_picture(demo, tmp_path):
     assert (seen(demo, raw(1, grey, "mono8"), tmp_path / "seen") == grey[..., None]).all()
 
 
+def test_planes_that_are_padded_to_whole_blocks_give_the_same_picture(demo, tmp_path):
+    pixels = pixels_of(demo.on(CAMERA)[0].message)
+    padded, plain = replace(planar(1, pixels, "nv12"), height=248), planar(1, pixels[:248], "nv12")
+    assert abs(seen(demo, padded, tmp_path / "padded") - seen(demo, plain, tmp_path / "plain")).mean() < 0.1
+
+
 def test_padded_rows_of_an_odd_size_give_the_same_picture(demo, tmp_path):
     pixels = np.random.default_rng(0).integers(0, 256, (308, 410, 3), np.uint8)
     padded = raw(1, pixels, padding=18)

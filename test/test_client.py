@@ -141,3 +141,19 @@ def test_a_refusal_and_a_silent_server_are_errors_after_which_the_advice_is_to_h
 
     with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(UnreachableError, match="timed out"):
         Client(port=mute.getsockname()[1], timeout=0.1).episode(episode.instruction, rate=10).step(frame)
+
+
+def test_an_episode_that_another_has_replaced_gets_no_advice_and_cannot_mark_it(tmp_path):
+    episode = swinging(tmp_path / "pack")
+    frame = frames_at(episode, 10)[0][0]
+    with served("gamma", pack=episode.pack) as port:
+        first, second = (Client(port=port).episode(episode.instruction, rate=10) for _ in range(2))
+        first.step(frame)
+        assert second.step(None).hold == "the camera has given no whole frame yet"
+        with pytest.raises(RefusedError, match="another has taken its place"):
+            [first.step(frame) for _ in range(8)]
+        with pytest.raises(RefusedError, match="another has taken its place"):
+            first.mark(True)
+        with pytest.raises(TypeError, match="True or False"):
+            second.mark("n")
+        assert [second.step(frame) for _ in range(8)][-1].subgoal == "wait"

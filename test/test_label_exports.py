@@ -72,8 +72,8 @@ def test_roboflows_folder_is_read_with_its_numbers_as_text(tmp_path):
 @pytest.mark.parametrize("size", [-1, None, 0])
 def test_vias_file_is_read_with_an_unknown_size_and_ids_as_text(tmp_path, size):
     write_photo(tmp_path / "a.jpg", orientation=6)
-    file = write_coco(tmp_path / "via.json", {"width": size, "height": size}, {"image_id": "1", "area": None})
-    assert_each_box_fits_the_bar(file, tmp_path / "out")
+    write_coco(tmp_path / "via_project_coco.json", {"width": size, "height": size}, {"image_id": "1", "area": None})
+    assert_each_box_fits_the_bar(tmp_path, tmp_path / "out")
 
 
 @pytest.mark.parametrize("orientation", [3, 6, 8])
@@ -95,6 +95,7 @@ def test_boxes_are_on_a_phones_photo_as_it_was_shown(tmp_path, orientation):
         ({"image": {"file_name": "b.jpg"}}, "cannot find b.jpg"),
         ({"images": [{"id": 1, "file_name": name} for name in ("a.jpg", "b.jpg")]}, "b.jpg has the id 1"),
         ({"categories": [{"id": 1, "name": f"{it} cube"} for it in ("red", "blue")]}, "have the same id, 1"),
+        ({"annotation": {"bbox": [400, 30, 20, 20]}}, "a box lies outside"),
         ({"annotation": {"category_id": None}}, "give each box a class"),
         ({"annotation": {"bbox": [0.1, 0.1, 0.2, 0.2]}}, "in pixels"),
     ],

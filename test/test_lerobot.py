@@ -18,6 +18,7 @@ from rig.videos import QUICKLY, write_marks
 LATE, EARLY = ROOT / "test/data/lerobot_0_7", ROOT / "test/data/lerobot_0_4"
 TRUTHS = json.loads(LATE.with_suffix(".json").read_text())
 TABLE, EPISODES = "data/chunk-000/file-000.parquet", "meta/episodes/chunk-000/file-000.parquet"
+TASKS, VIDEO = "meta/tasks.parquet", "videos/observation.images.front/chunk-000/file-000.mp4"
 FRONT = "observation.images.front"
 
 
@@ -134,7 +135,7 @@ def test_an_episode_that_is_no_success_can_be_audited(labelled):
 def test_the_jobs_of_an_array_and_a_run_that_goes_on_make_the_same_copy(labelled, tmp_path):
     copy = tmp_path / "copy"
     first = label(LATE, copy, "--shard", "0/3")
-    assert (first.returncode, "2 episodes are left" in first.stdout, copy.exists()) == (0, True, False)
+    assert (first.returncode, "left to other jobs: 2" in first.stdout, copy.exists()) == (0, True, False)
     assert_refused(label(LATE, copy, "--gripper", "none"), "was made with another --gripper")
     command = ["gamma", "label", LATE, "--pack", "tabletop", "--out", copy, "--shard"]
     jobs = [subprocess.Popen([*command, f"{it}/3"], stderr=subprocess.PIPE, text=True) for it in range(3)]
@@ -217,8 +218,11 @@ def test_an_episode_that_ends_at_the_last_release_is_unsure_and_no_failure(early
 
 def test_an_instruction_that_cannot_be_read_is_named_and_the_rest_are_labelled(tmp_path):
     data_set = shutil.copytree(LATE, tmp_path / "in")
-    tasks = pq.read_table(LATE / EPISODES)["tasks"].to_pylist()
-    set_column(data_set / EPISODES, "tasks", [tasks[0], ["pick up the tea"], tasks[0] + tasks[1], ["pick up the tea"]])
+    (first, *_), frames = pq.read_table(LATE / TASKS)["task"].to_pylist(), pq.read_table(LATE / TABLE).to_pylist()
+    pq.write_table(pa.table({"task_index": [0, 1], "task": [first, "pick up the tea"]}), data_set / TASKS)
+    set_column(data_set / TABLE, "task_index", [[0, 1, it["index"] % 2, 1][it["episode_index"]] for it in frames])
+    # lerobot's conversion of pictures to videos leaves this column out.
+    pq.write_table(pq.read_table(LATE / EPISODES).drop_columns(["tasks"]), data_set / EPISODES)
     run = label(data_set, tmp_path / "copy")
     assert 'Unsure of episode 1: its instruction "pick up the tea" cannot be read' in run.stdout
     assert "Unsure of episode 2: it has 2 instructions" in run.stdout
@@ -253,6 +257,7 @@ def test_nothing_is_written_into_the_data_set_or_over_a_folder(early, tmp_path):
     for copy in early, early / "copy", tmp_path / "link/new/copy", tmp_path / "new/../early/copy":
         assert_refused(label(early, copy), "is in the data set")
     assert_refused(label(early, tmp_path / "copy", "--record", early / "bags"), "is in the data set")
+    assert_refused(label(early, tmp_path / "copy", "--record", tmp_path / "copy/bags"), "is in the copy")
     assert_refused(label(early, tmp_path), "exists")
     early = early.rename(tmp_path / "mine.unfinished")
     assert_refused(label(early, tmp_path / "mine"), "mine.unfinished exists, and is not gamma's")
@@ -266,6 +271,34 @@ def test_a_missing_video_stops_the_run_which_goes_on_once_it_is_there(early, ear
     (tmp_path / "videos").rename(early / "videos")
     label(early, tmp_path / "copy")
     assert labels_of(tmp_path / "copy") == early_labels
+
+
+@pytest.mark.parametrize(
+    ("file", "damage"),
+    [
+        (VIDEO, lambda data: data[: len(data) // 2] + bytes(20_000) + data[len(data) // 2 + 20_000 :]),
+        (VIDEO, lambda data: data[: len(data) // 2]),
+        (VIDEO, lambda _: b"version https://git-lfs.github.com/spec/v1\n"),
+        (TABLE, lambda data: data[:-100]),
+    ],
+    ids=["a hole", "cut", "a pointer", "a cut table"],
+)
+def test_a_damaged_file_is_named_and_gives_no_label_until_it_is_mended(early, early_labels, tmp_path, file, damage):
+    (early / file).write_bytes(damage((EARLY / file).read_bytes()))
+    assert_refused(label(early, tmp_path / "copy"), file)
+    shutil.copy(EARLY / file, early / file)
+    label(early, tmp_path / "copy")
+    assert labels_of(tmp_path / "copy") == early_labels
+
+
+def test_names_in_groups_keep_their_order(early, early_labels, tmp_path):
+    names = json.loads((early / "meta/info.json").read_text())["features"]["observation.state"]["names"]
+    groups = {"joints": names[:7], "fingers": names[7:]}
+    edit_info(early, lambda info: info["features"]["observation.state"].update(names=groups))
+    label(early, tmp_path / "copy")
+    assert labels_of(tmp_path / "copy") == early_labels
+    copied = json.loads((tmp_path / "copy/meta/info.json").read_text())["features"]["observation.state"]["names"]
+    assert list(copied.items()) == list(groups.items())
 
 
 def test_teach_takes_an_episode_of_a_data_set(tmp_path):

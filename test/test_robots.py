@@ -99,7 +99,8 @@ def with_poses(episode, topic, scale):
         ("/hand_camera/pose", 1, "its name does not say"),
         ("/cartesian_impedance_controller/target_pose", 1, "its name does not say"),
         ("/tcp_pose", 0, "it never changes"),
-        ("/tcp_pose", 1e5, "its positions are no numbers, or over 100 m away"),
+        ("/tcp_pose", 1000, "its positions are no numbers, or go further than a hand can"),
+        ("/tcp_pose", 100, "its positions are no numbers, or go further than a hand can"),
         ("/tcp_pose", math.nan, "its positions are no numbers"),
     ],
 )

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from http import HTTPStatus
 from types import TracebackType
 from typing import Any
 
 from gamma_client.advice import Advice
-from gamma_client.connection import Connection, GammaError
+from gamma_client.connection import Connection, GammaError, RefusedError
 from gamma_client.observation import Frame, State, encoded
 
 # Seconds that have gone through a float.
@@ -35,7 +36,9 @@ class Episode:
         self._connection, self._reset = connection, reset
         # Every line so far.
         self.bank: list[str] = []
-        self._is_running = self._has_ended = False
+        # The server's name for it, once it has begun.
+        self._id: str | None = None
+        self._has_ended = False
         self._step = self._next_tick = 0
         # In control steps. The server says them as the episode begins.
         self._frame_stride, self._tick_length = 1, 1.0
@@ -52,8 +55,10 @@ class Episode:
         """
         if self._has_ended:
             raise RuntimeError("the episode has ended; begin another")
+        if not isinstance(state, State | None):
+            raise TypeError(f"a state is a State, such as State(fingers=[0.04, 0.04]), and no {type(state).__name__}")
         step, measured = self._step, state.as_json() if state else {}
-        if not self._is_running:
+        if self._id is None:
             self._begin(frame)
         elif step % self._frame_stride == 0:
             self._frames.append(encoded(frame))
@@ -69,27 +74,34 @@ class Episode:
 
     def answer(self, candidate: int) -> None:
         """Settles the advice's doubt. The candidates count from 1."""
-        self._connection.post("/answer", {"candidate": candidate})
+        self._post("/answer", {"candidate": int(candidate)})
         self._hold("the answer takes effect on the next tick")
 
     def confirm(self) -> None:
         """The operator says that the running step is done, or that a hidden goal holds."""
-        self._connection.post("/confirm", {})
+        self._post("/confirm", {})
 
     def say(self, text: str) -> str:
         """A correction, the next instruction or a question. Gives the steps or the answer. It holds until a tick."""
-        reply = self._connection.post("/say", {"text": text})
+        reply = self._post("/say", {"text": text})
         self._hold("the operator's words take effect on the next tick")
         return str(reply["reply"])
 
     def mark(self, succeeded: bool) -> None:
         """Ends it with the word of a person or a simulator. gamma's own verdict is recorded anyway, and is no mark."""
+        if succeeded not in (True, False):
+            raise TypeError(f"a mark is True or False, and not {succeeded!r}")
         self._end({"success": "success" if succeeded else "fail"})
 
     def close(self) -> None:
         """Ends it with no mark, unless it has ended."""
-        if not self._has_ended:
+        if self._has_ended:
+            return
+        try:
             self._end({})
+        except RefusedError as refusal:
+            if refusal.status != HTTPStatus.CONFLICT:
+                raise
 
     def __enter__(self) -> "Episode":
         return self
@@ -104,6 +116,11 @@ class Episode:
         with suppress(GammaError):
             self.close()
 
+    def _post(self, route: str, request: dict[str, Any]) -> dict[str, Any]:
+        if self._id is None:
+            raise RuntimeError("the episode begins with its first step, which has not been taken")
+        return self._connection.post(route, request | {"episode_id": self._id})
+
     def _begin(self, frame: Frame) -> None:
         # An empty frame is a gap.
         picture = encoded(frame) or ""
@@ -112,7 +129,7 @@ class Episode:
         self._frame_stride = max(1, math.floor(rate / reply["frame_rate"] + ROUNDING))
         self._tick_length = rate * reply["tick_seconds"]
         self.bank += reply["bank"]
-        self._frames, self._is_running = [picture], True
+        self._frames, self._id = [picture], reply["episode_id"]
 
     def _tick(self, step: int) -> None:
         states = self._states if any(self._states) else None
@@ -120,7 +137,7 @@ class Episode:
         ticks = math.floor(step / self._tick_length + ROUNDING) + 1
         self._frames, self._states, self._next_tick = [], [], math.ceil(ticks * self._tick_length - ROUNDING)
         self._hold("the server has not answered the last tick")
-        reply = self._connection.post("/tick", request)
+        reply = self._post("/tick", request)
         self._advice, self._switch = Advice.of(reply), reply["next"]
         self.bank += self._advice.new_lines
 
@@ -131,5 +148,5 @@ class Episode:
         if self._has_ended:
             raise RuntimeError("the episode has ended already")
         self._has_ended = True
-        if self._is_running:
-            self._connection.post("/episode_end", request)
+        if self._id is not None:
+            self._post("/episode_end", request)

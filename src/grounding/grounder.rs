@@ -146,6 +146,8 @@ impl Grounder {
     pub fn handle_pose(&mut self, PoseStamped { header, pose }: &PoseStamped) {
         if self.robot.accepts_pose(header.stamp, pose) {
             self.handle_hand(header.stamp, &header.frame_id, *pose);
+        } else if self.robot.poses.are_refuted() {
+            self.perception.do_without(Input::Hand);
         }
     }
 

@@ -9,6 +9,7 @@ pub mod grounder;
 pub mod labels;
 pub mod outside;
 pub mod picture;
+pub mod pose_check;
 pub mod replay;
 pub mod robot_feed;
 pub mod sources;

@@ -5,10 +5,10 @@ use std::{collections::HashSet, mem};
 use anyhow::Result;
 use gamma_arm::{JointReader, Reading, by_name};
 use gamma_storage::messages::JointState;
-use gamma_world::{geometry::Pose, space, stamp::Stamp, window::Input};
+use gamma_world::{geometry::Pose, stamp::Stamp, window::Input};
 
-/// No hand is this many metres from its frame's origin. One in millimetres is.
-pub const FARTHEST_HAND: f64 = 100.0;
+use crate::pose_check::{NO_HANDS, PoseCheck};
+
 /// Stamps that differ by more seconds than this are on different clocks. No camera's delay is as long.
 pub const CLOCKS_APART: f64 = 2.0;
 /// An arm may well start with its fingers shut. After this many seconds that is worth a warning.
@@ -27,6 +27,7 @@ pub struct RobotFeed {
     pub joints: JointReader,
     /// What a look through the whole recording has shown to be of no use.
     pub left_out: Vec<Input>,
+    pub poses: PoseCheck,
     fingers: Fingers,
     /// The stamp of the last message since [`Self::take_offset`].
     heard: Option<Stamp>,
@@ -35,7 +36,14 @@ pub struct RobotFeed {
 
 impl RobotFeed {
     pub fn new(joints: JointReader) -> Self {
-        Self { joints, left_out: vec![], fingers: Fingers::Unheard, heard: None, warned: HashSet::new() }
+        Self {
+            joints,
+            left_out: vec![],
+            poses: PoseCheck::default(),
+            fingers: Fingers::Unheard,
+            heard: None,
+            warned: HashSet::new(),
+        }
     }
 
     /// Fails once if the robot's description does not fit it.
@@ -58,11 +66,10 @@ impl RobotFeed {
 
     pub fn accepts_pose(&mut self, stamp: Stamp, pose: &Pose) -> bool {
         self.heard = Some(stamp);
-        let is_possible = can_be_a_hands(pose);
-        if !is_possible && self.warned.insert("pose") {
+        let is_possible = self.poses.accepts(pose);
+        if self.poses.are_refuted() && self.warned.insert("pose") {
             log::warn!(
-                "the hand's pose is no number, or over {FARTHEST_HAND} m away. Every such pose is left out, and a lift \
-                 may be missed; publish it in metres"
+                "the hand's pose is left out, as {NO_HANDS}. Lifts are judged from pixels; publish it in metres"
             );
         }
         is_possible
@@ -96,10 +103,6 @@ impl RobotFeed {
         let offset = mem::take(&mut self.heard)?.seconds_since(camera_time);
         (offset.abs() > CLOCKS_APART).then_some(offset)
     }
-}
-
-pub fn can_be_a_hands(pose: &Pose) -> bool {
-    pose.is_finite() && space::vector(pose.position).norm() <= FARTHEST_HAND
 }
 
 /// For a message. `offset` is how far the robot's stamps are ahead.

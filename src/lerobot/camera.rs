@@ -73,6 +73,6 @@ impl Camera {
 }
 
 fn is_in_colour(feature: &Feature) -> bool {
-    let is_depth = ["is_depth_map", "video.is_depth_map"].iter().any(|key| feature.info[key] == true);
+    let is_depth = ["is_depth_map", "video.is_depth_map"].iter().any(|key| feature.info[*key] == true);
     ["video", "image"].contains(&feature.dtype.as_str()) && !is_depth && !feature.shape.contains(&1)
 }

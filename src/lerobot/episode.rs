@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use gamma_world::stamp::Stamp;
+use indexmap::IndexSet;
 
 use crate::{
     info::{Info, path_of},
@@ -16,15 +17,15 @@ use crate::{
 
 /// A stamp of 0 means "not set" in ROS.
 const FIRST_STAMP: Stamp = Stamp(1_000_000_000);
+const TASKS_FILE: &str = "meta/tasks.parquet";
 const MAX_HOURS: f64 = 12.0;
 
 pub struct Episode {
     pub index: u64,
-    /// Its frames' instructions. Most have one.
-    pub tasks: Vec<String>,
     pub frames: u64,
     pub(crate) fps: f64,
     table: PathBuf,
+    tasks_table: PathBuf,
     /// Of its first frame, among all the data set's.
     first_index: u64,
     /// The camera's file, and the second at which the episode starts in it. `None` if the table has the pictures.
@@ -43,6 +44,19 @@ impl Episode {
     /// The nearest, which may lie past the last.
     pub fn frame_at(&self, stamp: Stamp) -> u64 {
         (stamp.seconds_since(FIRST_STAMP) * self.fps).round() as u64
+    }
+
+    /// Its frames' instructions, as lerobot gives them. Most episodes have one.
+    pub fn tasks(&self) -> Result<Vec<String>> {
+        let mut column = self.columns(["task_index"])?.remove(0);
+        let indices = (0..self.frames).map(|_| column.whole_number()).collect::<Result<IndexSet<_>>>()?;
+        let table = Table::open(&self.tasks_table)?;
+        let text = |row| {
+            // In 0.4, it is a pandas index with no name.
+            let texts = table.column("task", row).or_else(|_| table.column("__index_level_0__", row))?.bytes()?;
+            Ok(texts.first().map(|text| String::from_utf8_lossy(text.data()).into()).unwrap_or_default())
+        };
+        indices.into_iter().map(text).collect()
     }
 
     /// These columns of its table, from its first frame.
@@ -69,7 +83,6 @@ pub struct Episodes<'a> {
 struct Rows {
     left: u64,
     index: Column,
-    tasks: Column,
     length: Column,
     first_index: Column,
     table: FileColumns,
@@ -103,7 +116,6 @@ impl Rows {
         Ok(Self {
             left: table.rows(),
             index: table.column("episode_index", 0)?,
-            tasks: table.column("tasks", 0)?,
             length: table.column("length", 0)?,
             first_index: table.column("dataset_from_index", 0)?,
             table: FileColumns::of(&table, "data")?,
@@ -127,10 +139,10 @@ impl<'a> Episodes<'a> {
         };
         let mut episode = Episode {
             index: rows.index.whole_number()?,
-            tasks: rows.tasks.bytes()?.iter().map(|task| String::from_utf8_lossy(task.data()).into()).collect(),
             frames: rows.length.whole_number()?,
             fps: self.info.fps,
             table: self.root.join(rows.table.next_path(&self.info.data_path, "")?),
+            tasks_table: self.root.join(TASKS_FILE),
             first_index: rows.first_index.whole_number()?,
             video: None,
         };

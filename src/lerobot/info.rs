@@ -7,7 +7,8 @@ use gamma_storage::files::{self, MEGABYTE};
 use indexmap::IndexMap;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+// It keeps a map's order, as serde_json's does not. That of `names` is the order of the numbers.
+use serde_yaml::Value;
 
 pub const FILE: &str = "meta/info.json";
 const VERSION: &str = "v3.0";
@@ -29,7 +30,7 @@ pub struct Feature {
     pub dtype: String,
     #[serde(default)]
     pub shape: Vec<usize>,
-    /// A list, or a map with one such as `{"motors": [...]}`, or null.
+    /// A list, or a map of lists such as `{"motors": [...]}`, or null.
     #[serde(default)]
     pub names: Value,
     #[serde(default)]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gamma_storage::messages::{Header, JointState};
-use serde_json::Value;
+use serde_yaml::Value;
 
 use crate::{data_set::DataSet, episode::Episode, info::Feature};
 
@@ -55,8 +55,9 @@ impl State {
 
 /// `None` for a number with no name of its own: the list does not fit the shape, or another number has that name.
 fn own_names<'f>(feature: &'f Feature, count: usize, taken: &[String]) -> Vec<Option<&'f str>> {
-    let list = feature.names.as_object().and_then(|groups| groups.values().next()).unwrap_or(&feature.names);
-    let names: Vec<&str> = list.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    let lists = feature.names.as_mapping().map_or(vec![&feature.names], |groups| groups.values().collect());
+    let names: Vec<&str> =
+        lists.into_iter().filter_map(Value::as_sequence).flatten().filter_map(Value::as_str).collect();
     if names.len() != count {
         return vec![None; count];
     }

@@ -1,12 +1,12 @@
 //! One episode through the memory stage.
 
-use std::{io, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use gamma_arm::JointReader;
 use gamma_catalog::PackFolder;
 use gamma_grounding::{detector::Detector, grounder::Grounder, sources::motion::JointMotion};
-use gamma_harness::tick::Memory;
+use gamma_harness::tick::{Memory, TickError};
 use gamma_lerobot::{
     Camera, Episode,
     copy::{Labels, Outcome},
@@ -27,29 +27,30 @@ pub struct Labeller {
 }
 
 impl Labeller {
-    /// It fails unless the pack can read it.
-    pub fn instruction_of<'a>(&'a self, episode: &'a Episode) -> Result<&'a str> {
-        let instruction = match (&self.instruction, &episode.tasks[..]) {
-            (Some(instruction), _) | (None, [instruction]) => instruction,
-            (None, tasks) => bail!("it has {} instructions, and gamma follows one", tasks.len()),
+    /// The episode's instruction, and why the pack cannot follow it, if it cannot.
+    pub fn instruction_of(&self, episode: &Episode) -> Result<(String, Option<String>)> {
+        let tasks = self.instruction.clone().map_or_else(|| episode.tasks(), |given| Ok(vec![given]))?;
+        let objection = match &tasks[..] {
+            [task] => {
+                self.pack.pack.task(task).err().map(|why| format!("its instruction {task:?} cannot be read: {why}"))
+            }
+            _ => Some(format!("it has {} instructions, and gamma follows one", tasks.len())),
         };
-        self.pack.pack.task(instruction).with_context(|| format!("its instruction {instruction:?} cannot be read"))?;
-        Ok(instruction)
+        Ok((tasks.join("\n"), objection))
     }
 
-    /// A fault of the episode's own makes it unsure. One of a file or a program would come again, and is an error.
+    /// What the pack cannot follow is unsure. A file that cannot be read is an error, as it may yet be mended.
     pub fn label(&self, episode: &Episode, detector: &mut dyn Detector, grounding: &Setup) -> Result<Labels> {
-        match self.instruction_of(episode).and_then(|it| self.follow(episode, it, detector, grounding)) {
-            Err(error) if !error.is::<io::Error>() => Ok(Labels {
-                episode_index: episode.index,
-                frames: episode.frames,
-                instruction: self.instruction.clone().unwrap_or(episode.tasks.join("\n")),
-                outcome: Outcome::Unsure,
-                reason: format!("{error:#}"),
-                subtasks: vec![],
-            }),
-            labels => labels.with_context(|| format!("episode {}", episode.index)),
-        }
+        let (instruction, objection) = self.instruction_of(episode)?;
+        let reason = match objection {
+            Some(objection) => objection,
+            None => match self.follow(episode, &instruction, detector, grounding) {
+                Err(error) if error.is::<TickError>() => format!("{error:#}"),
+                labels => return labels,
+            },
+        };
+        let (episode_index, frames) = (episode.index, episode.frames);
+        Ok(Labels { episode_index, frames, instruction, outcome: Outcome::Unsure, reason, subtasks: vec![] })
     }
 
     fn follow(
@@ -89,11 +90,15 @@ impl Labeller {
         grounder.finish(detector)?;
         tick(&mut grounder)?;
 
-        let ended = replay::episode(instruction, None, story.last_decision()?);
+        let mut ended = replay::episode(instruction, None, story.last_decision()?);
         let labels = story.labels(instruction)?;
         if let Some((writer, draft)) = writer.zip(draft)
             && labels.outcome != Outcome::Success
         {
+            ended.reason.clone_from(&labels.reason);
+            if labels.outcome == Outcome::Failure {
+                ended.outcome = gamma_episode::Outcome::Failed;
+            }
             writer.finish(&ended, None)?;
             draft.keep()?;
         }
@@ -110,7 +115,10 @@ impl Labeller {
             motion.add(state.header.stamp, &state);
         }
         let Some(why) = motion.fault_of_gripper() else { return Ok(true) };
-        log::warn!("episode {}: the gripper is left out, as {why}. Grasps are read from pixels", episode.index);
+        log::warn!(
+            "episode {}: the gripper is left out, as {why}. Grasps are read from pixels; check --gripper",
+            episode.index
+        );
         Ok(false)
     }
 }

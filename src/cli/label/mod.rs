@@ -6,14 +6,18 @@ mod progress;
 mod story;
 
 use std::{
+    io,
     num::NonZero,
     path::{self, Component, Path, PathBuf},
     process::ExitCode,
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
     thread,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use gamma_lerobot::{
     Camera, DataSet, Episode,
@@ -69,9 +73,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let data_set = DataSet::open(&arguments.data_set)?;
     copy::ensure_unlabelled(&data_set)?;
-    for written in [&arguments.out].into_iter().chain(&arguments.record) {
-        ensure_outside(written, &arguments.data_set)?;
-    }
+    ensure_apart(arguments)?;
     let labeller = Labeller {
         pack: gamma_catalog::pack(&arguments.pack)?,
         camera: Camera::find(&data_set, arguments.camera.as_deref())?,
@@ -92,17 +94,32 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let lacking =
         progress.finish(indices, |draft| copy::write(&data_set, draft, interface, &|it| progress.labels(it)))?;
     if lacking > 0 {
-        say(format_args!("{lacking} episodes are left to other jobs. The one that labels the last writes the copy."));
+        say(format_args!("Episodes left to other jobs: {lacking}. The one that labels the last writes the copy."));
     } else {
         report(&arguments.out, interface)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// `written` need not exist yet.
-fn ensure_outside(written: &Path, data_set: &Path) -> Result<()> {
+fn ensure_apart(Arguments { data_set, out, record, .. }: &Arguments) -> Result<()> {
+    for written in [out].into_iter().chain(record) {
+        let is_inside = resolved(written)?.starts_with(resolved(data_set)?);
+        ensure!(
+            !is_inside,
+            "{} is in the data set, which is never changed; name a folder beside it",
+            written.display()
+        );
+    }
+    if let Some(record) = record {
+        ensure!(!resolved(record)?.starts_with(resolved(out)?), "--record is in the copy; name a folder beside it");
+    }
+    Ok(())
+}
+
+/// With no link and no `..` in it, though it need not exist yet.
+fn resolved(path: &Path) -> Result<PathBuf> {
     let mut resolved = PathBuf::new();
-    for part in path::absolute(written)?.components() {
+    for part in path::absolute(path)?.components() {
         if part == Component::ParentDir {
             resolved.pop();
         } else {
@@ -110,9 +127,7 @@ fn ensure_outside(written: &Path, data_set: &Path) -> Result<()> {
             resolved = resolved.canonicalize().unwrap_or(resolved);
         }
     }
-    let is_inside = resolved.starts_with(data_set.canonicalize()?);
-    ensure!(!is_inside, "{} is in the data set, which is never changed; name a folder beside it", written.display());
-    Ok(())
+    Ok(resolved)
 }
 
 /// An episode with an instruction that cannot be read is listed as unsure. If all have one, the pack is the wrong one.
@@ -120,13 +135,11 @@ fn ensure_an_instruction_can_be_read(data_set: &DataSet, labeller: &Labeller) ->
     let mut first_fault = None;
     for episode in labeller.camera.episodes(data_set)? {
         let episode = episode?;
-        match labeller.instruction_of(&episode) {
-            Ok(_) => return Ok(()),
-            Err(fault) => first_fault.get_or_insert(fault.context(format!("episode {}", episode.index))),
-        };
+        let (_, Some(objection)) = labeller.instruction_of(&episode)? else { return Ok(()) };
+        first_fault.get_or_insert(format!("episode {}: {objection}", episode.index));
     }
     let fault = first_fault.context("the data set has no episode")?;
-    Err(fault.context("no episode's instruction can be read; name another --pack, or give an --instruction"))
+    bail!("no episode's instruction can be read; name another --pack, or give an --instruction. In {fault}")
 }
 
 fn conditions(data_set: &DataSet, labeller: &Labeller, grounding: &Setup, interface: Interface) -> Result<Conditions> {
@@ -143,16 +156,25 @@ fn conditions(data_set: &DataSet, labeller: &Labeller, grounding: &Setup, interf
     ]))
 }
 
-/// Each job has a detector of its own. The first error ends them all.
+/// Each job has a detector of its own. They go on past a damaged file, and all stop at one that is missing.
 fn label_this_shard(arguments: &Arguments, data_set: &DataSet, labeller: &Labeller, progress: &Progress) -> Result<()> {
     let is_due = |episode: &Result<Episode>| !episode.as_ref().is_ok_and(|it| progress.has(it.index));
     let waiting = Mutex::new(Some(arguments.shard.of(labeller.camera.episodes(data_set)?).filter(is_due)));
     let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
     let next = || waiting().as_mut()?.next();
+    let unreadable = AtomicU64::new(0);
     let job = || {
         let (mut detector, grounding) = arguments.models.detector(arguments.detector, &labeller.pack)?;
         while let Some(episode) = next().transpose()? {
-            let labels = labeller.label(&episode, &mut *detector, &grounding)?;
+            let labelled = labeller.label(&episode, &mut *detector, &grounding);
+            let labels = match labelled.with_context(|| format!("episode {}", episode.index)) {
+                Err(error) if !error.is::<io::Error>() => {
+                    log::warn!("{error:#}");
+                    unreadable.fetch_add(1, Ordering::Relaxed);
+                    continue;
+                }
+                labels => labels?,
+            };
             log::info!("episode {}: {}, with {} subtasks", episode.index, labels.outcome, labels.subtasks.len());
             progress.keep(&labels)?;
         }
@@ -165,7 +187,14 @@ fn label_this_shard(arguments: &Arguments, data_set: &DataSet, labeller: &Labell
         let jobs: Vec<_> =
             (0..arguments.jobs.or(cores).map_or(1, NonZero::get)).map(|_| scope.spawn(stopping_all)).collect();
         jobs.into_iter().try_for_each(|job| job.join().map_err(|_| anyhow!("a job has crashed"))?)
-    })
+    })?;
+    let count = unreadable.into_inner();
+    ensure!(
+        count == 0,
+        "{count} of the episodes cannot be read, so there is no copy yet. The other labels are kept; mend the files \
+         that are named above and run this again, or delete those episodes with lerobot-edit-dataset"
+    );
+    Ok(())
 }
 
 fn report(copy: &Path, interface: Interface) -> Result<()> {

@@ -65,8 +65,11 @@ impl Progress {
     }
 
     pub fn labels(&self, episode: u64) -> Result<Labels> {
-        let read = || anyhow::Ok(serde_json::from_slice(&files::read_bytes(&self.file_of(episode), 64 * MEGABYTE)?)?);
-        read().with_context(|| format!("episode {episode} has frames, and no labels"))
+        ensure!(
+            self.has(episode),
+            "the data set has frames of an episode {episode} that it does not list, as when a recording was cut off"
+        );
+        Ok(serde_json::from_slice(&files::read_bytes(&self.file_of(episode), 64 * MEGABYTE)?)?)
     }
 
     /// Has `write` make the copy, if every episode is labelled and no other job has made it. Gives how many are not.

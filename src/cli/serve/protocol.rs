@@ -56,6 +56,13 @@ pub struct State {
     hand_point: Option<[f32; 2]>,
 }
 
+/// In any request after a reset.
+#[derive(Deserialize)]
+pub struct Meant {
+    /// As the reset's reply gave it. With none, the request is for whichever episode runs.
+    pub episode_id: Option<String>,
+}
+
 #[derive(Deserialize)]
 pub struct Answer {
     /// Counted from 1.

@@ -31,7 +31,7 @@ use serde_json::{Value, json};
 
 use super::{
     episode::{Episode, Inputs},
-    protocol::{self, Answer, End, Ending, Reset, Say, Tick},
+    protocol::{self, Answer, End, Ending, Meant, Reset, Say, Tick},
     wording::Wording,
 };
 
@@ -113,6 +113,7 @@ impl Stage {
         running.unreported.clear();
         Ok(json!({
             "bank": running.bank,
+            "episode_id": running.episode.id,
             "n_demo": shown,
             "secs": began.elapsed().as_secs_f64(),
             "tick_seconds": tick.seconds,
@@ -121,6 +122,7 @@ impl Stage {
     }
 
     pub fn tick(&mut self, body: &[u8]) -> Reply {
+        self.check_episode(body)?;
         let running = self.running.as_ref().ok_or_else(no_episode)?;
         let tick = protocol::parse::<Tick>(body).map_err(refused)?;
         let inputs = running.episode.inputs(&tick).map_err(refused)?;
@@ -133,6 +135,10 @@ impl Stage {
         let next = decision.next.as_ref();
         // A client that reads only the subgoal must not act during a hold either.
         let subgoal = decision.subgoal.as_ref().filter(|_| decision.hold.is_none());
+        let hold = match (&decision.hold, subgoal) {
+            (None, None) => Some("the camera has given no whole frame yet"),
+            (hold, _) => hold.as_ref().map(Hold::reason),
+        };
         let words = subgoal.and(wording.of_subgoal());
         let object = |it: &Object| json!({ "class": it.class, "point": [it.point.row, it.point.col] });
         let doubt = decision.doubt().map(|doubt| {
@@ -144,7 +150,7 @@ impl Stage {
             "no_words": words.and_then(|words| words.as_ref().err()),
             "finished": subgoal.is_some_and(|subgoal| subgoal.step.is_none()),
             "plan_step": subgoal.map(|subgoal| subgoal.plan_step),
-            "hold": decision.hold.as_ref().map(Hold::reason),
+            "hold": hold,
             "lacking": decision.state.attempt.as_ref().and_then(|attempt| attempt.lack()),
             "given_up": decision.has_given_up(),
             "doubt": doubt,
@@ -158,6 +164,7 @@ impl Stage {
     }
 
     pub fn answer(&mut self, body: &[u8]) -> Reply {
+        self.check_episode(body)?;
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         let Answer { candidate } = protocol::parse(body).map_err(refused)?;
         let doubt = running.decision.doubt().ok_or_else(|| untimely("nothing is in doubt"))?;
@@ -168,6 +175,7 @@ impl Stage {
     }
 
     pub fn confirm(&mut self, body: &[u8]) -> Reply {
+        self.check_episode(body)?;
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         protocol::parse::<Value>(body).map_err(refused)?;
         let subgoal = running.decision.subgoal.as_ref().filter(|subgoal| subgoal.step.is_some());
@@ -177,6 +185,7 @@ impl Stage {
     }
 
     pub fn say(&mut self, body: &[u8]) -> Reply {
+        self.check_episode(body)?;
         let running = self.running.as_mut().ok_or_else(no_episode)?;
         let Say { text } = protocol::parse(body).map_err(refused)?;
         if running.decision.has_given_up() {
@@ -196,6 +205,7 @@ impl Stage {
     }
 
     pub fn end(&mut self, body: &[u8]) -> Reply {
+        self.check_episode(body)?;
         let End { success } = protocol::parse(body).map_err(refused)?;
         let Some(success) = success else {
             let own = self.running.as_ref().and_then(|running| Outcome::after(&running.decision));
@@ -212,6 +222,15 @@ impl Stage {
         let succeeded = (!matches!(success, Ending::Error)).then_some(outcome == Outcome::Completed);
         self.close(outcome, reason, succeeded).map_err(failed)?;
         Ok(json!({ "ok": true }))
+    }
+
+    /// A client whose episode another has replaced must not act on that one's subgoals, or mark it.
+    fn check_episode(&self, body: &[u8]) -> Result<(), (StatusCode, anyhow::Error)> {
+        let Ok(Meant { episode_id: Some(meant) }) = protocol::parse(body) else { return Ok(()) };
+        match &self.running {
+            Some(running) if running.episode.id == meant => Ok(()),
+            _ => Err(untimely("that episode has ended, or another has taken its place")),
+        }
     }
 
     /// Ends the episode, if there is one, and finishes its bag. The client's word is its mark.

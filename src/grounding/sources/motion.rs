@@ -12,10 +12,12 @@ use gamma_storage::{
 };
 use gamma_world::stamp::Stamp;
 
-use crate::robot_feed::{FARTHEST_HAND, can_be_a_hands};
+use crate::pose_check::{NO_HANDS, PoseCheck};
 
 /// In a shorter recording, a robot may well stand still.
 const LEAST_SECONDS: f64 = 5.0;
+/// How long a hand is watched once it moves, to see that it stays within reach.
+const WATCHED_SECONDS: f64 = 20.0;
 /// In metres or radians. Less is a sensor's noise.
 const LEAST_CHANGE: f64 = 0.001;
 /// A gripper that is further than its whole travel from either end is in another unit than its robot file.
@@ -46,18 +48,21 @@ fn until(is_known: bool) -> ControlFlow<()> {
 }
 
 pub fn fault_of_pose(bag: &Bag, topic: &str) -> Option<String> {
-    let mut axes: [Course; 3] = Default::default();
+    let (mut axes, mut check, mut moved_at) = (<[Course; 3]>::default(), PoseCheck::default(), None);
     bag.skim(&[topic], |record| {
         if let Ok(PoseStamped { pose, .. }) = record.message()
-            && can_be_a_hands(&pose)
+            && check.accepts(&pose)
         {
             let position = [pose.position.x, pose.position.y, pose.position.z];
             axes.iter_mut().zip(position).for_each(|(axis, metres)| axis.add(record.log_time, metres));
         }
-        until(axes.iter().any(|axis| axis.has_changed))
+        if axes.iter().any(|axis| axis.has_changed) {
+            moved_at.get_or_insert(record.log_time);
+        }
+        until(check.are_refuted() || moved_at.is_some_and(|then| record.log_time.seconds_since(then) > WATCHED_SECONDS))
     });
-    if axes[0].first.is_none() {
-        return Some(format!("its positions are no numbers, or over {FARTHEST_HAND} m away"));
+    if check.are_refuted() || axes[0].first.is_none() {
+        return Some(NO_HANDS.into());
     }
     axes.iter().all(Course::never_changes).then(|| "it never changes".into())
 }

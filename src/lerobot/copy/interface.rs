@@ -10,7 +10,7 @@ use parquet::{
     file::metadata::KeyValue,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{frames::Frames, labels::Labels};
 use crate::{
@@ -53,12 +53,12 @@ impl Interface {
         if is_late { Self::Language } else { Self::Index }
     }
 
-    pub(super) fn feature(self) -> (&'static str, Value) {
-        let (name, dtype) = match self {
+    /// Its column's name and `dtype`.
+    pub(super) fn feature(self) -> (&'static str, &'static str) {
+        match self {
             Self::Language => (LANGUAGE_COLUMN, "language"),
             Self::Index => (INDEX_COLUMN, "int64"),
-        };
-        (name, json!({ "dtype": dtype, "shape": [1], "names": null }))
+        }
     }
 
     pub(super) fn schema(self) -> &'static str {

@@ -62,8 +62,10 @@ pub fn write(data_set: &DataSet, to: &Path, interface: Interface, labels_of: Lab
     }
 
     let mut info = Verbatim::read(&data_set.root)?;
-    let own = OWN_COLUMNS.map(|(name, dtype)| (name, json!({ "dtype": dtype, "shape": [1], "names": null })));
-    info.features.extend(own.into_iter().chain([interface.feature()]).map(|(name, feature)| (name.into(), feature)));
+    for (name, dtype) in OWN_COLUMNS.into_iter().chain([interface.feature()]) {
+        let feature = serde_yaml::to_value(json!({ "dtype": dtype, "shape": [1], "names": null }))?;
+        info.features.insert(name.into(), feature);
+    }
     files::create_file(&to.join(info::FILE), &serde_json::to_vec_pretty(&info)?)?;
     copy_the_rest(&data_set.root, to)
 }

@@ -46,10 +46,13 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    /// ffmpeg turns the pictures upright before they reach `filters`.
-    pub fn start(path: &Path, from: f64, filters: &str) -> Result<Self> {
+    /// ffmpeg turns the pictures upright before they reach `filters`. A `part` is a first second and a count of pictures.
+    pub fn start(path: &Path, part: Option<(f64, u64)>, filters: &str) -> Result<Self> {
         let log = tempfile::tempfile()?;
-        let mut command = reading("ffmpeg", path, from);
+        let mut command = reading("ffmpeg", path, part.map_or(0.0, |(from, _)| from));
+        if let Some((_, count)) = part {
+            command.args(["-frames:v", &count.to_string()]);
+        }
         command.args(["-map", &format!("0:{FIRST_VIDEO_STREAM}"), "-vf", filters]);
         command.args(["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "-"]);
         let mut process = command.stdout(Stdio::piped()).stderr(log.try_clone()?).spawn().context(MISSING)?;

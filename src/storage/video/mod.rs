@@ -59,7 +59,7 @@ impl Video {
 
     /// The width and the height of its pictures, as a player shows them.
     pub fn size(&self) -> Result<[u32; 2]> {
-        let first = Decoder::start(&self.path, 0.0, SQUARE_PIXELS)?.next_picture()?;
+        let first = Decoder::start(&self.path, None, SQUARE_PIXELS)?.next_picture()?;
         let first = first.with_context(|| format!("{} holds no whole picture", self.path.display()))?;
         Ok([first.width, first.height])
     }
@@ -68,7 +68,7 @@ impl Video {
     pub fn read(&self, size: Option<[u32; 2]>, mut visit: impl FnMut(Image) -> Result<()>) -> Result<()> {
         let rate = self.probe.rate.min(MAX_RATE * self.speed);
         let scale = size.map_or(SQUARE_PIXELS.into(), |[width, height]| format!("scale={width}:{height}:flags=area"));
-        let mut decoder = Decoder::start(&self.path, 0.0, &format!("setpts=PTS-STARTPTS,fps={rate},{scale}"))?;
+        let mut decoder = Decoder::start(&self.path, None, &format!("setpts=PTS-STARTPTS,fps={rate},{scale}"))?;
         let (unreadable, mut count) = (|| format!("cannot read {}", self.path.display()), 0_u32);
         while let Some(mut picture) = decoder.next_picture().with_context(unreadable)? {
             let seconds = f64::from(count) / rate * self.speed;
@@ -85,7 +85,7 @@ impl Video {
     }
 }
 
-/// `count` pictures of a video with an even `rate`, from its second `from`. They have no stamps.
+/// `count` pictures of a video with an even `rate`, from its second `from`. They have no stamps. Any damage is an error.
 pub fn read_part(
     path: &Path,
     from: f64,
@@ -96,14 +96,17 @@ pub fn read_part(
     let unreadable = || format!("cannot read {}", path.display());
     path.metadata().with_context(unreadable)?;
     // Half a frame early, as a rounded time could lose the first.
-    let mut decoder = Decoder::start(path, from - 0.5 / rate, &format!("setpts=PTS-STARTPTS,fps={rate}"))?;
-    for read in 0..count {
-        let Some(picture) = decoder.next_picture().with_context(unreadable)? else {
-            let why = decoder.finish().with_context(unreadable)?.map(|why| format!(" ({why})")).unwrap_or_default();
-            bail!("{} ends after {read} of {count} frames{why}", path.display());
-        };
+    let part = Some((from - 0.5 / rate, count));
+    let (mut decoder, mut read) = (Decoder::start(path, part, &format!("setpts=PTS-STARTPTS,fps={rate}"))?, 0);
+    while let Some(picture) = decoder.next_picture().with_context(unreadable)? {
         visit(picture)?;
+        read += 1;
     }
+    // ffmpeg repeats a picture in place of those that it cannot decode, and the scene then seems to stand still.
+    if let Some(why) = decoder.finish().with_context(unreadable)? {
+        bail!("{} is cut short or damaged ({why})", path.display());
+    }
+    ensure!(read == count, "{} ends after {read} of {count} frames", path.display());
     Ok(())
 }
 

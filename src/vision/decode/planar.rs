@@ -45,6 +45,7 @@ impl Layout {
         let (width, height, data) = (image.width as usize, image.height as usize, image.data);
         image.check_step(width)?;
         let ([across, down], step) = (self.shared, self.luma_step(image));
+        let height = self.stored_rows(data.len(), step, height);
         let (luma_bytes, chroma_step) = (step * height, step.div_ceil(across));
         let plane_bytes = chroma_step * height.div_ceil(down);
         image.check_length(luma_bytes + 2 * plane_bytes)?;
@@ -61,6 +62,13 @@ impl Layout {
             let chroma = luma_bytes + spacing * (row / down * chroma_step + col / across);
             rgb(data[row * step + col], data[chroma + first_u], data[chroma + first_v])
         }))
+    }
+
+    /// A hardware encoder pads each plane to whole blocks, as from 1080 rows to 1088.
+    fn stored_rows(self, bytes: usize, step: usize, height: usize) -> usize {
+        let pixels_a_sample = self.shared[0] * self.shared[1];
+        let fills_the_data = |rows: &usize| step * rows * (pixels_a_sample + 2) == bytes * pixels_a_sample;
+        [16, 32, 64].map(|block| height.next_multiple_of(block)).into_iter().find(fills_the_data).unwrap_or(height)
     }
 
     /// Some drivers give the bytes of all planes over the height, so that `step` times `height` is the data's length.

@@ -23,6 +23,11 @@ pub fn coco_files(path: &Path) -> Result<Vec<PathBuf>> {
     let mut found = files::list(&path.join("annotations")).unwrap_or_default();
     found.retain(|file| file.file_name().is_some_and(|name| subset_of(&name.to_string_lossy()).is_some()));
     found.extend(files::list(path)?.iter().filter_map(|subset| named_in(subset)));
+    if found.is_empty() {
+        // VIA names its file after the project.
+        found = files::list(path)?;
+        found.retain(|file| file.to_string_lossy().ends_with("coco.json"));
+    }
     ensure!(!found.is_empty(), "{} has no {}; name the COCO file", path.display(), NAMES.join(" or "));
     Ok(found)
 }

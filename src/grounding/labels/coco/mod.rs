@@ -43,6 +43,11 @@ fn read_file(file: &Path, pack: &Pack) -> Result<Vec<Labelled>> {
     let load = |image: &Picture| {
         let path = export::picture(file, &image.file_name)?;
         let picture = as_labelled(&path, image, &coco).with_context(|| path.display().to_string())?;
+        let is_outside = |Bounds { centre, height, width }: &Bounds| {
+            centre.col - width / 2.0 > picture.width() as f32 || centre.row - height / 2.0 > picture.height() as f32
+        };
+        let has_one_outside = boxes[&image.id].iter().any(|(_, bounds)| is_outside(bounds));
+        ensure!(!has_one_outside, "a box lies outside {}, so it was labelled at another size", path.display());
         let placement = Placement::new(picture.width(), picture.height(), pack.spec().frame);
         let placed = boxes[&image.id].iter().filter_map(|(class, bounds)| {
             let Bounds { centre: Point { row, col }, height, width } = placement.map(*bounds)?;
@@ -86,7 +91,8 @@ fn boxes_by_picture<'a>(coco: &'a Coco, pack: &'a Pack) -> Result<Boxes<'a>> {
 }
 
 fn class_of<'p>(name: &str, pack: &'p Pack) -> Result<&'p String> {
-    let plain = |name: &str| name.trim().to_lowercase().replace(['_', '-'], " ");
+    let plain =
+        |name: &str| name.to_lowercase().replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
     let classes = || pack.spec().classes.keys();
     let unknown = || format!("`{name}` is no class of the pack; {}", suggestion(name, classes().map(String::as_str)));
     classes().find(|class| plain(class) == plain(name)).with_context(unknown)
