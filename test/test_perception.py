@@ -123,4 +123,4 @@ def test_every_object_up_to_the_limit_is_tracked_and_more_are_refused(tmp_path, 
 def test_a_bags_end_gives_no_warning_wherever_in_a_tick_it_falls(cups_pack, tmp_path, lacking):
     episode = replace(cups(str(cups_pack), 1), execution_start=0)
     run = episode.run(write_bag(tmp_path / "bag", episode.records[: 24 - lacking]))
-    assert (run.returncode, run.stderr) == (0, "")
+    assert (run.returncode, run.stderr) == (0, "info: the camera is /camera/image_raw\n")

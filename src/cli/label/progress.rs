@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gamma_lerobot::copy::Labels;
 use gamma_storage::files::{self, MEGABYTE};
 use rustix::fs::{FlockOperation, flock};
+use tempfile::TempDir;
 
 /// In the copy.
 const LABELS_FILE: &str = "meta/gamma/episodes.jsonl";
@@ -37,11 +38,12 @@ impl Progress {
         let held = files::list(&progress.folder).unwrap_or_default();
         let is_ours = held.is_empty() || held.contains(&progress.folder.join(LOCK_FILE));
         ensure!(is_ours, "{} exists, and is not gamma's; name another --out", progress.folder.display());
-        if progress.has_its_copy() {
+        // In this order, as another job may finish the copy at any moment.
+        if let Err(exists) = files::ensure_absent(copy) {
+            ensure!(progress.has_its_copy(), exists);
             progress.check(copy)?;
             return Ok(progress);
         }
-        files::ensure_absent(copy)?;
         let _lock = progress.lock()?;
         if !progress.folder.join(CONDITIONS_FILE).exists() {
             progress.write_conditions(&progress.folder)?;
@@ -55,7 +57,7 @@ impl Progress {
     }
 
     pub fn has(&self, episode: u64) -> bool {
-        self.file_of(episode).exists()
+        self.file_of(episode).exists() || self.has_its_copy()
     }
 
     pub fn keep(&self, labels: &Labels) -> Result<()> {
@@ -90,8 +92,7 @@ impl Progress {
             }
             self.write_copy(episodes()?, write)?;
         }
-        // It is only litter now, and a job that waits for the lock may be keeping it from going.
-        let _ = fs::remove_dir_all(&self.folder);
+        self.clear_away();
         Ok(0)
     }
 
@@ -113,6 +114,14 @@ impl Progress {
         })?;
         write(&draft)?;
         fs::rename(draft, &self.copy).with_context(|| format!("cannot create {}", self.copy.display()))
+    }
+
+    /// The folder goes in one move, so that a job that starts now finds all of it or none. It is only litter by now, so
+    /// a failure does not matter.
+    fn clear_away(&self) {
+        if let Ok(litter) = TempDir::with_prefix_in(".litter-", self.folder.parent().unwrap_or(&self.folder)) {
+            let _ = fs::rename(&self.folder, litter.path().join("labels"));
+        }
     }
 
     fn file_of(&self, episode: u64) -> PathBuf {

@@ -71,7 +71,8 @@ impl<'a> Story<'a> {
         }
         self.scene.get_or_insert_with(|| window.clone());
         // The recording may end before its last window has a frame.
-        if !window.is_blind() {
+        let is_past_the_end = self.episode.frame_at(window.tick.end) >= self.episode.frames;
+        if !(is_past_the_end && window.is_blind()) {
             self.last = Some((window, decision));
         }
     }
