@@ -1,10 +1,12 @@
 """What robots' drivers and bag players do to the live graph."""
 
+from dataclasses import replace
+
 import pytest
 from gamma_ros.msg import Episode, Window
 
 from rig.client import BEST_EFFORT, result_of
-from rig.episodes import CAMERA, POSE, SECOND, compressed, raw
+from rig.episodes import CAMERA, JOINTS, POSE, SECOND, Record, compressed, header, raw
 from rig.graph import wait_for
 from rig.panda import with_description
 
@@ -48,6 +50,20 @@ def test_one_frame_with_no_stamp_does_not_end_the_episode(start_graph, demo, exp
     episode = demo.with_camera(lambda stamp, pixels: raw(0 if stamp == demo.on(CAMERA)[2].stamp else stamp, pixels))
     with start_graph() as (_, client):
         assert completed(client.run(episode)) == expected
+
+
+def test_a_robot_on_another_clock_is_named_with_its_offset(start_graph, demo, capfd):
+    frames = demo.on(CAMERA)
+    state = demo.on(JOINTS)[0].message
+    ahead = Record(frames[4].stamp, JOINTS, replace(state, header=header(frames[4].stamp + 3600 * SECOND)))
+    with start_graph(state_timeout=60, frame_timeout=60) as (_, client):
+        windows = client.listen(Window, "gamma/window")
+        client.begin(replace(demo.without(POSE), execution_start=0))
+        client.play(frames[:2])
+        wait_for(lambda: windows, "the first window")
+        client.play([*frames[2:5], ahead])
+        wait_for(lambda: len(windows) == 2, "the second window")
+    assert "its stamps are 3600.0 s ahead of the camera's" in capfd.readouterr().err
 
 
 def test_lost_frames_are_reported_and_no_window_is_skipped(start_graph, demo):

@@ -42,9 +42,8 @@ impl Kinematics {
         }
         let (mut chain, mut names) = (vec![], vec![]);
         for described in description.chain_to(&hand.link)? {
-            let moves_freely =
-                || format!("`{}` is floating or planar, so no position says where the hand is", described.name);
-            let mut joint = k::Joint::new(&described.name, described.motion.with_context(moves_freely)?);
+            let has_no_axis = || format!("`{}` moves the hand, and its axis is 0 0 0", described.name);
+            let mut joint = k::Joint::new(&described.name, described.motion.with_context(has_no_axis)?);
             joint.set_origin(described.origin);
             let mut drive = None;
             if joint.is_movable() {

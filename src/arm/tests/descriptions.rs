@@ -14,6 +14,12 @@ fn height(old: &str, new: &str) -> Result<f64, String> {
     Ok(kinematics.map_err(|error| format!("{error:#}"))?.hand(&Joints::from_vec(vec![0.25])).translation.z)
 }
 
+/// The end of the description, with a link `world` and a joint whose axis is 0 0 0.
+fn with_a_joint(kind: &str, parent: &str, child: &str) -> String {
+    let links = format!(r#"<parent link="{parent}"/><child link="{child}"/>"#);
+    format!(r#"<link name="world"/><joint name="other" type="{kind}">{links}<axis xyz="0 0 0"/></joint></robot>"#)
+}
+
 #[test]
 fn what_urdfdom_passes_over_changes_nothing() {
     for (old, new) in [
@@ -28,6 +34,9 @@ fn what_urdfdom_passes_over_changes_nothing() {
             "</link>",
             r#"<visual><geometry><capsule/></geometry><material/></visual><inertial><mass/></inertial></link>"#,
         ),
+        ("</robot>", &with_a_joint("floating", "world", "base")),
+        ("</robot>", &with_a_joint("planar", "world", "base")),
+        ("</robot>", &with_a_joint("continuous", "base", "world")),
         ("<?xml", "\u{feff}\n  <?xml"),
         ("<axis", r#"<origin xyz="9 9 9"/><axis"#),
         ("0 0 0.5", " 0  +0.  5e-1 "),
@@ -46,7 +55,6 @@ fn what_gives_no_hand_is_refused_by_name() {
         ("0 0 0.5", "0 0 0,5", "the `xyz` of its `origin` is `0 0 0,5`"),
         ("0 0 0.5", "0 0 nan", "takes 3 numbers"),
         ("0 0 1", "0 0 0", "its axis is 0 0 0"),
-        ("prismatic", "floating", "`lift` is floating or planar"),
         (r#"link="base""#, r#"link="bass""#, "names `bass`, which is none of its links"),
         ("</joint>", "</link>", "line 4"),
         ("</robot>", "", "it ends within its `robot` element"),

@@ -24,7 +24,7 @@ pub(crate) struct Joint {
     parent: String,
     child: String,
     pub origin: Isometry3<f64>,
-    /// `None` for a floating or a planar joint, which no single position describes.
+    /// `None` for one that moves about the axis 0 0 0. That is a fault only on the way to the hand.
     pub motion: Option<JointType<f64>>,
     is_continuous: bool,
     mimic: Option<Coupling>,

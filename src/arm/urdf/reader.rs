@@ -76,10 +76,10 @@ impl JointElement {
     fn joint(&self, name: &str) -> Result<Joint> {
         let kind = self.own.get("type").context("it has no type")?;
         let motion = match kind.as_str() {
-            "revolute" | "continuous" => Some(JointType::Rotational { axis: self.axis()? }),
-            "prismatic" => Some(JointType::Linear { axis: self.axis()? }),
-            "fixed" => Some(JointType::Fixed),
-            "floating" | "planar" => None,
+            "revolute" | "continuous" => self.axis()?.map(|axis| JointType::Rotational { axis }),
+            "prismatic" => self.axis()?.map(|axis| JointType::Linear { axis }),
+            // No joint state has a floating or a planar joint's position, so it stays at its origin.
+            "fixed" | "floating" | "planar" => Some(JointType::Fixed),
             _ => bail!("`{kind}` is no type of joint"),
         };
         let link = |role| self.text(role, "link").map(String::from).with_context(|| format!("it has no {role} link"));
@@ -99,10 +99,10 @@ impl JointElement {
         })
     }
 
-    /// It need not have the length 1.
-    fn axis(&self) -> Result<Unit<Vector3<f64>>> {
+    /// It need not have the length 1. `None` if it has no length at all.
+    fn axis(&self) -> Result<Option<Unit<Vector3<f64>>>> {
         let axis = Vector3::from(self.numbers("axis", "xyz")?.unwrap_or([1.0, 0.0, 0.0]));
-        Unit::try_new(axis, f64::EPSILON).context("it moves, and its axis is 0 0 0")
+        Ok(Unit::try_new(axis, f64::EPSILON))
     }
 
     fn mimic(&self) -> Result<Option<Coupling>> {
