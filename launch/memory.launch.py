@@ -13,6 +13,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 INPUTS = ["image_topic", "camera_info_topic", "rectified", "joint_topic", "gripper_topic", "robot", "urdf"]
 CAMERAS = ["wrist_image_topic", "camera_topics", "black_cameras"]
 GEOMETRY = ["depth_topic", "wrist_camera_info_topic"]
+POLICY = ["embodiment", "policy_url", "policy_name"]
 SERVER = ["openai_url", "openai_model"]
 # Each node, and those of its parameters that are launch arguments too.
 NODES = {
@@ -24,7 +25,7 @@ NODES = {
     "conductor": ["pack", "baton"],
     "recorder": ["bag_folder"],
     "monitor": [],
-    "executor": ["pack", "embodiment", "policy_url", "enable_motion", "speed_scale", *CAMERAS, *GEOMETRY, *INPUTS],
+    "executor": ["pack", *POLICY, "enable_motion", "speed_scale", *CAMERAS, *GEOMETRY, *INPUTS],
     "baton": ["pack", "robot", "baton_file", "detector", "sam3_model", "device", "wrist_image_topic", *SERVER],
 }
 AGENTS = ["writer", "reasoner"]

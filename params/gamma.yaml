@@ -16,6 +16,7 @@
 /**/executor:
   ros__parameters:
     policy_url: ws://127.0.0.1:8000
+    # policy_name: cups_30000
     speed_scale: 0.25
     enable_motion: false
     # embodiment: pi05_droid

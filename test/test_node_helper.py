@@ -78,10 +78,10 @@ def test_an_unknown_goal_has_an_unknown_result(tmp_path):
     assert answer.status == GoalStatus.STATUS_UNKNOWN
 
 
-def test_only_grounding_loads_libtorch(start_graph):
+def test_with_the_default_back_ends_no_node_loads_libtorch(start_graph):
     with start_graph() as (graph, _):
         maps = {name: Path(f"/proc/{process.pid}/maps").read_text() for name, process in graph.processes.items()}
-    assert [name for name, libraries in maps.items() if "libtorch_cpu" in libraries] == ["grounding"]
+    assert [name for name, libraries in maps.items() if "libtorch_cpu" in libraries] == []
 
 
 def test_the_parameter_reference_is_up_to_date():

@@ -1,4 +1,4 @@
-"""What rqt sees. Its Topic Monitor subscribes reliable and volatile, and shows only the last message."""
+"""What rqt's Topic Monitor sees. It subscribes reliable and volatile, and shows only the last message."""
 
 import json
 from ast import literal_eval

@@ -43,6 +43,8 @@ def _health(connection: ServerConnection, request: HttpRequest) -> Response | No
 
 class PolicyServer:
     def __init__(self, infer: Callable[[Request], Vector], latency: float, port: int = 0) -> None:
+        # What each new connection is greeted with. openpi's stock policies have none.
+        self.metadata: dict[str, Any] = {}
         self._infer, self._latency = infer, latency
         self._connections: set[ServerConnection] = set()
         self._server = serve(self._talk, "127.0.0.1", port, compression=None, max_size=None, process_request=_health)
@@ -59,7 +61,7 @@ class PolicyServer:
     def _talk(self, connection: ServerConnection) -> None:
         self._connections.add(connection)
         with suppress(ConnectionClosed):
-            connection.send(pack({}))
+            connection.send(pack(self.metadata))
             for request in connection:
                 try:
                     reply = self._answer(request)

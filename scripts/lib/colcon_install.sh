@@ -17,17 +17,15 @@ if [ -z "${LIBTORCH:-}" ] && [ -e "$LIBTORCH_CACHE/.complete" ]; then
   export LIBTORCH=$LIBTORCH_CACHE/torch
 fi
 programs=(gamma gamma-demo gamma-node gamma-operator)
-features=()
 if [ -n "${LIBTORCH:-}" ]; then
   programs+=(gamma-teach gamma-torch gamma-node-torch)
 else
-  say "there is no libtorch, so this build lacks the compact detector, and can neither teach nor run the demo."
+  say "there is no libtorch, so this build can neither teach, train a detector, nor run SAM 3 or Qwen3.5."
   say "To have them, run $ROOT/scripts/libtorch and build again."
-  features=(--no-default-features --exclude gamma-learned --exclude gamma-models --exclude gamma-teach)
 fi
 
 # colcon shows standard error as a warning, and cargo reports its progress there.
-cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked "${features[@]}" 2>&1 ||
+cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked "${programs[@]/#/--bin=}" 2>&1 ||
   refuse "cargo failed; its messages are in colcon's log/latest_build/gamma_ros/stdout.log"
 
 mkdir -p "$installed" "$prefix/bin"

@@ -8,7 +8,10 @@
 # shellcheck source=scripts/lib/ros_wheels.sh
 . "$ROOT/scripts/lib/ros_wheels.sh"
 
-SYSTEM_PACKAGES=(ca-certificates clang cmake curl ffmpeg g++ libclang-dev libopencv-imgproc-dev make patchelf python3-dev python3-venv)
+BUILD_PACKAGES=(ca-certificates clang curl g++ libclang-dev libopencv-imgproc-dev make patchelf python3-venv)
+ROS_PACKAGES=(cmake python3-dev)
+# The programs that `build_programs` builds. None means all.
+PROGRAMS=()
 
 install_system_packages() {
   command -v dpkg-query >/dev/null || return 0
@@ -63,7 +66,10 @@ use_libtorch() {
 
 # Usage: build_ros_package SOURCE PREFIX [CMAKE_OPTION...]
 build_ros_package() {
-  cmake -S "$1" -B "$2/build" "${@:3}" -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$2" \
+  local options=("${@:3}")
+  # The wheels' generators are pinned, and are known to allow it.
+  [[ $ROS_FLAVOUR != wheels-* ]] || options+=("-DCMAKE_PROJECT_INCLUDE=$ROOT/scripts/lib/unity.cmake")
+  cmake -S "$1" -B "$2/build" "${options[@]}" -DBUILD_TESTING=OFF -DCMAKE_INSTALL_PREFIX="$2" \
     -DPython3_EXECUTABLE="$(command -v python3)" -Wno-dev --log-level=WARNING
   cmake --build "$2/build" --parallel "$(nproc)" | grep --line-buffered 'Built target'
   cmake --install "$2/build" >/dev/null
@@ -71,11 +77,12 @@ build_ros_package() {
 }
 
 build_interfaces() {
-  say "building the ROS interfaces (about 2 minutes)"
+  say "building the ROS interfaces (a minute or two)"
   build_ros_package "$ROOT" "$1" -DGAMMA_INTERFACES_ONLY=ON
 }
 
 use_ros() {
+  install_system_packages "${ROS_PACKAGES[@]}"
   if [ -n "${ROS_DISTRO:-}" ] && [ -n "${AMENT_PREFIX_PATH:-}" ]; then
     ROS_FLAVOUR=$ROS_DISTRO
   else
@@ -95,14 +102,17 @@ build_programs() {
   export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
   local last_checkout=$CARGO_TARGET_DIR/checkout
   if [ ! -e "$last_checkout" ]; then
-    say "building the programs (60 MB of crates to download; about 10 minutes on two cores, once)"
+    say "building the programs (60 MB of crates to download; 10 minutes or so on two cores, once)"
   elif [ "$(cat "$last_checkout")" != "$ROOT" ]; then
     # Cargo goes by modification times, and would take another checkout's crates for ours.
     cargo clean --manifest-path "$ROOT/Cargo.toml" --release --workspace
   fi
   mkdir -p "$CARGO_TARGET_DIR"
   echo "$ROOT" >"$last_checkout"
-  cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked 2> >(grep --line-buffered -v '^ *Finished' >&2)
+  # With --workspace, a crate has the same features for any choice of programs, and is built once for them all.
+  # The OpenCV bindings would be made again whenever CMAKE_PREFIX_PATH differs.
+  env -u CMAKE_PREFIX_PATH cargo build --manifest-path "$ROOT/Cargo.toml" --release --workspace --locked \
+    "${PROGRAMS[@]/#/--bin=}" 2> >(grep --line-buffered -v '^ *Finished' >&2)
   prepend PATH "$CARGO_TARGET_DIR/release"
 }
 
@@ -134,6 +144,20 @@ use_simulator() {
   prepend PYTHONPATH "$ROOT/bench:$ROOT/test:$folder"
 }
 
+install_qt() {
+  say "installing PyQt5 from PyPI (70 MB to download)"
+  PYTHONPATH='' pip install --no-deps --no-compile --target "$1" -r "$ROOT/scripts/requirements/qt.txt"
+}
+
+# For the rqt plug-in's tests, which draw on no screen. After use_python_tools.
+use_qt() {
+  local folder
+  install_system_packages fonts-dejavu-core libdbus-1-3 libfontconfig1 libgl1 libxkbcommon0
+  folder=$CACHE/qt-$ROS_FLAVOUR-$(digest "$ROOT/scripts/requirements/qt.txt")
+  once "$folder" install_qt
+  prepend PYTHONPATH "$folder"
+}
+
 # For the report's tests. Ubuntu has no such package, and there they need a Chrome of the user's.
 use_browser() {
   command -v chromium google-chrome >/dev/null || ! grep -qs '^ID=debian' /etc/os-release || install_system_packages chromium
@@ -149,11 +173,20 @@ locked() {
   } 9>"$CACHE/lock" >&2 </dev/null
 }
 
-use_dependencies() {
-  install_system_packages "${SYSTEM_PACKAGES[@]}"
+# What every program needs.
+use_build_tools() {
+  install_system_packages "${BUILD_PACKAGES[@]}"
   use_rust
   use_opencv
+  export GAMMA_SHARE=$ROOT PYTHONDONTWRITEBYTECODE=1
+}
+
+use_ffmpeg() { install_system_packages ffmpeg; }
+
+# What all of them need together.
+use_dependencies() {
+  install_system_packages "${BUILD_PACKAGES[@]}" "${ROS_PACKAGES[@]}" ffmpeg
+  use_build_tools
   use_libtorch
   use_ros
-  export GAMMA_SHARE=$ROOT PYTHONDONTWRITEBYTECODE=1
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{
     agreement::Agreement,
+    cause::{self, Cause},
     defects::{self, Defect},
     run::Run,
 };
@@ -15,15 +16,19 @@ pub struct Audit {
     pub run: Run,
     pub agreement: Option<Agreement>,
     pub defects: Vec<Defect>,
+    /// For a run that did not succeed.
+    pub cause: Option<Cause>,
     #[serde(skip)]
     pub reference: Option<Reference>,
 }
 
 impl Audit {
     pub fn new(run: Run, reference: Option<Reference>) -> Self {
+        let defects = reference.as_ref().map_or(vec![], |reference| defects::find(&run, reference));
         Self {
             agreement: reference.as_ref().map(|reference| Agreement::of(&run, reference)),
-            defects: reference.as_ref().map_or(vec![], |reference| defects::find(&run, reference)),
+            cause: cause::likeliest(&run, defects.first()),
+            defects,
             run,
             reference,
         }

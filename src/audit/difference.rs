@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::Serialize;
 
-use crate::timeline::{Timeline, When, as_text};
+use crate::{
+    json::as_text,
+    timeline::{Timeline, When},
+};
 
 /// What one tick brings.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,12 +4,17 @@
 //! itself, which holds for any version. [`rules`] asks whether today's harness would say the same.
 //!
 //! A [`Run`] keeps the little that a diagnosis needs, so memory hardly grows with a run's length.
+//!
+//! [`listing`] tells what a folder holds without reading its ticks.
 
 pub mod agreement;
 mod audit;
+pub mod cause;
 mod comparison;
 pub mod defects;
 pub mod difference;
+mod json;
+pub mod listing;
 mod note;
 mod notes;
 mod reading;

@@ -4,18 +4,22 @@ use std::{mem, path::Path, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use gamma_bank::step::Subgoal;
-use gamma_episode::{Directive, Episode, Outcome};
+use gamma_episode::{Directive, Episode, HoldCause, Outcome};
 use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict::Gate};
-use gamma_storage::{bag::Bag, setup::Setup, stored};
+use gamma_storage::{bag::Bag, messages::ArmStatus, setup::Setup, stored};
 use gamma_tasks::{
     digest::Contents,
     pack::{self, Pack},
 };
-use gamma_world::window::{Tick, Window};
+use gamma_world::{
+    stamp::Stamp,
+    window::{Tick, Window},
+};
 
 use crate::{
     comparison,
     difference::Difference,
+    listing::{NO_END, Status, policy_of},
     notes::Notes,
     record::{self, Ending, Fault, Item, RecordedTick},
     rules::{Rules, TodaysRules},
@@ -71,14 +75,25 @@ impl Reader {
             Item::Setup(setup) => self.add_setup(setup, make_rules)?,
             Item::Episode(episode) => self.episode = episode,
             Item::Mark(mark) => self.run.mark = Some(mark),
+            Item::Tags(tags) => self.run.tags = tags.tags,
             Item::Directive(directive) => {
                 self.notes.hear(&directive);
+                match directive.hold_cause() {
+                    Some(HoldCause::Stale | HoldCause::Node) => {
+                        self.run.last_hindrance = Some(directive.hold_reason().into())
+                    }
+                    Some(HoldCause::Ended) => {}
+                    _ => self.run.last_hindrance = None,
+                }
                 if let Directive { tick, subgoal: Some(subgoal), .. } = *directive {
                     self.told.push((tick, subgoal));
                 }
             }
             Item::Gate(gate) => self.gates.push(gate),
-            Item::Arm(stamp, status) => self.notes.hear_arm(stamp, &status),
+            Item::Arm(stamp, status) => {
+                self.notes.hear_arm(stamp, &status);
+                self.add_arm_status(stamp, status);
+            }
         }
         if self.wholeness.is_none() {
             ensure!(self.waiting.len() < MAX_TICKS_BEFORE_SETUP, NO_SETUP);
@@ -88,6 +103,14 @@ impl Reader {
             self.add_tick(&tick.window, &tick.stages);
         }
         Ok(())
+    }
+
+    fn add_arm_status(&mut self, stamp: Stamp, status: ArmStatus) {
+        // The time that the policy took changes with each of its answers.
+        let status = ArmStatus { policy_seconds: 0.0, ..status };
+        if self.run.arm.last().is_none_or(|(_, last)| *last != status) {
+            self.run.arm.push((stamp, status));
+        }
     }
 
     fn add_setup(&mut self, setup: Setup, make_rules: MakeRules) -> Result<()> {
@@ -100,6 +123,10 @@ impl Reader {
                 }
                 _ => self.begin(&setup, make_rules)?,
             }
+        }
+        if setup.node == "executor" {
+            // They are in the order in which they came last, as the policy server that came last is the run's.
+            self.run.setups.retain(|earlier| *earlier != setup);
         }
         if !self.run.setups.contains(&setup) {
             self.run.setups.push(setup);
@@ -189,7 +216,7 @@ impl Reader {
         ensure!(waiting.is_empty() || fault.is_some(), NO_SETUP);
         run.warning = cut;
         if run.warning.is_none() && episode.outcome == Outcome::Running {
-            run.warning = Some("the record has no end, as when its recorder is killed".into());
+            run.warning = Some(NO_END.into());
         }
         // The topic is latched, so another tool's recording may open with an earlier episode's.
         told.retain(|(tick, _)| tick.episode == run.episode);
@@ -210,6 +237,8 @@ impl Reader {
 
         run.outcome = episode.outcome;
         run.reason = episode.reason;
+        run.succeeded = Status::of(run.outcome).succeeded(run.mark.as_ref());
+        run.policy = policy_of(&run.setups);
         let timed = |Gate { stamp, plan_step, verdict, .. }| TimedGate {
             time: stamp.seconds_since(run.first_image),
             plan_step,

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use gamma_episode::{Mark, Outcome};
-use gamma_storage::{setup::Setup, stored::Storable};
+use gamma_storage::{messages::ArmStatus, setup::Setup};
 use gamma_tasks::{pack::Pack, reference::Reference};
 use gamma_world::stamp::Stamp;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::{
     difference::Difference,
+    json::{as_stored, as_text},
     note::Note,
-    timeline::{Timeline, When, as_text},
+    timeline::{Timeline, When},
 };
 
 #[derive(Debug, Serialize)]
@@ -65,6 +66,10 @@ pub struct Run {
     /// The operator's last mark.
     #[serde(serialize_with = "as_stored")]
     pub mark: Option<Mark>,
+    /// By the mark or, without one, by the outcome. `None` if the record has neither.
+    pub succeeded: Option<bool>,
+    pub policy: Option<String>,
+    pub tags: Vec<String>,
     /// Whether a step spent its budget.
     pub given_up: bool,
     pub ticks: u32,
@@ -79,6 +84,12 @@ pub struct Run {
     pub gates: Vec<TimedGate>,
     #[serde(flatten)]
     pub timeline: Timeline,
+    /// Why the conductor was holding the arm as the episode ended, if that was for a stale subgoal or for a node.
+    #[serde(skip)]
+    pub last_hindrance: Option<String>,
+    /// Each change of what the executor was doing.
+    #[serde(skip)]
+    pub arm: Vec<(Stamp, ArmStatus)>,
     #[serde(skip)]
     pub setups: Vec<Setup>,
     /// `None` if today's rules cannot read it.
@@ -88,17 +99,13 @@ pub struct Run {
     pub first_image: Stamp,
 }
 
-fn as_stored<S: Serializer>(mark: &Option<Mark>, serializer: S) -> Result<S::Ok, S::Error> {
-    mark.store().serialize(serializer)
-}
-
 impl Run {
     /// The first setup that this node recorded.
     pub fn setup(&self, node: &str) -> Option<&Setup> {
         self.setups.iter().find(|setup| setup.node == node)
     }
 
-    /// By the operator's word or, without it, by a step's budget.
+    /// Whether the task itself went wrong: by the operator's word or, without it, by a step's budget.
     pub fn has_failed(&self) -> bool {
         self.mark.as_ref().map_or(self.given_up, |mark| !mark.succeeded)
     }

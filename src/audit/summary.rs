@@ -2,15 +2,20 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use gamma_episode::Outcome;
 use serde::Serialize;
 
-use crate::{audit::Audit, defects::Kind};
+use crate::{
+    audit::Audit,
+    cause::Cause,
+    defects::Kind,
+    listing::{Listed, Status},
+};
 
 #[derive(Clone, Default, Serialize)]
 pub struct Tally {
     pub task: String,
     pub runs: u32,
+    /// Those that are known not to have succeeded.
     pub failed: u32,
     pub divergent: u32,
     /// Runs by their first defect, in the order of [`Kind::ALL`].
@@ -24,14 +29,70 @@ fn by_kind<S: serde::Serializer>(counts: &[u32; 4], serializer: S) -> Result<S::
     serializer.collect_map(Kind::ALL.iter().zip(counts))
 }
 
+/// What is kept of one run's audit.
 #[derive(Serialize)]
 pub struct Row {
-    pub bag: String,
+    #[serde(flatten)]
+    pub listed: Listed,
+    pub cause: Option<Cause>,
+    /// Why the record is not whole.
+    pub damage: Option<String>,
     pub is_divergent: bool,
     /// Whether other rules made it, and today's would have judged it otherwise.
     pub is_judged_otherwise: bool,
-    /// What most needs a look, if anything does.
+    /// What needs a look. `None` only for a run that succeeded, with a whole record that shows nothing amiss.
     pub finding: Option<String>,
+    #[serde(skip)]
+    task: String,
+    #[serde(skip)]
+    first_defect: Option<Kind>,
+    #[serde(skip)]
+    has_reference: bool,
+}
+
+impl Row {
+    pub fn new(listed: Listed, audit: &Audit) -> Self {
+        let Audit { run, defects, cause, reference, .. } = audit;
+        let divergence = run.divergence.as_ref().map(|it| format!("divergent at seq {}: {}", it.seq, it.what));
+        let damage = if listed.outcome == Status::Running { divergence } else { divergence.or(run.warning.clone()) };
+        let remark = cause.as_ref().map(ToString::to_string).or_else(|| first_remark(audit));
+        let finding = match (ending(&listed), damage.clone().or(remark)) {
+            (Some(ending), Some(remark)) if !remark.starts_with(&ending) => Some(format!("{ending}; {remark}")),
+            (ending, remark) => remark.or(ending),
+        };
+        Self {
+            listed,
+            cause: cause.clone(),
+            damage,
+            is_divergent: run.divergence.is_some(),
+            is_judged_otherwise: run.rules.what_if.is_some(),
+            finding,
+            task: run.task.clone(),
+            first_defect: defects.first().map(|defect| defect.kind),
+            has_reference: reference.is_some(),
+        }
+    }
+}
+
+/// `None` for a run that was completed, and that no mark contradicts.
+fn ending(Listed { outcome, mark, .. }: &Listed) -> Option<String> {
+    match mark {
+        Some(mark) if mark.succeeded != (*outcome == Status::Completed) => {
+            Some(format!("{outcome}, but marked a {}", mark.word()))
+        }
+        _ if *outcome == Status::Completed => None,
+        _ => Some(outcome.to_string()),
+    }
+}
+
+/// What most needs a look in a run that has no cause of failure.
+fn first_remark(Audit { run, defects, .. }: &Audit) -> Option<String> {
+    let defect = defects.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
+    let what_if = run.rules.what_if.as_ref().map(|it| &it.first);
+    let what_if =
+        what_if.map(|it| format!("what if: today's rules judge it otherwise, from the tick with seq {}", it.seq));
+    let note = run.notes.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
+    defect.or(what_if).or(note)
 }
 
 #[derive(Default, Serialize)]
@@ -39,8 +100,8 @@ pub struct Summary {
     #[serde(serialize_with = "values")]
     tasks: BTreeMap<String, Tally>,
     pub runs: Vec<Row>,
-    /// Why each of the other bags could not be audited.
-    pub refused: Vec<String>,
+    /// The bags that could not be audited, each with why as its `reason`.
+    pub refused: Vec<Listed>,
 }
 
 fn values<S: serde::Serializer>(tasks: &BTreeMap<String, Tally>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -48,39 +109,31 @@ fn values<S: serde::Serializer>(tasks: &BTreeMap<String, Tally>, serializer: S) 
 }
 
 impl Summary {
-    pub fn add(&mut self, Audit { run, defects, reference, .. }: &Audit) {
+    pub fn add(&mut self, row: Row) {
         let tally =
-            self.tasks.entry(run.task.clone()).or_insert_with(|| Tally { task: run.task.clone(), ..Tally::default() });
+            self.tasks.entry(row.task.clone()).or_insert_with(|| Tally { task: row.task.clone(), ..Tally::default() });
         tally.runs += 1;
-        tally.failed += u32::from(run.has_failed() || run.mark.is_none() && run.outcome == Outcome::Failed);
-        tally.divergent += u32::from(run.divergence.is_some());
-        tally.unreferenced += u32::from(reference.is_none());
-        defects.first().into_iter().for_each(|first| tally.defects[first.kind as usize] += 1);
+        tally.failed += u32::from(row.listed.succeeded == Some(false));
+        tally.divergent += u32::from(row.is_divergent);
+        tally.unreferenced += u32::from(!row.has_reference);
+        if let Some(kind) = row.first_defect {
+            tally.defects[kind as usize] += 1;
+        }
+        self.runs.push(row);
+    }
 
-        let divergence = run.divergence.as_ref().map(|it| format!("divergent at seq {}: {}", it.seq, it.what));
-        let defect = defects.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
-        let note = run.notes.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
-        let what_if = run
-            .rules
-            .what_if
-            .as_ref()
-            .map(|it| format!("what if, under today's rules, at seq {}: {}", it.first.seq, it.first.what));
-        let finding = divergence.or(run.warning.clone()).or(defect).or(what_if).or(note);
-        self.runs.push(Row {
-            bag: run.bag.clone(),
-            is_divergent: run.divergence.is_some(),
-            is_judged_otherwise: run.rules.what_if.is_some(),
-            finding,
-        });
+    /// A line for each bag that could not be audited.
+    pub fn refusals(&self) -> String {
+        self.refused.iter().map(|it| format!("{} bag {}: {}\n", it.outcome, it.bag.display(), it.reason)).collect()
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Row { bag, finding, .. } in &self.runs {
-            writeln!(f, "{bag}: {}", finding.as_deref().unwrap_or("clean"))?;
+        for Row { listed, finding, .. } in &self.runs {
+            writeln!(f, "{}: {}", listed.bag.display(), finding.as_deref().unwrap_or("clean"))?;
         }
-        self.refused.iter().try_for_each(|why| writeln!(f, "{why}"))?;
+        f.write_str(&self.refusals())?;
         writeln!(f, "\n     runs    failed divergent    memory grounding    timing    policy  task")?;
         for Tally { task, runs, failed, divergent, defects, .. } in self.tasks.values() {
             [runs, failed, divergent].into_iter().chain(defects).try_for_each(|count| write!(f, "{count:>9} "))?;

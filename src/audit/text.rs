@@ -6,15 +6,35 @@ use crate::{
     difference::Difference,
     run::{Divergence, OtherJudgement, Run, TimedGate},
 };
+use gamma_episode::Outcome;
 use gamma_harness::switches::Switches;
 use gamma_storage::setup::Setting;
 use std::fmt::{self, Display, Formatter};
 
 impl Audit {
-    /// What it says of the record and of the outcome, a sentence each.
-    pub fn headlines(&self) -> Vec<String> {
+    /// How it ended, the operator's mark, and the likeliest cause of a failure.
+    fn outcome(&self) -> Vec<String> {
         let run = &self.run;
-        let mut lines = verification(run);
+        let mut lines = vec![match run.outcome {
+            Outcome::Running => "Outcome: not recorded.".into(),
+            // Damage may have stopped the reading early, so the run's length is not known.
+            _ if run.divergence.is_some() || run.warning.is_some() => {
+                format!("Outcome as recorded: {} ({}).", run.outcome, run.reason)
+            }
+            _ => format!("Outcome after {:.1} s: {} ({}).", run.seconds, run.outcome, run.reason),
+        }];
+        lines.extend(run.mark.iter().map(|mark| format!("Marked a {}. {}", mark.word(), mark.note).trim_end().into()));
+        lines.extend(self.cause.iter().map(|cause| format!("Likeliest cause: {cause}")));
+        lines
+    }
+
+    /// Why the record or its lines may not be trusted, a sentence each.
+    pub fn warnings(&self) -> Vec<String> {
+        let run = &self.run;
+        let mut lines: Vec<String> = run.divergence.iter().map(|it| format!("Divergent at {it}.")).collect();
+        lines.extend(
+            run.warning.iter().map(|why| format!("Not whole: {why}. It is audited up to {:.1} s.", run.seconds)),
+        );
         // Not to ask the operator weakens no evidence.
         let switches =
             run.setup("harness").map_or_else(Switches::default, |it| Switches { ask: true, ..it.switches() });
@@ -23,15 +43,6 @@ impl Audit {
         if !off.is_empty() {
             lines.push(format!("The harness ran without {}, so lines and subgoals may lack evidence.", off.join(", ")));
         }
-        lines.push(match &run.warning {
-            Some(why) => format!("Not whole: {why}. It is audited up to {:.1} s.", run.seconds),
-            // Damage may have stopped the reading early, so the run's length is not known.
-            None if run.divergence.is_some() => format!("Outcome as recorded: {} ({}).", run.outcome, run.reason),
-            None => format!("Outcome after {:.1} s: {} ({}).", run.seconds, run.outcome, run.reason),
-        });
-        lines.extend(run.mark.iter().map(|mark| {
-            format!("Marked a {}. {}", if mark.succeeded { "success" } else { "failure" }, mark.note).trim_end().into()
-        }));
         lines
     }
 
@@ -41,10 +52,11 @@ impl Audit {
 }
 
 /// The answers to an audit's two questions: whether the record is whole, and whether today's rules say the same.
-fn verification(run: &Run) -> Vec<String> {
+/// Nothing for a divergent record, which has a warning.
+pub fn verification(run: &Run) -> Vec<String> {
     let ticks = run.ticks;
-    if let Some(divergence) = &run.divergence {
-        return vec![format!("Divergent at {divergence}.")];
+    if run.divergence.is_some() {
+        return vec![];
     }
     if run.rules.are_the_same {
         return vec![format!("Verified: the harness gives the same verdicts, bank and subgoals on all {ticks} ticks.")];
@@ -80,7 +92,8 @@ impl Display for Divergence {
 impl Display for Audit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Episode {}: {}", self.run.episode, self.run.instruction)?;
-        self.headlines().iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        let lines = [self.outcome(), self.warnings(), verification(&self.run)].concat();
+        lines.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         self.diagnosis().fmt(f)?;
         match self.run.rules.what_if.as_ref().and_then(|it| it.difference.as_ref()) {
             Some(difference) => write!(f, "\nWhat if today's rules had judged it:\n{difference}"),

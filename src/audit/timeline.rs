@@ -4,7 +4,7 @@ use std::fmt;
 
 use gamma_bank::{line::BankLine, step::Subgoal};
 use gamma_evidence::summary;
-use gamma_harness::tick::TickRecord;
+use gamma_harness::{decision::Hold, tick::TickRecord};
 use gamma_world::{
     stamp::Stamp,
     window::{Phase, Tick},
@@ -12,6 +12,8 @@ use gamma_world::{
 use serde::{Serialize, Serializer};
 
 /// A tick, as `gamma replay --json` names it.
+use crate::json::as_text;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct When {
     pub seq: u32,
@@ -34,10 +36,6 @@ impl fmt::Display for When {
     }
 }
 
-pub fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
-}
-
 /// What the arm was told on one tick.
 #[derive(Clone, Debug, Default)]
 pub struct Moment {
@@ -45,6 +43,9 @@ pub struct Moment {
     pub subgoal: Option<Subgoal>,
     /// Why there is no subgoal, or else what its evidence lacks.
     pub awaiting: String,
+    pub hold: Option<Hold>,
+    /// Whether some of that evidence could not be measured.
+    pub is_blind: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -67,7 +68,9 @@ impl Timeline {
             (None, Some(attempt)) => summary(&attempt.evidence),
             (None, None) => String::new(),
         };
-        self.moments.push(Moment { when, subgoal: decision.subgoal.clone(), awaiting });
+        let is_blind = decision.state.attempt.iter().flat_map(|it| &it.evidence).any(|it| it.is_unknown);
+        let (subgoal, hold) = (decision.subgoal.clone(), decision.hold.clone());
+        self.moments.push(Moment { when, subgoal, awaiting, hold, is_blind });
         self.bank.extend_from_slice(bank.lines().get(self.bank.len()..).unwrap_or_default());
     }
 

@@ -8,6 +8,7 @@ use gamma_catalog::PackFolder;
 use gamma_grounding::{
     box_source::DetectorOrTopic,
     color::Color,
+    compact::CompactDetector,
     detector::Detector,
     outside::{self, Timeouts, TopicDetector},
 };
@@ -60,7 +61,7 @@ impl BackEnds {
     ) -> Result<DetectorOrTopic> {
         Ok(DetectorOrTopic::Detector(match kind.unwrap_or(pack.pack.spec().detector.default) {
             DetectorKind::Color => Box::new(Color::new(&pack.pack)?),
-            DetectorKind::Compact => self.learned("the compact detector")?.compact(pack)?,
+            DetectorKind::Compact => Box::new(CompactDetector::load(pack)?),
             DetectorKind::Sam3 => self.learned("the sam3 detector")?.sam3(pack, sam3)?,
             DetectorKind::Topic => {
                 let topic = TopicDetector::new(&pack.pack, outside::DEFAULT_TOPIC, Timeouts::default());
@@ -155,8 +156,12 @@ impl BackEnds {
     }
 
     pub fn learned(self, what: &str) -> Result<&'static dyn Learned> {
-        self.0.ok_or_else(|| anyhow!("{what} needs libtorch, and this gamma was built without it; see docs/install.md"))
+        self.0.ok_or_else(|| lacks_libtorch(what))
     }
+}
+
+pub fn lacks_libtorch(what: &str) -> anyhow::Error {
+    anyhow!("{what} needs libtorch, and this gamma was built without it; run `scripts/libtorch`, and build it again")
 }
 
 /// Gives the detector that the adapter must have. Under others it does worse, and no open-loop figure shows that.

@@ -9,6 +9,6 @@ mod learned;
 mod served;
 
 pub use agent::{Agent, CONTEXT, Model, ModelRequest, PRECISIONS, QWEN_MODEL, SAM3_MODEL};
-pub use choice::{BackEnds, WITHOUT_TORCH};
+pub use choice::{BackEnds, WITHOUT_TORCH, lacks_libtorch};
 pub use kind::AgentKind;
 pub use learned::Learned;

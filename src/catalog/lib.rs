@@ -1,5 +1,7 @@
 //! Finding packs, robot files and embodiments, by a bundled name or by a path.
 
+pub mod completion;
+
 use std::{
     env,
     path::{Path, PathBuf},
@@ -72,6 +74,10 @@ pub fn pack(name: &str) -> Result<PackFolder> {
     Ok(PackFolder { pack: Arc::new(pack), folder })
 }
 
+pub fn bundled_packs() -> Result<Vec<String>> {
+    Ok(bundled("config/packs")?.iter().map(|path| stem(path)).collect())
+}
+
 /// The robot with this name or, for `auto`, every bundled one.
 pub fn robots(name: &str) -> Result<Vec<Robot>> {
     if name != "auto" {
@@ -100,9 +106,12 @@ fn bundled(shelf: &str) -> Result<Vec<PathBuf>> {
     files::list(&share()?.join(shelf))
 }
 
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// A bundled name wins over a folder of that name in the working directory, which `./NAME` reaches.
 fn find(kind: &str, shelf: &str, name: &str) -> Result<PathBuf> {
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let (path, bundled) = (expand_home(name), bundled(shelf));
     if let Some(found) = bundled.iter().flatten().find(|path| stem(path) == name) {
         return Ok(found.clone());

@@ -44,6 +44,13 @@ impl Ablation {
         self.lies.is_some()
     }
 
+    pub fn as_typed(&self) -> Vec<String> {
+        let name = |switch: &Switch| Some(switch.to_possible_value()?.get_name().to_owned());
+        let without: Vec<String> = self.without.iter().filter_map(name).collect();
+        let without = (!without.is_empty()).then(|| format!("--without {}", without.join(",")));
+        without.into_iter().chain(self.lies.map(|lies| format!("--lies {lies} --seed {}", self.seed))).collect()
+    }
+
     /// `setups` gets the harness's, and what this changes of the writer's.
     pub fn applied_to(&self, mut memory: Memory, pack: &PackFolder, setups: &mut Vec<Setup>) -> Memory {
         let on = |switch| !self.without.contains(&switch);

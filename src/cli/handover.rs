@@ -4,17 +4,19 @@ use std::{
     env,
     ffi::OsString,
     os::unix::process::CommandExt,
-    process::{Command, ExitCode},
+    process::{Command, ExitCode, Stdio},
 };
 
 use anyhow::{Context, Result, ensure};
+use gamma_back_ends::lacks_libtorch;
+use gamma_catalog::completion;
 
 pub fn demo() -> Result<ExitCode> {
     exec("gamma-demo", 2, loopback()?)
 }
 
 pub fn teach() -> Result<ExitCode> {
-    ensure!(has_torch(), "teaching needs libtorch, and this gamma was built without it; see docs/install.md");
+    ensure!(has_torch(), lacks_libtorch("teaching"));
     exec("gamma-teach", 2, vec![])
 }
 
@@ -42,6 +44,24 @@ pub fn has_torch() -> bool {
 
 pub fn torch() -> Result<ExitCode> {
     exec("gamma-torch", 1, vec![])
+}
+
+/// If the shell asks how to complete a command that another program reads, becomes that program.
+pub fn completion() {
+    let words: Vec<OsString> = env::args_os().skip(1).collect();
+    let [_dashes, _gamma, command, _argument, ..] = &words[..] else { return };
+    let program = match command.to_str() {
+        Some("demo") => "gamma-demo",
+        Some("teach") => "gamma-teach",
+        Some("run" | "play" | "home" | "release" | "stop" | "resume" | "doctor") => "gamma-operator",
+        _ => return,
+    };
+    if env::var_os(completion::VARIABLE).is_some()
+        && let Ok(own) = env::current_exe()
+    {
+        // A program that this build lacks has nothing to complete.
+        let _ = Command::new(own.with_file_name(program)).args(&words).stderr(Stdio::null()).exec();
+    }
 }
 
 /// The environment that keeps DDS off the network, unless the user has a profile of their own.

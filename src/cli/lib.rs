@@ -6,21 +6,24 @@ mod ablation;
 mod audit;
 mod bank;
 mod baton;
+mod completions;
 mod corpus;
 mod detector;
 mod handover;
 mod label;
 mod liar;
+mod mark;
 mod models;
 mod pack;
 mod plan;
 mod replay;
+mod runs;
 mod serve;
 mod shard;
 
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use gamma_back_ends::{BackEnds, WITHOUT_TORCH};
 use gamma_text::terminal;
 
@@ -51,12 +54,11 @@ enum Command {
     /// Run these nodes in one process
     #[command(disable_help_flag = true)]
     Node(Rest),
-    /// Run one episode on a live graph
+    /// Run an episode, or a series of them, on a live graph
     #[command(disable_help_flag = true)]
     Run(Rest),
     /// Record whether an episode did what it was told
-    #[command(disable_help_flag = true)]
-    Mark(Rest),
+    Mark(mark::Arguments),
     /// Play a bag into a graph that has no executor
     #[command(disable_help_flag = true)]
     Play(Rest),
@@ -77,6 +79,8 @@ enum Command {
     Doctor(Rest),
     /// Run the memory stage over a bag or a video, as fast as it can
     Replay(Box<replay::Arguments>),
+    /// List the recorded runs, compare groups of them, tag them or prune them
+    Runs(Box<runs::Arguments>),
     /// Verify and diagnose a recorded run, or a folder of them
     Audit(Box<audit::Arguments>),
     /// List, show, verify and export the stored episodes
@@ -90,12 +94,14 @@ enum Command {
     /// Make training records for the agents, audit them, and score a trained agent
     #[command(subcommand)]
     Corpus(Box<corpus::Command>),
-    /// Make a pack, or check one
+    /// Make a pack, check one, or list them
     #[command(subcommand)]
     Pack(pack::Command),
     /// Label frames, and train the compact detector on them
     #[command(subcommand)]
     Detector(Box<detector::Command>),
+    /// Print the script by which a shell completes gamma's commands
+    Completions(completions::Arguments),
 }
 
 /// The arguments of a command that another program reads.
@@ -108,7 +114,8 @@ struct Rest {
 impl Command {
     fn may_need_torch(&self) -> bool {
         match self {
-            Self::Replay(_) | Self::Serve(_) | Self::Label(_) | Self::Pack(_) | Self::Detector(_) => true,
+            Self::Replay(_) | Self::Serve(_) | Self::Label(_) | Self::Detector(_) => true,
+            Self::Pack(command) => matches!(command, pack::Command::Check(_)),
             Self::Corpus(command) => command.may_need_torch(),
             Self::Audit(arguments) => arguments.is_a_what_if(),
             Self::Baton(arguments) => arguments.may_need_torch(),
@@ -128,6 +135,8 @@ pub fn start_logging(quiet: &str) {
 
 pub fn run(back_ends: BackEnds) -> ExitCode {
     BACK_ENDS.get_or_init(|| back_ends);
+    handover::completion();
+    gamma_catalog::completion::answer(Cli::command);
     let command = Cli::parse().command;
     // With many episodes at once, these commands say what matters of each themselves.
     let is_a_sweep = matches!(command, Command::Corpus(_) | Command::Label(_));
@@ -139,13 +148,15 @@ pub fn run(back_ends: BackEnds) -> ExitCode {
         Command::Teach(_) => handover::teach(),
         Command::Node(_) => handover::node(),
         Command::Run(_)
-        | Command::Mark(_)
         | Command::Play(_)
         | Command::Home(_)
         | Command::Release(_)
         | Command::Stop(_)
         | Command::Resume(_)
         | Command::Doctor(_) => handover::operator(),
+        Command::Mark(arguments) => mark::run(&arguments),
+        Command::Runs(arguments) => runs::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),

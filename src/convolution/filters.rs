@@ -16,7 +16,7 @@ pub enum Window {
 }
 
 impl Window {
-    pub(crate) fn side(self) -> usize {
+    pub fn side(self) -> usize {
         match self {
             Self::Point => 1,
             Self::Halving | Self::Around { .. } => 3,

@@ -81,3 +81,19 @@ pub struct Mark {
     pub succeeded: bool,
     pub note: String,
 }
+
+impl Mark {
+    const MAX_NOTE_CHARS: usize = 1000;
+
+    pub fn check(&self) -> Result<(), String> {
+        if self.note.chars().count() > Self::MAX_NOTE_CHARS {
+            return Err(format!("the note is over {} characters; shorten it", Self::MAX_NOTE_CHARS));
+        }
+        Ok(())
+    }
+
+    /// "success" or "failure".
+    pub fn word(&self) -> &'static str {
+        if self.succeeded { "success" } else { "failure" }
+    }
+}

@@ -7,6 +7,7 @@ mod episode;
 mod health;
 mod heartbeats;
 mod limits;
+mod tags;
 
 pub use backlog::Stage;
 pub use conductor::Conductor;
@@ -14,3 +15,4 @@ pub use directive::{Directive, DirectiveHold, HoldCause};
 pub use episode::{Episode, Execution, Mark, Outcome};
 pub use health::Health;
 pub use limits::Limits;
+pub use tags::Tags;

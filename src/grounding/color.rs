@@ -1,4 +1,4 @@
-//! The `color` detector, which needs no libtorch.
+//! The `color` detector.
 
 use anyhow::{Result, ensure};
 use gamma_tasks::pack::Pack;

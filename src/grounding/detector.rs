@@ -47,3 +47,27 @@ pub enum Duty {
     /// Only the tracker reads it, and nothing is missing without it.
     Between,
 }
+
+/// Two boxes that are closer than this, in the weaker one's sizes, are one object.
+const SAME_OBJECT: f32 = 0.3;
+
+/// Two boxes of one class may be parts of a long thing. Those of two classes may be long things side by side.
+pub fn is_same_object(stronger: &Detection, weaker: &Detection) -> bool {
+    let sides =
+        if stronger.class == weaker.class { [weaker.bounds().longer_side(); 2] } else { [weaker.height, weaker.width] };
+    ((stronger.row - weaker.row) / sides[0]).hypot((stronger.col - weaker.col) / sides[1]) < SAME_OBJECT
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_things_side_by_side_are_two_objects() {
+        let handle =
+            |class: &str, row, col| Detection { class: class.into(), score: 0.7, row, col, height: 80.0, width: 10.0 };
+        let top = handle("top drawer", 140.0, 100.0);
+        assert!(!is_same_object(&top, &handle("middle drawer", 152.0, 120.0)));
+        assert!(is_same_object(&top, &handle("middle drawer", 152.0, 101.0)));
+    }
+}

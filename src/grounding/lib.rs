@@ -3,6 +3,7 @@
 pub mod box_source;
 pub mod calibration;
 pub mod color;
+pub mod compact;
 pub mod detector;
 pub mod frame_reader;
 pub mod grounder;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use gamma_back_ends::Model;
-use gamma_grounding::detector::Detector;
+use gamma_grounding::detector::{Detector, is_same_object};
 use gamma_models::{
     Worker,
     sam3::{Found, Sam3},
@@ -13,7 +13,7 @@ use gamma_tasks::pack::Pack;
 use gamma_vision::Frame;
 use gamma_world::{detector::DetectorKind, window::Detection};
 
-use crate::{compute_for, expand_home, is_same_object};
+use crate::{compute_for, expand_home};
 
 pub struct Sam3Detector(Worker<Grounding>);
 

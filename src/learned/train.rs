@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use gamma_grounding::{
+    compact::CompactDetector,
     detector::Detector,
     labels::{
         Labelled, Score,
@@ -13,8 +14,6 @@ use gamma_grounding::{
 use gamma_models::compact::{ClassBox, Compact, Example, Recipe};
 use gamma_tasks::pack::Pack;
 use gamma_world::window::Detection;
-
-use crate::compact::CompactDetector;
 
 pub fn run(
     training: Training,
@@ -48,7 +47,7 @@ pub fn run(
     )?;
 
     let weights = model.to_bytes()?;
-    let (mut detector, mut score) = (CompactDetector::new(model, pack)?, Score::default());
+    let (mut detector, mut score) = (CompactDetector::new(&weights, pack)?, Score::default());
     for labelled in &mut held_out {
         let found = detector.detect(&labelled.frame)?;
         score.add(&labelled.boxes, &found);

@@ -32,13 +32,6 @@ fn load_cuda() -> Result<()> {
     Ok(())
 }
 
-/// Sets the process up to run a small model on the CPU, frame after frame.
-pub fn prepare_cpu() {
-    // With one core, a result does not depend on how many the machine has.
-    tch::set_num_threads(1);
-    keep_freed_memory();
-}
-
 /// glibc would hand each frame's tensors back to the kernel, and fault them in again for the next.
 #[expect(unsafe_code)]
 pub fn keep_freed_memory() {

@@ -17,6 +17,6 @@ mod worker;
 
 pub use checkpoint::Checkpoint;
 pub use compute::Compute;
-pub use device::{device, keep_freed_memory, prepare_cpu};
+pub use device::{device, keep_freed_memory};
 pub use tch::Device;
 pub use worker::Worker;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use gamma_back_ends::{AgentKind, BackEnds};
 use gamma_tasks::spec::AgentRole;
 use gamma_text::{suggestion, terminal::remark};
+use gamma_world::detector::DetectorKind;
 
 use crate::{
     bank, baton, conductor, executor, grounding, harness, monitor, parameters, reasoner, recorder,
@@ -26,7 +27,7 @@ pub const ROLES: [Role; 10] = [
         name: "grounding",
         job: "Samples frames, detects and tracks, and publishes one window a tick",
         own_parameters: grounding::PARAMETERS,
-        may_need_torch: |_| true,
+        may_need_torch: may_run_sam3,
         main: |start, back_ends| ros::block_on(grounding::run(start, back_ends)),
     },
     Role {
@@ -68,7 +69,7 @@ pub const ROLES: [Role; 10] = [
         name: "baton",
         job: "Does each subgoal as a remembered skill, and checks its transitions",
         own_parameters: baton::PARAMETERS,
-        may_need_torch: |_| true,
+        may_need_torch: may_run_sam3,
         main: |start, back_ends| ros::block_on(baton::run(start, back_ends)),
     },
     Role {
@@ -93,6 +94,13 @@ pub const ROLES: [Role; 10] = [
         main: |start, _| ros::block_on(monitor::run(start)),
     },
 ];
+
+/// By its parameter, or as its pack's own choice.
+fn may_run_sam3(arguments: &Arguments) -> bool {
+    let mut packs = arguments.texts(parameters::PACK.name).filter_map(|name| gamma_catalog::pack(name).ok());
+    arguments.sets("detector", &DetectorKind::Sam3.to_string())
+        || packs.any(|it| it.pack.spec().detector.default == DetectorKind::Sam3)
+}
 
 fn runs_qwen(arguments: &Arguments, role: AgentRole) -> bool {
     arguments.sets(role.name(), AgentKind::Qwen.name(role))

@@ -11,7 +11,7 @@ macro_rules! own_messages {
 const OWN: &[(&str, &str)] = own_messages![
     Argument ArmStatus Attempt Bank BankLine CameraState Claim Claims Decision Deferral Detection Directive Doubt Entry
     Episode Event Evidence Gap Gate Grasp HarnessState Haul Mark NewLines Notice Numbers Object Pass Pixel PolicyCall
-    Proposal Rival RobotSample Setting Setup Step Subgoal Switch Tick Tilt Timing Track Trip Verdict Verdicts View Window
+    Proposal Rival RobotSample Setting Setup Step Subgoal Switch Tags Tick Tilt Timing Track Trip Verdict Verdicts View Window
 ];
 
 const STANDARD: &[(&str, &str)] = &[

@@ -6,6 +6,7 @@ pub mod cdr;
 mod definitions;
 pub mod files;
 pub mod messages;
+pub mod overview;
 pub mod run_record;
 pub mod setup;
 pub mod sqlite;

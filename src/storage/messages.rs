@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use gamma_bank::{Bank, NewLines, line::BankLine, step::Subgoal};
-use gamma_episode::{Directive, Episode, Health, Mark};
+use gamma_episode::{Directive, Episode, Health, Mark, Tags};
 use gamma_harness::{
     agent::Writer,
     claim::{Claims, Proposal},
@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     cdr::{self, Message},
+    overview::Overview,
     stored::{
         Storable,
         current::{self, Setup},
@@ -60,6 +61,7 @@ pub struct Timing {
 }
 
 fields!(Timing => current::Timing { tick, stage, seconds });
+fields!(Tags => current::Tags { episode, tags });
 
 /// For rqt. No record holds it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,10 +130,11 @@ plain_messages! {
     ArmStatus = "gamma_ros/msg/ArmStatus",
     PolicyCall = "gamma_ros/msg/PolicyCall",
     Setup = "gamma_ros/msg/Setup",
+    Overview = "gamma_ros/msg/Overview",
     Summary = "gamma_ros/msg/Summary",
 }
 
 stored_messages! {
-    Bank BankLine Claims Decision Directive Episode Frames Gate Health Mark NewLines Proposal Subgoal Tick TickRecord
-    Timing Verdicts Window
+    Bank BankLine Claims Decision Directive Episode Frames Gate Health Mark NewLines Proposal Subgoal Tags Tick
+    TickRecord Timing Verdicts Window
 }

@@ -1,20 +1,56 @@
 //! A run as a bag. The recorder, a replay and `gamma serve` all write it this way.
 
-use crate::{bag::BagWriter, messages::Frames, setup::Setup, topics};
-use anyhow::Result;
+use crate::{
+    bag::{Bag, BagWriter},
+    cdr::Message,
+    messages::Frames,
+    setup::Setup,
+    topics::{self, Topic},
+};
+use anyhow::{Context, Result, ensure};
 use gamma_bank::{Bank, NewLines};
 use gamma_episode::{Directive, Episode, Mark};
 use gamma_harness::{decision::Decision, tick::TickRecord};
 use gamma_world::window::Window;
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use std::{fmt::Display, path::Path};
 
 /// How many of the plan's later steps a recorded decision keeps. With all of them, a long plan's bag would grow with
 /// the square of its length.
 pub const RECORDED_LATER_STEPS: usize = 10;
 
+const DATE_IN_A_NAME: &str = "%Y%m%dT%H%M%SZ";
+
 /// A new run's name, which sorts by time. The `tail` tells apart those of one second.
 pub fn dated_name(tail: impl Display) -> String {
-    format!("{}_{tail}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ"))
+    format!("{}_{tail}", Timestamp::now().strftime(DATE_IN_A_NAME))
+}
+
+/// When a [`dated_name`] was made.
+pub fn date_of(name: &str) -> Option<Timestamp> {
+    let (date, _) = name.split_once('_')?;
+    TimeZone::UTC.to_timestamp(DateTime::strptime(DATE_IN_A_NAME, date).ok()?).ok()
+}
+
+/// Adds a mark or tags to the record of a run that is over, as one more file.
+pub fn amend<M: Message>(folder: &Path, topic: &Topic<M>, message: &M) -> Result<()> {
+    let bag = Bag::open(folder)?;
+    ensure!(
+        BagWriter::is_gammas(folder),
+        "{} is no folder that gamma has recorded, so gamma adds nothing to it",
+        folder.display()
+    );
+    // A finished bag's last message is of its episode, and the index leads straight to that.
+    let last = if BagWriter::is_unfinished(folder) { topics::WINDOW.in_bag() } else { topics::EPISODE.in_bag() };
+    let mut end = None;
+    bag.read(&[&last], |record| {
+        end = end.max(Some(record.log_time));
+        Ok(())
+    })?;
+    let end = end.with_context(|| format!("{} holds no tick", folder.display()))?;
+    let mut writer = BagWriter::reopen(folder)?;
+    writer.write(topic, end, message)?;
+    writer.finish()
 }
 
 /// A window comes after its frames, so that a reader has both at once.

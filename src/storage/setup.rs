@@ -24,6 +24,12 @@ impl Setting {
     }
 }
 
+/// The executor's parameters that tell of its policy.
+pub const POLICY_NAME: &str = "policy_name";
+pub const POLICY_URL: &str = "policy_url";
+/// Among the executor's models: the policy server's metadata, as JSON.
+pub const POLICY_METADATA: &str = "policy";
+
 impl Setup {
     pub fn new(node: &str, parameters: Vec<Setting>) -> Self {
         Self { node: node.into(), version: env!("CARGO_PKG_VERSION").into(), parameters, ..Self::default() }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use gamma_bank::{Bank, NewLines};
-use gamma_episode::{Directive, Episode, Health, Mark};
+use gamma_episode::{Directive, Episode, Health, Mark, Tags};
 use gamma_harness::{
     claim::{Claims, Proposal},
     decision::Decision,
@@ -17,6 +17,7 @@ use crate::{
         ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
         Transforms,
     },
+    overview::Overview,
     setup::Setup,
 };
 
@@ -70,6 +71,7 @@ pub const TF_STATIC: Topic<Transforms> = Topic::new("/tf_static");
 pub const RECORDED_CAMERA: Topic<CompressedImage> = Topic::new("gamma/camera/compressed");
 /// In a bag alone, on each tick. The whole [`BANK`] is written once, at the bag's end.
 pub const NEW_LINES: Topic<NewLines> = Topic::new("gamma/new_lines");
+pub const TAGS: Topic<Tags> = Topic::new("gamma/tags");
 /// In a bag alone.
 pub const MARK: Topic<Mark> = Topic::new("gamma/mark");
 
@@ -77,6 +79,7 @@ pub const VIEW_BANK: Topic<Text> = Topic::new("gamma/view/bank");
 pub const VIEW_VERDICTS: Topic<Text> = Topic::new("gamma/view/verdicts");
 pub const VIEW_SUBGOAL: Topic<Text> = Topic::new("gamma/view/subgoal");
 pub const VIEW_SUMMARY: Topic<Summary> = Topic::new("gamma/view/summary");
+pub const VIEW_OVERVIEW: Topic<Overview> = Topic::new("gamma/view/overview");
 pub const VIEW_OVERLAY: Topic<Image> = Topic::new("gamma/view/overlay");
 pub const VIEW_GATES: Topic<Text> = Topic::new("gamma/view/gates");
 pub const VIEW_SKILLS: Topic<Text> = Topic::new("gamma/view/skills");

@@ -5,14 +5,11 @@ use std::{fs, path::Path, sync::Arc};
 use anyhow::Result;
 use fastrand::Rng;
 use gamma_grounding::{
+    compact::CompactDetector,
     detector::Detector,
     labels::{Score, training::MAX_WEIGHT_BYTES},
 };
-use gamma_learned::CompactDetector;
-use gamma_models::{
-    Device,
-    compact::{Compact, Recipe, Trainer},
-};
+use gamma_models::compact::{Recipe, Trainer};
 use gamma_storage::files;
 use gamma_tasks::pack::Pack;
 use rayon::prelude::*;
@@ -66,7 +63,7 @@ fn is_saved(step: u32, steps: u32) -> bool {
 
 /// Against SAM's masks, as the pack will run it.
 pub fn score(weights: &[u8], pack: &Arc<Pack>, classes: &[String], held_out: &[Shot]) -> Result<Score> {
-    let mut detector = CompactDetector::new(Compact::from_bytes(weights, Device::Cpu)?, pack)?;
+    let mut detector = CompactDetector::new(weights, pack)?;
     let mut score = Score::of_classes(classes);
     for shot in held_out {
         let mut found = detector.detect(&shot.picture)?;

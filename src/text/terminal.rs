@@ -47,6 +47,9 @@ pub fn remark(line: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
+/// The code with which `gamma-operator mark` tells `gamma mark` that no graph is up.
+pub const NO_GRAPH: u8 = 3;
+
 /// An error is a refusal: one message, and the code 2.
 pub fn exit_code(outcome: anyhow::Result<ExitCode>) -> ExitCode {
     match outcome {

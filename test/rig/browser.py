@@ -17,6 +17,8 @@ from websockets.sync.client import ClientConnection, connect
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 OFFLINE = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 PATIENCE = 600
+KEY_CODES = {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39, "ArrowDown": 40}
+SHIFT = 8
 
 
 def command(profile: Path) -> list[str]:
@@ -30,7 +32,7 @@ class Page:
         # Whatever a script of the page has thrown and not caught.
         self.errors: list[str] = []
         self.call("Runtime.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1280, height=720, deviceScaleFactor=1, mobile=False)
+        self.resize(1280, 720)
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
     def call(self, method: str, **parameters: object) -> Any:
@@ -41,6 +43,24 @@ class Page:
                 self.errors.append(json.dumps(message["params"]))
         assert "error" not in message, message
         return message["result"]
+
+    def resize(self, width: int, height: int) -> None:
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+
+    def prefer(self, scheme: str) -> None:
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def load(self, address: str) -> None:
+        """Afresh, even if only the part after `#` differs, and to its end."""
+        self.open("about:blank")
+        self.wait_for("location.href === 'about:blank'")
+        self.open(address)
+        self.wait_for("location.href !== 'about:blank' && document.readyState === 'complete'")
+
+    def reload(self) -> None:
+        self.value("window.isOld = true")
+        self.call("Page.reload")
+        self.wait_for("!window.isOld && document.readyState === 'complete'")
 
     def open(self, address: str) -> None:
         self.call("Page.navigate", url=address)
@@ -61,6 +81,11 @@ class Page:
     def texts(self, selector: str) -> list[str]:
         return list(self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => it.textContent)"))
 
+    def shown(self, selector: str) -> list[str]:
+        """The text that a person sees of each match that is not hidden."""
+        matches = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return list(self.value(f"{matches}.filter((it) => it.checkVisibility()).map((it) => it.innerText)"))
+
     def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
         for kind, (x, y) in [
             ("mouseMoved", start),
@@ -74,7 +99,7 @@ class Page:
         """Once it is enabled."""
         x, y = self.wait_for(
             f"""(() => {{
-                const it = document.querySelector({json.dumps(selector + ":enabled")});
+                const it = document.querySelector({json.dumps(selector + ":not(:disabled)")});
                 it.scrollIntoView({{ block: "nearest" }});
                 const {{ x, y, width, height }} = it.getBoundingClientRect();
                 return [x + width / 2, y + height / 2];
@@ -85,10 +110,10 @@ class Page:
     def type(self, text: str) -> None:
         self.call("Input.insertText", text=text)
 
-    def press(self, key: str) -> None:
-        code = {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "ArrowRight": 39, "ArrowDown": 40}[key]
+    def press(self, key: str, *, shift: bool = False) -> None:
+        code = KEY_CODES.get(key) or ord(key.upper())
         for kind in ("keyDown", "keyUp"):
-            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, modifiers=SHIFT * shift)
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

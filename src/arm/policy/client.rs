@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use futures::{SinkExt, StreamExt};
-use tokio::{net::TcpStream, time::timeout};
+use tokio::{net::TcpStream, sync::watch, time::timeout};
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream, connect_async_with_config,
     tungstenite::{
@@ -18,7 +18,7 @@ use tokio_tungstenite::{
 use super::{
     Chunk,
     PolicyError::{self, Failed, Unavailable},
-    Request, wire,
+    Request, metadata, wire,
 };
 
 pub const KEY_VARIABLE: &str = "OPENPI_API_KEY";
@@ -39,6 +39,7 @@ pub struct Client {
     place: String,
     patience: Patience,
     socket: Option<Socket>,
+    metadata: watch::Sender<Option<String>>,
 }
 
 impl Client {
@@ -55,12 +56,23 @@ impl Client {
             header.set_sensitive(true);
             handshake.headers_mut().insert(AUTHORIZATION, header);
         }
-        Ok(Self { handshake, place, patience, socket: None })
+        Ok(Self { handshake, place, patience, socket: None, metadata: watch::Sender::new(None) })
     }
 
     /// The server's host and port, without any secret that its URL holds.
     pub fn place(&self) -> &str {
         &self.place
+    }
+
+    /// What the server says of its policy as it greets, as JSON. `None` while there is no server, as the next may be another.
+    pub fn metadata(&self) -> watch::Receiver<Option<String>> {
+        self.metadata.subscribe()
+    }
+
+    fn set_metadata(&self, metadata: Option<String>) {
+        if *self.metadata.borrow() != metadata {
+            self.metadata.send_replace(metadata);
+        }
     }
 
     /// If this fails or is dropped, the connection goes with it, and so does the reply that may still come.
@@ -74,7 +86,8 @@ impl Client {
             self.receive(&mut socket).await
         };
         let late = |_| Unavailable(format!("the policy server at {} gave no answer in {patience:?}", self.place));
-        let reply = timeout(patience, exchange).await.map_err(late)??;
+        let reply = timeout(patience, exchange).await.map_err(late).and_then(|reply| reply);
+        let reply = reply.inspect_err(|_| self.set_metadata(None))?;
         self.socket = Some(socket);
         wire::actions(&reply).map_err(|why| Failed(format!("the policy's reply cannot be used: {why}")))
     }
@@ -84,6 +97,7 @@ impl Client {
         if let Some(socket) = &mut self.socket {
             while let Some(Ok(Message::Ping(_) | Message::Pong(_))) = socket.next().await {}
             self.socket = None;
+            self.set_metadata(None);
         }
         std::future::pending().await
     }
@@ -102,13 +116,15 @@ impl Client {
                         "no policy server answers at {place} ({error}); start it, or mend `policy_url`"
                     )),
                 })?;
-            // Its metadata, which stock policies leave empty.
-            self.receive(&mut socket).await.map(|_| socket)
+            let greeting = self.receive(&mut socket).await?;
+            Ok((socket, metadata::as_json(&greeting)))
         };
         let late = |_| {
             Unavailable(format!("the policy server at {place} is busy or hung: no greeting in {CONNECT_TIMEOUT:?}"))
         };
-        timeout(CONNECT_TIMEOUT, greeted).await.map_err(late)?
+        let greeted = timeout(CONNECT_TIMEOUT, greeted).await.map_err(late).and_then(|greeted| greeted);
+        self.set_metadata(greeted.as_ref().ok().map(|(_, metadata)| metadata.clone()));
+        greeted.map(|(socket, _)| socket)
     }
 
     async fn receive(&self, socket: &mut Socket) -> Result<Vec<u8>, PolicyError> {

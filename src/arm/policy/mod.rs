@@ -1,6 +1,7 @@
 //! openpi's policy protocol: msgpack over a websocket, one reply to each request.
 
 mod client;
+mod metadata;
 mod wire;
 
 pub use client::{Client, Patience};

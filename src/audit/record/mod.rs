@@ -4,7 +4,7 @@ mod joiner;
 mod lane;
 
 use anyhow::{Result, bail};
-use gamma_episode::{Directive, Episode, Mark};
+use gamma_episode::{Directive, Episode, Mark, Tags};
 use gamma_harness::verdict::Gate;
 use gamma_storage::{
     bag::{Bag, Record},
@@ -13,7 +13,7 @@ use gamma_storage::{
     setup::Setup,
     topics::{
         ARM, ARM_COMMAND, ARM_GRIPPER, ARM_MEASURED, EPISODE, GATE, MARK, NEW_LINES, POLICY, RECORDED_CAMERA, SETUP,
-        SUBGOAL, TIMING, Topic, WINDOW,
+        SUBGOAL, TAGS, TIMING, Topic, WINDOW,
     },
 };
 use gamma_world::stamp::Stamp;
@@ -26,13 +26,14 @@ pub enum Item {
     Setup(Setup),
     Episode(Episode),
     Mark(Mark),
+    Tags(Tags),
     Directive(Box<Directive>),
     Arm(Stamp, ArmStatus),
     Gate(Gate),
 }
 
 /// The topics of the items that belong to no tick.
-const ASIDES: [&str; 6] = [SETUP.name, EPISODE.name, MARK.name, SUBGOAL.name, ARM.name, GATE.name];
+const ASIDES: [&str; 7] = [SETUP.name, EPISODE.name, MARK.name, TAGS.name, SUBGOAL.name, ARM.name, GATE.name];
 
 /// An audit uses nothing of these messages, but each must be whole.
 const ONLY_READ: [(&str, Read); 6] = [
@@ -99,6 +100,7 @@ fn aside(record: &Record) -> Option<Result<Item>> {
         name if name == SETUP.name => record.message().map(Item::Setup),
         name if name == EPISODE.name => record.message().map(Item::Episode),
         name if name == MARK.name => record.message().map(Item::Mark),
+        name if name == TAGS.name => record.message().map(Item::Tags),
         name if name == SUBGOAL.name => record.message().map(|it| Item::Directive(Box::new(it))),
         name if name == ARM.name => record.message().map(|it| Item::Arm(record.log_time, it)),
         name if name == GATE.name => record.message().map(Item::Gate),

@@ -1,5 +1,6 @@
 //! `gamma audit`.
 
+mod folder;
 mod what_if;
 
 use std::{
@@ -10,7 +11,11 @@ use std::{
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use gamma_audit::{Audit, difference::Difference, report, summary::Summary};
+use gamma_audit::{
+    Audit,
+    difference::Difference,
+    report::{self, RunPage},
+};
 use gamma_storage::{
     bag::Bag,
     files::{self, Draft, MEGABYTE},
@@ -34,7 +39,7 @@ pub struct Arguments {
     /// The right subgoals, as JSON Lines with `time` and `subgoal` [default: reference.jsonl in the bag's folder]
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
-    /// Write a report as one new HTML file
+    /// Write a report as a new HTML file. For a folder of bags, each run's page goes into FILE_runs beside it
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Print one JSON object
@@ -52,8 +57,8 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     arguments.report.iter().chain(&arguments.what_if.out).try_for_each(|path| files::ensure_absent(path))?;
-    let bags = Bag::all_in(&arguments.bag)?;
-    let is_divergent = if bags.is_empty() { one(arguments)? } else { many(arguments, &bags)? };
+    let is_one_bag = Bag::all_in(&arguments.bag)?.is_empty();
+    let is_divergent = if is_one_bag { one(arguments)? } else { folder::audit_all(arguments)? };
     Ok(if is_divergent { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -89,45 +94,25 @@ fn one(Arguments { bag, reference, report, json, what_if }: &Arguments) -> Resul
     };
     let other = other_bag.as_ref().map(judge_again).transpose()?;
 
+    let changes = what_if.changes();
     if let Some(path) = report {
-        let (difference, shown) =
-            other.as_ref().map_or((None, &recorded), |(difference, other)| (Some(difference), other));
-        files::create_with(path, |file| report::write(file, other_bag.as_ref().unwrap_or(bag), shown, difference))?;
+        let judged = other.as_ref().zip(other_bag.as_deref());
+        let what_if =
+            judged.map(|((difference, audit), bag)| report::WhatIf { changes: &changes, bag, audit, difference });
+        files::create_with(path, |file| RunPage { bag, audit: &recorded, what_if, folder_page: None }.write(file))?;
     }
     kept.map(Draft::keep).transpose()?;
     if *json {
         let mut object = json!(recorded);
-        object["what_if"] = json!(other.map(|(difference, audit)| json!({ "difference": difference, "audit": audit })));
+        object["what_if"] = json!(
+            other.map(|(difference, audit)| json!({ "changes": changes, "difference": difference, "audit": audit }))
+        );
         writeln!(Output, "{object}")?;
     } else {
         print(&recorded)?;
-        other
-            .iter()
-            .try_for_each(|(difference, audit)| print(format_args!("\nWhat if:\n{difference}{}", audit.diagnosis())))?;
-    }
-    Ok(recorded.run.divergence.is_some())
-}
-
-fn many(Arguments { bag, reference, report, json, what_if }: &Arguments, bags: &[PathBuf]) -> Result<bool> {
-    let folder = bag.display();
-    ensure!(!what_if.is_asked(), "{folder} is a folder of bags, and a what-if is for one");
-    ensure!(
-        reference.is_none(),
-        "{folder} is a folder of bags; put a {REFERENCE_FILE} in each, in place of --reference"
-    );
-    let mut summary = Summary::default();
-    for bag in bags {
-        match audit(bag, None) {
-            Ok(audit) => summary.add(&audit),
-            Err(error) => summary.refused.push(format!("{error:#}")),
+        if let Some((difference, audit)) = &other {
+            print(format_args!("\nWhat if:\n  with {}\n{difference}{}", changes.join("; "), audit.diagnosis()))?;
         }
     }
-    ensure!(!summary.runs.is_empty(), "no bag in {folder} can be audited:\n{}", summary.refused.join("\n"));
-    report.iter().try_for_each(|path| files::create_with(path, |file| report::write_summary(file, &summary)))?;
-    if *json {
-        writeln!(Output, "{}", json!(summary))?
-    } else {
-        print(&summary)?
-    }
-    Ok(summary.runs.iter().any(|run| run.is_divergent) || !summary.refused.is_empty())
+    Ok(recorded.run.divergence.is_some())
 }

@@ -69,6 +69,13 @@ impl Answers {
         }
     }
 
+    fn name(self, role: AgentRole) -> &'static str {
+        match self {
+            Self::BackEnd(kind) => kind.name(role),
+            Self::Recorded => Self::RECORDED,
+        }
+    }
+
     /// The back end to load. Recorded answers take its place tick by tick.
     fn kind(self) -> AgentKind {
         match self {
@@ -111,6 +118,21 @@ impl WhatIf {
     pub fn is_asked(&self) -> bool {
         let named = self.pack.is_some() || self.detector.is_some() || self.writer.is_some() || self.reasoner.is_some();
         named || !self.set.is_empty() || self.out.is_some() || self.ablation.is_asked()
+    }
+
+    /// Each change that is asked for, as it was typed.
+    pub fn changes(&self) -> Vec<String> {
+        let mut changes: Vec<String> = self.pack.iter().map(|pack| format!("--pack {pack}")).collect();
+        changes.extend(self.set.iter().map(|change| format!("--set {change}")));
+        changes.extend(self.detector.map(|detector| format!("--detector {detector}")));
+        for (role, answers) in [(AgentRole::Writer, self.writer), (AgentRole::Reasoner, self.reasoner)] {
+            changes.extend(answers.map(|answers| format!("--{role} {}", answers.name(role))));
+        }
+        changes.extend(self.ablation.as_typed());
+        if changes.is_empty() {
+            changes.push("today's rules, and no other change".into());
+        }
+        changes
     }
 
     pub fn judge(&self, bag: &Path, run: &Run, out: &Path) -> Result<()> {

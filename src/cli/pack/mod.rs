@@ -1,5 +1,6 @@
 //! `gamma pack`.
 
+mod list;
 mod trace;
 
 use std::{
@@ -32,6 +33,8 @@ pub enum Command {
     },
     /// Check a pack and, given a bag, show where each sentence's evidence fired and why it did not
     Check(Box<Check>),
+    /// List the bundled packs, and those in a folder
+    List(list::Arguments),
 }
 
 #[derive(Args)]
@@ -53,6 +56,7 @@ impl Command {
         match self {
             Self::New { folder } => new(&folder),
             Self::Check(check) => check.run(),
+            Self::List(arguments) => list::run(&arguments),
         }
     }
 }

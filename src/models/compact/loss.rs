@@ -1,9 +1,8 @@
 //! CenterNet's loss: a focal loss on the heat maps, and an L1 loss on each box's shape.
 
 use anyhow::Result;
+use gamma_compact::{ClassBox, layout::STRIDE};
 use tch::{Kind, Tensor};
-
-use super::{ClassBox, network::STRIDE};
 
 /// `maps` is the network's output, and `labels` holds each frame's boxes.
 /// `is_labelled` is [frame, class]: 0 where that class may be in that frame with no box, and 1 elsewhere.

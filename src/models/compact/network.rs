@@ -1,31 +1,25 @@
-//! A small U-shaped network, as it is trained. `frozen.rs` has the same layers, so a change here is one there too.
+//! The network on libtorch. `gamma_compact::Frozen` joins the same layers, so a change here is one there too.
 
+use gamma_compact::layout::{self, DOWN, HEAD_INPUTS, INPUT_MEAN, NORM_EPSILON, STEM, UP};
 use gamma_convolution::Window;
 use tch::{
     Tensor,
     nn::{self, BatchNorm, Conv2D, ConvConfig, ModuleT, Path},
 };
 
-/// Pixels to a cell of the output.
-pub const STRIDE: f32 = 4.0;
-/// A class's heat, then the four numbers of a box's shape.
-pub const MAPS_A_CLASS: i64 = 5;
-/// What is taken from each colour, which runs from 0 to 1.
-pub const INPUT_MEAN: f32 = 0.5;
-/// What a batch norm adds to a variance.
-pub const NORM_EPSILON: f64 = 1e-5;
+const MAPS_A_CLASS: i64 = layout::MAPS_A_CLASS as i64;
 /// Every cell starts out as 2% likely, or the empty ones would swamp the first steps.
 const HEAT_PRIOR: f64 = -4.0;
 
 pub struct Block {
     pub conv: Conv2D,
-    pub norm: BatchNorm,
-    pub window: Window,
+    norm: BatchNorm,
 }
 
 impl Block {
-    fn new(path: Path, [inputs, outputs]: [i64; 2], window: Window) -> Self {
-        let (kernel, stride, dilation) = match window {
+    fn new(level: &Path, block: &layout::Block) -> Self {
+        let (path, inputs, outputs) = (level / block.name, block.inputs as i64, block.outputs as i64);
+        let (kernel, stride, dilation) = match block.window {
             Window::Point => (1, 1, 1),
             Window::Halving => (3, 2, 1),
             Window::Around { dilation } => (3, 1, dilation as i64),
@@ -36,7 +30,6 @@ impl Block {
         Self {
             conv: nn::conv2d(&path / "conv", inputs, outputs, kernel, config),
             norm: nn::batch_norm2d(&path / "norm", outputs, norm),
-            window,
         }
     }
 
@@ -45,20 +38,15 @@ impl Block {
     }
 }
 
-/// Halves the picture, then looks around in it.
-pub struct Down {
-    pub shrink: Block,
-    pub residuals: Vec<Block>,
+struct Down {
+    shrink: Block,
+    residuals: Vec<Block>,
 }
 
 impl Down {
-    fn new(path: Path, [inputs, outputs]: [i64; 2], dilations: &[usize]) -> Self {
-        let residual =
-            |(at, &dilation): (usize, &usize)| Block::new(&path / at, [outputs; 2], Window::Around { dilation });
-        Self {
-            shrink: Block::new(&path / "shrink", [inputs, outputs], Window::Halving),
-            residuals: dilations.iter().enumerate().map(residual).collect(),
-        }
+    fn new(root: &Path, layout::Down { name, shrink, residuals }: &layout::Down) -> Self {
+        let block = |block| Block::new(&(root / name), block);
+        Self { shrink: block(shrink), residuals: residuals.iter().map(block).collect() }
     }
 
     fn forward(&self, x: &Tensor, train: bool) -> Tensor {
@@ -66,18 +54,14 @@ impl Down {
     }
 }
 
-/// Brings a coarse level's context to a finer one.
-pub struct Up {
-    pub narrow: Block,
-    pub merge: Block,
+struct Up {
+    narrow: Block,
+    merge: Block,
 }
 
 impl Up {
-    fn new(path: Path, [coarse, fine, outputs]: [i64; 3]) -> Self {
-        Self {
-            narrow: Block::new(&path / "narrow", [coarse, fine], Window::Point),
-            merge: Block::new(&path / "merge", [fine, outputs], Window::Around { dilation: 1 }),
-        }
+    fn new(root: &Path, layout::Up { name, narrow, merge }: &layout::Up) -> Self {
+        Self { narrow: Block::new(&(root / name), narrow), merge: Block::new(&(root / name), merge) }
     }
 
     fn forward(&self, coarse: &Tensor, fine: &Tensor, train: bool) -> Tensor {
@@ -88,27 +72,23 @@ impl Up {
 
 pub struct Network {
     pub stem: Block,
-    pub down: [Down; 3],
-    pub up: [Up; 2],
-    pub head: Conv2D,
+    down: [Down; 3],
+    up: [Up; 2],
+    head: Conv2D,
     classes: i64,
 }
 
 impl Network {
     pub fn new(root: &Path, classes: i64) -> Self {
         let small = ConvConfig { ws_init: nn::Init::Randn { mean: 0.0, stdev: 0.01 }, ..Default::default() };
-        let head = nn::conv2d(root / "head", 48, classes * MAPS_A_CLASS, 1, small);
+        let head = nn::conv2d(root / "head", HEAD_INPUTS as i64, classes * MAPS_A_CLASS, 1, small);
         if let Some(bias) = &head.bs {
             tch::no_grad(|| drop(bias.view([classes, MAPS_A_CLASS]).select(1, 0).fill_(HEAT_PRIOR)));
         }
         Self {
-            stem: Block::new(root / "stem", [3, 16], Window::Halving),
-            down: [
-                Down::new(root / "down4", [16, 32], &[1]),
-                Down::new(root / "down8", [32, 64], &[1]),
-                Down::new(root / "down16", [64, 96], &[1, 2]),
-            ],
-            up: [Up::new(root / "up8", [96, 64, 64]), Up::new(root / "up4", [64, 32, 48])],
+            stem: Block::new(root, &STEM),
+            down: DOWN.map(|level| Down::new(root, &level)),
+            up: UP.map(|level| Up::new(root, &level)),
             head,
             classes,
         }

@@ -1,10 +1,11 @@
 //! The frozen detector against the libtorch network that it was made from.
 
 use anyhow::Result;
+use gamma_compact::{Frozen, Weights};
 use image::imageops::{self, FilterType};
 use tch::Device;
 
-use super::{ClassBox, Compact, Frozen};
+use super::{ClassBox, Compact};
 
 const BUNDLED: [&[u8]; 3] = [
     include_bytes!("../../../config/packs/robomemarena/compact.safetensors"),
@@ -23,6 +24,10 @@ fn table([height, width]: [u32; 2]) -> Result<Vec<u8>> {
     Ok(imageops::resize(&picture, width, height, FilterType::Triangle).into_raw())
 }
 
+fn frozen(model: &Compact) -> Result<Frozen> {
+    Frozen::new(&Weights::read(&model.to_bytes()?)?)
+}
+
 fn is_alike((a, a_score): &(ClassBox, f32), (b, b_score): &(ClassBox, f32)) -> bool {
     let differences = [a.row - b.row, a.col - b.col, a.height - b.height, a.width - b.width];
     a.class == b.class
@@ -33,7 +38,7 @@ fn is_alike((a, a_score): &(ClassBox, f32), (b, b_score): &(ClassBox, f32)) -> b
 /// Gives the number of boxes.
 fn assert_same_boxes(model: &Compact) -> Result<usize> {
     let rgb = table(model.frame)?;
-    let (expected, found) = (model.detect(&rgb, MIN_SCORE)?, Frozen::new(model)?.detect(&rgb, MIN_SCORE)?);
+    let (expected, found) = (model.detect(&rgb, MIN_SCORE)?, frozen(model)?.detect(&rgb, MIN_SCORE)?);
     assert_eq!(found.len(), expected.len(), "in a frame of {:?}", model.frame);
     for wanted in &expected {
         assert!(found.iter().any(|it| is_alike(it, wanted)), "{wanted:?} is not among {found:?}");
@@ -62,15 +67,15 @@ fn frames_that_do_not_halve_evenly_give_the_boxes_that_they_give_in_libtorch() -
 #[test]
 fn a_frame_gives_the_same_bits_whatever_came_before_it() -> Result<()> {
     let model = Compact::from_bytes(TABLETOP, Device::Cpu)?;
-    let (rgb, mut used) = (table(model.frame)?, Frozen::new(&model)?);
+    let (rgb, mut used) = (table(model.frame)?, frozen(&model)?);
     used.detect(&vec![255; rgb.len()], MIN_SCORE)?;
-    assert_eq!(used.detect(&rgb, MIN_SCORE)?, Frozen::new(&model)?.detect(&rgb, MIN_SCORE)?);
+    assert_eq!(used.detect(&rgb, MIN_SCORE)?, frozen(&model)?.detect(&rgb, MIN_SCORE)?);
     Ok(())
 }
 
 #[test]
 fn a_frame_of_another_size_is_refused() -> Result<()> {
-    let mut frozen = Frozen::new(&Compact::from_bytes(TABLETOP, Device::Cpu)?)?;
+    let mut frozen = frozen(&Compact::from_bytes(TABLETOP, Device::Cpu)?)?;
     let refusal = frozen.detect(&table([128, 128])?, MIN_SCORE).unwrap_err();
     assert_eq!(refusal.to_string(), "the detector takes frames of 256x256");
     Ok(())
@@ -80,6 +85,6 @@ fn a_frame_of_another_size_is_refused() -> Result<()> {
 fn weights_that_are_not_finite_are_refused() -> Result<()> {
     let model = Compact::from_bytes(TABLETOP, Device::Cpu)?;
     tch::no_grad(|| drop(model.network.stem.conv.ws.get(0).fill_(f64::NAN)));
-    assert!(Frozen::new(&model).is_err_and(|refusal| refusal.to_string().contains("not finite")));
+    assert!(frozen(&model).is_err_and(|refusal| refusal.to_string().contains("not finite")));
     Ok(())
 }

@@ -1,57 +1,28 @@
-//! The weights file: safetensors, with the classes and the frame in its metadata.
+//! Between the network's variables and the weights file.
 
-use std::collections::HashMap;
-
-use anyhow::{Context, Result, ensure};
-use safetensors::{Dtype, SafeTensors, tensor::TensorView};
-use serde::{Deserialize, Serialize};
-use tch::{Device, Kind, Tensor};
+use anyhow::Result;
+use gamma_compact::weights::{self, NamedTensor, Weights};
+use tch::{Device, Tensor};
 
 use super::Compact;
 
-const METADATA_KEY: &str = "gamma_compact";
-const FORMAT_VERSION: u32 = 1;
-
-#[derive(Serialize, Deserialize)]
-struct Metadata {
-    version: u32,
-    classes: Vec<String>,
-    frame: [u32; 2],
-}
-
 impl Compact {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut arrays = vec![];
+        let mut tensors = vec![];
         for (name, tensor) in self.variables.variables() {
-            let values = Vec::<f32>::try_from(tensor.flatten(0, -1))?;
-            let bytes: Vec<u8> = values.into_iter().flat_map(f32::to_le_bytes).collect();
-            arrays.push((name, tensor.size().iter().map(|len| *len as usize).collect::<Vec<_>>(), bytes));
+            let shape = tensor.size().iter().map(|len| *len as usize).collect();
+            tensors.push(NamedTensor { name, shape, numbers: tensor.flatten(0, -1).try_into()? });
         }
-        let views =
-            arrays.iter().map(|(name, shape, bytes)| Ok((name, TensorView::new(Dtype::F32, shape.clone(), bytes)?)));
-        let views = views.collect::<Result<Vec<_>>>()?;
-        let metadata = Metadata { version: FORMAT_VERSION, classes: self.classes.clone(), frame: self.frame };
-        let metadata = HashMap::from([(METADATA_KEY.into(), serde_json::to_string(&metadata)?)]);
-        Ok(safetensors::serialize(views.iter().map(|(name, view)| (name, view)), &Some(metadata))?)
+        weights::write(&self.classes, self.frame, &tensors)
     }
 
     pub fn from_bytes(bytes: &[u8], device: Device) -> Result<Self> {
-        let foreign = "these are not the weights of a compact detector; make them with `gamma detector train`";
-        let (_, header) = SafeTensors::read_metadata(bytes).context(foreign)?;
-        let metadata = header.metadata().as_ref().and_then(|all| all.get(METADATA_KEY)).context(foreign)?;
-        let Metadata { version, classes, frame } = serde_json::from_str(metadata).context(foreign)?;
-        ensure!(version == FORMAT_VERSION, "the weights have format {version}, and this gamma reads {FORMAT_VERSION}");
-        ensure!(!classes.is_empty(), foreign);
-
-        let (model, stored) = (Self::untrained(classes, frame, device), SafeTensors::deserialize(bytes)?);
+        let weights = Weights::read(bytes)?;
+        let model = Self::untrained(weights.classes.clone(), weights.frame, device);
         let _no_grad = tch::no_grad_guard();
         for (name, mut variable) in model.variables.variables() {
-            let view = stored.tensor(&name).with_context(|| format!("the weights lack `{name}`"))?;
-            ensure!(
-                view.dtype() == Dtype::F32 && view.data().len() == 4 * variable.numel(),
-                "`{name}` has the wrong shape"
-            );
-            variable.f_copy_(&Tensor::f_from_data_size(view.data(), &variable.size(), Kind::Float)?)?;
+            let numbers = weights.numbers(&name, variable.numel())?;
+            variable.f_copy_(&Tensor::from_slice(&numbers).f_view(variable.size().as_slice())?)?;
         }
         Ok(model)
     }

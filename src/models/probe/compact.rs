@@ -3,7 +3,8 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::Result;
-use gamma_models::compact::{ClassBox, Compact, Frozen};
+use gamma_compact::{ClassBox, Frozen, Weights};
+use gamma_models::compact::Compact;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tch::Device;
@@ -19,9 +20,11 @@ pub struct Job {
 
 impl Job {
     pub fn run(self) -> Result<Value> {
-        gamma_models::prepare_cpu();
-        let model = Compact::from_bytes(&fs::read(&self.weights)?, Device::Cpu)?;
-        let mut frozen = Frozen::new(&model)?;
+        tch::set_num_threads(1);
+        gamma_models::keep_freed_memory();
+        let bytes = fs::read(&self.weights)?;
+        let model = Compact::from_bytes(&bytes, Device::Cpu)?;
+        let mut frozen = Frozen::new(&Weights::read(&bytes)?)?;
         let (mut boxes, mut millis) = (vec![], vec![]);
         for path in &self.pictures {
             let rgb = image::open(path)?.into_rgb8();

@@ -4,17 +4,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use gamma_bank::Bank;
-use gamma_episode::{Conductor, Directive, Episode, Execution, Outcome};
+use gamma_episode::{Conductor, Directive, Episode, Execution, Outcome, Tags};
 use gamma_storage::run_record::dated_name;
 use gamma_tasks::{instruction::MAX_INSTRUCTION_CHARS, pack::Pack};
 use gamma_world::stamp::Stamp;
 pub use r2r::gamma_ros::action::RunEpisode;
 use r2r::unique_identifier_msgs::msg::UUID;
 
-use crate::ros::{ActionRequest, ActionServer, Ending, GoalRequest, to_r2r, to_stamp};
+use crate::ros::{ActionRequest, ActionServer, Ending, GoalRequest, Publisher, to_r2r, to_stamp};
 
 pub struct EpisodeGoals {
     server: ActionServer<RunEpisode::Action>,
+    tags: Publisher<Tags>,
     /// Accepted only once every node is ready, so that a client may start its camera on the acceptance.
     starting: Option<GoalRequest<RunEpisode::Action>>,
     running: Option<UUID>,
@@ -23,8 +24,8 @@ pub struct EpisodeGoals {
 }
 
 impl EpisodeGoals {
-    pub fn new(server: ActionServer<RunEpisode::Action>) -> Self {
-        Self { server, starting: None, running: None, is_recording: false }
+    pub fn new(server: ActionServer<RunEpisode::Action>, tags: Publisher<Tags>) -> Self {
+        Self { server, tags, starting: None, running: None, is_recording: false }
     }
 
     pub fn is_recording(&self) -> bool {
@@ -49,8 +50,12 @@ impl EpisodeGoals {
                 let (id, goal) = ActionServer::<RunEpisode::Action>::goal_of(&request);
                 let episode = episode(&id, &goal);
                 let understood = pack.task(&goal.instruction).map_err(|error| error.to_string());
-                match understood.and_then(|_| conductor.begin(episode.clone(), now)) {
-                    Ok(()) => {
+                let tags = understood.and_then(|_| Tags::new(&episode.id, &goal.tags));
+                match tags.and_then(|tags| conductor.begin(episode.clone(), now).map(|()| tags)) {
+                    Ok(tags) => {
+                        if !tags.tags.is_empty() {
+                            self.tags.send(&tags)?;
+                        }
                         self.starting = Some(request);
                         self.is_recording = goal.is_recording;
                         if goal.stays_open {

@@ -116,7 +116,10 @@ pub async fn run(start: Start) -> Result<()> {
         records: wiring.advertise(&topics::TICK, Delivery::Ticks)?,
         windows: wiring.advertise(&topics::TICK_WINDOW, Delivery::Ticks)?,
         directives: wiring.advertise(&topics::SUBGOAL, Delivery::Latched)?,
-        goals: EpisodeGoals::new(ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?),
+        goals: EpisodeGoals::new(
+            ActionServer::new(&mut wiring, RUN_EPISODE, Event::Action)?,
+            wiring.advertise(&topics::TAGS, Delivery::Latched)?,
+        ),
         executor: Executor::new(&mut wiring.node, has_baton)?,
         node: wiring.start()?,
         talk: Talk::new(Arc::clone(&pack)),

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use gamma_episode::{Episode, Outcome};
 use gamma_grounding::sources::Choice;
 use gamma_storage::{
@@ -62,6 +62,7 @@ struct Script {
 }
 
 pub fn run() -> Result<ExitCode> {
+    gamma_catalog::completion::answer_for("demo", Options::command);
     let Options { out, rate, params_file, arm } = Options::parse();
     ensure!(!arm, "the simulated arm is not installed with gamma; in its source folder, run `scripts/run demo --arm`");
     let bundled = gamma_catalog::share()?.join("config/demo");

@@ -14,7 +14,10 @@ mod wire;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use gamma_storage::topics;
+use gamma_storage::{
+    setup::{POLICY_METADATA, Setting},
+    topics,
+};
 use inputs::{Event, listen};
 use policy::Policy;
 use running::Running;
@@ -48,6 +51,7 @@ pub async fn run(start: Start) -> Result<()> {
     for url in wiring.setup.parameters.iter_mut().filter(|it| it.name == POLICY_URL.name) {
         url.value = client.place().into();
     }
+    let mut metadata = client.metadata();
     let policy = Policy { client, embodiment: Arc::clone(embodiment), frame: pack.spec().frame };
     let (policy, mut replies) = policy.start(wiring.advertise(&topics::POLICY, Delivery::Volatile)?);
     let mut running = Running::start(wiring, &setup, arbiter, policy)?;
@@ -67,6 +71,10 @@ pub async fn run(start: Start) -> Result<()> {
             Some(reply) = replies.recv() => {
                 running.arbiter.handle_reply(reply, running.node.elapsed());
                 Ok(())
+            }
+            Ok(()) = metadata.changed() => {
+                let model = metadata.borrow_and_update().as_ref().map(|json| Setting::new(POLICY_METADATA, json));
+                running.node.record_models(model.into_iter().collect())
             }
             () = sleep_until(started + due) => {
                 polled = running.node.elapsed().max(due);

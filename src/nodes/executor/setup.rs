@@ -14,6 +14,7 @@ use gamma_execution::{
     defaults::{self, Preset},
     executor::Arbiter,
 };
+use gamma_storage::setup;
 use gamma_tasks::pack::Pack;
 use r2r::unique_identifier_msgs::msg::UUID;
 
@@ -34,9 +35,14 @@ const fn seconds(name: &'static str, most: f64, default: Preset<Duration>, descr
 const EMBODIMENT: Parameter =
     Parameter::text("embodiment", "pi05_droid", "A bundled embodiment's name, or an embodiment file.");
 pub const POLICY_URL: Parameter = Parameter::text(
-    "policy_url",
+    setup::POLICY_URL,
     "ws://127.0.0.1:8000",
     "The openpi server. A key for it is read from `OPENPI_API_KEY`.",
+);
+const POLICY_NAME: Parameter = Parameter::text(
+    setup::POLICY_NAME,
+    "",
+    "What `gamma runs` calls the policy, such as its checkpoint's name. The server's own metadata is recorded beside it.",
 );
 const ENABLE_MOTION: Parameter = Parameter::flag(
     "enable_motion",
@@ -94,6 +100,7 @@ pub const PARAMETERS: &[&Parameter] = &[
     &URDF,
     &EMBODIMENT,
     &POLICY_URL,
+    &POLICY_NAME,
     &IMAGE_TOPIC,
     &WRIST_IMAGE_TOPIC,
     &CAMERA_TOPICS,

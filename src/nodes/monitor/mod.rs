@@ -1,15 +1,16 @@
-//! `monitor`: republishes the episode for rqt, whose Topic Monitor shows only messages that come while it is open.
+//! `monitor`: republishes the episode for rqt, whole and every second, so that a tool that is opened late sees it all.
 
 mod diagnostics;
+mod plan;
+mod rulings;
 mod view;
 
 use std::time::Duration;
 
 use anyhow::Result;
 use diagnostics::Diagnostics;
-use gamma_bank::Bank;
 use gamma_episode::{Directive, Health};
-use gamma_harness::{decision::Decision, verdict::Verdicts};
+use gamma_harness::tick::TickRecord;
 use gamma_storage::{
     messages::{Frames, Text},
     topics,
@@ -37,8 +38,7 @@ impl From<Mail> for Event {
 
 pub async fn run(start: Start) -> Result<()> {
     let mut wiring = start.wire::<Event>()?;
-    wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<Verdicts>()?;
-    wiring.hear::<Bank>()?.hear::<Decision>()?.hear::<Directive>()?;
+    wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
     wiring.every(REPUBLISH, || Some(Mail::Timer.into()));
     let mut text =
@@ -49,6 +49,7 @@ pub async fn run(start: Start) -> Result<()> {
         text(&topics::VIEW_SUBGOAL, View::subgoal)?,
     ];
     let summaries = wiring.advertise(&topics::VIEW_SUMMARY, Delivery::Latched)?;
+    let overviews = wiring.advertise(&topics::VIEW_OVERVIEW, Delivery::Newest)?;
     let overlays = wiring.advertise(&topics::VIEW_OVERLAY, Delivery::Latched)?;
     let mut diagnostics = Diagnostics::new(&mut wiring.node)?;
 
@@ -75,6 +76,9 @@ pub async fn run(start: Start) -> Result<()> {
             node.publish(publisher, &Text { data: render(&view) }).await?;
         }
         node.publish(&summaries, &view.summary()).await?;
+        if overviews.has_subscribers() {
+            node.publish(&overviews, &view.overview()).await?;
+        }
         match overlays.has_subscribers().then(|| view.overlay()).flatten() {
             Some(Ok(overlay)) => node.publish(&overlays, &overlay).await?,
             Some(Err(error)) => log::warn!("the overlay could not be drawn: {error:#}"),

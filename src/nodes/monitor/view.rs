@@ -1,18 +1,20 @@
 //! The episode as a person reads it.
 
-use std::collections::VecDeque;
+use std::mem;
 
 use anyhow::Result;
 use gamma_bank::Bank;
 use gamma_episode::{Directive, Episode};
-use gamma_harness::{
-    decision::Decision,
-    verdict::{Verdict, VerdictKind},
+use gamma_harness::{decision::Decision, tick::TickRecord, verdict::VerdictKind};
+use gamma_storage::{
+    messages::{CompressedImage, Frames, Image, Summary, Text},
+    overview::Overview,
+    stored::Storable,
 };
-use gamma_storage::messages::{CompressedImage, Image, Summary, Text};
 use gamma_vision::{decode, overlay::Overlay};
-use gamma_world::window::{Tick, Window};
+use gamma_world::window::Window;
 
+use super::{plan::plan, rulings::Rulings};
 use crate::board::{Board, Mail};
 
 const VERDICTS_SHOWN: usize = 8;
@@ -21,9 +23,13 @@ const VERDICTS_SHOWN: usize = 8;
 pub struct View {
     pub episode: Episode,
     pub window: Window,
-    frame: Option<CompressedImage>,
+    /// The newest, which may be of another tick than `window`, as they travel on two topics.
+    frames: Frames,
+    /// The last window whose frames have come too, and its last frame.
+    scene: Option<(Window, CompressedImage)>,
     pub bank: Bank,
-    verdicts: VecDeque<(Tick, Verdict)>,
+    decision: Decision,
+    rulings: Rulings,
     pub directive: Directive,
 }
 
@@ -36,22 +42,41 @@ impl View {
         for mail in board.take_all() {
             match mail {
                 Mail::Window(window) => self.window = *window,
-                Mail::Frames(mut frames) => self.frame = frames.images.pop().or(self.frame.take()),
-                Mail::Bank(bank) => self.bank = *bank,
+                Mail::Frames(frames) => self.frames = *frames,
                 Mail::Directive(directive) => self.directive = *directive,
-                Mail::Verdicts(it) => {
-                    self.verdicts.extend(it.verdicts.into_iter().map(|verdict| (it.tick.clone(), verdict)))
-                }
-                // The same subgoal is admitted tick after tick, and would crowd out the rest.
-                Mail::Decision(decision) => {
-                    let Decision { tick, verdict, .. } = *decision;
-                    self.verdicts
-                        .extend(verdict.filter(|it| it.kind != VerdictKind::Admit).map(|verdict| (tick, verdict)));
-                }
+                Mail::TickRecord(record) => self.add_tick(*record),
                 _ => {}
             }
+            if self.frames.tick == self.window.tick
+                && let Some(frame) = mem::take(&mut self.frames.images).pop()
+            {
+                self.scene = Some((self.window.clone(), frame));
+            }
         }
-        self.verdicts.drain(..self.verdicts.len().saturating_sub(VERDICTS_SHOWN));
+    }
+
+    fn add_tick(&mut self, TickRecord { verdicts, bank, decision, .. }: TickRecord) {
+        // The same subgoal is admitted tick after tick, and would crowd out the rest.
+        let of_the_subgoal = decision.verdict.clone().filter(|it| it.kind != VerdictKind::Admit);
+        for verdict in verdicts.verdicts.into_iter().chain(of_the_subgoal) {
+            self.rulings.add(&decision.tick, verdict);
+        }
+        self.bank = bank;
+        self.decision = decision;
+    }
+
+    pub fn overview(&self) -> Overview {
+        let window = self.scene.as_ref().map(|(window, _)| window);
+        Overview {
+            episode: self.episode.store(),
+            directive: self.directive.store(),
+            plan: plan(&self.bank, &self.decision),
+            bank: self.bank.lines().iter().map(Storable::store).collect(),
+            rulings: self.rulings.as_messages(),
+            frame: self.scene.as_ref().map(|(_, frame)| frame.clone()),
+            detections: window.and_then(|it| it.views.last()).map_or(vec![], |view| view.detections.store()),
+            tracks: window.map_or(vec![], |it| it.tracks.store()),
+        }
     }
 
     fn bank_rows(&self) -> impl Iterator<Item = String> {
@@ -59,7 +84,7 @@ impl View {
     }
 
     fn verdict_rows(&self) -> impl Iterator<Item = String> {
-        self.verdicts.iter().map(|(tick, verdict)| format!("{} {}  {verdict}", tick.phase, tick.number))
+        self.rulings.latest(VERDICTS_SHOWN).map(|it| format!("{} {}  {}", it.first.phase, it.first.number, it.verdict))
     }
 
     pub fn bank(&self) -> String {
@@ -82,9 +107,9 @@ impl View {
 
     /// `None` until there is a frame.
     pub fn overlay(&self) -> Option<Result<Image>> {
-        let CompressedImage { header, format, data } = self.frame.as_ref()?;
-        let verdict = self.verdicts.back().map(|(_, verdict)| verdict);
-        let overlay = Overlay { window: &self.window, lines: self.bank.lines(), verdict, directive: &self.directive };
+        let (window, CompressedImage { header, format, data }) = self.scene.as_ref()?;
+        let verdict = self.rulings.latest(1).next().map(|it| &it.verdict);
+        let overlay = Overlay { window, lines: self.bank.lines(), verdict, directive: &self.directive };
         Some(decode::compressed(format, data).and_then(|frame| overlay.draw(&frame)).map(|picture| {
             let (width, height) = picture.dimensions();
             Image {

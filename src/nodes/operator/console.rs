@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, BufRead},
-    process::ExitCode,
     rc::Rc,
     thread,
     time::Duration,
@@ -15,7 +14,7 @@ use gamma_bank::Bank;
 use gamma_episode::{Directive, Episode, Health, Outcome};
 use gamma_harness::verdict::Gate;
 use gamma_storage::messages::ArmStatus;
-use gamma_text::terminal::{remark, say};
+use gamma_text::terminal::say;
 use gamma_world::window::Phase;
 use r2r::{
     gamma_ros::{
@@ -28,7 +27,6 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::service::{ANSWER_TIMEOUT, SILENCE_TIMEOUT, Service};
 use crate::{
-    INTERRUPTED,
     conductor::{ANSWER, CONFIRM, PLAN, SAY, START_EXECUTION},
     ros::from_r2r,
 };
@@ -95,6 +93,14 @@ impl Console {
         Ok(())
     }
 
+    /// Forgets the last episode, before the next is asked for.
+    pub fn clear(&mut self) {
+        self.episode.clear();
+        self.directive = Directive::default();
+        self.lines_shown = 0;
+        self.arm_shown.clear();
+    }
+
     pub fn show(&mut self, event: Event) {
         match event {
             Event::Episode(episode) if episode.is_running() => self.episode = episode.id,
@@ -140,7 +146,7 @@ impl Console {
             _ if line.trim_end_matches(['.', '!']).eq_ignore_ascii_case("done") => trigger(&self.confirm).await?,
             ("", _) => {
                 "Type a number to answer a doubt, `done` to end a step, or a correction, the next instruction or a \
-                        question. Ctrl-C cancels the episode."
+                        question. `abort` or Ctrl-C cancels the episode."
                     .into()
             }
             _ => {
@@ -158,7 +164,7 @@ impl Console {
         Ok((!response.success).then_some(response.message))
     }
 
-    pub fn report(&mut self, result: &RunEpisode::Result) -> Result<ExitCode> {
+    pub fn report(&mut self, result: &RunEpisode::Result) -> Result<Episode> {
         let episode: Episode = from_r2r(&result.episode)?;
         self.show_lines(result.bank.iter().map(|line| &line.entry.text));
         if episode.outcome == Outcome::Refused {
@@ -171,11 +177,6 @@ impl Console {
              Run `gamma stop`, and see that only one graph is up in this namespace"
         );
         say(format_args!("Episode {} {}: {}", episode.id, episode.outcome, episode.reason));
-        remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
-        Ok(ExitCode::from(match episode.outcome {
-            Outcome::Completed => 0,
-            Outcome::Canceled => INTERRUPTED,
-            _ => 1,
-        }))
+        Ok(episode)
     }
 }

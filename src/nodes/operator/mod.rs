@@ -2,9 +2,12 @@
 
 mod console;
 mod doctor;
+mod marker;
 mod play;
 mod run;
+mod series;
 mod service;
+mod session;
 
 use std::{
     process::{self, ExitCode},
@@ -12,18 +15,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use gamma_arm::{
     control::Hold,
     primitive::{Fault, Primitive},
 };
-use gamma_episode::Health;
+use gamma_episode::{Health, Mark};
 use gamma_storage::{messages::ArmStatus, topics};
-use gamma_text::terminal::say;
-use r2r::{
-    gamma_ros::{msg::Mark, srv::MarkEpisode},
-    std_srvs::srv::Trigger,
-};
+use gamma_text::terminal::{NO_GRAPH, say};
+use marker::Marker;
+use r2r::std_srvs::srv::Trigger;
 use service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Service, loss_of, not_found};
 use tokio::time::timeout;
 
@@ -31,12 +32,8 @@ use crate::{
     INTERRUPTED,
     executor::{HOME, RESUME, STOP, client::PrimitiveClient},
     parameters,
-    recorder::MARK,
     ros::{self, Arguments, Delivery, Start, Stop},
 };
-
-/// The recorder reads the whole bag first.
-const MARK_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Parser)]
 #[command(name = "gamma", bin_name = "gamma")]
@@ -50,18 +47,17 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run one episode, and show its bank and subgoal as they change
+    /// Run an episode or a series, and show its bank and subgoal as they change
     Run(run::Options),
-    /// Record whether an episode did what it was told
+    /// For `gamma mark`, which reads the command line
+    #[command(hide = true)]
     Mark {
-        #[arg(value_parser = ["success", "failure"])]
-        outcome: String,
-        /// What you saw
-        #[arg(long, default_value = "", allow_hyphen_values = true)]
-        note: String,
-        /// Its id [default: the last]
         #[arg(long)]
-        episode: Option<String>,
+        succeeded: bool,
+        #[arg(long)]
+        note: String,
+        #[arg(long)]
+        episode: String,
     },
     /// Play a bag into a graph that has no executor. replay.launch.py starts both
     Play(play::Options),
@@ -78,6 +74,7 @@ enum Command {
 }
 
 pub fn run() -> Result<ExitCode> {
+    gamma_catalog::completion::answer(Options::command);
     let Options { namespace, command } = Options::parse();
     let (context, namespace) = (ros::context()?, format!("/{}", namespace.trim_matches('/')));
     let start = |stop| {
@@ -90,9 +87,8 @@ pub fn run() -> Result<ExitCode> {
         ros::block_on(async {
             match command {
                 Command::Run(options) => options.run(start, interrupted).await,
-                Command::Mark { outcome, note, episode } => {
-                    mark(start, Mark { episode: episode.unwrap_or_default(), succeeded: outcome == "success", note })
-                        .await
+                Command::Mark { succeeded, note, episode } => {
+                    mark(start, Mark { episode, succeeded, note }, interrupted).await
                 }
                 Command::Play(options) => options.run(start, interrupted).await,
                 Command::Doctor(options) => options.run(start, &namespace, interrupted).await,
@@ -108,13 +104,18 @@ pub fn run() -> Result<ExitCode> {
     Ok(codes.into_iter().next().unwrap_or(ExitCode::FAILURE))
 }
 
-async fn mark(start: Start, mark: Mark) -> Result<ExitCode> {
+async fn mark(start: Start, mark: Mark, interrupted: impl Future<Output = ()>) -> Result<ExitCode> {
     let mut wiring = start.wire::<()>()?;
-    let service = Service::<MarkEpisode::Service>::new(&mut wiring.node, MARK, "recorder")?;
+    let marker = Marker::new(&mut wiring.node)?;
     let _node = wiring.start()?;
-    let MarkEpisode::Response { success, message } = service.call(MarkEpisode::Request { mark }, MARK_TIMEOUT).await?;
-    ensure!(success, "{message}");
-    say(format_args!("Marked {message}"));
+    let is_up = tokio::select! {
+        is_up = marker.is_found() => is_up?,
+        () = interrupted => return Ok(ExitCode::from(INTERRUPTED)),
+    };
+    if !is_up {
+        return Ok(ExitCode::from(NO_GRAPH));
+    }
+    say(format_args!("Marked {}", marker.mark(&mark).await?));
     Ok(ExitCode::SUCCESS)
 }
 

@@ -87,6 +87,7 @@ impl Player {
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal {
             stays_open: false,
+            tags: vec![],
             instruction: self.instruction.clone(),
             demonstration: false,
             execution_start,

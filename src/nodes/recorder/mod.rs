@@ -4,14 +4,15 @@ mod recording;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, ensure};
-use gamma_episode::{Directive, Mark};
+use anyhow::{Error, Result, ensure};
+use gamma_episode::{Directive, Mark, Tags};
 use gamma_harness::tick::TickRecord;
 use gamma_storage::{
     bag::BagWriter,
     cdr::Message,
     files,
     messages::Frames,
+    run_record,
     setup::Setup,
     topics::{self, Topic},
 };
@@ -33,11 +34,10 @@ pub const BAG_FOLDER: Parameter = Parameter::text(
 pub const PARAMETERS: &[&Parameter] = &[&BAG_FOLDER];
 pub const MARK: &str = "gamma/mark";
 
-const MAX_NOTE_CHARS: usize = 1000;
-
 enum Event {
     Mail(Mail),
     Setup(Setup),
+    Tags(Tags),
     Aside(Aside),
     Mark(ServiceRequest<MarkEpisode::Service>),
 }
@@ -55,6 +55,7 @@ pub async fn run(start: Start, is_of_the_graph: fn(&str) -> bool) -> Result<()> 
     wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::TICK_WINDOW, Delivery::Ticks, |window| window.into_mail().into())?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
+    wiring.subscribe(&topics::TAGS, Delivery::Ticks, Event::Tags)?;
     wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?.copy(topics::GATE)?;
     wiring.copy(topics::ARM_COMMAND)?.copy(topics::ARM_GRIPPER)?.copy(topics::ARM_MEASURED)?;
     wiring.serve(MARK, |request| Some(Event::Mark(request)))?;
@@ -96,6 +97,8 @@ struct Recorder {
     folder: PathBuf,
     board: Board,
     setups: BTreeMap<String, Setup>,
+    /// Those that have come before their episode, as they travel on a topic of their own.
+    early_tags: Option<Tags>,
     /// Oldest first. There are several only while the disk is full, or as one episode gives way to the next.
     recordings: Vec<Recording>,
 }
@@ -108,6 +111,10 @@ impl Recorder {
                 self.recordings.last_mut().into_iter().for_each(|it| it.add_setup(setup.clone()));
                 self.setups.insert(setup.node.clone(), setup);
             }
+            Event::Tags(tags) => match self.recordings.iter_mut().find(|it| it.id() == tags.episode) {
+                Some(recording) => recording.add_tags(tags),
+                None => self.early_tags = Some(tags),
+            },
             Event::Aside(aside) => drop(self.recordings.last_mut().map(|it| it.add_aside(aside, now))),
             Event::Mark(request) => {
                 let marked = from_r2r(&request.message.mark).and_then(|mark| self.mark(mark));
@@ -130,6 +137,9 @@ impl Recorder {
         }
         if let Some(recording) = self.recordings.last_mut().filter(|it| it.id() == episode.id) {
             recording.add_mail(episode, mail, now);
+            if let Some(tags) = self.early_tags.take_if(|tags| tags.episode == episode.id) {
+                recording.add_tags(tags);
+            }
         }
     }
 
@@ -148,10 +158,7 @@ impl Recorder {
     }
 
     fn mark(&mut self, mut mark: Mark) -> Result<PathBuf> {
-        ensure!(
-            mark.note.chars().count() <= MAX_NOTE_CHARS,
-            "the note is over {MAX_NOTE_CHARS} characters; shorten it"
-        );
+        mark.check().map_err(Error::msg)?;
         if mark.episode.is_empty() {
             mark.episode.clone_from(&self.board.episode.id);
             ensure!(!mark.episode.is_empty(), "no episode has run since the graph started; name one");
@@ -159,18 +166,14 @@ impl Recorder {
         let bag = self.bag_of(&mark.episode)?;
         match self.recordings.iter_mut().find(|it| it.id() == mark.episode) {
             Some(recording) => recording.add_mark(mark),
-            None => {
-                let end = recording::progress(&bag)?.end.context("its bag holds no tick to mark")?;
-                let mut writer = BagWriter::reopen(&bag)?;
-                writer.write(&topics::MARK, end, &mark).and_then(|()| writer.finish())?;
-            }
+            None => run_record::amend(&bag, &topics::MARK, &mark)?,
         }
         Ok(bag)
     }
 
     fn bag_of(&self, id: &str) -> Result<PathBuf> {
         let is_id = !id.is_empty() && id.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-        ensure!(is_id, "{id:?} is no episode's id; `gamma bank list` shows them");
+        ensure!(is_id, "{id:?} is no episode's id; `gamma runs` shows them");
         Ok(self.folder.join(id))
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use gamma_bank::Bank;
-use gamma_episode::{Episode, HoldCause, Mark};
+use gamma_episode::{Episode, HoldCause, Mark, Tags};
 use gamma_storage::{
     bag::{Bag, BagWriter},
     messages::Frames,
@@ -33,14 +33,14 @@ pub type Aside = Box<dyn FnOnce(&mut BagWriter, Stamp) -> Result<()> + Send>;
 
 /// How far a bag has come.
 #[derive(Default)]
-pub struct Progress {
+struct Progress {
     windows: u32,
     decisions: u32,
     /// Of the last window.
-    pub end: Option<Stamp>,
+    end: Option<Stamp>,
 }
 
-pub fn progress(folder: &Path) -> Result<Progress> {
+fn progress(folder: &Path) -> Result<Progress> {
     let (mut progress, [windows, decisions]) =
         (Progress::default(), [topics::WINDOW.in_bag(), topics::DECISION.in_bag()]);
     Bag::open(folder)?.read(&[&windows, &decisions], |record| {
@@ -126,6 +126,10 @@ impl Recording {
 
     pub fn add_mark(&mut self, mark: Mark) {
         self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::MARK, now, &mark))));
+    }
+
+    pub fn add_tags(&mut self, tags: Tags) {
+        self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::TAGS, now, &tags))));
     }
 
     /// It is logged on the camera's clock, as that runs on from the newest window. A window that comes late would set

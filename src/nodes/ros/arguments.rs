@@ -68,7 +68,13 @@ impl Arguments {
 
     /// For any node.
     pub fn sets(&self, name: &str, text: &str) -> bool {
-        self.settings.iter().any(|setting| setting.name == name && setting.value.as_str().map(str::trim) == Some(text))
+        self.texts(name).any(|value| value == text)
+    }
+
+    /// Each text that a parameter is set to, for any node.
+    pub fn texts(&self, name: &str) -> impl Iterator<Item = &str> {
+        let settings = self.settings.iter().filter(move |setting| setting.name == name);
+        settings.filter_map(|setting| setting.value.as_str().map(str::trim))
     }
 
     pub fn renames_a_node_to(&self, name: &str) -> bool {

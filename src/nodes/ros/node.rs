@@ -7,7 +7,11 @@ use std::{
 
 use anyhow::Result;
 use gamma_episode::{Episode, Health};
-use gamma_storage::{cdr::Message, topics};
+use gamma_storage::{
+    cdr::Message,
+    setup::{Setting, Setup},
+    topics,
+};
 use tokio::sync::{mpsc, watch};
 
 use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring, deafness::new_instance, shared_memory::PortWatch};
@@ -32,6 +36,8 @@ pub struct Node<E> {
     now: Duration,
     health: watch::Sender<Health>,
     heartbeats: Publisher<Health>,
+    setup: Setup,
+    setups: Publisher<Setup>,
     jitter: (Duration, fastrand::Rng),
     stop: Stop,
     spinner: Option<JoinHandle<r2r::Node>>,
@@ -40,7 +46,8 @@ pub struct Node<E> {
 impl<E: Send + 'static> Wiring<E> {
     pub fn start(mut self) -> Result<Node<E>> {
         let heartbeats = self.advertise(&topics::HEALTH, Delivery::Volatile)?;
-        self.advertise(&topics::SETUP, Delivery::Latched)?.send(&self.setup)?;
+        let (setup, setups) = (self.setup.clone(), self.advertise(&topics::SETUP, Delivery::Latched)?);
+        setups.send(&setup)?;
         let (health, latest) =
             watch::channel(Health { node: self.role.into(), instance: new_instance(), ..Health::default() });
         let from_spinner = heartbeats.duplicate();
@@ -68,7 +75,7 @@ impl<E: Send + 'static> Wiring<E> {
         let ((sender, inbox), stop, started) = (mpsc::channel(INBOX_EVENTS), self.stop.clone(), Instant::now());
         log::info!("ready");
         let spinner = Some(thread::spawn(move || self.spin(sender)));
-        Ok(Node { inbox, started, now: Duration::ZERO, health, heartbeats, jitter, stop, spinner })
+        Ok(Node { inbox, started, now: Duration::ZERO, health, heartbeats, setup, setups, jitter, stop, spinner })
     }
 }
 
@@ -101,6 +108,12 @@ impl<E> Node<E> {
             tokio::time::sleep(longest.mul_f64(rng.f64())).await;
         }
         publisher.send(message)
+    }
+
+    /// Tells the record that this node now works with these models.
+    pub fn record_models(&mut self, models: Vec<Setting>) -> Result<()> {
+        self.setup.models = models;
+        self.setups.send(&self.setup)
     }
 
     /// Tells the conductor that this node is ready for an episode's messages.

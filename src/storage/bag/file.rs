@@ -10,7 +10,9 @@ use crate::{cdr::Message, stored};
 /// An 8192x8192 RGBA image, and a little more.
 pub const MAX_MESSAGE_BYTES: usize = 300 << 20;
 
-pub const ROS_1: &str = "it is a ROS 1 bag; convert the .bag file with rosbags-convert";
+#[derive(Debug, thiserror::Error)]
+#[error("it is a ROS 1 bag; convert the .bag file with rosbags-convert")]
+pub struct Ros1;
 
 /// One message of a bag.
 pub struct Record<'a> {

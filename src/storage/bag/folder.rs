@@ -5,10 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::{file::ROS_1, mcap_file::McapFile};
+use super::{file::Ros1, mcap_file::McapFile};
 use crate::files::{self, MEGABYTE};
 
 pub const METADATA_FILE: &str = "metadata.yaml";
@@ -23,16 +23,55 @@ struct Information {
     relative_file_paths: Vec<PathBuf>,
 }
 
-pub fn is_a_bag(folder: &Path) -> bool {
-    listed_in(folder).is_some() || by_their_names(folder).is_ok()
+/// The bags in a folder of bags, whether they can be read or not. Empty if the folder is a bag itself.
+pub fn bags_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    if listed_in(folder).is_some() {
+        return Ok(vec![]);
+    }
+    let mut bags = files::list(folder)?;
+    bags.retain(|path| if path.is_dir() { !is_hidden(path) && holds_a_bag(path) } else { is_a_bag_file(path) });
+    let is_one_bag = !bags.iter().any(|path| path.is_dir()) && by_their_names(folder).is_ok();
+    Ok(if is_one_bag { vec![] } else { bags })
+}
+
+pub fn holds_a_bag(folder: &Path) -> bool {
+    files::list(folder).is_ok_and(|all| all.iter().any(|it| is_a_bag_file(it) || it.ends_with(METADATA_FILE)))
+}
+
+/// By its name, in ROS 2 or in ROS 1.
+fn is_a_bag_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let plain = name.strip_suffix(".zstd").unwrap_or(&name);
+    !is_hidden(path) && [".mcap", ".db3", ".bag"].iter().any(|extension| plain.ends_with(extension))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Every file that is part of the bag at `path`, with the originals of mended ones. Its folder may hold others, of the user's.
+pub fn own_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let parts = listed_and_added(path).map_or_else(|| by_their_names(path), Ok).unwrap_or_default();
+    let originals: Vec<PathBuf> = parts.iter().map(|part| part.with_extension("cut")).collect();
+    let mut all = files::list(path)?;
+    all.retain(|file| parts.contains(file) || originals.contains(file) || file.ends_with(METADATA_FILE));
+    Ok(all)
 }
 
 /// Those that `metadata.yaml` lists. A power loss leaves none, and then the files' names decide.
 pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let Some(mut listed) = listed_in(folder) else { return by_their_names(folder) };
+    let Some(listed) = listed_and_added(folder) else { return by_their_names(folder) };
     if let Some(missing) = listed.iter().find(|path| !path.exists()) {
         bail!("{} is missing, and {METADATA_FILE} lists it; copy it there, or name one file", missing.display());
     }
+    Ok(listed)
+}
+
+fn listed_and_added(folder: &Path) -> Option<Vec<PathBuf>> {
+    let mut listed = listed_in(folder)?;
     // gamma adds a file to a finished bag, as for a mark, and may have been cut off before it could list it.
     let first = listed[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
     while let Some(name) = first.strip_suffix("_0.mcap")
@@ -41,7 +80,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     {
         listed.push(next);
     }
-    Ok(listed)
+    Some(listed)
 }
 
 /// `None` if there is no list, or none of its files is there, as when they have been renamed.
@@ -77,7 +116,7 @@ pub fn by_their_names(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     match numbered.keys().next().zip(numbered.keys().next_back()) {
         None if all.iter().any(|path| path.extension().is_some_and(|it| it == "bag")) => {
-            bail!("cannot read {}: {ROS_1}", folder.display())
+            Err(Ros1).with_context(|| format!("cannot read {}", folder.display()))?
         }
         None => bail!("{} holds no .mcap or .db3 file; name a rosbag2 folder or file", folder.display()),
         Some(((first, _), (last, _))) => {

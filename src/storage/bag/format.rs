@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::{
     cdr, definitions,
@@ -15,9 +15,18 @@ pub const LABEL_KEY: &str = "format_version";
 
 pub const SETUP_TYPE: &str = "gamma_ros/msg/Setup";
 
+/// A file that a later gamma has written.
+#[derive(Debug, thiserror::Error)]
+pub enum NewerFormat {
+    #[error("it has format {0}, and this gamma reads up to {FORMAT}; upgrade gamma")]
+    Labelled(String),
+    #[error("its gamma_ros messages are of no format that this gamma knows; upgrade gamma")]
+    Unlabelled,
+}
+
 pub fn of_label(label: &str) -> Result<u32> {
     let format = label.parse().ok().filter(|format| (1..=FORMAT).contains(format));
-    format.with_context(|| format!("it has format {label}, and this gamma reads up to {FORMAT}; upgrade gamma"))
+    Ok(format.ok_or_else(|| NewerFormat::Labelled(label.into()))?)
 }
 
 /// For a file that another tool has recorded or converted: the newest format that has the fields which it defines.
@@ -40,7 +49,7 @@ pub fn of_definitions(definitions: &HashMap<String, String>) -> Result<Option<u3
         })
     };
     let format = (1..=FORMAT).rev().find(fits);
-    format.map(Some).context("its gamma_ros messages are of no format that this gamma knows; upgrade gamma")
+    Ok(Some(format.ok_or(NewerFormat::Unlabelled)?))
 }
 
 /// For a file with no definitions, as Humble's SQLite files are: the format that this message of [`SETUP_TYPE`] is in.

@@ -19,7 +19,7 @@ use mcap::{
 };
 
 use super::{
-    file::{BagFile, Cut, MAX_MESSAGE_BYTES, ROS_1, Topics, Visit},
+    file::{BagFile, Cut, MAX_MESSAGE_BYTES, Ros1, Topics, Visit},
     format::{self, LABEL_KEY, LABEL_RECORD},
 };
 
@@ -96,7 +96,7 @@ impl McapFile {
                     schemas.insert(header.id, Schema::new(&header.name, &header.encoding, &data));
                 }
                 Ok(records::Record::Channel(channel)) => {
-                    ensure!(channel.message_encoding != ROS_1_ENCODING, ROS_1);
+                    ensure!(channel.message_encoding != ROS_1_ENCODING, Ros1);
                     channels.insert(channel.id, channel);
                 }
                 Ok(records::Record::Message { header, data }) => {
@@ -121,7 +121,7 @@ impl BagFile for McapFile {
             })?;
             return Ok(topics);
         };
-        ensure!(index.channels.values().all(|channel| channel.message_encoding != ROS_1_ENCODING), ROS_1);
+        ensure!(index.channels.values().all(|channel| channel.message_encoding != ROS_1_ENCODING), Ros1);
         let counts =
             index.stats.as_ref().map(|stats| &stats.channel_message_counts).filter(|counts| !counts.is_empty());
         let used =

@@ -3,6 +3,7 @@
 mod file;
 mod folder;
 mod format;
+mod lock;
 mod mcap_file;
 mod metadata;
 mod spool;
@@ -19,9 +20,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-pub use file::Record;
-use file::{BagFile, MAX_MESSAGE_BYTES, ROS_1, Topics};
-use folder::{METADATA_FILE, files_in, is_a_bag};
+use file::{BagFile, MAX_MESSAGE_BYTES, Topics};
+pub use file::{Record, Ros1};
+pub use folder::own_files;
+use folder::{METADATA_FILE, bags_in, files_in, holds_a_bag};
+pub use format::NewerFormat;
 use tempfile::NamedTempFile;
 pub use writer::BagWriter;
 
@@ -93,18 +96,24 @@ impl Bag {
                 visit(Record { topic: VIDEO_TOPIC, log_time: picture.header.stamp, data, format: FORMAT })
             });
         }
+        for cut in self.read_past_cuts(topics, visit)? {
+            log::warn!("{cut}. It was read up to the cut; what came after is lost");
+        }
+        Ok(())
+    }
+
+    /// The same for a bag that is no video. It gives each file that is cut short, in place of a warning.
+    pub fn read_past_cuts(&self, topics: &[&str], mut visit: impl FnMut(Record) -> Result<()>) -> Result<Vec<String>> {
+        let mut cuts = vec![];
         for &(ref path, format) in &self.files {
             let mut visit = |topic: &str, log_time, data: &[u8]| {
                 visit(Record { topic, log_time, data: inflated(topic, data)?, format })
             };
             if let Some(why) = with_file(path, |file| file.read(topics, &mut visit))? {
-                log::warn!(
-                    "{} is cut short ({why}). It was read up to the cut; what came after is lost",
-                    path.display()
-                );
+                cuts.push(format!("{} is cut short ({why})", path.display()));
             }
         }
-        Ok(())
+        Ok(cuts)
     }
 
     /// A look at the start of a bag's topics, for as long as `visit` goes on. It passes over faults, which a read finds.
@@ -136,12 +145,14 @@ impl Bag {
         Ok(None)
     }
 
+    /// Whether `path` is a file, or a folder with a bag's files in it. They may be damaged.
+    pub fn is_at(path: &Path) -> bool {
+        path.is_file() || holds_a_bag(path)
+    }
+
     /// The bags in a folder of bags. Empty if it is a bag itself.
     pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
-        if !folder.is_dir() || is_a_bag(folder) {
-            return Ok(vec![]);
-        }
-        Ok(files::list(folder)?.into_iter().filter(|path| is_a_bag(path)).collect())
+        if folder.is_dir() { bags_in(folder) } else { Ok(vec![]) }
     }
 }
 
@@ -174,7 +185,7 @@ fn with_file<T>(path: &Path, work: impl FnOnce(&mut dyn BagFile) -> Result<T>) -
         // That includes the empty file that a power loss leaves just after a split.
         work(&mut mcap_file::McapFile::open(path)?)
     } else if magic.starts_with(b"#ROSBAG") {
-        bail!(ROS_1)
+        bail!(Ros1)
     } else {
         bail!(
             "it is neither an MCAP nor an SQLite file, and no video; name a rosbag2 folder or file, \

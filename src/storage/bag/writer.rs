@@ -17,6 +17,7 @@ use super::{
     file::BagFile,
     folder::{METADATA_FILE, by_their_names},
     format::{LABEL_KEY, LABEL_RECORD},
+    lock::FolderLock,
     mcap_file::{MSG_ENCODING, McapFile},
     metadata,
     spool::Spool,
@@ -27,21 +28,35 @@ use crate::{cdr::Message, definitions, files, stored::FORMAT, topics::Topic};
 pub struct BagWriter {
     folder: PathBuf,
     part: Part,
+    _lock: FolderLock,
 }
 
 impl BagWriter {
     pub fn create(folder: &Path) -> Result<Self> {
         files::create_folder(folder)?;
-        Self::add_part(folder)
+        Self::add_part(folder, FolderLock::take(folder)?)
     }
 
     /// Goes on with a bag, or makes it. A file that its writer did not finish is mended first.
     pub fn reopen(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        let lock = FolderLock::take(folder)?;
         for path in by_their_names(folder).unwrap_or_default() {
             mend(&path).with_context(|| format!("cannot go on with {}", path.display()))?;
         }
-        Self::add_part(folder)
+        Self::add_part(folder, lock)
+    }
+
+    /// Whether gamma wrote this bag. Another tool's may be in a form that [`Self::reopen`] would spoil.
+    pub fn is_gammas(folder: &Path) -> bool {
+        let files = by_their_names(folder).unwrap_or_default();
+        files.iter().all(|path| path.extension().is_some_and(|it| it == "mcap"))
+            && files.first().is_some_and(|first| McapFile::open(first).is_ok_and(|file| file.is_gammas()))
+    }
+
+    /// Whether any process has a writer of this bag open.
+    pub fn is_at_work(folder: &Path) -> bool {
+        FolderLock::is_held(folder)
     }
 
     /// Whether there is a bag that was never finished.
@@ -49,14 +64,14 @@ impl BagWriter {
         folder.is_dir() && !folder.join(METADATA_FILE).exists()
     }
 
-    fn add_part(folder: &Path) -> Result<Self> {
+    fn add_part(folder: &Path, lock: FolderLock) -> Result<Self> {
         // A bag that has been renamed keeps its files' names.
         let earlier = by_their_names(folder).unwrap_or_default();
         let first = earlier.first().and_then(|path| path.file_stem()?.to_str()?.strip_suffix("_0"));
         let name = first.map_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy(), Into::into);
         let path = folder.join(format!("{name}_{}.mcap", earlier.len()));
         let part = Part::create(&path, FORMAT).with_context(|| format!("cannot create {}", path.display()))?;
-        Ok(Self { folder: folder.into(), part })
+        Ok(Self { folder: folder.into(), part, _lock: lock })
     }
 
     pub fn folder(&self) -> &Path {

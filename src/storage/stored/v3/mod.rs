@@ -1,5 +1,5 @@
 //! Format 3. A setup names the version of its rules, a hold has a cause, and a tick stores only its new lines. A window
-//! has the camera's state and each track's trips, and evidence may be unknown.
+//! has the camera's state and each track's trips, and evidence may be unknown. An episode may have tags.
 
 mod rulings;
 mod window;
@@ -64,6 +64,12 @@ pub enum HoldCause {
 pub struct NewLines {
     pub tick: Tick,
     pub lines: Vec<BankLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tags {
+    pub episode: String,
+    pub tags: Vec<String>,
 }
 
 /// A whole `Bank` stays one, as the live topic still has it, and so does any recording of that topic.

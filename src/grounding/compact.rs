@@ -4,17 +4,16 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use gamma_catalog::PackFolder;
-use gamma_grounding::{
-    detector::{Boxes, Detector},
-    labels::training::MAX_WEIGHT_BYTES,
-};
-use gamma_models::compact::{ClassBox, Compact, Frozen};
+use gamma_compact::{ClassBox, Frozen, Weights};
 use gamma_storage::files;
 use gamma_tasks::pack::Pack;
 use gamma_vision::Frame;
 use gamma_world::{detector::DetectorKind, window::Detection};
 
-use crate::is_same_object;
+use crate::{
+    detector::{Boxes, Detector, is_same_object},
+    labels::training::MAX_WEIGHT_BYTES,
+};
 
 /// A box is faint down to this share of the pack's `min_score`.
 const FAINT_SHARE: f32 = 0.35;
@@ -32,17 +31,17 @@ impl CompactDetector {
                 .join(weights.context(
                     "the compact detector needs `detector.weights` in the pack; see `gamma detector train`",
                 )?);
-        gamma_models::prepare_cpu();
-        let model = Compact::from_bytes(&files::read_bytes(&path, MAX_WEIGHT_BYTES)?, gamma_models::device("cpu")?);
-        let mut detector =
-            model.and_then(|model| Self::new(model, pack)).with_context(|| format!("cannot use {}", path.display()))?;
+        let bytes = files::read_bytes(&path, MAX_WEIGHT_BYTES)?;
+        let mut detector = Self::new(&bytes, pack).with_context(|| format!("cannot use {}", path.display()))?;
         // The first frame is slower than the rest, as it allocates what they all use.
         detector.detect(&Frame::new(pack.spec().frame.width, pack.spec().frame.height))?;
         Ok(detector)
     }
 
-    pub fn new(model: Compact, pack: &Arc<Pack>) -> Result<Self> {
-        let (spec, [height, width]) = (pack.spec(), model.frame());
+    /// From the bytes of a weights file.
+    pub fn new(bytes: &[u8], pack: &Arc<Pack>) -> Result<Self> {
+        let weights = Weights::read(bytes)?;
+        let (spec, [height, width]) = (pack.spec(), weights.frame);
         let fits = [height, width] == [spec.frame.height, spec.frame.width];
         ensure!(
             fits,
@@ -51,9 +50,9 @@ impl CompactDetector {
             spec.frame.height
         );
         let unknown: Vec<&str> =
-            spec.classes.keys().filter(|class| !model.classes().contains(class)).map(String::as_str).collect();
+            spec.classes.keys().filter(|class| !weights.classes.contains(class)).map(String::as_str).collect();
         ensure!(unknown.is_empty(), "it was not trained on the pack's classes {}; train it again", unknown.join(", "));
-        Ok(Self { model: Frozen::new(&model)?, pack: Arc::clone(pack) })
+        Ok(Self { model: Frozen::new(&weights)?, pack: Arc::clone(pack) })
     }
 
     /// Best first, with one box for each object.

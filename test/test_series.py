@@ -1,0 +1,135 @@
+"""`gamma run --episodes`, and what a live run records for `gamma runs`."""
+
+import subprocess
+import threading
+from contextlib import closing, contextmanager
+
+import pytest
+
+from rig.arm import START, swing
+from rig.episodes import ROOT, assert_refused, gamma
+from rig.graph import PATIENCE, wait_for
+from rig.records import audit
+from rig.runs import runs
+from tabletop.server import PolicyServer
+
+
+class Terminal:
+    def __init__(self, process):
+        self.process, self.lines, self.read = process, [], 0
+        threading.Thread(target=lambda: [self.lines.append(line) for line in process.stdout], daemon=True).start()
+
+    def expect(self, text):
+        """The lines up to the next one with this text."""
+        start = self.read
+        self.read = wait_for(
+            lambda: next((at + 1 for at in range(start, len(self.lines)) if text in self.lines[at]), 0), text
+        )
+        return "".join(self.lines[start : self.read])
+
+    def type(self, text):
+        self.process.stdin.write(f"{text}\n")
+        self.process.stdin.flush()
+
+
+@contextmanager
+def operator(graph, *arguments):
+    command = ["gamma", "run", "--namespace", graph.namespace, *map(str, arguments)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        try:
+            yield Terminal(process)
+        finally:
+            process.terminate()
+
+
+def finished(graph, count):
+    wait_for(lambda: len(list(graph.bag_folder.glob("*/metadata.yaml"))) == count, "the bags' ends")
+    return runs(graph.bag_folder)
+
+
+@pytest.fixture
+def embodiment(tmp_path):
+    """RoboMME's, with a home near where the arm starts."""
+    text = (ROOT / "config/embodiments/robomme.yaml").read_text()
+    kept = [line for line in text.splitlines() if not line.startswith("home:")]
+    (tmp_path / "embodiment.yaml").write_text("\n".join([*kept, f"home: {[*START[:6], 0.7]}"]))
+    return str(tmp_path / "embodiment.yaml")
+
+
+def test_a_series_goes_home_waits_runs_and_asks_and_each_run_names_its_policy(start_arm, embodiment):
+    with (
+        start_arm(swing(), is_recorded=True, embodiment=embodiment, policy_name="pi05") as (graph, arm, server),
+        operator(graph, arm.scene.instruction, "--episodes", 2, "--tag", "dim light") as terminal,
+    ):
+        assert "The arm goes home" in terminal.expect("Set the scene")
+        assert arm.positions[6] == pytest.approx(0.7, abs=0.01)
+        terminal.type("go")
+        terminal.expect("Set the scene")
+        assert not graph.bag_folder.exists()
+        terminal.type("")
+        arm.await_motion()
+        wait_for(lambda: abs(arm.positions[6] - 0.7) > 0.2, "the arm to leave its home")
+        wait_for(
+            lambda: graph.bag_folder.exists() and [it["outcome"] for it in runs(graph.bag_folder)] == ["running"],
+            "the run",
+        )
+        assert "it is running" in gamma("runs", graph.bag_folder, "--prune", "--yes").stdout
+        terminal.type("abort")
+        terminal.expect("Did it succeed?")
+        terminal.type("maybe")
+        assert "then goes home" in terminal.expect("Did it succeed?")
+
+        # Another checkpoint is served on the same port.
+        server.close()
+        with closing(PolicyServer(swing(), 0.05, int(server.url.rpartition(":")[2]))) as other:
+            other.metadata = {"checkpoint": "cups/30000"}
+            terminal.type("N, it missed the cube")
+            assert "Marked a failure" in terminal.expect("Set the scene")
+            assert arm.positions[6] == pytest.approx(0.7, abs=0.01)
+            terminal.type("")
+            arm.await_motion()
+            terminal.type("abort")
+            assert "  0  initial scene" in terminal.expect("Did it succeed?")
+            terminal.type("yes")
+            terminal.expect("2 of 2 episodes ran. You marked 2, and 1 of those as a success")
+            assert terminal.process.wait(PATIENCE) == 0
+            first, second = finished(graph, 2)
+    assert (first["succeeded"], first["mark"]["note"], first["policy"]) == (False, "it missed the cube", "pi05")
+    assert (second["succeeded"], second["policy"]) == (True, "pi05 (checkpoint=cups/30000)")
+    assert first["tags"] == second["tags"] == ["dim light"]
+    assert audit(second["bag"])["policy"] == second["policy"]
+
+
+def test_a_series_starts_nothing_while_the_arm_is_held_or_once_its_input_has_ended(start_arm, embodiment):
+    with start_arm(swing(), is_recorded=True, embodiment=embodiment) as (graph, arm, _):
+        assert gamma("stop", "--namespace", graph.namespace).returncode == 0
+        with operator(graph, arm.scene.instruction, "--episodes", 3) as terminal:
+            assert "the operator has stopped the arm" in terminal.expect("To try again")
+            assert gamma("resume", "--namespace", graph.namespace).returncode == 0
+            terminal.type("")
+            terminal.expect("Set the scene")
+            terminal.process.stdin.close()
+            terminal.expect("0 of 3 episodes ran")
+            assert terminal.process.wait(PATIENCE) == 1
+    assert not graph.bag_folder.exists()
+
+
+def test_ctrl_c_cancels_the_episode_and_ends_the_series(start_arm, embodiment):
+    with (
+        start_arm(swing(), is_recorded=True, embodiment=embodiment, enable_motion=False) as (graph, arm, _),
+        operator(graph, arm.scene.instruction, "--episodes", 3) as terminal,
+    ):
+        assert "nothing moves" in terminal.expect("Set the scene")
+        terminal.type("")
+        terminal.expect("=> ")
+        terminal.process.terminate()
+        assert "canceled" in terminal.expect("1 of 3 episodes ran")
+        assert terminal.process.wait(PATIENCE) == 130
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["--episodes", "0"], "0 is not in"), (["--tag", " "], "a tag is one line")]
+)
+def test_a_bad_series_is_refused_at_once(flags, cause):
+    assert_refused(gamma("run", "press the button", "--namespace", "/nobody", *flags), cause)
