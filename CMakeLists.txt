@@ -16,7 +16,7 @@ ament_export_dependencies(rosidl_default_runtime)
 ament_package()
 
 if(NOT GAMMA_INTERFACES_ONLY)
-  install(DIRECTORY config launch params DESTINATION share/${PROJECT_NAME})
+  install(DIRECTORY config launch params rqt DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
   # r2r reads interfaces from an installed prefix, so cargo must be the last install step.
   install(CODE "execute_process(
     COMMAND bash \"${PROJECT_SOURCE_DIR}/scripts/lib/colcon_install.sh\" \"${CMAKE_INSTALL_PREFIX}\" \"${PROJECT_BINARY_DIR}\"

@@ -41,15 +41,21 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_xml</exec_depend>
   <exec_depend condition="$ROS_DISTRO != humble">parallel_gripper_controller</exec_depend>
+  <exec_depend>python3-qt5-bindings</exec_depend>
+  <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2controlcli</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <!-- Without it, Humble's `ros2 bag` cannot open gamma's bags. -->
   <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
+  <exec_depend>rqt_console</exec_depend>
+  <exec_depend>rqt_gui</exec_depend>
+  <exec_depend>rqt_gui_py</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 
   <export>
     <build_type>ament_cmake</build_type>
+    <rqt_gui plugin="${prefix}/rqt/plugin.xml"/>
   </export>
 </package>
