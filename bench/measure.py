@@ -10,6 +10,7 @@ from pathlib import Path
 import audits
 import control
 import faults
+import listing
 import live_graph
 import replays
 
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "control": control.timing,
     "idle": live_graph.idle,
     "audit": audits.speed,
+    "runs": listing.speed,
     "defects": audits.defects,
     "record": audits.size,
     "faults": faults.kills,
