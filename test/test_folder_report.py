@@ -60,7 +60,7 @@ def test_only_a_run_that_succeeded_is_clean_and_each_that_failed_has_a_cause(bag
 
     lines = gamma("audit", bags).stdout.splitlines()
     assert [it for it in lines if it.endswith("clean")] == [f"{bags / ODD_NAME}: clean"]
-    assert any(it.startswith(f"{bags / 'wrong'}: completed, but marked a failure; memory") for it in lines)
+    assert any(it.startswith(f"{bags / 'wrong'}: completed, marked a failure; memory") for it in lines)
 
 
 def test_a_failed_runs_cause_is_two_clicks_away_and_the_way_back_keeps_the_filter(page):

@@ -170,8 +170,8 @@ def test_an_instruction_is_read_back_before_it_can_start_and_a_step_is_confirmed
         assert not panel.controls.start.isEnabled()
         assert "The plan" in read_back(panel, episode.instruction)
         QTest.keyClicks(panel.controls.words, "x")
-        assert not panel.controls.start.isEnabled()
-        QTest.keyClick(panel.controls.words, Qt.Key_Backspace)
+        assert (panel.controls.start.isEnabled(), panel.controls.reply.text()) == (False, "")
+        read_back(panel, episode.instruction)
         click(panel.controls.start)
         says(panel.controls.reply, "has started")
         with playing(client, early):

@@ -85,7 +85,7 @@ def test_the_default_folder_is_the_recorders_and_may_be_missing(tmp_path, monkey
         (["--outcome", "canceled,foreign"], ["impossible_time", "camera.mcap"]),
         (["--instruction", " OPEN the door"], ["baton"]),
         (["--policy", "127.0.0.1"], ["baton"]),
-        (["--episode", "20261230T112105Z_b8b100", "--episode", "baton"], ["timed", "baton"]),
+        (["--episode", "20261230T112105Z_b8b100", "--episode", "bags/baton/"], ["timed", "baton"]),
         (["--since", "2026-12-30T11:21:00Z", "--before", "2026-12-30T11:21:10Z"], ["timed"]),
         (["--since", "2026-12-30 06:21", "--before", "2026-12-30 06:22"], ["timed", "baton"]),
         (["--failed", "--last", "1"], ["timed"]),
@@ -119,7 +119,7 @@ def test_a_mark_decides_and_the_last_one_stands(bags):
 
 def test_with_the_graph_down_the_last_run_is_marked(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
-    for name in ("timed", "baton", "setbacks"):
+    for name in ("timed", "baton", "setbacks", "lies"):
         shutil.copytree(RELEASE / name, tmp_path / "gamma/bags" / name)
     marked = gamma("mark", "failure", "--namespace", "/nobody")
     assert (marked.returncode, "open the door" in marked.stdout) == (0, True), marked.stderr
@@ -135,8 +135,10 @@ def test_a_run_whose_recorder_was_killed_can_be_marked(bags):
 
 def test_what_cannot_take_a_mark_is_left_as_it_is(bags, recorded):
     Run.read(recorded("button_unmask")).write(bags / "converted", "SQLITE3")
+    shutil.copy(bags / "camera.mcap", bags / "baton")
     before = contents(bags)
     for name, cause in [
+        ("baton", "move those out"),
         ("camera.mcap", "is foreign"),
         ("newer", "upgrade gamma"),
         ("truncated", "is damaged"),
@@ -165,7 +167,8 @@ def test_groups_are_compared_by_their_rates_with_intervals(tmp_path):
     # Newcombe (1998), Statistics in Medicine 17, 873: 9 of 10 against 3 of 10 differ by 0.1705 to 0.8090.
     for tag, successes in [("a", 3), ("b", 9)]:
         for number in range(10):
-            shutil.copytree(RELEASE / ("setbacks" if number < successes else "timed"), tmp_path / f"{tag}{number}")
+            bag = shutil.copytree(RELEASE / "lies", tmp_path / f"{tag}{number}")
+            assert gamma("mark", "success" if number < successes else "failure", "--episode", bag).returncode == 0
         episodes = [flag for number in range(10) for flag in ("--episode", f"{tag}{number}")]
         assert gamma("runs", tmp_path, *episodes, "--add-tag", tag).returncode == 0
     assert gamma("runs", tmp_path, "--add-tag", "both").returncode == 0
@@ -177,6 +180,53 @@ def test_groups_are_compared_by_their_rates_with_intervals(tmp_path):
     assert (
         '"b" against "a": +60 points (+17 to +81). That is more' in gamma("runs", tmp_path, "--compare", "tag").stdout
     )
+
+
+def test_copies_of_one_episode_count_once(tmp_path):
+    for name in ("a", "b", "c"):
+        shutil.copytree(RELEASE / "baton", tmp_path / name)
+    assert gamma("mark", "failure", "--episode", tmp_path / "b").returncode == 0
+    (group,) = json.loads(gamma("runs", tmp_path, "--compare", "day", "--json").stdout)
+    assert (group["runs"], group["successes"]) == (1, 0)
+
+
+def test_a_mark_goes_with_its_run_when_the_files_are_loose_or_one_is_named(tmp_path):
+    bag, flat = shutil.copytree(RELEASE / "lies", tmp_path / "bag"), tmp_path / "flat"
+    assert gamma("mark", "failure", "--episode", bag).returncode == 0
+    flat.mkdir()
+    for file in [*bag.glob("*.mcap"), *(RELEASE / "baton").glob("*.mcap")]:
+        shutil.copy(file, flat)
+    assert [it["succeeded"] for it in runs(flat)] == [True, False]
+    assert audit(first_file(bag))["succeeded"] is False
+    assert prune(flat, "--yes").returncode == 0
+    assert sorted(path.name for path in flat.iterdir()) == ["lies_0.mcap", "lies_1.mcap"]
+    assert "only a part of a bag" in prune(first_file(bag), "--yes", "--even", "marked").stdout
+    assert names(bag) == ["bag"]
+
+
+def test_a_damaged_record_vouches_for_no_success_and_keeps_its_mark(tmp_path):
+    cut_mark, holed = (shutil.copytree(RELEASE / "baton", tmp_path / name) for name in ("cut_mark", "holed"))
+    assert gamma("mark", "failure", "--episode", cut_mark).returncode == 0
+    os.truncate(max(cut_mark.glob("*.mcap")), 100)
+    with first_file(holed).open("r+b") as file:
+        file.seek(first_file(holed).stat().st_size // 2)
+        file.write(bytes(200))
+    rows = json.loads(gamma("audit", tmp_path, "--json").stdout)["runs"]
+    assert [(it["outcome"], it["succeeded"]) for it in rows] == [("damaged", None)] * 2
+    assert [audit(bag)["succeeded"] for bag in (cut_mark, holed)] == [None, None]
+    assert gamma("mark", "failure", "--episode", holed).returncode == 0
+    assert (audit(holed)["succeeded"], audit(holed)["cause"]["kind"]) == (False, "record")
+
+
+def test_folders_of_other_runs_are_named_and_left_alone(tmp_path):
+    shutil.copytree(RELEASE / "baton", tmp_path / "today")
+    shutil.copytree(RELEASE / "baton", tmp_path / "keep/baton")
+    (tmp_path / "loose").mkdir()
+    for name in ("lies", "unguarded"):
+        shutil.copy(first_file(RELEASE / name), tmp_path / "loose")
+    pruned = prune(tmp_path, "--yes", "--even", "damaged")
+    assert ("Deleted: 1." in pruned.stdout, pruned.stderr.count("holds runs of its own")) == (True, 2)
+    assert (len(runs(tmp_path / "keep")), len(runs(tmp_path / "loose"))) == (1, 2)
 
 
 def test_a_run_whose_success_is_not_known_counts_for_no_rate(bags):

@@ -77,7 +77,7 @@ def test_a_series_goes_home_waits_runs_and_asks_and_each_run_names_its_policy(st
         assert "it is running" in gamma("runs", graph.bag_folder, "--prune", "--yes").stdout
         terminal.type("abort")
         terminal.expect("Did it succeed?")
-        terminal.type("maybe")
+        terminal.type("no idea")
         assert "then goes home" in terminal.expect("Did it succeed?")
 
         # Another checkpoint is served on the same port.

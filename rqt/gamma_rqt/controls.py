@@ -30,7 +30,7 @@ class Controls(QWidget):
         self.words = QLineEdit()
         self.words.setAccessibleName("Instruction")
         self.words.returnPressed.connect(self._send)
-        self.words.textChanged.connect(self._enable)
+        self.words.textChanged.connect(self._edit)
         self.send = _button("Read back", self._send)
         self.demonstration = QCheckBox("Demonstration first")
         self.start = _button("Start", self._start)
@@ -77,6 +77,13 @@ class Controls(QWidget):
     def _add_candidate(self, number: int) -> None:
         self.candidates.append(_button(str(number), lambda: self.answer(number)))
         self._doubt_row.addWidget(self.candidates[-1])
+
+    def _edit(self) -> None:
+        """The plan that is shown is no longer that of the words."""
+        if self._understood is not None and self._typed() != self._understood:
+            self._understood = None
+            self.reply.say("")
+        self._enable()
 
     def _enable(self) -> None:
         """Stop and Resume are never disabled, as they do not depend on what the panel has heard."""

@@ -24,6 +24,8 @@ const LONG_HOLD_SECONDS: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// It is not known, as the record lacks its end.
+    Record,
     /// The conductor ended the episode or held the arm, as for a silent node or a dead camera.
     Graph,
     /// The executor did not move the arm.
@@ -45,6 +47,7 @@ const POLICY: Kind = Kind::Defect(defects::Kind::Policy);
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Record => "record",
             Self::Graph => "graph",
             Self::Arm => "arm",
             Self::Input => "input",
@@ -85,6 +88,9 @@ pub fn likeliest(run: &Run, first_defect: Option<&Defect>) -> Option<Cause> {
         return None;
     }
     let end = run.timeline.moments.last().map(|moment| moment.when).unwrap_or_default();
+    if run.outcome == Outcome::Running {
+        return Some(Cause::new(Kind::Record, end, "the record ends here, and cannot show how the run did".into()));
+    }
     if matches!(run.outcome, Outcome::Failed | Outcome::Refused) && !run.given_up {
         return Some(Cause::new(Kind::Graph, end, run.reason.clone()));
     }

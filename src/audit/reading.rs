@@ -19,7 +19,7 @@ use gamma_world::{
 use crate::{
     comparison,
     difference::Difference,
-    listing::{NO_END, Status, policy_of},
+    listing::{Listed, NO_END, Status, policy_of},
     notes::Notes,
     record::{self, Ending, Fault, Item, RecordedTick},
     rules::{Rules, TodaysRules},
@@ -47,6 +47,12 @@ pub fn read_under(path: &Path, make_rules: MakeRules) -> Result<Run> {
     reader.run.bag = path.display().to_string();
     let bag = Bag::open(path)?;
     let ending = record::read(&bag, false, |item| reader.take(item, make_rules));
+    if ending.as_ref().is_ok_and(|ending| ending.cut.is_some()) {
+        // The operator's word is in a later file than the damage, and holds all the same.
+        let Listed { mark, tags, .. } = Listed::read(path);
+        reader.run.mark = mark.or(reader.run.mark.take());
+        reader.run.tags = tags;
+    }
     ending.and_then(|ending| reader.finish(ending)).with_context(|| format!("cannot audit {}", path.display()))
 }
 
@@ -237,7 +243,10 @@ impl Reader {
 
         run.outcome = episode.outcome;
         run.reason = episode.reason;
-        run.succeeded = Status::of(run.outcome).succeeded(run.mark.as_ref());
+        // A record that is not whole vouches for no success. What is lost of it may be a mark.
+        let is_doubtful = run.outcome == Outcome::Completed && (run.warning.is_some() || run.divergence.is_some());
+        let status = if is_doubtful { Status::Damaged } else { Status::of(run.outcome) };
+        run.succeeded = status.succeeded(run.mark.as_ref());
         run.policy = policy_of(&run.setups);
         let timed = |Gate { stamp, plan_step, verdict, .. }| TimedGate {
             time: stamp.seconds_since(run.first_image),

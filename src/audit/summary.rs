@@ -51,10 +51,15 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(listed: Listed, audit: &Audit) -> Self {
+    pub fn new(mut listed: Listed, audit: &Audit) -> Self {
         let Audit { run, defects, cause, reference, .. } = audit;
         let divergence = run.divergence.as_ref().map(|it| format!("divergent at seq {}: {}", it.seq, it.what));
         let damage = if listed.outcome == Status::Running { divergence } else { divergence.or(run.warning.clone()) };
+        if damage.is_some() && !matches!(listed.outcome, Status::Running | Status::Unfinished) {
+            // A listing does not read enough to see all damage.
+            listed.outcome = Status::Damaged;
+            listed.succeeded = run.succeeded;
+        }
         let remark = cause.as_ref().map(ToString::to_string).or_else(|| first_remark(audit));
         let finding = match (ending(&listed), damage.clone().or(remark)) {
             (Some(ending), Some(remark)) if !remark.starts_with(&ending) => Some(format!("{ending}; {remark}")),
@@ -77,8 +82,8 @@ impl Row {
 /// `None` for a run that was completed, and that no mark contradicts.
 fn ending(Listed { outcome, mark, .. }: &Listed) -> Option<String> {
     match mark {
-        Some(mark) if mark.succeeded != (*outcome == Status::Completed) => {
-            Some(format!("{outcome}, but marked a {}", mark.word()))
+        Some(mark) if !mark.succeeded || *outcome != Status::Completed => {
+            Some(format!("{outcome}, marked a {}", mark.word()))
         }
         _ if *outcome == Status::Completed => None,
         _ => Some(outcome.to_string()),
@@ -88,9 +93,10 @@ fn ending(Listed { outcome, mark, .. }: &Listed) -> Option<String> {
 /// What most needs a look in a run that has no cause of failure.
 fn first_remark(Audit { run, defects, .. }: &Audit) -> Option<String> {
     let defect = defects.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
-    let what_if = run.rules.what_if.as_ref().map(|it| &it.first);
-    let what_if =
-        what_if.map(|it| format!("what if: today's rules judge it otherwise, from the tick with seq {}", it.seq));
+    let what_if = run.rules.what_if.as_ref().map(|it| match it.first.at {
+        Some(when) => format!("what if: today's rules judge it otherwise from {:.1} s", when.time),
+        None => "what if: today's rules cannot judge it".into(),
+    });
     let note = run.notes.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
     defect.or(what_if).or(note)
 }

@@ -65,7 +65,8 @@ impl Arguments {
         let (folder, mut runs) = runs::in_folder(self.folder.as_deref())?;
         let folder = folder.display();
         let Some(id) = &self.episode else {
-            let last = runs.into_iter().rfind(|run| run.outcome != Status::Foreign);
+            // Only a live episode's id says when it ran. Any other bag's time changes as it is copied.
+            let last = runs.into_iter().filter(|run| run.outcome != Status::Foreign).max_by_key(Listed::is_live);
             return last
                 .with_context(|| format!("{folder} holds no run; name the recorder's `bag_folder` with --folder"));
         };

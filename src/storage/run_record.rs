@@ -7,7 +7,7 @@ use crate::{
     setup::Setup,
     topics::{self, Topic},
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use gamma_bank::{Bank, NewLines};
 use gamma_episode::{Directive, Episode, Mark};
 use gamma_harness::{decision::Decision, tick::TickRecord};
@@ -35,11 +35,7 @@ pub fn date_of(name: &str) -> Option<Timestamp> {
 /// Adds a mark or tags to the record of a run that is over, as one more file.
 pub fn amend<M: Message>(folder: &Path, topic: &Topic<M>, message: &M) -> Result<()> {
     let bag = Bag::open(folder)?;
-    ensure!(
-        BagWriter::is_gammas(folder),
-        "{} is no folder that gamma has recorded, so gamma adds nothing to it",
-        folder.display()
-    );
+    BagWriter::ensure_gammas(folder)?;
     // A finished bag's last message is of its episode, and the index leads straight to that.
     let last = if BagWriter::is_unfinished(folder) { topics::WINDOW.in_bag() } else { topics::EPISODE.in_bag() };
     let mut end = None;

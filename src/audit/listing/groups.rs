@@ -1,6 +1,6 @@
 //! Groups of runs, each with its success rate, and how far two of them differ.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeMap, path::Path};
 
 use serde::Serialize;
 
@@ -53,22 +53,36 @@ pub struct Group {
     pub difference: Option<Estimate>,
 }
 
+/// What makes a run one run. Copies of a live episode's bag have the same.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Identity<'a> {
+    Episode(&'a str),
+    Bag(&'a Path),
+}
+
 /// In the order of their names. `names` gives the groups that a run is in.
 pub fn compare(runs: &[Listed], names: impl Fn(&Listed) -> Vec<String>) -> Vec<Group> {
-    let mut members: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
-    for (at, run) in runs.iter().enumerate() {
+    let mut members: BTreeMap<String, BTreeMap<Identity, &Listed>> = BTreeMap::new();
+    let knowledge = |run: &Listed| (run.mark.is_some(), run.succeeded.is_some());
+    for run in runs {
+        let identity = if run.is_live() { Identity::Episode(&run.episode) } else { Identity::Bag(&run.bag) };
         for name in names(run) {
-            members.entry(name).or_default().insert(at);
+            let counted = members.entry(name).or_default().entry(identity).or_insert(run);
+            if knowledge(run) > knowledge(counted) {
+                *counted = run;
+            }
         }
     }
     let first_members = members.values().next().cloned().unwrap_or_default();
     let mut groups: Vec<Group> = vec![];
     for (group, members) in members {
-        let known: Vec<&Listed> = members.iter().map(|at| &runs[*at]).filter(|run| run.succeeded.is_some()).collect();
+        let known: Vec<&Listed> = members.values().copied().filter(|run| run.succeeded.is_some()).collect();
         let successes = known.iter().filter(|run| run.succeeded == Some(true)).count();
         let rate = Estimate::rate(successes, known.len());
         let difference = match (rate, groups.first().and_then(|first| first.rate)) {
-            (Some(rate), Some(first)) if members.is_disjoint(&first_members) => Some(rate.minus(first)),
+            (Some(rate), Some(first)) if !members.keys().any(|it| first_members.contains_key(it)) => {
+                Some(rate.minus(first))
+            }
             _ => None,
         };
         let marked = known.iter().filter(|run| run.mark.is_some()).count();

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use gamma_episode::{Episode, Mark, Outcome, Tags};
 use gamma_storage::{
     bag::{Bag, BagWriter, NewerFormat, Record, Ros1},
+    files,
     run_record::date_of,
     setup::Setup,
     topics::{EPISODE, MARK, SETUP, TAGS, WINDOW},
@@ -56,6 +57,9 @@ pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     if bags.is_empty() && Bag::is_at(folder) {
         bags.push(folder.into());
     }
+    for inner in inner_folders(folder) {
+        log::warn!("{} holds runs of its own, which are left out; name it to read them", inner.display());
+    }
     let mut runs: Vec<Listed> = bags.par_iter().map(|bag| Listed::read(bag)).collect();
     // An id's date has whole seconds.
     runs.sort_by_cached_key(|run| (run.started, written_at(&run.bag)));
@@ -92,15 +96,27 @@ impl Listed {
         }
     }
 
+    /// Whether its id is a live episode's, which no other run has. Every replay has the same.
+    pub fn is_live(&self) -> bool {
+        date_of(&self.episode).is_some()
+    }
+
     /// The name of its bag, which is its id unless it is a replay or has been renamed.
     pub fn name(&self) -> String {
         self.bag.file_name().unwrap_or(self.bag.as_os_str()).to_string_lossy().into()
     }
 }
 
+/// The folders within `folder` that hold runs of their own, which [`list`] leaves out.
+fn inner_folders(folder: &Path) -> Vec<PathBuf> {
+    let mut inner = files::list(folder).unwrap_or_default();
+    inner.retain(|path| !Bag::is_at(path) && Bag::all_in(path).is_ok_and(|bags| !bags.is_empty()));
+    inner
+}
+
 /// When the oldest of a bag's files was last written. A mark does not change that.
 fn written_at(bag: &Path) -> Option<Timestamp> {
-    let files = if bag.is_dir() { gamma_storage::files::list(bag).ok()? } else { vec![bag.into()] };
+    let files = if bag.is_dir() { files::list(bag).ok()? } else { vec![bag.into()] };
     files.iter().filter_map(|file| file.metadata().ok()?.modified().ok()).min()?.try_into().ok()
 }
 

@@ -1,5 +1,7 @@
 //! Which of a folder's runs are meant.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use clap::{Args, builder::PossibleValuesParser};
 use gamma_audit::listing::{Listed, Status};
@@ -56,12 +58,13 @@ impl Filter {
 
     fn fits(&self, run: &Listed) -> bool {
         let has = |text: &str, part: &String| text.to_lowercase().contains(&part.trim().to_lowercase());
+        let is_its_name = |id: &String| *id == run.episode || Path::new(id).file_name() == run.bag.file_name();
         let conditions = [
             !self.failed || run.succeeded == Some(false),
             !self.succeeded || run.succeeded == Some(true),
             !self.unmarked || run.mark.is_none(),
             self.outcome.is_empty() || self.outcome.iter().any(|name| name == run.outcome.name()),
-            self.episode.is_empty() || self.episode.contains(&run.episode) || self.episode.contains(&run.name()),
+            self.episode.is_empty() || self.episode.iter().any(is_its_name),
             self.instruction.as_ref().is_none_or(|part| has(&run.instruction, part)),
             self.policy.as_ref().is_none_or(|part| run.policy.as_ref().is_some_and(|policy| has(policy, part))),
             self.tag.iter().all(|wanted| run.tags.iter().any(|tag| tag == wanted.trim())),

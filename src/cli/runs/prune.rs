@@ -91,6 +91,7 @@ impl Pruning {
             Status::Foreign => Some("it is no record of gamma's"),
             Status::Newer => Some("a later gamma has written it"),
             _ if run.bag.is_symlink() => Some("it is a link to a bag elsewhere"),
+            _ if bag::own_files(&run.bag).is_err() => Some("it is only a part of a bag, or cannot be listed"),
             _ if run.mark.is_some() && spares(Spared::Marked) => Some("it is marked (--even marked)"),
             Status::Running if spares(Spared::Running) => Some("it is running (--even running)"),
             Status::Unfinished if spares(Spared::Running) && is_fresh(&run.bag) => {

@@ -10,7 +10,7 @@ use r2r::{gamma_ros::action::RunEpisode, std_srvs::srv::Trigger};
 use super::{
     marker::Marker,
     service::{ANSWER_TIMEOUT, Pulse, Service, not_found},
-    session::Session,
+    session::{ABORT, Session},
 };
 use crate::{
     INTERRUPTED,
@@ -77,6 +77,7 @@ impl Series {
         if go_ahead(session, "Set the scene. When your hands are clear, press Enter").await? == Flow::End {
             return Ok(Flow::End);
         }
+        say(format_args!("To end this episode early, type `{ABORT}`."));
         let episode = session.episode(goal.clone()).await?;
         self.episodes = number;
         if session.is_interrupted() {
@@ -124,8 +125,8 @@ impl Series {
         let question = format!("Did it succeed? Type y or n, with a note if you like, or `skip`.{warning}");
         loop {
             let Some(answer) = session.ask(&question).await? else { return Ok(Flow::End) };
-            let (word, note) = answer.split_once([' ', ',', ':']).unwrap_or((&answer, ""));
-            let succeeded = match word.trim_end_matches(['.', '!']).to_lowercase().as_str() {
+            let (word, note) = word_and_note(&answer);
+            let succeeded = match word.as_str() {
                 "y" | "yes" | "success" => true,
                 "n" | "no" | "failure" => false,
                 "skip" => return Ok(Flow::GoOn),
@@ -144,6 +145,13 @@ impl Series {
             }
         }
     }
+}
+
+/// A note follows one letter and a space, or a word and a comma. So "no idea" is no answer.
+fn word_and_note(answer: &str) -> (String, &str) {
+    let after_a_letter = answer.split_once([' ', ',', ':']).filter(|(word, _)| word.len() == 1);
+    let (word, note) = after_a_letter.or(answer.split_once([',', ':'])).unwrap_or((answer, ""));
+    (word.trim_end_matches(['.', '!']).to_lowercase(), note)
 }
 
 /// Only a bare Enter lets the arm move.

@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// Typed during an episode, it cancels that one, and a series goes on.
-const ABORT: &str = "abort";
+pub const ABORT: &str = "abort";
 
 pub struct Session {
     node: Node<Event>,

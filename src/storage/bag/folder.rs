@@ -1,7 +1,7 @@
 //! The files in a bag's folder.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -31,11 +31,36 @@ pub fn bags_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut bags = files::list(folder)?;
     bags.retain(|path| if path.is_dir() { !is_hidden(path) && holds_a_bag(path) } else { is_a_bag_file(path) });
     let is_one_bag = !bags.iter().any(|path| path.is_dir()) && by_their_names(folder).is_ok();
+    let loose_files = bags.iter().filter(|path| path.is_file());
+    let later_parts: BTreeSet<PathBuf> = loose_files.flat_map(|file| with_later_parts(file).split_off(1)).collect();
+    bags.retain(|path| !later_parts.contains(path));
     Ok(if is_one_bag { vec![] } else { bags })
 }
 
+/// Whether it is one bag's folder. That bag may be damaged, or of ROS 1.
 pub fn holds_a_bag(folder: &Path) -> bool {
-    files::list(folder).is_ok_and(|all| all.iter().any(|it| is_a_bag_file(it) || it.ends_with(METADATA_FILE)))
+    let has_ros_1_files =
+        || files::list(folder).is_ok_and(|all| all.iter().any(|it| it.extension() == Some("bag".as_ref())));
+    folder.join(METADATA_FILE).exists() || by_their_names(folder).is_ok() || has_ros_1_files()
+}
+
+/// One file of a bag and, if it is the first of a record of gamma's, the later ones. A mark may be in any of them.
+pub fn with_later_parts(file: &Path) -> Vec<PathBuf> {
+    let mut parts = vec![file.to_owned()];
+    if McapFile::open(file).is_ok_and(|first| first.is_gammas()) {
+        add_gammas_parts(&mut parts);
+    }
+    parts
+}
+
+fn add_gammas_parts(parts: &mut Vec<PathBuf>) {
+    let first = parts[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
+    while let Some(name) = first.strip_suffix("_0.mcap")
+        && let next = parts[0].with_file_name(format!("{name}_{}.mcap", parts.len()))
+        && McapFile::open(&next).map_or(next.exists(), |file| file.is_gammas())
+    {
+        parts.push(next);
+    }
 }
 
 /// By its name, in ROS 2 or in ROS 1.
@@ -52,7 +77,9 @@ fn is_hidden(path: &Path) -> bool {
 /// Every file that is part of the bag at `path`, with the originals of mended ones. Its folder may hold others, of the user's.
 pub fn own_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
-        return Ok(vec![path.into()]);
+        let is_a_part = path.with_file_name(METADATA_FILE).exists();
+        ensure!(!is_a_part, "{} is only a part of a bag; name its folder", path.display());
+        return Ok(with_later_parts(path));
     }
     let parts = listed_and_added(path).map_or_else(|| by_their_names(path), Ok).unwrap_or_default();
     let originals: Vec<PathBuf> = parts.iter().map(|part| part.with_extension("cut")).collect();
@@ -73,13 +100,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 fn listed_and_added(folder: &Path) -> Option<Vec<PathBuf>> {
     let mut listed = listed_in(folder)?;
     // gamma adds a file to a finished bag, as for a mark, and may have been cut off before it could list it.
-    let first = listed[0].file_name().unwrap_or_default().to_string_lossy().into_owned();
-    while let Some(name) = first.strip_suffix("_0.mcap")
-        && let next = folder.join(format!("{name}_{}.mcap", listed.len()))
-        && McapFile::open(&next).map_or(next.exists(), |file| file.is_gammas())
-    {
-        listed.push(next);
-    }
+    add_gammas_parts(&mut listed);
     Some(listed)
 }
 

@@ -23,7 +23,7 @@ use anyhow::{Context, Result, bail, ensure};
 use file::{BagFile, MAX_MESSAGE_BYTES, Topics};
 pub use file::{Record, Ros1};
 pub use folder::own_files;
-use folder::{METADATA_FILE, bags_in, files_in, holds_a_bag};
+use folder::{METADATA_FILE, bags_in, files_in, holds_a_bag, with_later_parts};
 pub use format::NewerFormat;
 use tempfile::NamedTempFile;
 pub use writer::BagWriter;
@@ -41,7 +41,7 @@ pub struct Bag {
 }
 
 impl Bag {
-    /// `path` is a bag's folder or one of its files. `metadata.yaml` is not needed, as a power loss leaves none.
+    /// `path` is a bag's folder or one of its files, of which a record's first brings the others. `metadata.yaml` is not needed, as a power loss leaves none.
     pub fn open(path: &Path) -> Result<Self> {
         Self::open_at_speed(path, 1.0)
     }
@@ -57,7 +57,7 @@ impl Bag {
         let paths = match path.parent() {
             _ if kind.is_dir() => files_in(path)?,
             Some(folder) if path.ends_with(METADATA_FILE) => files_in(&folder.join("."))?,
-            _ => vec![path.into()],
+            _ => with_later_parts(path),
         };
         let mut bag = Self { files: vec![], topics: Topics::new(), video: None };
         // A file that does not tell its format goes on in that of the file before.

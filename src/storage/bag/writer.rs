@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gamma_world::stamp::Stamp;
 use mcap::{
     records::{MessageHeader, Metadata},
@@ -47,11 +47,17 @@ impl BagWriter {
         Self::add_part(folder, lock)
     }
 
-    /// Whether gamma wrote this bag. Another tool's may be in a form that [`Self::reopen`] would spoil.
-    pub fn is_gammas(folder: &Path) -> bool {
-        let files = by_their_names(folder).unwrap_or_default();
-        files.iter().all(|path| path.extension().is_some_and(|it| it == "mcap"))
-            && files.first().is_some_and(|first| McapFile::open(first).is_ok_and(|file| file.is_gammas()))
+    /// Refuses a bag that gamma did not write, which may be in a form that [`Self::reopen`] would spoil.
+    pub fn ensure_gammas(folder: &Path) -> Result<()> {
+        let name = folder.display();
+        ensure!(folder.is_dir(), "{name} is a loose file, and gamma adds only to a bag's folder; put its parts in one");
+        let files = by_their_names(folder).ok();
+        let files =
+            files.with_context(|| format!("{name} holds another bag's files beside its own; move those out"))?;
+        let is_gammas = files.iter().all(|path| path.extension().is_some_and(|it| it == "mcap"))
+            && files.first().is_some_and(|first| McapFile::open(first).is_ok_and(|file| file.is_gammas()));
+        ensure!(is_gammas, "{name} is no folder that gamma has recorded, so gamma adds nothing to it");
+        Ok(())
     }
 
     /// Whether any process has a writer of this bag open.
