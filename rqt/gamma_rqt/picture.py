@@ -99,7 +99,7 @@ class Picture(QWidget):
             in_the_open = [it for it in tracks if it.presence in (Track.PRESENCE_SEEN, Track.PRESENCE_OCCLUDED)]
             labels = [(it.point, it.size * self._zoom() / 2, _name(it, self._overview)) for it in in_the_open]
         # Each thing's middle is kept clear too.
-        taken = [QRectF(self.place_of(point) - QPointF(8, 8), QSizeF(16, 16)) for point, _, _ in labels]
+        taken = [QRectF(self.place_of(point) - QPointF(12, 12), QSizeF(24, 24)) for point, _, _ in labels]
         painter.setPen(QColor(colour))
         for point, radius, text in labels:
             size = QSizeF(painter.fontMetrics().size(0, f" {text} "))
@@ -110,17 +110,18 @@ class Picture(QWidget):
             painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
 
     def _free_place(self, centre: QPointF, radius: float, size: QSizeF, taken: list[QRectF]) -> QRectF:
-        """Above the thing or, where another label is, as near to that as there is room."""
-        area = self._area()
-        left = max(area.left(), min(centre.x() - size.width() / 2, area.right() - size.width()))
-        wanted = max(area.top(), centre.y() - radius - size.height() - 2)
-        rows = range(int(area.height() / size.height()))
-        tops = [wanted + side * row * (size.height() + 1) for row in rows for side in (-1, 1)]
-        plates = (
-            QRectF(QPointF(left, top), size) for top in tops if area.top() <= top <= area.bottom() - size.height()
-        )
-        free = (plate for plate in plates if not any(plate.intersects(other) for other in taken))
-        return next(free, QRectF(QPointF(left, wanted), size))
+        """Above or below the thing, and as near to it as there is room."""
+        area, width, height = self._area(), size.width(), size.height()
+        plates = []
+        for gap in range(round(radius) + 2, round(radius + area.height()), round(height)):
+            for left in (centre.x() - width / 2, centre.x() - width, centre.x()):
+                for top in (centre.y() - gap - height, centre.y() + gap):
+                    x = max(area.left(), min(left, area.right() - width))
+                    y = max(area.top(), min(top, area.bottom() - height))
+                    plates.append(QRectF(x, y, width, height))
+                    if not any(plates[-1].intersects(other) for other in taken):
+                        return plates[-1]
+        return plates[0] if plates else QRectF(centre, size)
 
 
 def _name(track: Any, overview: Any) -> str:
