@@ -102,7 +102,7 @@ build_programs() {
   export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
   local last_checkout=$CARGO_TARGET_DIR/checkout
   if [ ! -e "$last_checkout" ]; then
-    say "building the programs (60 MB of crates to download; 10 minutes or so on two cores, once)"
+    say "building the programs (60 MB of crates to download; 7 minutes or more on two cores, once)"
   elif [ "$(cat "$last_checkout")" != "$ROOT" ]; then
     # Cargo goes by modification times, and would take another checkout's crates for ours.
     cargo clean --manifest-path "$ROOT/Cargo.toml" --release --workspace
