@@ -16,11 +16,10 @@ from conftest import UNHURRIED, UNHURRIED_ARM
 from kitchen.chains import CHAINS, DOOR, PICK
 from kitchen.stage import stage
 from rig.action_client import ActionClient
-from rig.browser import CHROMIUM
+from rig.browser import CHROMIUM, browser
 from rig.client import RELIABLE, result_of
 from rig.episodes import ROOT, gamma
 from rig.graph import wait_for
-from test_report import in_browser
 
 # More than the pack's tries at a step, of which a tick can take one.
 TICKS_TO_FAIL = 5
@@ -74,8 +73,10 @@ def test_a_chain_runs_through_the_graph_and_its_report_shows_the_gates(start, me
     assert gates.count(("admit", "skill")) == 3
     assert {("admit", "lookahead"), ("correct", "handoff"), ("admit", "invocation")} <= set(gates)
     if CHROMIUM:
-        shown = in_browser(tmp_path / "report.html", 'all("#gates .correct")[0].click(); return texts("#verdicts")[0];')
-        assert "handoff: the hand is at least 26 cm high" in shown
+        with browser(tmp_path / "profile") as page:
+            page.load((tmp_path / "report.html").as_uri())
+            page.click("#gates .correct")
+            assert "handoff: the hand is at least 26 cm high" in page.shown("#verdicts")[0]
 
 
 def test_a_respawned_baton_node_takes_up_the_running_step_once_it_hears_the_wrist_camera(start, memory):

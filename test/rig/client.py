@@ -75,6 +75,11 @@ class Client:
     def await_nodes(self, names: list[str] = NODES) -> None:
         beats = self.listen(Health, "gamma/health", RELIABLE)
         wait_for(lambda: set(names) <= {beat.node for beat in beats}, "every node's heartbeat")
+        if "executor" in names:
+            # The conductor may discover it later than this client has. An episode that began meanwhile would find it
+            # latched, as one that was respawned.
+            heard = len(beats)
+            wait_for(lambda: any(beat.node == "executor" for beat in beats[heard:]), "the executor's next heartbeat")
 
     def connect(self, episode: Episode, camera_qos: QoSProfile = RELIABLE) -> None:
         if not self.publishers:
