@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gamma_ros.msg import Directive, Episode, Window
+from gamma_ros.msg import Directive, Episode, Timing, Window
 from rclpy.serialization import deserialize_message
 
-from rig.client import BEST_EFFORT, LATCHED, Client, live, result_of
+from rig.client import BEST_EFFORT, LATCHED, RELIABLE, Client, live, result_of
 from rig.episodes import CAMERA, ROOT, raw, recording, resized, shuffled_recordings
 from rig.graph import Graph
 
@@ -38,6 +38,17 @@ def hops(scratch: Path) -> dict[str, float]:
     began = by_tick(Window, windows)
     millis = [(sent - began[tick]) / 1e6 for tick, sent in by_tick(Directive, subgoals).items()]
     return {"p95_ms": float(np.percentile(millis, 95)), "median_ms": float(np.median(millis)), "ticks": len(millis)}
+
+
+def latency(scratch: Path) -> dict[str, float]:
+    """From the arrival of a window's last frame until the grounding node hears its subgoal, with a camera at 30 Hz."""
+    with live(scratch) as (_, client):
+        timings = client.listen(Timing, "gamma/timing", RELIABLE)
+        for episode in shuffled_recordings():
+            assert client.run(episode.at_30_hz(), rate=1).result.episode.outcome == Episode.OUTCOME_COMPLETED
+    millis = [1000 * timing.seconds for timing in timings if timing.stage == "latency"]
+    figures = {"p95_ms": np.percentile(millis, 95), "median_ms": np.median(millis), "worst_ms": max(millis)}
+    return {name: float(value) for name, value in figures.items()} | {"ticks": len(millis)}
 
 
 def camera(scratch: Path) -> dict[str, float]:

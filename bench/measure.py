@@ -18,6 +18,7 @@ BENCHMARKS = {
     "tick": replays.tick,
     "replay": replays.memory,
     "hops": live_graph.hops,
+    "latency": live_graph.latency,
     "camera": live_graph.camera,
     "control": control.timing,
     "idle": live_graph.idle,
@@ -35,8 +36,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="`arm`, `baton`, `arena`, `teach`, `parity`, `gpu`, `robustness`, `ablation`, `agents` and `served` "
-        "each have a --help.",
+        epilog="`arm`, `baton`, `arena`, `teach`, `parity`, `gpu`, `robustness`, `ablation`, `agents`, `served` "
+        "and `judged` each have a --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings, and places the faults")

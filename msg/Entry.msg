@@ -4,6 +4,8 @@ uint32 SOURCE_WRITER=0
 uint32 SOURCE_HARNESS=1
 # It rests on the operator's word alone.
 uint32 SOURCE_OPERATOR=2
+# It rests on a model's word. Nothing that was measured speaks against it.
+uint32 SOURCE_MODEL=3
 
 Event event
 string text

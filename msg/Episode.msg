@@ -15,6 +15,7 @@ uint32 EXECUTION_REQUESTED=2
 uint32 EXECUTION_AT_STAMP=3
 
 string id
+# The task, in words that the grammar reads.
 string instruction
 uint32 execution
 builtin_interfaces/Time execution_start
@@ -24,3 +25,5 @@ uint32 outcome
 string reason
 # How many ticks had been decided when it ended.
 uint32 ticks
+# What the operator asked for, if the grammar refused that and `instruction` is a model's plan for it. Else empty.
+string request

@@ -34,3 +34,5 @@ float32 width
 Trip[] trips
 # When its box was last in plain view with nothing in it. Only a fixture has this.
 builtin_interfaces/Time[<=1] clear_at
+# When it was last seen to look otherwise than before, as it stood in plain view.
+builtin_interfaces/Time[<=1] changed_at

@@ -81,20 +81,48 @@ def test_the_graph_runs_both_models_and_equals_a_replay(paper_graph, demo, small
     assert set() < {line for tick in ticks for line in tick["wrote"]} <= facts
 
 
-@pytest.mark.parametrize("flags", [[], ["--unconstrained"]])
-def test_the_harness_keeps_nonsense_from_the_bank_and_from_the_arm(demo, demo_ticks, small, pack, tmp_path, flags):
+def replay_by_qwen(demo, small, pack, *flags):
     models = ["--writer", "qwen", "--reasoner", "qwen", "--qwen-model", small.qwen, "--device", "cpu"]
-    run = gamma("replay", ROOT / "config/demo/episode.mcap", "--json", "--pack", pack, *demo.flags(), *models, *flags)
-    ticks = [json.loads(line) for line in run.stdout.splitlines()]
+    return gamma("replay", ROOT / "config/demo/episode.mcap", "--json", "--pack", pack, *demo.flags(), *models, *flags)
+
+
+def test_the_harness_keeps_nonsense_from_the_bank_and_from_the_arm(demo, demo_ticks, small, pack):
+    ticks = [json.loads(line) for line in replay_by_qwen(demo, small, pack).stdout.splitlines()]
 
     assert {line for tick in ticks for line in tick["wrote"]} <= {line for tick in demo_ticks for line in tick["wrote"]}
     ours, by_rules = ([text for _, text in subgoal_changes(it)] for it in (ticks, demo_ticks))
     assert ours == by_rules[: len(ours)]
     assert len(ours) >= 3
-    unreadable = [
-        tick["subgoal_verdict"]["reason"] == "it is none of the pack's sentences" for tick in ticks if tick["subgoal"]
-    ]
-    assert set(unreadable) == {bool(flags)}
+    reasons = {tick["subgoal_verdict"]["reason"] for tick in ticks if tick["subgoal"]}
+    assert "it is none of the pack's sentences" not in reasons
+
+
+def test_without_its_grammar_a_model_that_cannot_be_read_fails_by_name(demo, small, pack):
+    run = replay_by_qwen(demo, small, pack, "--unconstrained")
+    assert (run.returncode, "no answer of the writer `qwen" in run.stderr) == (2, True), run.stderr
+
+
+def test_under_sam3_a_class_with_no_phrase_is_found_by_the_packs_other_detectors(demo, small, pack, tmp_path):
+    spec = yaml.safe_load(pack.read_text())
+    del spec["classes"]["red cube"]["phrase"], spec["classes"]["container"]["phrase"]
+    spec["classes"]["green cube"]["detector"] = "color"
+    spec["classes"]["blue cube"]["detector"] = "compact"
+    pack.write_text(yaml.safe_dump(spec))
+    bag = write_bag(tmp_path / "bag", demo.on(CAMERA)[:20:19])
+
+    def boxes(teacher):
+        flags = ["--pack", pack, "--teacher", teacher, "--sam3-model", small.sam3, "--device", "cpu"]
+        run = gamma("detector", "label", bag, "--out", tmp_path / teacher, *flags)
+        assert run.returncode == 0, run.stderr
+        labels = json.loads((tmp_path / teacher / "labels.json").read_text())
+        names = {it["id"]: it["name"] for it in labels["categories"]}
+        return {names[it["category_id"]]: it["bbox"] for it in labels["annotations"]}
+
+    mixed, by_color, by_compact = map(boxes, ["sam3", "color", "compact"])
+    assert mixed["red cube"] == by_color["red cube"] != by_compact["red cube"]
+    assert mixed["green cube"] == by_color["green cube"] == by_compact["green cube"]
+    assert mixed["blue cube"] == by_color["blue cube"] == by_compact["blue cube"]
+    assert mixed["container"] == by_compact["container"]
 
 
 def test_a_model_that_fails_in_an_episode_holds_it_and_says_why(paper_graph, demo, small, tmp_path):
@@ -113,12 +141,18 @@ def test_a_model_that_fails_in_an_episode_holds_it_and_says_why(paper_graph, dem
     assert episode.reason.startswith("writer: the model gave a number that is not finite")
 
 
+def leave_to_sam3(spec, name, phrase):
+    """No other class is seen."""
+    for it in spec["classes"].values():
+        it.pop("phrase", None)
+        it.pop("color", None)
+    spec["classes"][name]["phrase"] = phrase
+    spec["detector"] = {"default": "sam3", "min_score": 0.01}
+
+
 def test_a_class_with_a_mask_stands_at_its_masks_centre(demo, small, pack, tmp_path):
     spec = yaml.safe_load(pack.read_text())
-    for name, it in spec["classes"].items():
-        it.pop("phrase", None)
-        it |= {"phrase": "robot arm"} if name == "arm" else {}
-    spec["detector"]["min_score"] = 0.01
+    leave_to_sam3(spec, "arm", "robot arm")
     frame = demo.on(CAMERA)[0]
     bag, (model, processor) = write_bag(tmp_path / "bag", [frame]), sam3.load(small.sam3)
     with torch.no_grad():
@@ -175,10 +209,7 @@ def sam3_that_sees(count, source, folder):
 @pytest.mark.parametrize("count", [100, 101])
 def test_sam3_drops_no_object_and_more_than_are_tracked_are_refused(demo, small, pack, tmp_path, count):
     spec = yaml.safe_load(pack.read_text())
-    for it in spec["classes"].values():
-        it.pop("phrase", None)
-    spec["classes"]["red cube"]["phrase"] = "red cube"
-    spec["detector"]["min_score"] = 0.01
+    leave_to_sam3(spec, "red cube", "red cube")
     pack.write_text(yaml.safe_dump(spec))
     bag, model = write_bag(tmp_path / "bag", demo.on(CAMERA)[:1]), sam3_that_sees(count, small.sam3, tmp_path / "sam3")
     flags = ["--pack", pack, "--sam3-model", model, "--device", "cpu"]

@@ -60,19 +60,95 @@ def test_it_sends_frames_and_a_schema_and_reads_lines_from_json_or_text(replay):
     assert [bool(re.search(pattern, it)) for it in [*lines, "NONE", "Sure: NONE"]] == [True, True, True, False]
 
 
+GREEDY = {"response_format", "max_tokens", "temperature", "chat_template_kwargs", "reasoning_effort"}
+
+
+def openais_reasoning_model(asked):
+    """It refuses one key at a time, in the words of OpenAI's API."""
+    refusals = {
+        "chat_template_kwargs": "Unknown parameter: 'chat_template_kwargs'.",
+        "max_tokens": "Unsupported parameter: 'max_tokens' is not supported with this model.",
+        "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
+    }
+    said = [message for key, message in refusals.items() if key in asked.body]
+    if asked.body.get("reasoning_effort") == "none":
+        said.append("Unsupported value: 'reasoning_effort' does not support 'none' with this model.")
+    return Raw(400, json.dumps({"error": {"message": said[0]}})) if said else "NONE"
+
+
+def without(key):
+    return lambda asked: Raw(400, "unknown key") if key in asked.body else "NONE"
+
+
 @pytest.mark.parametrize(
-    ("unknown", "keys"),
+    ("server", "keys", "effort"),
     [
-        ("chat_template_kwargs", {"response_format", "max_completion_tokens"}),
-        ("response_format", {"max_tokens", "temperature", "chat_template_kwargs"}),
+        (script(), GREEDY, "none"),
+        (without("chat_template_kwargs"), GREEDY - {"chat_template_kwargs"}, "none"),
+        (without("response_format"), GREEDY - {"response_format"}, "none"),
+        (without("reasoning_effort"), GREEDY - {"reasoning_effort"}, None),
+        (openais_reasoning_model, {"response_format", "max_completion_tokens", "reasoning_effort"}, "minimal"),
     ],
 )
-def test_a_server_is_asked_in_the_dialect_that_it_takes(replay, unknown, keys):
-    _, ticks, heard = replay(lambda asked: Raw(400, "unknown key") if unknown in asked.body else "NONE")
+def test_a_server_is_asked_in_the_dialect_that_it_takes(replay, server, keys, effort):
+    _, ticks, heard = replay(server)
     assert {it["raw_answer"] for it in ticks} == {"NONE"}
-    assert len(heard) <= len(ticks) + 2
-    assert set(heard[-1].body) == {"model", "messages"} | keys
+    assert len(heard) <= len(ticks) + 4
+    assert (set(heard[-1].body), heard[-1].body.get("reasoning_effort")) == ({"model", "messages"} | keys, effort)
     assert ("JSON" in heard[-1].body["messages"][0]["content"]) == ("response_format" in keys)
+
+
+def completion(content, finish_reason="stop", usage=None, **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}
+    return Raw(200, json.dumps({"choices": [choice], "usage": usage}))
+
+
+def test_a_model_that_thinks_anyway_gets_room_for_that(replay):
+    def answer(asked):
+        has_room = asked.body["max_tokens"] > 2000
+        return completion("NONE" * has_room, "stop" if has_room else "length", reasoning_content="Let me see")
+
+    _, ticks, heard = replay(answer)
+    assert ({it["raw_answer"] for it in ticks}, len(heard)) == ({"NONE"}, len(ticks) + 1)
+
+
+def test_a_plain_line_that_is_cut_short_does_not_pass_for_a_whole_one(replay):
+    whole = "observed: a red cube appeared at <3, 3>"
+    _, ticks, _ = replay(script("NONE", completion(f"{whole}\ncompleted: {PRESS}", "length")), "--unconstrained")
+    first, cut = ticks[1]["verdicts"][:2]
+    assert (first["claim"], cut["verdict"]) == (whole, "reject")
+    assert cut["claim"].endswith("[cut short by max_tokens]")
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["```json\n{}\n```", "Here you are:\n```\n{}\n```\nAnything else?", "Sure: {} Done."]
+)
+def test_json_in_a_fence_or_amid_prose_is_read(replay, wrapping):
+    line = f"completed: {PRESS}"
+    _, ticks, _ = replay(script("NONE", wrapping.format(json.dumps({"lines": [line]}))))
+    assert ticks[1]["raw_answer"] == line
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        # llama.cpp's, vLLM's, and Ollama's, which drops a part of the prompt and only counts what is left.
+        Raw(400, '{"error":{"message":"request (1347 tokens) exceeds the available context size (512 tokens)"}}'),
+        Raw(400, '{"error":{"message":"This model\'s maximum context length is 512 tokens."}}'),
+        completion("NONE", usage={"prompt_tokens": 128, "completion_tokens": 2, "total_tokens": 130}),
+    ],
+)
+def test_a_context_that_is_too_short_fails_by_name_at_once(replay, reply):
+    run, _, heard = replay(lambda _: reply)
+    assert (run.returncode, len(heard)) == (2, 1)
+    assert "its context is too short for the prompt" in run.stderr
+
+
+@pytest.mark.parametrize("times", [1, 9])
+def test_a_writer_whose_answers_can_never_be_read_fails_by_name(replay, times):
+    run, _, _ = replay(script(*["[step 3] the robot picked up the cube"] * times))
+    assert run.returncode == 2
+    assert 'writer `openai: scripted` can be read: "[step 3] the robot picked up the cube"' in run.stderr
 
 
 @pytest.mark.parametrize(
@@ -175,4 +251,4 @@ def test_a_slow_server_is_passed_over_and_does_not_end_the_episode(start_graph, 
         client.play(demo.records)
         wait_for(lambda: len(claims) > 20, "the ticks")
         result_of(goal.cancel_goal_async())
-    assert {it.raw_answer[:30] for it in claims} >= {"NONE", "no answer: the model server is"}
+    assert {it.raw_answer[:30] for it in claims} >= {"NONE", "no answer: the model is slower"}

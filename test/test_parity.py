@@ -133,6 +133,24 @@ def test_a_growing_bank_is_read_from_its_cached_prefix(small):
     assert replies[5]["cached"] > 2048
 
 
+def test_reading_ahead_saves_reading_and_never_changes_the_answer(small):
+    first, second, _ = small.pictures
+    plain = Question(["The bank so far.", first, "0.2 s: a cube", second, "0.4 s: a cup"], max_tokens=8)
+    as_they_come = [plain.user[:2], plain.user[:3]]
+    guesses = [as_they_come, [["Another bank.", second]], [*as_they_come, [*plain.user[:2], "0.2 s: a cuckoo"]]]
+    theirs = qwen.theirs(*qwen.load(small.qwen), plain)
+    right, wrong, half_right = (qwen.ours(CPU, small.qwen, [replace(plain, read_ahead=it)])[0] for it in guesses)
+    assert max(error(ours, theirs) for ours in (right, wrong, half_right)) < TOLERANCE
+    assert right["cached"] > wrong["cached"] > 0, "after a wrong guess, the system's turn is still cached"
+
+
+def test_what_a_grammar_forces_takes_no_pass_of_its_own(small):
+    question = Question(["Go on."], pattern="(yes|no), and that is all that there is to say", max_tokens=64)
+    [ours] = qwen.ours(CPU, small.qwen, [question])
+    assert re.fullmatch(question.pattern, ours["text"])
+    assert 2 * ours["passes"] < len(ours["tokens"])
+
+
 def test_a_constrained_answer_is_the_likeliest_token_that_fits_at_each_step(small):
     sentences = [
         f"{verb} the {thing} — <{n}>" for verb in ("pick up", "press") for thing in ("red cube", "é") for n in (7, 71)

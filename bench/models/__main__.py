@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 import transformers
 
-from . import checkpoints, parity, sam2, timing
+from . import checkpoints, latency, parity, qwen, sam2, timing
 from .probe import Probe
 
 
@@ -23,6 +23,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--qwen", metavar="MODEL", help="likewise")
     parser.add_argument("--sam2", metavar="MODEL", default=sam2.MODEL, help="its published weights are always used")
     parser.add_argument("--only-sam2", action="store_true", help="leave SAM 3 and Qwen3.5 out")
+    parser.add_argument("--no-sam2", action="store_true", help="leave SAM 2.1 out, so that nothing is downloaded")
     parser.add_argument("--adapter", help="a PEFT folder [a random one for random weights, and else none]")
     parser.add_argument("--device", help="cpu or cuda:N [cpu for parity at the small size, and else cuda:0]")
     parser.add_argument("--precision", choices=["f32", "bf16"], help="[f32 on the CPU, and bf16 on a GPU]")
@@ -45,9 +46,17 @@ def tick_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[
         models = writer.submit(checkpoints.write_missing, *given, scratch, args.size, args.seed).result()
     if args.name == "parity":
         return parity.measure(probe, *models, scratch)
-    figures = timing.ours(probe, *models, args.seed)
-    figures |= timing.baseline(*models[:2], args.device)
-    return figures
+    figures = timing.ours(probe, *models, args.seed) | latency.ours(probe, *models, args.seed)
+    with torch.inference_mode():
+        return figures | baseline_figures(args, *models[:2])
+
+
+def baseline_figures(args: argparse.Namespace, sam3_name: str, qwen_name: str) -> dict[str, float]:
+    # cuDNN plans anew for each length of prompt.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    sam3_ms = timing.baseline_sam3_ms(sam3_name, args.device)
+    loaded = qwen.load(qwen_name, args.device, torch.bfloat16)
+    return timing.baseline(*loaded, sam3_ms) | latency.baseline(*loaded, qwen_name, sam3_ms, args.seed)
 
 
 def sam2_figures(args: argparse.Namespace, probe: Probe, scratch: Path) -> dict[str, float]:
@@ -63,7 +72,7 @@ def main() -> None:
     probe = Probe(args.device, args.precision)
     with tempfile.TemporaryDirectory() as scratch:
         figures = {} if args.only_sam2 else tick_figures(args, probe, Path(scratch))
-        figures |= sam2_figures(args, probe, Path(scratch))
+        figures |= {} if args.no_sam2 else sam2_figures(args, probe, Path(scratch))
     print(json.dumps({name: float(f"{value:.4g}") for name, value in figures.items()}))
 
 

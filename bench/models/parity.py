@@ -33,6 +33,11 @@ def questions(pictures: list[Path], adapter: str | Path | None) -> dict[str, Que
     return {"text": text, "pictures": seen} | (adapted if adapter else {})
 
 
+def every_length() -> list[Question]:
+    """A GPU's kernels work in tiles, and may go wrong only where a pass ends just past one. Each digit is a token."""
+    return [Question(["0" * count], system="ab"[count % 2], max_tokens=1) for count in range(1, 140)]
+
+
 def largest_errors(ours: Outputs, theirs: Outputs) -> dict[str, float]:
     """Tokens count as numbers, so one that differs is an error of at least 1."""
 
@@ -113,6 +118,10 @@ def measure(
     pictures = write_pictures(scratch)
     errors = compare_sam3(probe, sam3_name, pictures[:2])
     errors |= compare_qwen(probe, qwen_name, list(questions(pictures, adapter).values()))
+    if probe.precision == "f32" and probe.device != "cpu":
+        model = qwen.load(qwen_name, probe.device)
+        theirs = [qwen.theirs(*model, question) for question in every_length()]
+        errors |= worst("qwen_every_length", qwen.ours(probe, qwen_name, every_length()), theirs)
     ours = {name: error for name, error in errors.items() if not name.startswith("transformers_")}
     if probe.precision == "bf16":
         ratios = [error / errors["transformers_" + name.replace("_drafted", "")] for name, error in ours.items()]

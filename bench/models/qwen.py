@@ -25,16 +25,19 @@ class Question:
     forced: list[int] = field(default_factory=list)
     """The answer's tokens, where logits are to be compared along one path."""
     pattern: str | None = None
+    read_ahead: list[list[str | Path]] = field(default_factory=list)
+    """Starts of `user`, right or wrong, that ours reads before it."""
 
     def pictures(self) -> list[Path]:
         return [part for part in self.user if isinstance(part, Path)]
 
 
 def ours(probe: Probe, name: str | Path, questions: list[Question], context: int = 4096) -> list[dict[str, Any]]:
+    def given(turn: list[str | Path]) -> list[dict[str, Any]]:
+        return [{"picture" if isinstance(it, Path) else "text": it} for it in turn]
+
     def request(question: Question) -> dict[str, Any]:
-        return asdict(question) | {
-            "user": [{"picture" if isinstance(it, Path) else "text": it} for it in question.user]
-        }
+        return asdict(question) | {"user": given(question.user), "read_ahead": list(map(given, question.read_ahead))}
 
     replies, tensors = probe.run("qwen", model=name, context=context, questions=[request(it) for it in questions])
     return [
@@ -72,10 +75,11 @@ def inputs_for(processor: Any, question: Question) -> Any:
         {"type": "image", "image": Image.open(it)} if isinstance(it, Path) else {"type": "text", "text": it}
         for it in question.user
     ]
-    turns = [
-        {"role": "system", "content": [{"type": "text", "text": question.system}]},
-        {"role": "user", "content": parts},
-    ]
+    return chat_inputs(processor, question.system, parts)
+
+
+def chat_inputs(processor: Any, system: str, parts: list[dict[str, Any]]) -> Any:
+    turns = [{"role": "system", "content": [{"type": "text", "text": system}]}, {"role": "user", "content": parts}]
     return processor.apply_chat_template(
         turns, add_generation_prompt=True, enable_thinking=False, tokenize=True, return_dict=True, return_tensors="pt"
     )

@@ -9,12 +9,13 @@ from typing import Any
 
 import torch
 
-from . import qwen, sam3
+from . import sam3
 from .probe import Probe
+from .workload import FRAME_SIDE, FRAMES
 
 # Estimates of GAMMA's prompts and answers, in tokens. A frame of 256 px takes 64 more.
 COUNTS = {"writer_text": 1000, "event_line": 48, "none_line": 2, "reasoner_text": 500, "subgoal": 20}
-FRAMES, FRAME_SIDE, CONTEXT = 5, 256, 8192
+CONTEXT = 8192
 
 
 def median_ms(work: Callable[[], object]) -> float:
@@ -42,9 +43,8 @@ def baseline_sam3_ms(name: str | Path, device: str) -> float:
     return median_ms(frame)
 
 
-def baseline_agents_ms(name: str | Path, device: str) -> dict[str, float]:
+def baseline_agents_ms(model: Any, processor: Any) -> dict[str, float]:
     """With no adapter, which would only slow it."""
-    model, processor = qwen.load(name, device, torch.bfloat16)
     frames = torch.randint(256, (FRAMES, 3, FRAME_SIDE, FRAME_SIDE), dtype=torch.uint8)
     pictures = processor(
         images=list(frames), text="<|vision_start|><|image_pad|><|vision_end|>" * FRAMES, return_tensors="pt"
@@ -55,7 +55,7 @@ def baseline_agents_ms(name: str | Path, device: str) -> dict[str, float]:
     reasoner = {"input_ids": torch.randint(100, 256, (1, COUNTS["reasoner_text"]))}
 
     def answer_ms(inputs: dict[str, Any], answer: str) -> float:
-        inputs = {name: tensor.to(device) for name, tensor in inputs.items()}
+        inputs = {name: tensor.to(model.device) for name, tensor in inputs.items()}
         lengths = dict.fromkeys(["min_new_tokens", "max_new_tokens"], COUNTS[answer])
         return median_ms(partial(model.generate, **inputs, **lengths, do_sample=False))
 
@@ -66,11 +66,8 @@ def baseline_agents_ms(name: str | Path, device: str) -> dict[str, float]:
     }
 
 
-@torch.inference_mode()
-def baseline(sam3_name: str | Path, qwen_name: str | Path, device: str) -> dict[str, float]:
-    # cuDNN plans anew for each length of prompt.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    ms = {"sam3_ms": baseline_sam3_ms(sam3_name, device)} | baseline_agents_ms(qwen_name, device)
+def baseline(model: Any, processor: Any, sam3_ms: float) -> dict[str, float]:
+    ms = {"sam3_ms": sam3_ms} | baseline_agents_ms(model, processor)
     all_but_the_writer = (FRAMES - 1) * ms["sam3_ms"] + ms["reasoner_ms"]
     ms["event_tick_ms"] = all_but_the_writer + ms["writer_event_ms"]
     ms["quiet_tick_ms"] = all_but_the_writer + ms["writer_none_ms"]

@@ -110,15 +110,16 @@ class Controls(QWidget):
             self.words.clear()
             return
 
-        def read_back(is_understood: bool, message: str) -> None:
-            self._understood = text if is_understood else None
-            steps = message.splitlines()
+        def read_back(response: Any) -> None:
+            self._understood = text if response.success else None
+            steps = response.message.splitlines()
             more = [f"and {len(steps) - MOST_STEPS_SHOWN} more"] if len(steps) > MOST_STEPS_SHOWN else []
-            plan = "\n".join(["The plan, which Start runs:", *steps[:MOST_STEPS_SHOWN], *more])
-            self._telling(plan)(is_understood, message)
+            whose = "A model's plan" if response.is_a_models_plan else "The plan"
+            plan = "\n".join([f"{whose}, which Start runs:", *steps[:MOST_STEPS_SHOWN], *more])
+            self._telling(plan)(response.success, response.message)
             self._enable()
 
-        self._link.call("plan", read_back, text=text)
+        self._link.read_back(text, read_back, self._telling(""))
 
     def _start(self) -> None:
         instruction = self._typed()

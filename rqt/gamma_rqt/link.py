@@ -1,5 +1,6 @@
 """The connection to one graph. It is spun from Qt's own thread, so every callback may touch a widget."""
 
+import math
 import time
 import uuid
 from collections.abc import Callable
@@ -31,6 +32,8 @@ SERVICES = {
 }
 # In seconds. What the operator says is answered a tick later, and a model's tick may be slow.
 PATIENCE = 10
+# The conductor waits a minute for a model's plan.
+PLAN_PATIENCE = 70
 # More than come between two spins.
 CALLBACKS_A_SPIN = 4
 
@@ -42,7 +45,8 @@ Reply = Callable[[bool, str], None]
 class Pending:
     future: Any
     server: str
-    deadline: float
+    began: float
+    patience: float
     done: Callable[[Any], None]
     reply: Reply
 
@@ -77,8 +81,8 @@ class Link:
         for pending in waiting:
             if pending.future.done():
                 pending.done(pending.future.result())
-            elif time.monotonic() > pending.deadline:
-                pending.reply(False, f"The {pending.server} has not answered in {PATIENCE} s.")
+            elif time.monotonic() > pending.began + pending.patience:
+                pending.reply(False, f"The {pending.server} has not answered in {pending.patience} s.")
             else:
                 self._pending.append(pending)
 
@@ -96,6 +100,10 @@ class Link:
 
     def call(self, service: str, reply: Reply, **fields: object) -> None:
         self._request(service, fields, lambda response: reply(response.success, response.message), reply)
+
+    def read_back(self, text: str, done: Callable[[Any], None], reply: Reply) -> None:
+        """`done` takes the conductor's response, and `reply` the reason why there is none."""
+        self._request("plan", {"text": text}, done, reply)
 
     def cancel(self, reply: Reply) -> None:
         """An empty request cancels every goal, and so an episode that another client has started too."""
@@ -115,11 +123,11 @@ class Link:
             reply(goal.accepted, "")
             # A goal that cannot start is accepted too, as only its result can say why.
             if goal.accepted:
-                self._pending.append(Pending(goal.get_result_async(), "conductor", float("inf"), refused, reply))
+                self._await(goal.get_result_async(), "conductor", math.inf, refused, reply)
 
         if self._episodes.server_is_ready():
             goal = RunEpisode.Goal(instruction=instruction, demonstration=has_demonstration)
-            self._await(self._episodes.send_goal_async(goal), "conductor", accepted, reply)
+            self._await(self._episodes.send_goal_async(goal), "conductor", PATIENCE, accepted, reply)
         else:
             reply(False, f"No conductor is found in {self.namespace}.")
 
@@ -127,9 +135,10 @@ class Link:
         """Nothing is kept for a server that may come later, when the request would no longer be meant."""
         kind, server = SERVICES[service]
         if self._clients[service].service_is_ready():
-            self._await(self._clients[service].call_async(kind.Request(**fields)), server, done, reply)
+            future = self._clients[service].call_async(kind.Request(**fields))
+            self._await(future, server, PLAN_PATIENCE if service == "plan" else PATIENCE, done, reply)
         else:
             reply(False, f"No {server} is found in {self.namespace}.")
 
-    def _await(self, future: Any, server: str, done: Callable[[Any], None], reply: Reply) -> None:
-        self._pending.append(Pending(future, server, time.monotonic() + PATIENCE, done, reply))
+    def _await(self, future: Any, server: str, patience: float, done: Callable[[Any], None], reply: Reply) -> None:
+        self._pending.append(Pending(future, server, time.monotonic(), patience, done, reply))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gamma_ros.msg import Episode, PlanStep, Tick, Verdict
+from gamma_ros.msg import Entry, Episode, PlanStep, Tick, Verdict
 
 from .text import AMBER, BLUE, GREEN, GREY, RED, Row
 
@@ -35,7 +35,9 @@ def status(overview: Any) -> Row:
     if not episode.id:
         return Row("No episode has run yet.", GREY)
     outcome, ground = OUTCOMES[episode.outcome]
-    heading = f"{outcome}: {episode.instruction}  ({episode.id})"
+    heading = f"{outcome}: {episode.request or episode.instruction}  ({episode.id})"
+    if episode.request:
+        heading += f"\nA model's plan: {episode.instruction}"
     if not is_running(episode):
         return Row(f"{heading}\n{episode.reason}", ground)
     if directive.subgoal:
@@ -64,7 +66,11 @@ def plan(overview: Any) -> list[Row]:
 
 
 def bank(overview: Any) -> list[Row]:
-    return [Row(f"{line.index}  {line.entry.text}") for line in overview.bank]
+    """A line that rests on a model's word stands out."""
+    return [
+        Row(f"{line.index}  {line.entry.text}", AMBER if line.entry.source == Entry.SOURCE_MODEL else "")
+        for line in overview.bank
+    ]
 
 
 def verdicts(overview: Any) -> list[Row]:

@@ -1,6 +1,6 @@
 //! A model as the reasoner.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use gamma_bank::{
     Bank,
@@ -11,10 +11,12 @@ use gamma_harness::{
     built_in::PlanReasoner,
     claim::Proposal,
 };
-use gamma_tasks::pack::Pack;
+use gamma_tasks::{pack::Pack, prompt::Variables, spec::AgentRole};
 use gamma_world::window::{Phase, Window};
 
 use crate::{
+    legibility::Legibility,
+    planning,
     question::{LanguageModel, Question, check_detector},
     reader::Reader,
 };
@@ -29,6 +31,9 @@ pub struct ModelReasoner {
     pub detector: Option<String>,
     /// Most ticks write nothing, and the same question would get the same answer.
     last: Option<(Question, String)>,
+    /// Whether the model has been asked since it last read ahead.
+    has_news: bool,
+    legibility: Legibility,
 }
 
 impl ModelReasoner {
@@ -40,6 +45,8 @@ impl ModelReasoner {
             plan: PlanReasoner::new(Arc::clone(pack)),
             detector: None,
             last: None,
+            has_news: false,
+            legibility: Legibility::of(AgentRole::Reasoner),
         }
     }
 
@@ -48,8 +55,22 @@ impl ModelReasoner {
             return Ok(answer.clone());
         }
         let answer = question.clone().ask(&mut *self.model)?;
+        let is_read = self.reader.says(&answer, &self.pack.spec().finished) || self.reader.step(&answer, &[]).is_some();
+        self.legibility.note(&question.episode, &answer, is_read);
+        self.legibility.check(self.model.name())?;
+        self.has_news = true;
         self.last = Some((question, answer.clone()));
         Ok(answer)
+    }
+
+    /// What the question will start with, whichever line the bank gains.
+    fn next_start(&self, instruction: &str, bank: &Bank) -> Option<Question> {
+        let with_line = |line: &str| {
+            let variables = Variables::new(self.pack.spec(), instruction, bank.tick().phase, bank).with_line(line);
+            Question::new(&self.pack, AgentRole::Reasoner, &variables, &[]).ok()
+        };
+        let start = with_line("one")?.shared_with(&with_line("another")?)?;
+        Some(Question { episode: bank.tick().episode.clone(), ..start })
     }
 
     fn read(&self, answer: &str, bank: &Bank, planned: Option<&Subgoal>) -> Option<Subgoal> {
@@ -84,5 +105,18 @@ impl Reasoner for ModelReasoner {
         let raw_answer = self.answer(Question { draft, ..Question::about(&self.pack, instruction, bank)? })?;
         let subgoal = self.read(&raw_answer, bank, planned.subgoal.as_ref());
         Ok(Proposal { tick, reasoner, raw_answer, subgoal, reason: String::new() })
+    }
+
+    fn read_ahead(&mut self, instruction: &str, bank: &Bank) {
+        if mem::take(&mut self.has_news)
+            && self.model.reads_ahead()
+            && let Some(start) = self.next_start(instruction, bank)
+        {
+            self.model.read_ahead(start);
+        }
+    }
+
+    fn plan(&mut self, request: &str) -> Option<Result<String, AgentError>> {
+        Some(planning::plan(&self.pack, &mut *self.model, request))
     }
 }

@@ -2,28 +2,30 @@
 
 use std::sync::Arc;
 
-use gamma_bank::{Bank, event::Event, step::Step};
+use gamma_bank::{
+    Bank,
+    event::Event,
+    step::{Argument, Step, Value},
+};
 use gamma_harness::{
+    ON_THE_MODELS_WORD,
     agent::{AgentError, Writer},
     built_in::RulesWriter,
     claim::{Claim, Claims},
     decision::HarnessState,
 };
-use gamma_tasks::{
-    pack::Pack,
-    prompt::{DetectionVariables, FRAME_MARK, FrameVariables, Variables, WritersVariables},
-    spec::AgentRole,
-};
+use gamma_tasks::{pack::Pack, spec::AgentRole, verbs::UNVERIFIED};
 use gamma_world::{
-    geometry::Pixel,
     object::Object,
     stamp::Stamp,
-    window::{Detection, Track, View, Window},
+    window::{Track, Window},
 };
 
 use crate::{
-    question::{LanguageModel, Png, Question, check_detector},
+    legibility::Legibility,
+    question::{LanguageModel, Question, check_detector},
     reader::{NOTHING, Reader},
+    viewer::{Viewer, closing_line},
 };
 
 pub struct ModelWriter {
@@ -31,55 +33,26 @@ pub struct ModelWriter {
     model: Box<dyn LanguageModel>,
     reader: Reader,
     viewer: Viewer,
+    legibility: Legibility,
     /// The only detector whose windows it takes.
     pub detector: Option<String>,
 }
 
 impl ModelWriter {
     pub fn new(pack: &Arc<Pack>, reader: Reader, model: Box<dyn LanguageModel>) -> Self {
-        Self { pack: Arc::clone(pack), model, reader, viewer: Viewer::default(), detector: None }
-    }
-}
-
-/// Makes the writer's questions, for a model and for its corpus alike.
-#[derive(Default)]
-pub struct Viewer {
-    /// This window's, and the last of the one before.
-    frames: Vec<(Stamp, Png)>,
-}
-
-impl Viewer {
-    pub fn see(&mut self, stamp: Stamp, png: &[u8]) {
-        self.frames.push((stamp, png.into()));
+        let legibility = Legibility::of(AgentRole::Writer);
+        Self { pack: Arc::clone(pack), model, reader, viewer: Viewer::default(), legibility, detector: None }
     }
 
-    /// The window's question, with no draft.
-    pub fn question(
-        &mut self,
-        pack: &Pack,
-        window: &Window,
-        bank: &Bank,
-        state: &HarnessState,
-    ) -> Result<Question, AgentError> {
-        let detection = |it: &Detection| DetectionVariables {
-            class: it.class.clone(),
-            point: Pixel::from(it.centre()).to_string(),
-        };
-        let frame = |view: &View| FrameVariables {
-            image: (self.frames.iter().rposition(|(stamp, _)| *stamp == view.stamp))
-                .map_or(String::new(), |number| format!("{FRAME_MARK}{number}{FRAME_MARK}")),
-            seconds: (100.0 * view.stamp.seconds_since(window.start)).round() / 100.0,
-            detections: view.detections.iter().map(detection).collect(),
-        };
-        let mut variables = Variables::new(pack.spec(), &window.instruction, window.tick.phase, bank);
-        variables.writers = Some(WritersVariables {
-            subgoal: state.attempt.as_ref().map_or(String::new(), |attempt| attempt.subgoal.text.clone()),
-            frames: window.views_at(pack.spec().tick.stride()).into_iter().map(frame).collect(),
-        });
-        let frames: Vec<Png> = self.frames.iter().map(|(_, png)| Arc::clone(png)).collect();
-        self.frames.drain(..self.frames.len().saturating_sub(1));
-        let question = Question::new(pack, AgentRole::Writer, &variables, &frames)?;
-        Ok(Question { episode: window.tick.episode.clone(), ..question })
+    /// For a line that completes a step which is in none of the pack's sentences, but in the operator's own words.
+    fn unworded_completion(&self, line: &str, window: &Window, state: &HarnessState) -> Option<Event> {
+        if closing_line(state).is_some_and(|closing| self.reader.says(line, &closing)) {
+            return Some(Event::Completed { step: state.attempt.as_ref()?.subgoal.step.clone()?, plan_step: None });
+        }
+        // Such a step that is not under way is no noise, and the harness says why it is rejected.
+        let words = line.strip_prefix("completed: ").filter(|words| window.instruction.contains(words))?;
+        let arguments = vec![Argument { slot: "words".into(), value: Value::Word(words.into()) }];
+        Some(Event::Completed { step: Step { sentence: UNVERIFIED.into(), arguments }, plan_step: None })
     }
 }
 
@@ -90,6 +63,18 @@ impl Writer for ModelWriter {
 
     fn see(&mut self, stamp: Stamp, png: &[u8]) {
         self.viewer.see(stamp, png);
+    }
+
+    fn reads_ahead(&self) -> bool {
+        self.model.reads_ahead()
+    }
+
+    fn read_ahead(&mut self, open: &Window, frames: &[(Stamp, &[u8])], bank: &Bank, state: &HarnessState) {
+        let mut viewer = self.viewer.clone();
+        frames.iter().for_each(|(stamp, png)| viewer.see(*stamp, png));
+        if let Some(start) = viewer.start(&self.pack, open, bank, state) {
+            self.model.read_ahead(start);
+        }
     }
 
     fn write(&mut self, window: &Window, bank: &Bank, state: &HarnessState) -> Result<Claims, AgentError> {
@@ -103,7 +88,15 @@ impl Writer for ModelWriter {
         let known = known_objects(window, state, &by_rules);
         let lines =
             raw_answer.lines().map(str::trim).filter(|line| !line.is_empty() && !self.reader.says(line, NOTHING));
-        let claims = lines.map(|line| Claim { text: line.into(), event: self.reader.event(line, &known) }).collect();
+        let claim = |line: &str| {
+            // A model may copy the ending of the bank's earlier lines. Only the harness decides on that.
+            let line = line.trim_end_matches(ON_THE_MODELS_WORD);
+            let event = self.reader.event(line, &known).or_else(|| self.unworded_completion(line, window, state));
+            Claim { text: line.into(), event }
+        };
+        let claims: Vec<Claim> = lines.map(claim).collect();
+        self.legibility.note_claims(&window.tick.episode, &claims);
+        self.legibility.check(self.model.name())?;
         Ok(Claims { tick: window.tick.clone(), writer: self.model.name().into(), raw_answer, claims })
     }
 }

@@ -133,9 +133,11 @@ fn trailing(moments: &[Moment], is_part: impl Fn(&Moment) -> bool) -> &[Moment] 
 fn false_completion(run: &Run, end: When) -> Cause {
     let lines = || run.timeline.bank.iter().rev();
     let completions = || lines().filter(|line| matches!(line.entry.event, Event::Completed { .. }));
-    let vouched = completions().find(|line| line.entry.source == Source::Operator);
+    let on_the_word_of = |source| completions().find(|line| line.entry.source == source);
+    let vouched = on_the_word_of(Source::Model).or(on_the_word_of(Source::Operator));
     let doubted = lines().find(|line| matches!(line.entry.event, Event::Uncertain(_) | Event::Answered { .. }));
     let (line, ground) = match (vouched, doubted, completions().next()) {
+        (Some(line), ..) if line.entry.source == Source::Model => (line, "This step rests on a model's word"),
         (Some(line), ..) => (line, "This step rests on the operator's word alone"),
         (None, Some(line), _) => (line, "It had been in doubt about an object"),
         (None, None, Some(line)) => (line, "Check this last step's evidence, and then the earlier ones"),

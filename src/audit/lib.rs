@@ -14,6 +14,7 @@ mod comparison;
 pub mod defects;
 pub mod difference;
 mod json;
+mod latency;
 pub mod listing;
 mod note;
 mod notes;

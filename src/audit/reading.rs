@@ -6,7 +6,12 @@ use anyhow::{Context, Result, ensure};
 use gamma_bank::step::Subgoal;
 use gamma_episode::{Directive, Episode, HoldCause, Outcome};
 use gamma_harness::{RULES_VERSION, switches::Switches, tick::TickRecord, verdict::Gate};
-use gamma_storage::{bag::Bag, messages::ArmStatus, setup::Setup, stored};
+use gamma_storage::{
+    bag::Bag,
+    messages::{ArmStatus, Timing},
+    setup::Setup,
+    stored,
+};
 use gamma_tasks::{
     digest::Contents,
     pack::{self, Pack},
@@ -19,6 +24,7 @@ use gamma_world::{
 use crate::{
     comparison,
     difference::Difference,
+    latency::Latency,
     listing::{Listed, NO_END, Status, policy_of},
     notes::Notes,
     record::{self, Ending, Fault, Item, RecordedTick},
@@ -70,6 +76,8 @@ struct Reader {
     notes: Notes,
     episode: Episode,
     gates: Vec<Gate>,
+    /// In seconds, for each tick that has one.
+    latencies: Vec<f32>,
     /// The subgoals that the conductor told the arm, each with the tick that it rests on.
     told: Vec<(Tick, Subgoal)>,
 }
@@ -96,6 +104,8 @@ impl Reader {
                 }
             }
             Item::Gate(gate) => self.gates.push(gate),
+            Item::Timing(timing) if timing.stage == Timing::LATENCY => self.latencies.push(timing.seconds),
+            Item::Timing(_) => {}
             Item::Arm(stamp, status) => {
                 self.notes.hear_arm(stamp, &status);
                 self.add_arm_status(stamp, status);
@@ -217,7 +227,7 @@ impl Reader {
     }
 
     fn finish(self, Ending { cut, fault }: Ending) -> Result<Run> {
-        let Self { mut run, waiting, judged, notes, episode, gates, mut told, .. } = self;
+        let Self { mut run, waiting, judged, notes, episode, gates, latencies, mut told, .. } = self;
         // A setup that is there, and malformed, is damage like any other.
         ensure!(waiting.is_empty() || fault.is_some(), NO_SETUP);
         run.warning = cut;
@@ -241,6 +251,8 @@ impl Reader {
             what_if.difference = Some(Difference::between(&run.timeline, &judged));
         }
 
+        run.request = (!episode.request.is_empty()).then_some(episode.request);
+        run.latency = Latency::of(latencies);
         run.outcome = episode.outcome;
         run.reason = episode.reason;
         // A record that is not whole vouches for no success. What is lost of it may be a mark.

@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::{
     difference::Difference,
     json::{as_stored, as_text},
+    latency::Latency,
     note::Note,
     timeline::{Timeline, When},
 };
@@ -58,6 +59,8 @@ pub struct Run {
     pub bag: String,
     pub episode: String,
     pub instruction: String,
+    /// What the operator asked for, if `instruction` is a model's plan for that.
+    pub request: Option<String>,
     /// The first pattern of the pack's task.
     pub task: String,
     #[serde(serialize_with = "as_text")]
@@ -74,6 +77,7 @@ pub struct Run {
     pub given_up: bool,
     pub ticks: u32,
     pub seconds: f64,
+    pub latency: Option<Latency>,
     /// Damage: the record disagrees with itself, or with the very rules that made it.
     pub divergence: Option<Divergence>,
     pub rules: RulesCheck,

@@ -6,6 +6,7 @@ use crate::{
     difference::Difference,
     run::{Divergence, OtherJudgement, Run, TimedGate},
 };
+use gamma_bank::line::Source;
 use gamma_episode::Outcome;
 use gamma_harness::switches::Switches;
 use gamma_storage::setup::Setting;
@@ -26,6 +27,19 @@ impl Audit {
         lines.extend(run.mark.iter().map(|mark| format!("Marked a {}. {}", mark.word(), mark.note).trim_end().into()));
         lines.extend(self.cause.iter().map(|cause| format!("Likeliest cause: {cause}")));
         lines
+    }
+
+    /// What a model has decided in it, which no measurement bears out.
+    pub fn on_a_models_word(&self) -> Vec<String> {
+        let planned = self.run.request.iter().map(|request| format!("A model planned this, for \"{request}\"."));
+        let judged = self.run.timeline.bank.iter().filter(|line| line.entry.source == Source::Model);
+        let numbers: Vec<String> = judged.map(|line| line.index.to_string()).collect();
+        let lines = match &numbers[..] {
+            [] => None,
+            [only] => Some(format!("Line {only} rests on a model's word, and on no measurement.")),
+            _ => Some(format!("Lines {} rest on a model's word, and on no measurement.", numbers.join(", "))),
+        };
+        planned.chain(lines).collect()
     }
 
     /// Why the record or its lines may not be trusted, a sentence each.
@@ -92,7 +106,9 @@ impl Display for Divergence {
 impl Display for Audit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Episode {}: {}", self.run.episode, self.run.instruction)?;
-        let lines = [self.outcome(), self.warnings(), verification(&self.run)].concat();
+        let latency = self.run.latency.iter().map(ToString::to_string).collect();
+        let lines =
+            [self.outcome(), self.on_a_models_word(), self.warnings(), verification(&self.run), latency].concat();
         lines.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         self.diagnosis().fmt(f)?;
         match self.run.rules.what_if.as_ref().and_then(|it| it.difference.as_ref()) {

@@ -145,7 +145,13 @@ impl Wholeness {
                 heard.push(claim);
             }
         }
-        let raised = verdicts.admitted.iter().filter(|line| line.source != Source::Writer).map(|line| &line.text);
+        let is_raised = |line: &&Entry| match line.source {
+            Source::Writer => false,
+            Source::Harness | Source::Operator => true,
+            // It is as a rule written for a claim, which lacks the line's ending.
+            Source::Model => verdicts.verdicts.iter().any(|it| it.kind == VerdictKind::Admit && it.claim == line.text),
+        };
+        let raised = verdicts.admitted.iter().filter(is_raised).map(|line| &line.text);
         let texts: Vec<&String> = heard.iter().map(|claim| &claim.text).chain(raised).collect();
         if let Some(stray) = verdicts.verdicts.iter().find(|it| !texts.contains(&&it.claim)) {
             return Err(format!("the verdict \"{stray}\" is on nothing that was claimed"));

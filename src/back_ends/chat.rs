@@ -1,6 +1,6 @@
 //! An OpenAI-style server, and Baton's model on one.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use gamma_baton::Model;
 use gamma_chat::{Client, Part, Request};
 use gamma_text::suggestion;
@@ -58,6 +58,8 @@ struct Coder(Client);
 impl Model for Coder {
     fn ask(&self, system: &str, user: &str, png: Option<&[u8]>) -> Result<String> {
         let user = png.map(Part::Png).into_iter().chain([Part::Text(user)]).collect();
-        self.0.ask(&Request { system, user, ..Request::default() })
+        let completion = self.0.ask(&Request { system, user, ..Request::default() })?;
+        ensure!(!completion.is_cut, "the model's answer is cut short; give its server a longer context");
+        Ok(completion.text)
     }
 }

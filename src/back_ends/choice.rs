@@ -2,13 +2,11 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use gamma_agents::{LanguageModel, ModelReasoner, ModelWriter, NOTHING, Reader};
 use gamma_catalog::PackFolder;
 use gamma_grounding::{
     box_source::DetectorOrTopic,
-    color::Color,
-    compact::CompactDetector,
     detector::Detector,
     outside::{self, Timeouts, TopicDetector},
 };
@@ -23,6 +21,7 @@ use gamma_world::detector::DetectorKind;
 use crate::{
     agent::{Agent, Model, ModelRequest},
     conditions::{self, Conditions},
+    detectors,
     kind::AgentKind,
     learned::Learned,
     served::Served,
@@ -43,13 +42,8 @@ type Loaded = (Box<dyn LanguageModel>, Option<String>);
 impl BackEnds {
     /// With no kind, the pack's own choice.
     pub fn detector(self, kind: Option<DetectorKind>, pack: &PackFolder, sam3: &Model) -> Result<Box<dyn Detector>> {
-        match self.detector_or_topic(kind, pack, sam3)? {
-            DetectorOrTopic::Detector(detector) => Ok(detector),
-            DetectorOrTopic::Topic(_) => bail!(
-                "the `topic` detector has boxes only for the frames of the grounding node or of a replay, and cannot \
-                 look at these pictures; name `compact`, `color` or `sam3` here"
-            ),
-        }
+        let chosen = kind.unwrap_or(pack.pack.spec().detector.default);
+        detectors::load(chosen, pack, |classes| self.learned("the sam3 detector")?.sam3(pack, classes, sam3))
     }
 
     /// The same, for a command that can also read the boxes from a topic.
@@ -59,15 +53,11 @@ impl BackEnds {
         pack: &PackFolder,
         sam3: &Model,
     ) -> Result<DetectorOrTopic> {
-        Ok(DetectorOrTopic::Detector(match kind.unwrap_or(pack.pack.spec().detector.default) {
-            DetectorKind::Color => Box::new(Color::new(&pack.pack)?),
-            DetectorKind::Compact => Box::new(CompactDetector::load(pack)?),
-            DetectorKind::Sam3 => self.learned("the sam3 detector")?.sam3(pack, sam3)?,
-            DetectorKind::Topic => {
-                let topic = TopicDetector::new(&pack.pack, outside::DEFAULT_TOPIC, Timeouts::default());
-                return Ok(DetectorOrTopic::Topic(Box::new(topic)));
-            }
-        }))
+        if kind.unwrap_or(pack.pack.spec().detector.default) != DetectorKind::Topic {
+            return self.detector(kind, pack, sam3).map(DetectorOrTopic::Detector);
+        }
+        let topic = TopicDetector::new(&pack.pack, outside::DEFAULT_TOPIC, Timeouts::default());
+        Ok(DetectorOrTopic::Topic(Box::new(topic)))
     }
 
     pub fn writer(self, folder: &PackFolder, agent: &Agent) -> Result<Box<dyn Writer>> {
@@ -115,7 +105,6 @@ impl BackEnds {
     }
 
     fn language_model(self, pack: &PackFolder, request: ModelRequest) -> Result<Loaded> {
-        gamma_agents::prompts(&pack.pack)?;
         if request.agent.kind == AgentKind::OpenAi {
             return Ok((Box::new(Served::new(&request)?), None));
         }
@@ -124,15 +113,19 @@ impl BackEnds {
         Ok((learned.qwen(request)?, detector))
     }
 
-    /// What a record keeps of the weights of a detector that has been loaded.
-    pub fn detector_models(self, kind: DetectorKind, pack: &PackFolder, sam3: &Model) -> Result<Vec<Setting>> {
-        match (kind, &pack.pack.spec().detector.weights) {
-            (DetectorKind::Sam3, _) => Ok(vec![self.identity(&sam3.name)?]),
-            (DetectorKind::Compact, Some(weights)) => {
-                Ok(vec![Setting::new(weights, files::fingerprint(&[pack.folder.join(weights)])?)])
+    /// What a record keeps of the weights of detectors that have been loaded.
+    pub fn detector_models(self, kinds: &[DetectorKind], pack: &PackFolder, sam3: &Model) -> Result<Vec<Setting>> {
+        let mut models = vec![];
+        for kind in kinds {
+            match (kind, &pack.pack.spec().detector.weights) {
+                (DetectorKind::Sam3, _) => models.push(self.identity(&sam3.name)?),
+                (DetectorKind::Compact, Some(weights)) => {
+                    models.push(Setting::new(weights, files::fingerprint(&[pack.folder.join(weights)])?));
+                }
+                (DetectorKind::Compact | DetectorKind::Color | DetectorKind::Topic, _) => {}
             }
-            (DetectorKind::Compact | DetectorKind::Color | DetectorKind::Topic, _) => Ok(vec![]),
         }
+        Ok(models)
     }
 
     /// The same for a writer or a reasoner.

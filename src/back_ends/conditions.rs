@@ -29,7 +29,6 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn new(role: AgentRole, PackFolder { pack, folder }: &PackFolder, detector: &str) -> Result<Self> {
-        gamma_agents::prompts(pack)?;
         let spec = pack.spec();
         let detector_weights = match (detector.parse(), &spec.detector.weights) {
             (Ok(DetectorKind::Compact), Some(weights)) => Some(files::fingerprint(&[folder.join(weights)])?),

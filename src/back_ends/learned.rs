@@ -17,7 +17,7 @@ use gamma_tasks::pack::Pack;
 use crate::agent::{Model, ModelRequest};
 
 pub trait Learned: Sync {
-    fn sam3(&self, pack: &PackFolder, model: &Model) -> Result<Box<dyn Detector>>;
+    fn sam3(&self, pack: &PackFolder, classes: &[String], model: &Model) -> Result<Box<dyn Detector>>;
     fn qwen(&self, request: ModelRequest) -> Result<Box<dyn LanguageModel>>;
     /// `progress` gets each step and its loss.
     fn train(

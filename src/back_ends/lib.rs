@@ -4,6 +4,7 @@ mod agent;
 pub mod chat;
 mod choice;
 pub mod conditions;
+mod detectors;
 mod kind;
 mod learned;
 mod served;

@@ -22,6 +22,7 @@ impl Entry {
             Source::Writer => "Writer",
             Source::Harness => "Harness",
             Source::Operator => "Operator",
+            Source::Model => "Model",
         };
         canonical::entry(&self.event, &self.text, self.happened, source)
     }
@@ -34,6 +35,8 @@ pub enum Source {
     Harness,
     /// It rests on the operator's word alone.
     Operator,
+    /// It rests on a model's word, and nothing that was measured speaks against it.
+    Model,
 }
 
 #[derive(Clone, Debug, PartialEq)]

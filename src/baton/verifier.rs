@@ -10,7 +10,9 @@ use gamma_world::{
 };
 use serde::Deserialize;
 
-use crate::{Model, Rig, agent::coder::unfenced, posture::cm, skill::Readiness};
+use gamma_text::unfenced;
+
+use crate::{Model, Rig, posture::cm, skill::Readiness};
 
 const SYSTEM: &str = "You verify a robot's readiness from its wrist camera. \
     Answer with JSON alone: {\"ready\": true or false, \"reason\": \"what you see, in a few words\"}.";

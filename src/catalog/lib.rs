@@ -17,20 +17,6 @@ use gamma_text::suggestion;
 /// For each of a pack's text files, and for a robot file.
 const MAX_TEXT_BYTES: u64 = MAX_FILE_BYTES as u64;
 
-macro_rules! prompt {
-    ($name:literal) => {
-        (concat!("prompts/", $name), include_str!(concat!("../../config/packs/robomme/prompts/", $name)))
-    };
-}
-
-/// A new pack's prompt files, with their text. The bundled ones name nothing of their own scene.
-pub const PROMPTS: [(&str, &str); 4] = [
-    prompt!("writer_system.jinja"),
-    prompt!("writer_user.jinja"),
-    prompt!("reasoner_system.jinja"),
-    prompt!("reasoner_user.jinja"),
-];
-
 /// The folder that holds `config`, `launch` and `params`.
 pub fn share() -> Result<PathBuf> {
     if let Some(folder) = env::var_os("GAMMA_SHARE") {

@@ -1,5 +1,7 @@
 //! A client for the chat completions of OpenAI's API, and of servers that copy it.
 
+mod completion;
+mod dialect;
 mod request;
 
 use std::{
@@ -11,9 +13,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use request::Dialect;
+pub use completion::Completion;
+use dialect::Dialect;
 pub use request::{Part, Request, png_url};
-use serde_json::Value;
 
 pub const KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
@@ -23,6 +25,11 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 const MAX_REPLY_BYTES: u64 = 1 << 20;
 const SHORTEST_SECRET: usize = 6;
 const QUOTED_CHARS: usize = 300;
+/// What a model that cannot be kept from thinking may spend on that.
+const THOUGHT_TOKENS: usize = 2048;
+/// How llama.cpp, vLLM, OpenAI, Ollama, Anthropic and Google say that a prompt does not fit, in lower case.
+const CONTEXT_REFUSALS: [&str; 5] =
+    ["context size", "context length", "context_length_exceeded", "prompt is too long", "input token count"];
 
 pub struct Client {
     agent: ureq::Agent,
@@ -32,6 +39,8 @@ pub struct Client {
     timeout: Duration,
     /// The first that the server has taken.
     dialect: Cell<Option<Dialect>>,
+    /// It is 0 until thoughts have cut an answer short.
+    thought_tokens: Cell<usize>,
     /// From its last `Retry-After`.
     quiet_until: Cell<Instant>,
 }
@@ -42,6 +51,13 @@ struct Refusal {
     status: u16,
     body: String,
 }
+
+/// Asking again cannot help, as a bank only grows.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "its context is too short for the prompt: {0}. Give it a longer one, as with llama.cpp's -c, vLLM's --max-model-len or OLLAMA_CONTEXT_LENGTH"
+)]
+pub struct ShortContext(String);
 
 impl Client {
     /// `base_url` ends before `/chat/completions`. `timeout` is for one answer, with all its tries.
@@ -64,40 +80,60 @@ impl Client {
             "{KEY_VARIABLE} holds more than a key"
         );
         let (dialect, quiet_until) = (Cell::new(None), Cell::new(Instant::now()));
-        Ok(Self { agent, url, model: model.into(), key, timeout, dialect, quiet_until })
+        Ok(Self { agent, url, model: model.into(), key, timeout, dialect, thought_tokens: Cell::new(0), quiet_until })
     }
 
-    /// The answer's text, without a reasoning model's thoughts.
-    pub fn ask(&self, request: &Request) -> Result<String> {
-        let reply = self.negotiate(request).with_context(|| format!("the model server at {} has failed", self.url))?;
-        let parsed: Value = serde_json::from_str(&reply).unwrap_or_default();
-        let Some(message) = parsed.pointer("/choices/0/message") else {
-            bail!("{} gave no chat completion, but: {}", self.url, quoted(&reply));
-        };
-        // A chat template may open the thoughts itself, and the token limit may cut them short.
-        let text = message["content"].as_str().unwrap_or_default().rsplit("</think>").next().unwrap_or_default();
-        Ok(text.split("<think>").next().unwrap_or_default().trim().replace('\0', ""))
-    }
-
-    /// No route says what a server supports, so each dialect is tried until one is taken.
-    fn negotiate(&self, request: &Request) -> Result<String> {
+    /// The error may be a [`ShortContext`].
+    pub fn ask(&self, request: &Request) -> Result<Completion> {
         let deadline = Instant::now() + self.timeout;
-        let dialects = self.dialect.get().map_or_else(|| request.dialects(), |known| vec![known]);
-        let mut first_refusal = None;
-        for dialect in dialects {
-            match self.post(&request.body(&self.model, dialect).to_string(), deadline) {
-                Err(error) if matches!(error.downcast_ref(), Some(Refusal { status: 400 | 422, .. })) => {
-                    first_refusal.get_or_insert(error);
-                }
-                Err(error) => return Err(error),
+        let completion = self.complete(request, deadline)?;
+        let is_first_cut_by_thoughts = completion.is_cut && completion.has_thoughts && self.thought_tokens.get() == 0;
+        if !is_first_cut_by_thoughts || request.max_tokens.is_none() {
+            return Ok(completion);
+        }
+        log::warn!("{}: the model thinks though it is asked not to, so it gets {THOUGHT_TOKENS} tokens more", self.url);
+        self.thought_tokens.set(THOUGHT_TOKENS);
+        self.complete(request, deadline)
+    }
+
+    fn complete(&self, request: &Request, deadline: Instant) -> Result<Completion> {
+        let has_failed = || format!("the model server at {} has failed", self.url);
+        let reply = self.negotiate(request, deadline).with_context(has_failed)?;
+        let completion = Completion::read(&reply)
+            .with_context(|| format!("{} gave no chat completion, but: {}", self.url, quoted(&reply)))?;
+        // Ollama cuts a long prompt down to half its context, and says so only in its own log.
+        let sent = request.fewest_tokens();
+        if let Some(read) = completion.prompt_tokens.filter(|read| *read < sent as u64) {
+            let cut = ShortContext(format!("it has read {read} tokens of at least {sent}, and dropped the rest"));
+            return Err(anyhow::Error::new(cut).context(has_failed()));
+        }
+        Ok(completion)
+    }
+
+    /// Tries one dialect after another, until the server has taken one.
+    fn negotiate(&self, request: &Request, deadline: Instant) -> Result<String> {
+        let body_in = |dialect| request.body(&self.model, dialect, self.thought_tokens.get());
+        let mut dialect = self.dialect.get().unwrap_or(Dialect::BEST);
+        let (mut refused_bodies, mut refusals) = (vec![], vec![]);
+        loop {
+            let body = body_in(dialect);
+            let refusal = match self.post(&body.to_string(), deadline) {
                 Ok(reply) => {
-                    first_refusal.inspect(|why| log::warn!("{}: {why}. It is asked {dialect} instead", self.url));
+                    refusals.first().inspect(|why| log::warn!("{}: {why}. It is asked {dialect}", self.url));
                     self.dialect.set(Some(dialect));
                     return Ok(reply);
                 }
-            }
+                Err(error) => error.downcast::<Refusal>()?,
+            };
+            let said = refusal.body.to_lowercase();
+            ensure!(!CONTEXT_REFUSALS.iter().any(|words| said.contains(words)), ShortContext(refusal.to_string()));
+            ensure!(matches!(refusal.status, 400 | 422) && self.dialect.get().is_none(), refusal);
+
+            refused_bodies.push(body);
+            refusals.push(refusal);
+            let mut others = dialect.after(&said).into_iter().chain(Dialect::guesses());
+            dialect = others.find(|it| !refused_bodies.contains(&body_in(*it))).ok_or_else(|| refusals.remove(0))?;
         }
-        Err(first_refusal.context("there is no dialect to ask in")?)
     }
 
     fn post(&self, body: &str, deadline: Instant) -> Result<String> {

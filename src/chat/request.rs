@@ -1,9 +1,9 @@
 //! A request's body, in each dialect of the API.
 
-use std::fmt;
-
 use base64::prelude::*;
 use serde_json::{Value, json};
+
+use crate::dialect::Dialect;
 
 pub enum Part<'a> {
     Text(&'a str),
@@ -20,31 +20,22 @@ pub struct Request<'a> {
     pub schema: Option<(&'a Value, &'a str)>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Dialect {
-    has_schema: bool,
-    /// OpenAI refuses a key that it does not know, and its reasoning models `max_tokens` and a temperature too.
-    /// Ollama knows no `max_completion_tokens`.
-    is_strict: bool,
-}
-
-impl fmt::Display for Dialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let keys = if self.is_strict { "with OpenAI's own keys" } else { "as before" };
-        write!(f, "{keys}{}", if self.has_schema { "" } else { " and with no schema" })
-    }
-}
-
 impl Request<'_> {
-    /// The best first.
-    pub(crate) fn dialects(&self) -> Vec<Dialect> {
-        let all = [(true, false), (true, true), (false, false), (false, true)];
-        let all = all.into_iter().map(|(has_schema, is_strict)| Dialect { has_schema, is_strict });
-        all.filter(|it| (self.schema.is_some() || !it.has_schema) && (self.max_tokens.is_some() || !it.is_strict))
-            .collect()
+    /// No tokenizer makes fewer tokens of its text: each has a break between a word, a number and a run of signs.
+    pub(crate) fn fewest_tokens(&self) -> usize {
+        let texts = self.user.iter().filter_map(|part| if let Part::Text(text) = part { Some(*text) } else { None });
+        let kind = |it: &char| (it.is_alphabetic(), it.is_numeric());
+        let runs = |word: &str| {
+            let characters: Vec<char> = word.chars().collect();
+            let runs = characters.chunk_by(|a, b| kind(a) == kind(b));
+            // A sign before a letter may be a part of that word's token.
+            runs.clone().count() - runs.skip(1).filter(|run| run[0].is_alphabetic()).count()
+        };
+        texts.chain([self.system]).flat_map(str::split_whitespace).map(runs).sum()
     }
 
-    pub(crate) fn body(&self, model: &str, dialect: Dialect) -> Value {
+    /// `thought_tokens` are allowed beyond the answer's own.
+    pub(crate) fn body(&self, model: &str, dialect: Dialect, thought_tokens: usize) -> Value {
         let part = |part: &Part| match part {
             Part::Text(text) => json!({ "type": "text", "text": text }),
             Part::Png(png) => json!({ "type": "image_url", "image_url": { "url": png_url(png) } }),
@@ -58,14 +49,17 @@ impl Request<'_> {
             body["response_format"] =
                 json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
         }
-        match self.max_tokens {
-            Some(most) if dialect.is_strict => body["max_completion_tokens"] = most.into(),
-            Some(most) => {
-                body["max_tokens"] = most.into();
+        if let Some(most) = self.max_tokens {
+            body[dialect.limit_key] = (most + thought_tokens).into();
+            if dialect.has_temperature {
                 body["temperature"] = 0.into();
+            }
+            if dialect.has_template_keys {
                 body["chat_template_kwargs"] = json!({ "enable_thinking": false });
             }
-            None => {}
+            if let Some(effort) = dialect.effort {
+                body["reasoning_effort"] = effort.into();
+            }
         }
         let user: Vec<Value> = self.user.iter().filter(|it| !matches!(it, Part::Text(""))).map(part).collect();
         body["messages"] = json!([{ "role": "system", "content": system }, { "role": "user", "content": user }]);

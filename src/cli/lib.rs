@@ -24,7 +24,7 @@ mod shard;
 use std::{ffi::OsString, io::Write, process::ExitCode, sync::OnceLock};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use gamma_back_ends::{BackEnds, WITHOUT_TORCH};
+use gamma_back_ends::{AgentKind, BackEnds, WITHOUT_TORCH};
 use gamma_text::terminal;
 
 static BACK_ENDS: OnceLock<BackEnds> = OnceLock::new();
@@ -50,7 +50,7 @@ enum Command {
     #[command(disable_help_flag = true)]
     Teach(Rest),
     /// Read an instruction back as steps, with nothing running
-    Plan(plan::Arguments),
+    Plan(Box<plan::Arguments>),
     /// Run these nodes in one process
     #[command(disable_help_flag = true)]
     Node(Rest),
@@ -115,6 +115,7 @@ impl Command {
     fn may_need_torch(&self) -> bool {
         match self {
             Self::Replay(_) | Self::Serve(_) | Self::Label(_) | Self::Detector(_) => true,
+            Self::Plan(arguments) => arguments.reasoner == AgentKind::Qwen,
             Self::Pack(command) => matches!(command, pack::Command::Check(_)),
             Self::Corpus(command) => command.may_need_torch(),
             Self::Audit(arguments) => arguments.is_a_what_if(),

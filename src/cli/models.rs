@@ -10,7 +10,7 @@ use clap::{
 use gamma_back_ends::{Agent, AgentKind, Model, chat};
 use gamma_catalog::PackFolder;
 use gamma_grounding::{box_source::DetectorOrTopic, detector::Detector};
-use gamma_harness::tick::Memory;
+use gamma_harness::{agent::Reasoner, tick::Memory};
 use gamma_storage::setup::{Setting, Setup};
 use gamma_tasks::spec::AgentRole;
 use gamma_world::detector::DetectorKind;
@@ -78,7 +78,7 @@ pub struct Language {
     openai_timeout: u64,
 }
 
-fn agent_kind(role: AgentRole) -> impl TypedValueParser<Value = AgentKind> {
+pub fn agent_kind(role: AgentRole) -> impl TypedValueParser<Value = AgentKind> {
     PossibleValuesParser::new(AgentKind::names(role)).try_map(move |name| AgentKind::parse(role, &name))
 }
 
@@ -87,7 +87,7 @@ impl Models {
     pub fn detector(&self, kind: Option<DetectorKind>, pack: &PackFolder) -> Result<(Box<dyn Detector>, Setup)> {
         let sam3 = self.model(&self.sam3_model);
         let detector = crate::back_ends().detector(kind, pack, &sam3)?;
-        let setup = self.grounding_setup(detector.kind(), pack)?;
+        let setup = self.grounding_setup(detector.kind(), &detector.kinds(), pack)?;
         Ok((detector, setup))
     }
 
@@ -95,12 +95,12 @@ impl Models {
     pub fn detector_or_topic(&self, kind: Option<DetectorKind>, pack: &PackFolder) -> Result<(DetectorOrTopic, Setup)> {
         let sam3 = self.model(&self.sam3_model);
         let detector = crate::back_ends().detector_or_topic(kind, pack, &sam3)?;
-        let setup = self.grounding_setup(detector.kind(), pack)?;
+        let setup = self.grounding_setup(detector.kind(), &detector.kinds(), pack)?;
         Ok((detector, setup))
     }
 
-    fn grounding_setup(&self, detector: DetectorKind, pack: &PackFolder) -> Result<Setup> {
-        let models = crate::back_ends().detector_models(detector, pack, &self.model(&self.sam3_model))?;
+    fn grounding_setup(&self, detector: DetectorKind, parts: &[DetectorKind], pack: &PackFolder) -> Result<Setup> {
+        let models = crate::back_ends().detector_models(parts, pack, &self.model(&self.sam3_model))?;
         Ok(Setup { models, ..Setup::new("grounding", vec![Setting::new("detector", detector)]) })
     }
 
@@ -110,6 +110,14 @@ impl Models {
 }
 
 impl Agents {
+    /// The quick refusal, which comes before a model's long load. A model reasoner may yet plan what the grammar refuses.
+    pub fn check_instruction(&self, pack: &PackFolder, instruction: &str) -> Result<()> {
+        match pack.pack.task(instruction) {
+            Err(refusal) if !(self.reasoner.is_a_model() && refusal.is_beyond_the_grammar()) => Err(refusal.into()),
+            _ => Ok(()),
+        }
+    }
+
     pub fn memory(&self, pack: &PackFolder, models: &Models) -> Result<(Memory, Vec<Setup>)> {
         self.language.memory(self.writer, self.reasoner, pack, models)
     }
@@ -130,6 +138,10 @@ impl Language {
         memory.writer = crate::back_ends().writer(pack, &writer)?;
         memory.reasoner = crate::back_ends().reasoner(pack, &reasoner)?;
         Ok((memory, vec![agent_setup(AgentRole::Writer, &writer)?, agent_setup(AgentRole::Reasoner, &reasoner)?]))
+    }
+
+    pub fn reasoner(&self, kind: AgentKind, pack: &PackFolder, models: &Models) -> Result<Box<dyn Reasoner>> {
+        crate::back_ends().reasoner(pack, &self.agent(AgentRole::Reasoner, kind, models))
     }
 
     fn agent(&self, role: AgentRole, kind: AgentKind, models: &Models) -> Agent {

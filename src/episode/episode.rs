@@ -7,7 +7,10 @@ use std::fmt;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Episode {
     pub id: String,
+    /// The task, in words that the grammar reads.
     pub instruction: String,
+    /// What the operator asked for, if `instruction` is a model's plan for that. Else it is empty.
+    pub request: String,
     pub execution: Execution,
     pub execution_start: Stamp,
     pub notices: Vec<Notice>,
@@ -19,6 +22,11 @@ pub struct Episode {
 impl Episode {
     pub fn is_running(&self) -> bool {
         !self.id.is_empty() && self.outcome == Outcome::Running
+    }
+
+    /// The task as the operator worded it.
+    pub fn as_asked(&self) -> &str {
+        if self.request.is_empty() { &self.instruction } else { &self.request }
     }
 
     /// The execution's first frame. `None` while the operator has yet to end the demonstration.

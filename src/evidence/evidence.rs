@@ -4,6 +4,8 @@ use gamma_world::stamp::Stamp;
 
 /// The name of the evidence that a step has when the operator has said that it is done.
 pub(crate) const OPERATORS_WORD: &str = "confirmed";
+/// The name of the evidence that a model's word can make true.
+pub const MODELS_WORD: &str = "judged";
 
 /// One predicate, tried on a window.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +52,11 @@ pub fn all_held_at(evidence: &[Evidence]) -> Option<Stamp> {
 /// Whether a step that these complete rests on the operator's word, in whole or in part.
 pub fn is_the_operators_word(evidence: &[Evidence]) -> bool {
     evidence.iter().any(|it| it.predicate == OPERATORS_WORD && it.held_at.is_some())
+}
+
+/// The same for a model's word.
+pub fn is_a_models_word(evidence: &[Evidence]) -> bool {
+    evidence.iter().any(|it| it.predicate == MODELS_WORD && it.held_at.is_some())
 }
 
 /// What a person wants to know: why they hold or, if some do not, why not.

@@ -56,6 +56,14 @@ impl DetectorOrTopic {
         }
     }
 
+    /// Each detector that has a part in it.
+    pub fn kinds(&self) -> Vec<DetectorKind> {
+        match self {
+            Self::Detector(detector) => detector.kinds(),
+            Self::Topic(_) => vec![DetectorKind::Topic],
+        }
+    }
+
     pub fn as_topic(&mut self) -> Option<&mut TopicDetector> {
         match self {
             Self::Detector(_) => None,

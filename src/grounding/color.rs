@@ -10,18 +10,11 @@ use crate::detector::Detector;
 pub struct Color(Vec<(String, ColorRange)>);
 
 impl Color {
-    pub fn new(pack: &Pack) -> Result<Self> {
-        let classes = pack.spec().classes.iter();
-        let ranges: Vec<_> = classes.clone().filter_map(|(name, class)| Some((name.clone(), class.color?))).collect();
+    /// For those of `classes` that have a range.
+    pub fn new(pack: &Pack, classes: &[String]) -> Result<Self> {
+        let range = |name: &String| Some((name.clone(), pack.spec().classes[name].color?));
+        let ranges: Vec<_> = classes.iter().filter_map(range).collect();
         ensure!(!ranges.is_empty(), "the color detector needs a `color` range on at least one of the pack's classes");
-        let unseen: Vec<&str> =
-            classes.filter(|(_, class)| class.color.is_none()).map(|(name, _)| name.as_str()).collect();
-        if !unseen.is_empty() {
-            log::warn!(
-                "these classes have no `color` range, so the color detector will never see them: {}",
-                unseen.join(", ")
-            );
-        }
         Ok(Self(ranges))
     }
 }

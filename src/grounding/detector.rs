@@ -7,6 +7,11 @@ use gamma_world::{detector::DetectorKind, stamp::Stamp, window::Detection};
 pub trait Detector {
     fn kind(&self) -> DetectorKind;
 
+    /// Each detector that has a part in it.
+    fn kinds(&self) -> Vec<DetectorKind> {
+        vec![self.kind()]
+    }
+
     /// `frame` is in the pack's frame.
     fn detect(&mut self, frame: &Frame) -> Result<Vec<Detection>>;
 

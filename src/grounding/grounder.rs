@@ -4,7 +4,7 @@ use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use gamma_arm::JointReader;
-use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, PoseStamped};
+use gamma_storage::messages::{CompressedImage, Frames, Header, JointState, OpenWindow, PoseStamped};
 use gamma_tasks::pack::Pack;
 use gamma_vision::{decode, fit::fit};
 use gamma_world::{
@@ -34,6 +34,8 @@ pub struct Grounder {
     pub camera: FixedCamera,
     /// For a recording: how long after its first frame the execution starts.
     pub demonstration: Option<Duration>,
+    /// While it is set, frames wait to be detected. [`Self::advance`] goes on with them afterwards.
+    pub is_paused: bool,
     clock: CameraClock<Picture>,
     reader: FrameReader,
     /// What the grid has settled, behind a frame that waits for its boxes.
@@ -43,6 +45,8 @@ pub struct Grounder {
     /// The PNGs of the open window, and those of the windows that wait to be polled. `None` when nobody wants them.
     open_images: Option<Vec<CompressedImage>>,
     closed_images: VecDeque<Vec<CompressedImage>>,
+    /// Whether the open window has a frame for a model that nobody has been given yet.
+    has_a_new_slot: bool,
     last_gaps: Vec<Gap>,
     /// Whether the recording has ended, as a live camera never does.
     has_ended: bool,
@@ -57,12 +61,14 @@ impl Grounder {
             robot: RobotFeed::new(joints),
             camera: FixedCamera::new(false),
             demonstration: None,
+            is_paused: false,
             clock: CameraClock::new(pack.spec().tick.stride()),
             reader: FrameReader::default(),
             waiting: VecDeque::new(),
             camera_time: None,
             open_images: keeps_frames.then(Vec::new),
             closed_images: VecDeque::new(),
+            has_a_new_slot: false,
             last_gaps: vec![],
             has_ended: false,
         }
@@ -196,6 +202,18 @@ impl Grounder {
         Some((window, frames))
     }
 
+    /// The window that is being filled, if it has gained a frame that a model will be shown.
+    pub fn poll_open_window(&mut self) -> Option<OpenWindow> {
+        if !mem::take(&mut self.has_a_new_slot) {
+            return None;
+        }
+        let window = self.perception.open_window()?;
+        let shown = window.views_at(self.pack.spec().tick.stride());
+        let is_shown = |image: &&CompressedImage| shown.iter().any(|view| view.stamp == image.header.stamp);
+        let images = self.open_images.as_ref()?.iter().filter(is_shown).cloned().collect();
+        Some(OpenWindow { window, images })
+    }
+
     fn warn_of_gaps(&mut self, window: &Window) {
         let is_new = |gap: &&Gap| self.last_gaps.iter().all(|last| last.input != gap.input);
         let offset = self.robot.take_offset(self.camera_time.unwrap_or(window.tick.end));
@@ -232,13 +250,14 @@ impl Grounder {
             };
             match sampled {
                 Sampled::Frame(stamp, _) | Sampled::Between(stamp, _)
-                    if camera_time.is_some_and(|now| source.awaits(stamp, duty, now)) =>
+                    if camera_time.is_some_and(|now| self.is_paused || source.awaits(stamp, duty, now)) =>
                 {
                     self.waiting.push_front(sampled);
                     break;
                 }
                 Sampled::Frame(stamp, picture) => {
                     let shot = self.shot(stamp, duty, &picture, source)?;
+                    self.has_a_new_slot = shot.is_some();
                     self.perception.handle_slot(shot);
                 }
                 Sampled::Between(stamp, picture) => {
@@ -248,6 +267,7 @@ impl Grounder {
                 }
                 Sampled::Missing => self.perception.handle_slot(None),
                 Sampled::WindowEnd(end) => {
+                    self.has_a_new_slot = false;
                     self.closed_images.extend(self.open_images.as_mut().map(mem::take));
                     self.perception.handle_window_end(end);
                 }

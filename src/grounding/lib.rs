@@ -1,6 +1,7 @@
 //! From a robot's messages to windows. The live `grounding` node and a replay share all of it.
 
 pub mod box_source;
+pub mod by_class;
 pub mod calibration;
 pub mod color;
 pub mod compact;

@@ -1,7 +1,7 @@
 //! The subgoal in force, and how far it has come.
 
 use gamma_bank::step::{Argument, Step, Subgoal, Value};
-use gamma_evidence::{Evidence, all_held_at, is_prediction, summary};
+use gamma_evidence::{Evidence, MODELS_WORD, all_held_at, is_a_models_word, is_prediction, summary};
 use gamma_world::{
     stamp::Stamp,
     window::{NoticeKind, Window},
@@ -66,6 +66,24 @@ impl Attempt {
         Self { subgoal, evidenced_seq, evidence, ..self.clone() }
     }
 
+    /// Whether its step has no predicate, and is still open to a model's word.
+    pub fn takes_a_models_word(&self) -> bool {
+        self.open_step().is_some() && self.evidence.iter().any(|it| it.predicate == MODELS_WORD)
+    }
+
+    /// The writer says of this very window that the step is done. That settles what no measurement can, and only if
+    /// everything that is measured holds.
+    pub(crate) fn take_the_models_word(&mut self, window: &Window) {
+        let is_borne_out = self.evidence.iter().all(|it| it.held_at.is_some() || it.predicate == MODELS_WORD);
+        if !self.takes_a_models_word() || !is_borne_out {
+            return;
+        }
+        for word in self.evidence.iter_mut().filter(|it| it.predicate == MODELS_WORD) {
+            *word = Evidence::of(MODELS_WORD, Ok((window.tick.end, "on the model's word".into())));
+        }
+        self.evidenced_seq = Some(window.tick.seq);
+    }
+
     /// The step with a stand-in, if it has been done with that, or the hand has taken that and not its own.
     fn chosen_instead(&self, step: &Step, witness: &Witness, since: Stamp) -> Option<Step> {
         let is_taken =
@@ -93,6 +111,9 @@ impl Attempt {
 
     /// The first tick on which its completion may be written.
     pub(crate) fn handoff_seq(&self, witness: &Witness) -> Option<u32> {
+        if is_a_models_word(&self.evidence) {
+            return self.evidenced_seq;
+        }
         let tick = witness.pack.spec().tick;
         let mut wait = if self.is_predicted() { 0 } else { tick.handoff_ticks };
         if self.subgoal.step.as_ref().is_some_and(|step| awaits_a_reveal(witness, step)) {

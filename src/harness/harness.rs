@@ -16,6 +16,7 @@ use gamma_tasks::{
 use gamma_world::window::Window;
 
 use crate::{
+    checking,
     claim::{Claims, Proposal},
     decision::{Decision, Deferral, HarnessState},
     facts::{self, Fact},
@@ -65,6 +66,10 @@ impl<'a> Harness<'a> {
         if let Some(attempt) = &mut state.attempt {
             *attempt = attempt.tried(&witness);
             attempt.count_failures(self.window);
+            // A deferred claim does not count: a word that came too early must not stand once the hand has left.
+            if self.switches.admit && claims.claims.iter().any(|claim| checking::completes(claim, attempt)) {
+                attempt.take_the_models_word(self.window);
+            }
         }
 
         let mut pending = mem::take(&mut state.deferred);

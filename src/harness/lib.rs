@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod attempt;
 pub mod built_in;
+mod checking;
 pub mod claim;
 pub mod decision;
 mod facts;
@@ -22,6 +23,7 @@ pub mod tick;
 pub mod verdict;
 mod witness;
 
+pub use facts::ON_THE_MODELS_WORD;
 pub use harness::{Harness, WindowError, check_pack};
 
 /// Names the rules by which this build judges. It is a digest of their source code, which `build.rs` makes.

@@ -1,4 +1,4 @@
-//! Going on past the ticks that a model server leaves unanswered.
+//! Going on past the ticks that a model leaves unanswered.
 
 use crate::{
     agent::AgentError,

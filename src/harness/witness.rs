@@ -1,7 +1,7 @@
 //! All that a ruling may rest on.
 
 use gamma_bank::{beliefs::Beliefs, step::Step};
-use gamma_evidence::{Context, Evidence, Grip, judge_all};
+use gamma_evidence::{Context, Evidence, Grip, Necessary, Predicate, is_the_operators_word, judge_all};
 use gamma_tasks::{pack::Pack, spec::Need};
 use gamma_world::{
     classes::Role,
@@ -22,7 +22,21 @@ impl Witness<'_> {
     pub fn evidence(&self, step: &Step, plan_step: Option<u32>, since: Stamp, earlier: &[Evidence]) -> Vec<Evidence> {
         let sentence = self.pack.spec().sentences.get(&step.sentence);
         let predicates = sentence.map_or(&[][..], |sentence| sentence.evidence_with(|need| self.has(need)));
-        judge_all(predicates, &self.context(step, plan_step, since), earlier)
+        let context = self.context(step, plan_step, since);
+        let mut evidence = judge_all(predicates, &context, earlier);
+        if let Some(Predicate::Judged(judged)) = predicates.iter().find(|it| matches!(it, Predicate::Judged(_)))
+            && !is_the_operators_word(&evidence)
+        {
+            let text = self.pack.subgoal(0, Some(step.clone())).map(|subgoal| subgoal.text).unwrap_or_default();
+            let necessary = Necessary {
+                context,
+                named: &self.pack.classes_in(&text),
+                is_the_hand_measured: self.has(Need::Hand),
+                must_change_something: judged.changes,
+            };
+            evidence.extend(necessary.conditions(earlier));
+        }
+        evidence
     }
 
     /// A measure that has dropped out is a gap, and no reason to accept weaker evidence.

@@ -25,8 +25,8 @@ pub const BACK_ENDS: BackEnds = BackEnds(Some(&Torch));
 struct Torch;
 
 impl Learned for Torch {
-    fn sam3(&self, pack: &PackFolder, model: &Model) -> Result<Box<dyn Detector>> {
-        Ok(Box::new(sam3::Sam3Detector::load(&pack.pack, model)?))
+    fn sam3(&self, pack: &PackFolder, classes: &[String], model: &Model) -> Result<Box<dyn Detector>> {
+        Ok(Box::new(sam3::Sam3Detector::load(&pack.pack, classes.into(), model)?))
     }
 
     fn qwen(&self, request: ModelRequest) -> Result<Box<dyn LanguageModel>> {

@@ -1,20 +1,20 @@
 //! Qwen3.5 as an agent's language model. Agents in one process that name the same model share it.
 
 use std::{
-    rc::Rc,
     sync::{Arc, Mutex, PoisonError, Weak},
     time::Instant,
 };
 
 use anyhow::{Context, Result};
 use gamma_agents as language;
-use gamma_agents::{LanguageModel, Png, Question};
+use gamma_agents::{Allowed, LanguageModel, Png, Question, Reply};
 use gamma_back_ends::{Agent, Model, ModelRequest};
 use gamma_harness::agent::AgentError;
 use gamma_models::{
     Worker,
-    qwen::{Generated, Grammar, Greedy, Part, Picture, Qwen, Session},
+    qwen::{self, Generated, Part, Qwen, Responder},
 };
+use gamma_tasks::patterns::any_of;
 use gamma_vision::Frame;
 
 use crate::{compute_for, expand_home};
@@ -33,16 +33,15 @@ pub struct QwenAgent {
 struct Base {
     model: Qwen,
     desks: Vec<Desk>,
+    /// It has no adapter, and is made once a plan is first asked for.
+    planner: Option<Responder>,
 }
 
 /// What the base keeps for one agent.
 struct Desk {
-    session: Session,
-    grammar: Option<Grammar>,
+    responder: Responder,
     checks_drafts: bool,
     episode: String,
-    /// The last question's, as a window starts with the frame that the one before ended with.
-    pictures: Vec<(Png, Rc<Picture>)>,
 }
 
 impl QwenAgent {
@@ -73,7 +72,8 @@ fn shared_base(agent: &Agent) -> Result<Arc<Worker<Base>>> {
     }
     let (model, context) = key.clone();
     let load = move || {
-        Ok(Base { model: Qwen::load(&compute_for(&model)?, &expand_home(&model.name), context)?, desks: vec![] })
+        let model = Qwen::load(&compute_for(&model)?, &expand_home(&model.name), context)?;
+        Ok(Base { model, desks: vec![], planner: None })
     };
     let base = Arc::new(Worker::start(load)?);
     loaded.push((key, Arc::downgrade(&base)));
@@ -85,9 +85,21 @@ impl LanguageModel for QwenAgent {
         &self.name
     }
 
-    fn answer(&mut self, question: Question) -> Result<String, AgentError> {
+    fn answer(&mut self, question: Question) -> Result<Reply, AgentError> {
         let desk = self.desk;
-        self.base.call(move |base| base.desks[desk].answer(&mut base.model, question)).map_err(AgentError::failed)
+        self.base.call(move |base| base.answer(desk, question)).map_err(AgentError::failed)
+    }
+
+    fn reads_ahead(&self) -> bool {
+        true
+    }
+
+    fn read_ahead(&mut self, start: Question) {
+        let desk = self.desk;
+        let read = self.base.call(move |base| {
+            base.desks[desk].responder_for(&start.episode).read_ahead(&mut base.model, &start.system, &turn(&start))
+        });
+        read.unwrap_or_else(|error| log::debug!("cannot read ahead: {error:#}"));
     }
 }
 
@@ -96,51 +108,57 @@ impl Base {
         frame.map(|[height, width]| self.model.see(&Frame::new(width, height))).transpose()?;
         let adapter = Some(expand_home(&agent.adapter)).filter(|name| !name.is_empty());
         self.desks.push(Desk {
-            session: self.model.session(adapter.as_deref())?,
-            grammar: agent.is_constrained.then(|| self.model.grammar(pattern)).transpose()?,
+            responder: Responder::new(&self.model, adapter.as_deref(), agent.is_constrained.then_some(pattern))?,
             checks_drafts: agent.checks_drafts,
             episode: String::new(),
-            pictures: vec![],
         });
         Ok(self.desks.len() - 1)
+    }
+
+    fn answer(&mut self, desk: usize, question: Question) -> Result<Reply> {
+        let (began, desk) = (Instant::now(), &mut self.desks[desk]);
+        let draft = if desk.checks_drafts { &question.draft } else { "" };
+        let (responder, other_answers) = match &question.allowed {
+            Allowed::Sentences => (desk.responder_for(&question.episode), None),
+            Allowed::SentencesOr(line) => (desk.responder_for(&question.episode), Some(any_of([line]))),
+            Allowed::Plan => {
+                let planner = self.planner.take().map_or_else(|| Responder::new(&self.model, None, None), Ok)?;
+                let planner = self.planner.insert(planner);
+                planner.forget();
+                (planner, None)
+            }
+        };
+        let asked = qwen::Question {
+            system: &question.system,
+            user: &turn(&question),
+            draft,
+            max_tokens: question.max_tokens,
+            other_answers: other_answers.as_deref(),
+        };
+        let Generated { tokens, is_cut, passes, cached } = responder.answer(&mut self.model, &asked, None)?;
+        log::debug!(
+            "{cached} tokens were cached; {} out, in {passes} passes and {:.0?}",
+            tokens.len(),
+            began.elapsed()
+        );
+        Ok(Reply { text: self.model.chat.decode(&tokens)?, is_cut })
     }
 }
 
 impl Desk {
-    fn answer(&mut self, model: &mut Qwen, question: Question) -> Result<String> {
-        if self.episode != question.episode {
-            self.episode = question.episode;
-            self.session.forget();
+    fn responder_for(&mut self, episode: &str) -> &mut Responder {
+        if self.episode != episode {
+            self.episode = episode.into();
+            self.responder.forget();
         }
-        let (began, user) = (Instant::now(), self.parts(model, question.user)?);
-        let prompt = model.prompt(&question.system, &user)?;
-        let draft = if self.checks_drafts { model.chat.encode(&question.draft)? } else { vec![] };
-        let mut greedy = Greedy::new(&model.chat.stops, self.grammar.as_ref());
-        let Generated { tokens, passes, cached } =
-            self.session.generate(&prompt, &draft, question.max_tokens, |logits| greedy.choose(logits))?;
-        let (asked, answered) = (prompt.tokens().len(), tokens.len());
-        log::debug!(
-            "{asked} tokens in, {cached} of them cached; {answered} out, in {passes} passes and {:.0?}",
-            began.elapsed()
-        );
-        model.chat.decode(&tokens)
+        &mut self.responder
     }
+}
 
-    fn parts(&mut self, model: &mut Qwen, user: Vec<language::Part>) -> Result<Vec<Part<Rc<Picture>>>> {
-        let (earlier, mut parts) = (std::mem::take(&mut self.pictures), vec![]);
-        for part in user {
-            parts.push(match part {
-                language::Part::Text(text) => Part::Text(text),
-                language::Part::Frame(png) => {
-                    let picture = match earlier.iter().chain(&self.pictures).find(|(seen, _)| *seen == png) {
-                        Some((_, picture)) => Rc::clone(picture),
-                        None => model.see(&gamma_vision::decode::compressed("png", &png)?)?,
-                    };
-                    self.pictures.push((png, Rc::clone(&picture)));
-                    Part::Picture(picture)
-                }
-            });
-        }
-        Ok(parts)
-    }
+fn turn(question: &Question) -> Vec<Part<Png>> {
+    let part = |part: &language::Part| match part {
+        language::Part::Text(text) => Part::Text(text.clone()),
+        language::Part::Frame(png) => Part::Picture(Arc::clone(png)),
+    };
+    question.user.iter().map(part).collect()
 }

@@ -25,22 +25,13 @@ struct Grounding {
 }
 
 impl Sam3Detector {
-    pub fn load(pack: &Arc<Pack>, model: &Model) -> Result<Self> {
-        let (named, unnamed): (Vec<_>, Vec<_>) =
-            pack.spec().classes.iter().partition(|(_, class)| class.phrase.is_some());
-        ensure!(!named.is_empty(), "the sam3 detector needs a `phrase` on at least one of the pack's classes");
-        let [classes, unnamed] =
-            [named, unnamed].map(|it| it.into_iter().map(|(name, _)| name.clone()).collect::<Vec<_>>());
-        if !unnamed.is_empty() {
-            log::warn!(
-                "these classes have no `phrase`, so the sam3 detector will never see them: {}",
-                unnamed.join(", ")
-            );
-        }
+    /// Each of `classes` has a phrase.
+    pub fn load(pack: &Arc<Pack>, classes: Vec<String>, model: &Model) -> Result<Self> {
+        ensure!(!classes.is_empty(), "the sam3 detector needs a `phrase` on at least one of the pack's classes");
         let (pack, settings) = (Arc::clone(pack), model.clone());
         let worker = Worker::start(move || {
             let (spec, compute) = (pack.spec(), compute_for(&settings)?);
-            let phrases: Vec<&str> = spec.classes.values().filter_map(|class| class.phrase.as_deref()).collect();
+            let phrases: Vec<&str> = classes.iter().filter_map(|class| spec.classes[class].phrase.as_deref()).collect();
             let mut model = Sam3::load(&compute, &expand_home(&settings.name), &phrases)?;
             model.detect(&Frame::new(spec.frame.width, spec.frame.height))?;
             if spec.classes.values().any(|class| class.mask) {

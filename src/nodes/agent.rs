@@ -1,9 +1,11 @@
 //! What the writer and the reasoner nodes share: their start-up.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use gamma_back_ends::{Agent, AgentKind, BackEnds};
 use gamma_catalog::PackFolder;
-use gamma_tasks::spec::AgentRole;
+use gamma_tasks::{pack::Pack, spec::AgentRole};
 
 use crate::{
     asking::Asking,
@@ -21,10 +23,11 @@ pub struct AgentParameters {
 }
 
 /// A node whose back end is loaded, and which has yet to name its own topics.
-pub struct Started<T> {
+pub struct Started<T, E> {
+    pub pack: Arc<Pack>,
     pub back_end: T,
     pub kind: AgentKind,
-    pub wiring: Wiring<Mail>,
+    pub wiring: Wiring<E>,
     pub asking: Asking,
 }
 
@@ -46,21 +49,21 @@ impl AgentParameters {
         models::agent_parameters(&self.back_end, &self.adapter)
     }
 
-    pub fn start<T>(
+    pub fn start<T, E: From<Mail> + Send + 'static>(
         &self,
         start: Start,
         back_ends: BackEnds,
         load: fn(BackEnds, &PackFolder, &Agent) -> Result<T>,
-    ) -> Result<Started<T>> {
+    ) -> Result<Started<T, E>> {
         let pack = gamma_catalog::pack(start.parameters.text(&PACK))?;
         let kind = AgentKind::parse(self.role, start.parameters.text(&self.back_end))?;
         let agent = models::agent(&start.parameters, kind, &self.adapter);
         let back_end = start.load(|| load(back_ends, &pack, &agent))?;
 
-        let mut wiring = start.wire::<Mail>()?;
+        let mut wiring = start.wire::<E>()?;
         wiring.setup.models = back_ends.agent_models(&agent)?;
         wiring.hear_episodes()?;
         let asking = Asking::new(&mut wiring, self.role, kind, &pack.pack)?;
-        Ok(Started { back_end, kind, wiring, asking })
+        Ok(Started { pack: pack.pack, back_end, kind, wiring, asking })
     }
 }

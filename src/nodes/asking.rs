@@ -1,9 +1,6 @@
-//! Asking an agent once a tick, so that a model server's trouble costs that tick's answer and no more.
+//! Asking an agent once a tick, so that a model's trouble costs that tick's answer and no more.
 
-use crate::{
-    board::Mail,
-    ros::{Level, Node, Reporter, Stopwatch, Wiring},
-};
+use crate::ros::{Level, Node, Reporter, Stopwatch, Wiring};
 use anyhow::Result;
 use gamma_back_ends::AgentKind;
 use gamma_harness::{
@@ -14,7 +11,7 @@ use gamma_tasks::{pack::Pack, spec::AgentRole};
 use gamma_world::window::Tick;
 use std::time::{Duration, Instant};
 
-const SKIPPED: &str = "the model server is slower than a tick, so this one was not put to it";
+const SKIPPED: &str = "the model is slower than a tick, so this one was not put to it";
 
 pub struct Asking {
     role: AgentRole,
@@ -22,28 +19,33 @@ pub struct Asking {
     /// Only for a model.
     reporter: Option<Reporter>,
     outage: Outage,
-    /// An agent's share of a tick. Only a server is ever passed over.
+    /// An agent's share of a tick. Only a model is ever passed over.
     allowance: Duration,
     last_took: Duration,
 }
 
 impl Asking {
-    pub fn new(wiring: &mut Wiring<Mail>, role: AgentRole, kind: AgentKind, pack: &Pack) -> Result<Self> {
+    pub fn new<E: Send + 'static>(
+        wiring: &mut Wiring<E>,
+        role: AgentRole,
+        kind: AgentKind,
+        pack: &Pack,
+    ) -> Result<Self> {
         let half_a_tick = Duration::from_secs_f64(pack.spec().tick.seconds / 2.0);
         Ok(Self {
             role,
             stopwatch: Stopwatch::new(wiring)?,
             reporter: kind.is_a_model().then(|| Reporter::new(&mut wiring.node)).transpose()?,
             outage: Outage::default(),
-            allowance: if kind == AgentKind::OpenAi { half_a_tick } else { Duration::MAX },
+            allowance: if kind.is_a_model() { half_a_tick } else { Duration::MAX },
             last_took: Duration::ZERO,
         })
     }
 
-    /// A slow server is not asked while windows wait, as their backlog would end the episode.
-    pub fn ask<A: Answer>(
+    /// A slow model is not asked while windows wait, as their backlog would end the episode.
+    pub fn ask<A: Answer, E>(
         &mut self,
-        node: &Node<Mail>,
+        node: &Node<E>,
         tick: &Tick,
         is_behind: bool,
         ask: impl FnOnce() -> Result<A, AgentError>,
@@ -62,7 +64,7 @@ impl Asking {
         Ok(answer)
     }
 
-    fn report(&self, node: &Node<Mail>, trouble: Option<&str>) -> Result<()> {
+    fn report<E>(&self, node: &Node<E>, trouble: Option<&str>) -> Result<()> {
         let Some(reporter) = &self.reporter else { return Ok(()) };
         let lasting = self.outage.lasting();
         let (level, message) = match (&lasting, trouble) {

@@ -57,5 +57,5 @@ fn next_bank(board: &mut Board) -> Option<(String, Bank)> {
     let mut bank = board.previous_bank()?.clone();
     bank.append(&verdicts.tick, &verdicts.admitted);
     board.advance();
-    Some((board.episode.instruction.clone(), bank))
+    Some((board.episode.as_asked().into(), bank))
 }

@@ -13,7 +13,7 @@ use gamma_harness::{
 };
 use gamma_storage::{
     cdr::Message,
-    messages::Frames,
+    messages::{Frames, OpenWindow},
     topics::{self, Topic},
 };
 use gamma_world::window::{Tick, Window};
@@ -56,6 +56,7 @@ macro_rules! mail {
 mail! {
     Window on WINDOW,
     Frames on FRAMES,
+    OpenWindow on OPEN_WINDOW,
     Claims on CLAIMS,
     Verdicts on VERDICTS,
     Bank on BANK,
@@ -71,6 +72,7 @@ impl Mail {
             Self::Episode(_) | Self::Timer => return None,
             Self::Window(it) => &it.tick,
             Self::Frames(it) => &it.tick,
+            Self::OpenWindow(it) => &it.window.tick,
             Self::Claims(it) => &it.tick,
             Self::Verdicts(it) => &it.tick,
             Self::Bank(it) => it.tick(),
@@ -121,6 +123,11 @@ impl Board {
                 }
                 self.episode = episode;
             }
+            Mail::OpenWindow(_) => {
+                // Each has all that the one before it had.
+                self.forget_the_open_window();
+                self.mail.push_back(mail);
+            }
             _ => {
                 self.mail.drain(..self.mail.len().saturating_sub(CAPACITY));
                 self.mail.push_back(mail);
@@ -128,16 +135,25 @@ impl Board {
         }
     }
 
+    pub fn forget_the_open_window(&mut self) {
+        self.mail.retain(|mail| !matches!(mail, Mail::OpenWindow(_)));
+    }
+
     /// Takes the next message, acknowledges its episode, and skips what is decided. False once the node must stop.
     pub async fn wait(&mut self, node: &mut Node<Mail>) -> Result<bool> {
         let Some(mail) = node.next().await else { return Ok(false) };
+        self.take(mail, node).map(|()| true)
+    }
+
+    /// The same, for a node that hears more than mail.
+    pub fn take<E>(&mut self, mail: Mail, node: &Node<E>) -> Result<()> {
         self.post(mail);
         self.skip_to(self.seq.max(self.episode.ticks));
-        node.acknowledge(&self.episode).map(|()| true)
+        node.acknowledge(&self.episode)
     }
 
     /// The result of a stage's work. A failure is reported, and gives this episode up.
-    pub fn survive<T>(&mut self, node: &Node<Mail>, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<Option<T>> {
+    pub fn survive<T, E>(&mut self, node: &Node<E>, outcome: Result<T, impl Into<anyhow::Error>>) -> Result<Option<T>> {
         self.has_failed |= outcome.is_err();
         outcome.map_or_else(|error| node.fault(&error.into()).map(|()| None), |value| Ok(Some(value)))
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 use gamma_back_ends::{AgentKind, BackEnds};
-use gamma_tasks::spec::AgentRole;
+use gamma_tasks::spec::{AgentRole, PackSpec};
 use gamma_text::{suggestion, terminal::remark};
 use gamma_world::detector::DetectorKind;
 
@@ -95,11 +95,14 @@ pub const ROLES: [Role; 10] = [
     },
 ];
 
-/// By its parameter, or as its pack's own choice.
+/// By its parameter, or as the choice of its pack or of a class.
 fn may_run_sam3(arguments: &Arguments) -> bool {
     let mut packs = arguments.texts(parameters::PACK.name).filter_map(|name| gamma_catalog::pack(name).ok());
-    arguments.sets("detector", &DetectorKind::Sam3.to_string())
-        || packs.any(|it| it.pack.spec().detector.default == DetectorKind::Sam3)
+    let names_it = |spec: &PackSpec| {
+        let of_classes = spec.classes.values().filter_map(|class| class.detector);
+        of_classes.chain([spec.detector.default]).any(|kind| kind == DetectorKind::Sam3)
+    };
+    arguments.sets("detector", &DetectorKind::Sam3.to_string()) || packs.any(|it| names_it(it.pack.spec()))
 }
 
 fn runs_qwen(arguments: &Arguments, role: AgentRole) -> bool {

@@ -2,14 +2,17 @@
 
 use crate::{
     agent::{AgentParameters, Started},
-    board::Board,
+    board::{Board, Posted},
     ros::{Delivery, Parameter, Start},
 };
 use anyhow::Result;
 use gamma_back_ends::{AgentKind, BackEnds};
 use gamma_bank::Bank;
 use gamma_harness::decision::Decision;
-use gamma_storage::{messages::Frames, topics};
+use gamma_storage::{
+    messages::{Frames, OpenWindow},
+    topics,
+};
 use gamma_tasks::spec::AgentRole;
 use gamma_world::window::Window;
 
@@ -28,6 +31,9 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     wiring.hear_last_tick()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
     if writer.reads_frames() {
         wiring.hear::<Frames>()?;
+    }
+    if writer.reads_ahead() {
+        wiring.subscribe(&topics::OPEN_WINDOW, Delivery::Newest, OpenWindow::into_mail)?;
     }
     let claims_out = wiring.advertise(&topics::CLAIMS, Delivery::Ticks)?;
 
@@ -53,6 +59,11 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
                 node.publish(&claims_out, &claims).await?;
                 board.advance();
             }
+        } else if let (Some(open), Some(bank), Some(decision)) =
+            (board.get::<OpenWindow>(), board.previous_bank(), board.previous_decision())
+        {
+            writer.read_ahead(&open.window, &open.pngs(), bank, &decision.state);
+            board.forget_the_open_window();
         }
     }
     Ok(())

@@ -43,7 +43,7 @@ fields!(Frames => current::Frames { tick, images });
 
 impl Frames {
     pub fn pngs(&self) -> Vec<(Stamp, &[u8])> {
-        self.images.iter().map(|image| (image.header.stamp, image.data.as_slice())).collect()
+        pngs(&self.images)
     }
 
     pub fn show_to(&self, writer: &mut dyn Writer) {
@@ -53,11 +53,46 @@ impl Frames {
     }
 }
 
+/// The window that is still being filled, and the pictures of it that a model is shown. No record holds it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OpenWindow {
+    pub window: Window,
+    pub images: Vec<CompressedImage>,
+}
+
+impl OpenWindow {
+    pub fn pngs(&self) -> Vec<(Stamp, &[u8])> {
+        pngs(&self.images)
+    }
+}
+
+fn pngs(images: &[CompressedImage]) -> Vec<(Stamp, &[u8])> {
+    images.iter().map(|image| (image.header.stamp, image.data.as_slice())).collect()
+}
+
+impl Message for OpenWindow {
+    const TYPE: &'static str = "gamma_ros/msg/OpenWindow";
+
+    fn to_cdr(&self) -> Vec<u8> {
+        cdr::encode(&(self.window.store(), &self.images))
+    }
+
+    fn from_cdr(bytes: &[u8]) -> Result<Self> {
+        let (window, images) = cdr::decode(Self::TYPE, bytes)?;
+        Ok(Self { window: Window::load(window).with_context(|| cdr::malformed(Self::TYPE))?, images })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timing {
     pub tick: Tick,
     pub stage: String,
     pub seconds: f32,
+}
+
+impl Timing {
+    /// The `stage` of the whole way, from the arrival of a window's last frame until its subgoal is heard.
+    pub const LATENCY: &str = "latency";
 }
 
 fields!(Timing => current::Timing { tick, stage, seconds });

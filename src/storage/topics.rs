@@ -14,8 +14,8 @@ use gamma_world::window::Window;
 
 use crate::{
     messages::{
-        ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, PolicyCall, Summary, Text, Timing,
-        Transforms,
+        ArmStatus, CompressedImage, Frames, Image, JointState, JointTrajectory, OpenWindow, PolicyCall, Summary, Text,
+        Timing, Transforms,
     },
     overview::Overview,
     setup::Setup,
@@ -39,6 +39,7 @@ impl<M> Topic<M> {
 pub const EPISODE: Topic<Episode> = Topic::new("gamma/episode");
 pub const WINDOW: Topic<Window> = Topic::new("gamma/window");
 pub const FRAMES: Topic<Frames> = Topic::new("gamma/frames");
+pub const OPEN_WINDOW: Topic<OpenWindow> = Topic::new("gamma/open_window");
 pub const CLAIMS: Topic<Claims> = Topic::new("gamma/claims");
 pub const VERDICTS: Topic<Verdicts> = Topic::new("gamma/verdicts");
 pub const BANK: Topic<Bank> = Topic::new("gamma/bank");

@@ -26,6 +26,13 @@ pub enum InstructionError {
     Unplannable(#[from] PlanError),
 }
 
+impl InstructionError {
+    /// Whether a model may yet make a plan of the instruction.
+    pub fn is_beyond_the_grammar(&self) -> bool {
+        matches!(self, Self::Misread { why, .. } if *why != Misreading::Empty)
+    }
+}
+
 impl From<Misreading> for InstructionError {
     fn from(why: Misreading) -> Self {
         Self::Misread { why, nearest: String::new() }

@@ -9,6 +9,7 @@ mod grounding;
 pub mod instruction;
 mod lexicon;
 mod matching;
+pub mod models_plan;
 mod naming;
 mod numbers;
 mod own_task;

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     digest::{self, Contents, SPEC_FILE},
     lexicon::Lexicon,
-    prompt::{Prompt, Variables},
+    prompt::{self, Prompt, Variables},
     script::Script,
     spec::{AgentRole, PackSpec},
     validate,
@@ -53,9 +53,13 @@ impl Pack {
         }
         let mut prompts = IndexMap::new();
         for role in AgentRole::ALL {
-            let Some(named) = spec.prompts.as_ref().map(|prompts| prompts.of(role)) else { continue };
+            let named = spec.prompts().of(role);
             for (turn, name) in [("system", &named.system), ("user", &named.user)] {
-                let prompt = Prompt::compile(&read(name, &["prompts", role.name(), turn])?)?;
+                let source = match spec.prompts {
+                    Some(_) => read(name, &["prompts", role.name(), turn])?,
+                    None => prompt::default_file(name),
+                };
+                let prompt = Prompt::compile(&source)?;
                 prompt.render(&Variables::example(&spec, role))?;
                 prompts.insert(name.clone(), prompt);
             }
@@ -97,9 +101,9 @@ impl Pack {
         &self.digest
     }
 
-    /// A digest of an agent's prompt files, and of what they show of the pack. `None` if the pack has no prompts.
+    /// A digest of an agent's prompt files, and of what they show of the pack.
     pub fn prompts_digest(&self, role: AgentRole) -> Option<String> {
-        let named = self.spec.prompts.as_ref()?.of(role);
+        let named = self.spec.prompts().of(role);
         let mut digest = Sha256::new();
         for prompt in [self.prompt(&named.system), self.prompt(&named.user)] {
             digest.update(prompt.source());
@@ -117,6 +121,11 @@ impl Pack {
     /// `name` is a file that the pack's `prompts` name.
     pub fn prompt(&self, name: &str) -> &Prompt {
         &self.prompts[name]
+    }
+
+    /// Those that a text names, even one that the grammar does not read.
+    pub fn classes_in(&self, text: &str) -> Vec<String> {
+        self.lexicon.classes_in(text)
     }
 
     pub(crate) fn lexicon(&self) -> &Lexicon {

@@ -12,6 +12,25 @@ const FUEL: u64 = 2_000_000;
 /// This character stands on each side of a frame's number, where the frame goes.
 pub const FRAME_MARK: char = '\u{fffc}';
 
+macro_rules! prompt {
+    ($name:literal) => {
+        (concat!("prompts/", $name), include_str!(concat!("../../config/packs/robomme/prompts/", $name)))
+    };
+}
+
+/// The files of a new pack, and of one that names no prompts, with their text. They name nothing of any scene.
+pub const DEFAULT_FILES: [(&str, &str); 4] = [
+    prompt!("writer_system.jinja"),
+    prompt!("writer_user.jinja"),
+    prompt!("reasoner_system.jinja"),
+    prompt!("reasoner_user.jinja"),
+];
+
+pub(crate) fn default_file(name: &str) -> TextFile {
+    let text = DEFAULT_FILES.iter().find(|(its, _)| *its == name).map_or("", |(_, text)| text);
+    TextFile { name: name.into(), text: text.into() }
+}
+
 #[derive(Debug)]
 pub struct Prompt {
     file: String,
@@ -61,6 +80,12 @@ impl Variables {
             finished: spec.finished.clone(),
             writers: None,
         }
+    }
+
+    /// As if the bank had gained a line.
+    pub fn with_line(mut self, line: &str) -> Self {
+        self.bank.push(line.into());
+        self
     }
 
     /// With an item in each list, so that the body of each loop is tried.

@@ -10,7 +10,7 @@ use gamma_world::{
 };
 use indexmap::IndexMap;
 use serde::Deserialize;
-use std::fmt;
+use std::{fmt, sync::LazyLock};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,12 +35,17 @@ pub struct PackSpec {
     /// The subgoal once the plan is completed.
     #[serde(default = "all_tasks_completed")]
     pub finished: String,
-    pub prompts: Option<PromptsSpec>,
+    /// With none, the pack has the default ones.
+    pub(crate) prompts: Option<PromptsSpec>,
 }
 
 impl PackSpec {
     pub(crate) fn class_table(&self) -> ClassTable {
         ClassTable { classes: self.classes.clone(), sets: self.sets.clone(), work_area: self.work_area.clone() }
+    }
+
+    pub fn prompts(&self) -> &PromptsSpec {
+        self.prompts.as_ref().unwrap_or(&DEFAULT_PROMPTS)
     }
 
     /// Whether both make the same windows of the same frames.
@@ -281,6 +286,16 @@ pub struct PromptsSpec {
     pub writer: PromptSpec,
     pub reasoner: PromptSpec,
 }
+
+/// The limits are the GAMMA paper's.
+static DEFAULT_PROMPTS: LazyLock<PromptsSpec> = LazyLock::new(|| {
+    let files = |role: AgentRole, max_tokens| PromptSpec {
+        system: format!("prompts/{role}_system.jinja"),
+        user: format!("prompts/{role}_user.jinja"),
+        max_tokens,
+    };
+    PromptsSpec { writer: files(AgentRole::Writer, 280), reasoner: files(AgentRole::Reasoner, 48) }
+});
 
 impl PromptsSpec {
     pub fn of(&self, role: AgentRole) -> &PromptSpec {

@@ -11,7 +11,10 @@ use gamma_text::{
     suggestion,
     yaml::{FileError, TextFile},
 };
-use gamma_world::classes::{Class, Role};
+use gamma_world::{
+    classes::{Class, Role},
+    detector::DetectorKind,
+};
 use indexmap::{IndexMap, IndexSet};
 use std::{fmt::Display, ops::RangeInclusive};
 
@@ -122,6 +125,16 @@ impl At<'_> {
             .require(has_phrase != Some(false), "it is empty; describe the thing, or leave the key out")?;
         self.key("mask")
             .require(!class.mask || has_phrase.is_some(), "only a class with a `phrase` can have a mask")?;
+        let lack = match class.detector {
+            Some(DetectorKind::Topic) => Some("`topic` finds all classes or none; name `compact`, `color` or `sam3`"),
+            Some(DetectorKind::Sam3) if class.phrase.is_none() => Some("`sam3` needs the class's `phrase`"),
+            Some(DetectorKind::Color) if class.color.is_none() => Some("`color` needs the class's `color` range"),
+            Some(DetectorKind::Compact) if self.spec.detector.weights.is_none() => {
+                Some("`compact` needs `detector.weights`")
+            }
+            _ => None,
+        };
+        self.key("detector").require(lack.is_none(), lack.unwrap_or_default())?;
         let Some(color) = class.color else { return Ok(()) };
         let at = self.key("color");
         color.hue.into_iter().try_for_each(|hue| at.key("hue").within(hue, 0.0..=360.0, "degrees"))?;

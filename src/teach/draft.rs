@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use gamma_catalog::PROMPTS;
 use gamma_storage::files;
 use gamma_tasks::pack::{MAX_FILE_BYTES, Pack};
+use gamma_tasks::prompt::DEFAULT_FILES;
 use gamma_text::yaml::TextFile;
 use gamma_vision::fit::Placement;
 use gamma_world::geometry::Point;
@@ -48,7 +48,7 @@ impl Draft {
         yaml["detector"]["weights"] = WEIGHTS_FILE.into();
         let text = format!("{HEADING}{}", serde_yaml::to_string(&yaml)?);
         let pack = Pack::parse(&TextFile { name: PACK_FILE.into(), text: text.clone() }, |name| {
-            match PROMPTS.into_iter().find(|(its, _)| *its == name && !lesson.folder.path.join(name).exists()) {
+            match DEFAULT_FILES.into_iter().find(|(its, _)| *its == name && !lesson.folder.path.join(name).exists()) {
                 Some((_, text)) => Ok(TextFile { name: name.into(), text: text.into() }),
                 None => read(name).map_err(|error| format!("{error:#}")),
             }
@@ -60,7 +60,7 @@ impl Draft {
     /// `pack.yaml` comes after what it names, so that a folder that has one is whole.
     pub fn write(&self, lesson: &Lesson, weights: &[u8]) -> Result<()> {
         let folder = &lesson.folder;
-        for (name, text) in PROMPTS.into_iter().filter(|(name, _)| !folder.path.join(name).exists()) {
+        for (name, text) in DEFAULT_FILES.into_iter().filter(|(name, _)| !folder.path.join(name).exists()) {
             files::replace_file(&folder.path.join(name), text.as_bytes())?;
         }
         let mut index = folder.index()?;

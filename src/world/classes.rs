@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    detector::DetectorKind,
     geometry::{Point, Polygon},
     side::Side,
 };
@@ -61,6 +62,8 @@ pub struct Class {
     pub reports_empty: bool,
     /// Whether this hand is a person's. What it carries in the execution is then not the robot's doing.
     pub person: bool,
+    /// The detector that finds it, whichever finds the other classes.
+    pub detector: Option<DetectorKind>,
     /// What to ask an open-vocabulary detector for.
     pub phrase: Option<String>,
     /// Whether that detector takes its point and size from its mask, not from its box.

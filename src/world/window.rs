@@ -211,6 +211,8 @@ pub struct Track {
     pub trips: Vec<Trip>,
     /// When its box was last in plain view with nothing in it. Only a fixture has this.
     pub clear_at: Option<Stamp>,
+    /// When it was last seen to look otherwise than before, as it stood in plain view.
+    pub changed_at: Option<Stamp>,
 }
 
 /// A look-alike that a track may have changed places with, and when that last became possible.

@@ -4,25 +4,27 @@ frame: {height: 240, width: 320, fit: pad}
 detector: {default: color}
 
 classes:
-  can: {color: {hue: [350, 10], saturation: [60, 100], value: [20, 100]}}
-  sponge: {color: {hue: [75, 100], saturation: [60, 100], value: [20, 100]}}
+  can: {phrase: red can, color: {hue: [350, 10], saturation: [60, 100], value: [20, 100]}}
+  sponge: {phrase: green sponge, color: {hue: [75, 100], saturation: [60, 100], value: [20, 100]}}
   green handle:
     group: handle
     names: [green drawer, drawer with the green handle]
+    phrase: green drawer handle
     inside: drawer
     color: {hue: [110, 140], saturation: [60, 100], value: [20, 100], min_pixels: 10}
   blue handle:
     group: handle
     names: [blue drawer, drawer with the blue handle]
+    phrase: blue drawer handle
     inside: drawer
     color: {hue: [215, 245], saturation: [60, 100], value: [20, 100], min_pixels: 10}
-  door: {color: {hue: [50, 65], saturation: [60, 100], value: [20, 100]}}
+  door: {phrase: yellow door, color: {hue: [50, 65], saturation: [60, 100], value: [20, 100]}}
   # Its lining, which shows only while it is open.
-  drawer: {role: fixture, color: {hue: [270, 295], saturation: [50, 100], value: [20, 100], min_pixels: 300}}
-  plate: {role: fixture, color: {hue: [170, 190], saturation: [60, 100], value: [20, 100], min_pixels: 100}}
-  cubby: {role: fixture, color: {hue: [22, 40], saturation: [60, 100], value: [20, 100], min_pixels: 300}}
-  gripper: {role: hand, color: {hue: [315, 335], saturation: [60, 100], value: [20, 100], min_pixels: 8}}
-  arm: {role: arm, color: {saturation: [0, 8], value: [38, 100], min_pixels: 60}}
+  drawer: {role: fixture, phrase: inside of an open drawer, color: {hue: [270, 295], saturation: [50, 100], value: [20, 100], min_pixels: 300}}
+  plate: {role: fixture, phrase: plate, color: {hue: [170, 190], saturation: [60, 100], value: [20, 100], min_pixels: 100}}
+  cubby: {role: fixture, phrase: open wooden box, color: {hue: [22, 40], saturation: [60, 100], value: [20, 100], min_pixels: 300}}
+  gripper: {role: hand, phrase: robot gripper, color: {hue: [315, 335], saturation: [60, 100], value: [20, 100], min_pixels: 8}}
+  arm: {role: arm, phrase: robot arm, color: {saturation: [0, 8], value: [38, 100], min_pixels: 60}}
 
 sentences:
   pick:

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use gamma_agents::{LanguageModel, ModelReasoner, ModelWriter, Part, Question, Reader};
+use gamma_agents::{LanguageModel, ModelReasoner, ModelWriter, Part, Question, Reader, Reply};
 use gamma_bank::event::Event;
 use gamma_harness::{
-    agent::AgentError,
-    tick::{Memory, TickRecord},
+    agent::{AgentError, Writer},
+    tick::{Memory, TickError, TickRecord},
     verdict::{Verdict, VerdictKind},
 };
 use gamma_tasks::pack::Pack;
@@ -24,15 +24,22 @@ impl LanguageModel for Script {
         "script"
     }
 
-    fn answer(&mut self, question: Question) -> Result<String, AgentError> {
-        let answer = self.0(&question);
+    fn answer(&mut self, question: Question) -> Result<Reply, AgentError> {
+        let text = self.0(&question);
         self.1.lock().unwrap().push(question);
-        Ok(answer)
+        Ok(Reply { text, is_cut: false })
     }
 }
 
 /// The table's windows again, with the script as both agents. Also gives what each was asked.
 fn rerun(table: &Table, script: fn(&Question) -> String) -> (Vec<TickRecord>, [Vec<Question>; 2]) {
+    try_rerun(table, script).unwrap()
+}
+
+fn try_rerun(
+    table: &Table,
+    script: fn(&Question) -> String,
+) -> Result<(Vec<TickRecord>, [Vec<Question>; 2]), TickError> {
     let (pack, asked) = (&table.pack, [Asked::default(), Asked::default()]);
     let [writer, reasoner] = asked.each_ref().map(|asked| Box::new(Script(script, Arc::clone(asked))));
     let mut memory = Memory::new(Arc::clone(pack));
@@ -43,9 +50,13 @@ fn rerun(table: &Table, script: fn(&Question) -> String) -> (Vec<TickRecord>, [V
         for view in window.views.iter().skip(usize::from(window.tick.number > 0)) {
             memory.writer.see(view.stamp, view.stamp.to_string().as_bytes());
         }
-        records.push(memory.tick(window).unwrap());
+        records.push(memory.tick(window)?);
     }
-    (records, asked.map(|asked| asked.lock().unwrap().clone()))
+    Ok((records, asked.map(|asked| asked.lock().unwrap().clone())))
+}
+
+fn is_the_writers(question: &Question) -> bool {
+    question.user.iter().any(|part| matches!(part, Part::Frame(_)))
 }
 
 fn placed() -> Table {
@@ -125,18 +136,39 @@ fn every_kind_of_line_is_read_back_however_it_is_spaced() {
 }
 
 #[test]
-fn an_answer_that_does_not_parse_is_rejected_and_kept_and_the_episode_goes_on() {
+fn a_line_that_does_not_parse_is_rejected_and_kept_and_the_episode_goes_on() {
     let table = placed();
-    let (records, _) = rerun(&table, |_| "Sure!\n\nThe cube is\0 done.".into());
-    for TickRecord { claims, verdicts, proposal, decision, .. } in &records {
-        assert_eq!([&claims.raw_answer, &proposal.raw_answer], ["Sure!\n\nThe cube is\u{fffd} done."; 2]);
-        let rulings = verdicts.verdicts[..2].iter().chain(&decision.verdict);
+    let (records, _) = rerun(&table, |question| match is_the_writers(question) {
+        true => format!("Sure!\n\nThe cube is\0 done.\n{}", question.draft),
+        false => question.draft.clone(),
+    });
+    for TickRecord { claims, verdicts, .. } in &records {
+        assert!(claims.raw_answer.starts_with("Sure!\n\nThe cube is\u{fffd} done."));
         let is_unread = |it: &&Verdict| it.kind == VerdictKind::Reject && it.reason.contains("none of");
-        assert_eq!(rulings.filter(is_unread).count(), 3);
+        assert_eq!(verdicts.verdicts.iter().filter(is_unread).count(), 2);
     }
-    let last = records.last().unwrap();
-    assert!(last.bank.lines().iter().all(|line| !line.entry.text.contains("Sure")));
-    assert_eq!(last.decision.subgoal, table.last().decision.subgoal);
+    assert_eq!(records.last().unwrap().bank, table.last().bank);
+}
+
+#[test]
+fn an_agent_whose_answers_can_never_be_read_fails_by_name() {
+    let writer: fn(&Question) -> String =
+        |it| if is_the_writers(it) { "[t=3] picked".into() } else { it.draft.clone() };
+    let reasoner: fn(&Question) -> String = |it| if is_the_writers(it) { it.draft.clone() } else { "Go on.".into() };
+    for (script, cause) in
+        [(writer, "writer `script` can be read: \"[t=3] picked\""), (reasoner, "reasoner `script` can be read")]
+    {
+        let failure = try_rerun(&placed(), script).unwrap_err().to_string();
+        assert!(failure.contains(cause), "{failure}");
+    }
+}
+
+#[test]
+fn an_answer_in_a_fence_is_read_as_one_without() {
+    let table = placed();
+    let (records, _) = rerun(&table, |question| format!("```text\n{}\n```", question.draft));
+    let verdicts = records.iter().flat_map(|it| it.verdicts.verdicts.iter().chain(&it.decision.verdict));
+    assert!(verdicts.clone().count() > 10 && verdicts.clone().all(|it| it.kind == VerdictKind::Admit));
 }
 
 #[test]
@@ -162,6 +194,59 @@ fn the_writer_is_shown_each_frame_before_its_detections() {
         );
     }
     assert!(matches!(&user[0], Part::Text(text) if text.contains("Step under way: pick up the red cube at <120, 60>")));
+}
+
+/// Notes each start that it is given to read ahead, and each question.
+struct ReadingAhead(Asked, Asked);
+
+impl LanguageModel for ReadingAhead {
+    fn name(&self) -> &str {
+        "script"
+    }
+
+    fn answer(&mut self, question: Question) -> Result<Reply, AgentError> {
+        let text = question.draft.clone();
+        self.1.lock().unwrap().push(question);
+        Ok(Reply { text, is_cut: false })
+    }
+
+    fn reads_ahead(&self) -> bool {
+        true
+    }
+
+    fn read_ahead(&mut self, start: Question) {
+        self.0.lock().unwrap().push(start);
+    }
+}
+
+fn flattened(question: &Question) -> String {
+    let part = |part: &Part| match part {
+        Part::Text(text) => text.clone(),
+        Part::Frame(png) => format!("[{}]", String::from_utf8_lossy(png)),
+    };
+    format!("{}{}", question.system, question.user.iter().map(part).collect::<String>())
+}
+
+#[test]
+fn what_the_writer_reads_ahead_is_its_question_up_to_the_last_frame() {
+    let (table, [starts, asked]) = (placed(), [Asked::default(), Asked::default()]);
+    let model = ReadingAhead(Arc::clone(&starts), Arc::clone(&asked));
+    let mut writer = ModelWriter::new(&table.pack, Reader::new(&table.pack).unwrap(), Box::new(model));
+    for [(earlier, before), (window, _)] in table.ticks.array_windows() {
+        let last_seen = earlier.views.last().unwrap().stamp;
+        writer.see(last_seen, last_seen.to_string().as_bytes());
+        let pngs: Vec<_> = window.views[1..].iter().map(|view| (view.stamp, view.stamp.to_string())).collect();
+        let frames: Vec<_> = pngs.iter().map(|(stamp, png)| (*stamp, png.as_bytes())).collect();
+        let mut open = window.clone();
+        open.views.pop();
+        writer.read_ahead(&open, &frames[..frames.len() - 1], &before.bank, &before.decision.state);
+        frames.iter().for_each(|(stamp, png)| writer.see(*stamp, png));
+        writer.write(window, &before.bank, &before.decision.state).unwrap();
+
+        let [start, whole] = [&starts, &asked].map(|it| flattened(&it.lock().unwrap().pop().unwrap()));
+        let rest = whole.strip_prefix(&start).unwrap_or_else(|| panic!("{start}\n\n{whole}"));
+        assert_eq!(rest.matches('[').count(), 1, "{rest}");
+    }
 }
 
 #[test]

@@ -80,12 +80,13 @@ impl Listed {
         };
         let Facts { episode, mark, tags, setups, span } = facts;
         let name = bag.file_name().unwrap_or_default().to_string_lossy();
+        let instruction = episode.as_asked().into();
         let id = if episode.id.is_empty() { name.into() } else { episode.id };
         Self {
             started: date_of(&id).or_else(|| written_at(bag)).unwrap_or_default(),
             episode: id,
             bag: bag.into(),
-            instruction: episode.instruction,
+            instruction,
             succeeded: outcome.succeeded(mark.as_ref()),
             outcome,
             reason,

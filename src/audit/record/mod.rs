@@ -9,7 +9,7 @@ use gamma_harness::verdict::Gate;
 use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
-    messages::ArmStatus,
+    messages::{ArmStatus, Timing},
     setup::Setup,
     topics::{
         ARM, ARM_COMMAND, ARM_GRIPPER, ARM_MEASURED, EPISODE, GATE, MARK, NEW_LINES, POLICY, RECORDED_CAMERA, SETUP,
@@ -30,15 +30,16 @@ pub enum Item {
     Directive(Box<Directive>),
     Arm(Stamp, ArmStatus),
     Gate(Gate),
+    Timing(Timing),
 }
 
 /// The topics of the items that belong to no tick.
-const ASIDES: [&str; 7] = [SETUP.name, EPISODE.name, MARK.name, TAGS.name, SUBGOAL.name, ARM.name, GATE.name];
+const ASIDES: [&str; 8] =
+    [SETUP.name, EPISODE.name, MARK.name, TAGS.name, SUBGOAL.name, ARM.name, GATE.name, TIMING.name];
 
 /// An audit uses nothing of these messages, but each must be whole.
-const ONLY_READ: [(&str, Read); 6] = [
+const ONLY_READ: [(&str, Read); 5] = [
     only_read(&RECORDED_CAMERA),
-    only_read(&TIMING),
     only_read(&POLICY),
     only_read(&ARM_COMMAND),
     only_read(&ARM_GRIPPER),
@@ -104,6 +105,7 @@ fn aside(record: &Record) -> Option<Result<Item>> {
         name if name == SUBGOAL.name => record.message().map(|it| Item::Directive(Box::new(it))),
         name if name == ARM.name => record.message().map(|it| Item::Arm(record.log_time, it)),
         name if name == GATE.name => record.message().map(Item::Gate),
+        name if name == TIMING.name => record.message().map(Item::Timing),
         _ => return None,
     })
 }

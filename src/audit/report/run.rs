@@ -51,12 +51,14 @@ impl RunPage<'_> {
         });
         let mut checks = verification(&self.audit.run);
         checks.extend(shown.agreement.iter().map(ToString::to_string));
+        checks.extend(self.audit.run.latency.iter().map(ToString::to_string));
         let variables = context! {
             style => [STYLE, include_str!("assets/run.css")].concat(),
             badge => Serde(page::badge(self.audit.run.succeeded)),
             recorded => Serde(self.audit),
             shown => Serde(shown),
             warnings => Serde(self.audit.warnings()),
+            on_a_models_word => Serde(shown.on_a_models_word()),
             checks => Serde(checks),
             what_if => Serde(what_if),
             setups => Serde(&shown.run.setups),

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use gamma_tasks::pack::Pack;
+use gamma_text::unfenced;
 
 use super::{Agent, Draft, Request, program};
 use crate::{Model, SkillMemory, Subtask, decompose, lesson::Lesson};
@@ -45,9 +46,4 @@ impl Coder {
         );
         decompose(pack, unfenced(&self.0.ask(system, &user, None)?)).context("the model's steps are not the pack's")
     }
-}
-
-/// Models put code in a Markdown fence, even when told not to.
-pub(crate) fn unfenced(answer: &str) -> &str {
-    answer.split("```").nth(1).and_then(|fenced| fenced.split_once('\n')).map_or(answer, |(_, code)| code).trim()
 }

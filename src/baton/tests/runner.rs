@@ -67,6 +67,7 @@ impl Notes {
             width: 10.0,
             trips: vec![],
             clear_at: None,
+            changed_at: None,
         };
         let window = Window { tracks: objects.map(track).collect(), ..Window::default() };
         let beliefs = Beliefs { completed: steps[..steps.len() - 1].into(), ..Beliefs::default() };

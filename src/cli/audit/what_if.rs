@@ -189,7 +189,9 @@ impl WhatIf {
         }
         let start =
             Duration::try_from_secs_f64(start).ok().filter(|start| !start.is_zero()).map(|it| run.first_image + it);
-        judge.writer.finish(&replay::episode(&run.instruction, start, &judge.last), None)
+        let mut episode = replay::episode(&run.instruction, start, &judge.last);
+        episode.request = run.request.clone().unwrap_or_default();
+        judge.writer.finish(&episode, None)
     }
 
     /// The one that is asked for, or else the run's own. With another pack it is `None`, and so that pack's choice.

@@ -63,7 +63,7 @@ impl Command {
 
 fn new(folder: &Path) -> Result<ExitCode> {
     let draft = files::Draft::new(folder)?;
-    for (name, text) in [STARTER].into_iter().chain(gamma_catalog::PROMPTS) {
+    for (name, text) in [STARTER].into_iter().chain(gamma_tasks::prompt::DEFAULT_FILES) {
         files::create_file(&draft.path().join(name), text.as_bytes())?;
     }
     draft.keep()?;

@@ -11,11 +11,16 @@ use std::{
 
 use anyhow::{Context, Result};
 use clap::Args;
+use gamma_agents::Legibility;
 use gamma_episode::{Episode, Execution, Outcome};
-use gamma_harness::decision::Decision;
+use gamma_harness::{agent::plan_for, decision::Decision};
 use gamma_storage::{
     files::{self, Draft},
     run_record::RunWriter,
+};
+use gamma_tasks::{
+    instruction::{numbered, read_back},
+    spec::AgentRole,
 };
 use gamma_world::stamp::Stamp;
 use output::{as_json, as_text};
@@ -52,14 +57,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { instruction, out, .. } = arguments;
+    let Arguments { instruction: words, out, .. } = arguments;
     out.as_deref().map(files::ensure_absent).transpose()?;
     let pack = gamma_catalog::pack(&arguments.pack)?;
-    // The quick refusals come before a model's long load.
-    pack.pack.task(instruction)?;
+    arguments.agents.check_instruction(&pack, words)?;
     let bag = arguments.reading.speed.open(&arguments.bag)?;
     let (memory, mut setups) = arguments.agents.memory(&pack, &arguments.reading.models)?;
     let mut memory = arguments.ablation.applied_to(memory, &pack, &mut setups);
+    let plan = plan_for(words, &pack.pack, &mut *memory.reasoner)?;
+    let (instruction, request) = plan.as_ref().map_or((words, ""), |plan| (plan, words));
+    if plan.is_some() {
+        log::info!("a model's plan:\n{}", numbered(&read_back(Some(&pack.pack), instruction)?).trim_end());
+    }
     let (mut replay, grounding) =
         arguments.reading.replay(&pack, instruction, out.is_some() || memory.writer.reads_frames())?;
     setups.push(grounding);
@@ -69,6 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     // A new bag is finished even if nobody reads the ticks.
     let mut printer: Box<dyn Write> = if out.is_some() { Box::new(Output) } else { Box::new(io::stdout()) };
     let (mut first_image, mut last) = (None, Decision::default());
+    let (mut legibility, mut writers_name) = (Legibility::of(AgentRole::Writer), String::new());
     replay.run(&bag, |window, frames| {
         frames.show_to(&mut *memory.writer);
         let record = memory.tick(&window)?;
@@ -79,14 +89,20 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             write!(printer, "{}", printable(as_text(time, &record, &last)))?;
         }
         writer.as_mut().map(|writer| writer.write_tick(&window, &frames, &record)).transpose()?;
+        if !record.claims.claims.is_empty() {
+            legibility.note_claims(&window.tick.episode, &record.claims.claims);
+            writers_name = record.claims.writer;
+        }
         last = record.decision;
         Ok(())
     })?;
     if let Some(writer) = writer {
         let execution_start = arguments.reading.execution_start.zip(first_image).map(|(after, first)| first + after);
-        writer.finish(&episode(instruction, execution_start, &last), None).context("cannot finish the new bag")?;
+        let episode = Episode { request: request.into(), ..episode(instruction, execution_start, &last) };
+        writer.finish(&episode, None).context("cannot finish the new bag")?;
     }
     draft.map(Draft::keep).transpose()?;
+    legibility.check_at_the_end(&writers_name)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -95,6 +111,7 @@ pub fn episode(instruction: &str, execution_start: Option<Stamp>, last: &Decisio
     Episode {
         id: last.tick.episode.clone(),
         instruction: instruction.into(),
+        request: String::new(),
         execution: if execution_start.is_some() { Execution::AtStamp } else { Execution::AtOnce },
         execution_start: execution_start.unwrap_or_default(),
         notices: vec![],

@@ -45,7 +45,6 @@ impl Episode {
         control_step: Duration,
         keeps_frames: bool,
     ) -> Result<(Self, Inputs)> {
-        pack.pack.task(&reset.instruction)?;
         let control_step = reset.control_step(control_step)?;
         let (demonstration, stride) = (reset.demo_frames.unwrap_or_default(), reset.demo_stride.unwrap_or(1));
         let (count, apart) = (demonstration.len(), control_step * stride.into());

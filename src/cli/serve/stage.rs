@@ -16,7 +16,7 @@ use gamma_episode as episode;
 use gamma_episode::{Execution, Mark, Outcome};
 use gamma_grounding::detector::Detector;
 use gamma_harness::{
-    agent::AgentError,
+    agent::{AgentError, plan_for},
     decision::{Decision, Hold},
     sayings::Listener,
     tick::{Memory, TickError},
@@ -50,6 +50,8 @@ pub struct Stage {
 
 pub struct Running {
     episode: Episode,
+    /// The client's words, if the episode's instruction is a model's plan for them.
+    request: String,
     bag: Option<RunWriter>,
     bank: Vec<String>,
     /// The execution's lines that no reply has had yet.
@@ -83,7 +85,10 @@ impl Stage {
     }
 
     pub fn reset(&mut self, body: &[u8]) -> Reply {
-        let (began, reset) = (Instant::now(), protocol::parse::<Reset>(body).map_err(refused)?);
+        let (began, mut reset) = (Instant::now(), protocol::parse::<Reset>(body).map_err(refused)?);
+        let plan = plan_for(&reset.instruction, &self.pack.pack, &mut *self.memory.reasoner);
+        let plan = plan.map_err(|why| refused(why.into()))?;
+        let request = plan.clone().map(|plan| mem::replace(&mut reset.instruction, plan)).unwrap_or_default();
         let shown = reset.demo_frames.as_ref().map_or(0, Vec::len);
         let heading = Heading {
             episode: dated_name(format_args!("{}_{}", process::id(), self.episodes)),
@@ -100,6 +105,7 @@ impl Stage {
         log::info!("episode {}: {}", episode.id, episode.instruction);
         self.running = Some(Running {
             episode,
+            request,
             bag,
             bank: vec![],
             unreported: vec![],
@@ -114,6 +120,7 @@ impl Stage {
         Ok(json!({
             "bank": running.bank,
             "episode_id": running.episode.id,
+            "models_plan": plan,
             "n_demo": shown,
             "secs": began.elapsed().as_secs_f64(),
             "tick_seconds": tick.seconds,
@@ -235,10 +242,13 @@ impl Stage {
 
     /// Ends the episode, if there is one, and finishes its bag. The client's word is its mark.
     pub fn close(&mut self, outcome: Outcome, reason: &str, succeeded: Option<bool>) -> Result<()> {
-        let Some(Running { episode, bag: Some(bag), decision, .. }) = self.running.take() else { return Ok(()) };
+        let Some(Running { episode, request, bag: Some(bag), decision, .. }) = self.running.take() else {
+            return Ok(());
+        };
         let ended = episode::Episode {
             id: episode.id,
             instruction: episode.instruction,
+            request,
             execution: Execution::AtStamp,
             execution_start: episode.execution_start,
             notices: vec![],

@@ -90,6 +90,7 @@ predicates! {
     occluded::Occluded,
     will_pass::WillPass,
     confirmed::Confirmed,
+    judged::Judged,
 }
 
 impl Predicate {
@@ -100,6 +101,11 @@ impl Predicate {
     /// Whether no setback can undo what it shows, so that its step must never be done again.
     pub fn is_irreversible(&self) -> bool {
         matches!(self, Self::TiltedOver(_))
+    }
+
+    /// Whether someone's word completes it, and no measurement.
+    pub fn takes_a_word(&self) -> bool {
+        matches!(self, Self::Confirmed(_) | Self::Judged(_))
     }
 
     /// Whether it says where a thing has been put.

@@ -11,7 +11,7 @@ mod setbacks;
 mod watched;
 
 pub use demonstration::demonstration_evidence;
-pub use fact::Fact;
+pub use fact::{Fact, ON_THE_MODELS_WORD};
 use gamma_bank::event::Event;
 use gamma_evidence::all_held_at;
 pub use goals::{doubted, unconfirmed, unsettled};

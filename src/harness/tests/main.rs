@@ -17,6 +17,8 @@ mod hands;
 mod honesty;
 mod identity;
 mod known_mistakes;
+mod models_plan;
+mod models_word;
 mod packs;
 mod predicates;
 mod properties;

@@ -56,6 +56,11 @@ impl Gpu {
     /// # Safety
     /// The arguments must be the kernel's, with the shapes and types that its source states.
     pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) {
+        // SAFETY: the caller vouches for the arguments. The stream is libtorch's, so its tensors outlive the kernel.
+        unsafe { self.launch_on(self.stream, launch, arguments) }
+    }
+
+    pub(super) unsafe fn launch_on(&self, stream: sys::CUstream, launch: &Launch, arguments: &[Argument]) {
         let values = launch.constants.iter().map(|(_, value)| *value).chain([is_bf16(launch)]).collect();
         let function = *self.kernels.borrow_mut().entry((launch.name, values)).or_insert_with(|| {
             self.compile(launch).unwrap_or_else(|error| panic!("cannot compile {}: {error:#}", launch.name))
@@ -63,8 +68,8 @@ impl Gpu {
         let extent = |[x, y]: [i64; 2]| (x as u32, y as u32, 1);
         let mut pointers: Vec<_> = arguments.iter().map(|it| (&raw const it.0).cast_mut().cast::<c_void>()).collect();
         let (blocks, threads) = (extent(launch.blocks), extent(launch.threads));
-        // SAFETY: the caller vouches for the arguments. The stream is libtorch's, so its tensors outlive the kernel.
-        let launched = unsafe { result::launch_kernel(function, blocks, threads, 0, self.stream, &mut pointers) };
+        // SAFETY: the caller vouches for the arguments.
+        let launched = unsafe { result::launch_kernel(function, blocks, threads, 0, stream, &mut pointers) };
         launched.unwrap_or_else(|error| panic!("cannot launch {}: {error}", launch.name));
     }
 

@@ -3,19 +3,22 @@
 
 mod graph;
 mod kernel;
+mod side;
 
 use std::{cell::RefCell, collections::HashMap, ffi::c_void, ptr, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
-use cudarc::driver::{CudaContext, sys};
+use cudarc::driver::{CudaContext, result, sys};
 pub use graph::Recorded;
 pub use kernel::{Argument, Launch};
 use libloading::Library;
+use side::SideStream;
 
 pub struct Gpu {
     context: Arc<CudaContext>,
     capability: (i32, i32),
     stream: sys::CUstream,
+    side: SideStream,
     /// By name and constants.
     kernels: RefCell<HashMap<(&'static str, Vec<i64>), sys::CUfunction>>,
 }
@@ -30,7 +33,7 @@ impl Gpu {
         // SAFETY: it has no initialisers that touch anything else.
         std::mem::forget(unsafe { Library::new("libcaffe2_nvrtc.so") }.context("libtorch's NVRTC is missing")?);
         let (capability, stream) = (context.compute_capability()?, take_stream(index as i32)?.cast());
-        Ok(Self { context, capability, stream, kernels: RefCell::default() })
+        Ok(Self { context, capability, stream, side: SideStream::new()?, kernels: RefCell::default() })
     }
 
     pub fn has_bf16(&self) -> bool {
@@ -41,6 +44,18 @@ impl Gpu {
     pub fn memory(&self) -> Result<(usize, usize)> {
         Ok(self.context.mem_get_info()?)
     }
+}
+
+/// A card's name and its compute capability. It takes none of the card's memory.
+pub fn card(index: usize) -> Result<(String, (i32, i32))> {
+    use sys::CUdevice_attribute::{
+        CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR as MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR as MINOR,
+    };
+    result::init()?;
+    let device = result::device::get(index as i32)?;
+    // SAFETY: the driver has just given this device.
+    let [major, minor] = [MAJOR, MINOR].map(|part| unsafe { result::device::get_attribute(device, part) });
+    Ok((result::device::get_name(device)?, (major?, minor?)))
 }
 
 fn take_stream(device: i32) -> Result<*mut c_void> {

@@ -29,21 +29,24 @@ extern "C" __global__ void place(const Number* projected, const float* q_norm, c
   }
 }
 
-// One token, whose slot is read here so that a graph can replay it at any length. A block for each head, whose warps
-// share out the keys, each with a running softmax of its own.
+// A few tokens, whose slots are read here so that a graph can replay them at any length. Each head of each token has
+// `splits` blocks, whose warps share out the keys, each with a running softmax of its own. A block's row of `parts` has
+// its weighted sum of values, then its peak, then its total of weights.
+#define PART (HEAD + 2)
 #define WARPS 32
 #define AT_ONCE 2
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS)
-    attend_one(const Number* queries, const Number* keys, const Number* values, const i64* slot, Number* output,
-               i64 capacity) {
+    attend_few(const Number* queries, const Number* keys, const Number* values, const i64* slots, float* parts,
+               i64 capacity, i64 splits) {
   __shared__ __align__(16) float sums[WARPS][HEAD];
   __shared__ float peaks[WARPS], totals[WARPS];
-  const int head = blockIdx.x, warp = threadIdx.y, column = threadIdx.x * OWN, last = *slot;
+  const int token = blockIdx.x, head = blockIdx.y / splits, split = blockIdx.y % splits;
+  const int warp = threadIdx.y, column = threadIdx.x * OWN, last = slots[token];
   const i64 cache = head / (HEADS / KV_HEADS) * capacity * HEAD + column;
   float query[OWN], sum[OWN] = {}, peak = -1e30f, total = 0;
-  load(query, queries + head * HEAD + column);
-  for (int first = warp * AT_ONCE; first <= last; first += WARPS * AT_ONCE) {
+  load(query, queries + (head * gridDim.x + token) * HEAD + column);
+  for (int first = (split * WARPS + warp) * AT_ONCE; first <= last; first += splits * WARPS * AT_ONCE) {
     Run<Number, OWN> key[AT_ONCE], value[AT_ONCE];
     EACH(n, AT_ONCE) {
       key[n] = *(const Run<Number, OWN>*)(keys + cache + min(first + n, last) * HEAD);
@@ -70,5 +73,22 @@ extern "C" __global__ void __launch_bounds__(32 * WARPS)
     const float share = __expf(peaks[other] - peak);
     result += share * sums[other][at], divisor += share * totals[other];
   }
-  output[head * HEAD + at] = result / divisor;
+  float* part = parts + (token * gridDim.y + blockIdx.y) * PART;
+  part[at] = result;
+  if (at == 0) part[HEAD] = peak, part[HEAD + 1] = divisor;
+}
+
+// Joins the parts of each head of each token, and gates it. A thread for each number.
+extern "C" __global__ void join_parts(const Number* projected, const float* parts, Number* output, i64 splits) {
+  const int token = blockIdx.x, head = blockIdx.y, at = threadIdx.x;
+  const float* own = parts + (token * HEADS + head) * splits * PART;
+  const float gate = projected[token * WIDTH + (2 * head + 1) * HEAD + at];
+  float peak = -1e30f, result = 0, divisor = 0;
+#pragma unroll 8
+  for (int split = 0; split < splits; split++) {
+    const float* part = own + split * PART;
+    const float higher = fmaxf(peak, part[HEAD]), kept = __expf(peak - higher), share = __expf(part[HEAD] - higher);
+    result = result * kept + share * part[at], divisor = divisor * kept + share * part[HEAD + 1], peak = higher;
+  }
+  output[(token * HEADS + head) * HEAD + at] = sigmoid(gate) * result / divisor;
 }

@@ -1,12 +1,15 @@
 //! Causal attention over a cache of keys and values, with fewer heads of those than of queries.
 
-use tch::Tensor;
+use tch::{Kind, Tensor};
 
 use super::WARP;
 use crate::{
     Compute,
     cuda::{Argument, Launch},
 };
+
+/// One token has fewer heads than a GPU has multiprocessors, so each head's keys are split among several blocks.
+const BLOCKS_TO_FILL_A_GPU: i64 = 128;
 
 /// Each is `[kv_heads, capacity, head]`.
 pub struct KeysAndValues(pub Tensor, pub Tensor);
@@ -17,7 +20,7 @@ pub struct Places {
     pub slots: Tensor,
     /// `[tokens, pairs]`, in f32.
     pub angles: Tensor,
-    /// `[tokens, rows of the cache]`, to be added to the scores. One token on a GPU needs none.
+    /// `[tokens, rows of the cache]`, to be added to the scores. A short pass on a GPU needs none.
     pub mask: Option<Tensor>,
 }
 
@@ -40,11 +43,8 @@ impl CachedAttention {
             Some(_) => self.place_on_gpu(compute, &projected, places, cache),
             None => self.place(&projected, &gated_queries.select(2, 0), places, cache),
         };
-        let attended = match &places.mask {
-            Some(mask) => self.attend(compute, &queries, cache, mask),
-            None => self.attend_one(compute, &queries, cache, places),
-        };
-        (gated_queries.select(2, 1).sigmoid() * attended).flatten(1, 2)
+        let Some(mask) = &places.mask else { return self.attend_few(compute, &projected, &queries, cache, places) };
+        (gated_queries.select(2, 1).sigmoid() * self.attend(compute, &queries, cache, mask)).flatten(1, 2)
     }
 
     /// Norms and turns queries and keys, and fills the cache. Gives the queries as `[heads, tokens, head]`.
@@ -78,12 +78,12 @@ impl CachedAttention {
     /// Gives `[tokens, heads, head]`.
     fn attend(&self, compute: &Compute, queries: &Tensor, cache: &KeysAndValues, mask: &Tensor) -> Tensor {
         let (tokens, rows) = (mask.size()[0], mask.size()[1]);
-        // A head of keys is a batch, and the queries that share it are its heads.
-        let queries = queries.reshape([self.kv_heads, -1, tokens, self.head]);
-        let group = queries.size()[1];
-        let [keys, values] =
-            [&cache.0, &cache.1].map(|all| all.narrow(1, 0, rows).unsqueeze(1).expand([-1, group, -1, -1], false));
-        let mask = Some(mask.expand([self.kv_heads, group, tokens, rows], false));
+        // The queries that share a head of keys are a batch. As heads of one batch, libtorch's kernel would ignore the
+        // mask for the last query of 65, 129 and so on, which it takes for the one query of multi-query decoding.
+        let queries = queries.reshape([self.kv_heads, -1, tokens, self.head]).transpose(0, 1);
+        let group = queries.size()[0];
+        let [keys, values] = [&cache.0, &cache.1].map(|all| all.narrow(1, 0, rows).expand([group, -1, -1, -1], false));
+        let mask = Some(mask.expand([group, self.kv_heads, tokens, rows], false));
         let attended = if compute.gpu.is_some() {
             // By name, as libtorch would choose cuDNN's, which plans anew for each length.
             let attend = Tensor::internal_scaled_dot_product_efficient_attention;
@@ -91,16 +91,32 @@ impl CachedAttention {
         } else {
             Tensor::scaled_dot_product_attention(&queries, &keys, &values, mask, 0.0, false, None, false)
         };
-        attended.permute([2, 0, 1, 3]).flatten(1, 2)
+        attended.permute([2, 1, 0, 3]).flatten(1, 2)
     }
 
-    fn attend_one(&self, compute: &Compute, queries: &Tensor, cache: &KeysAndValues, places: &Places) -> Tensor {
-        let output = queries.empty_like();
-        let tensors = [queries, &cache.0, &cache.1, &places.slots, &output];
-        let arguments: Vec<_> = tensors.into_iter().map(Into::into).chain([cache.0.size()[1].into()]).collect();
+    /// Gives `[tokens, heads * head]`, gated.
+    fn attend_few(
+        &self,
+        compute: &Compute,
+        projected: &Tensor,
+        queries: &Tensor,
+        cache: &KeysAndValues,
+        places: &Places,
+    ) -> Tensor {
+        let tokens = projected.size()[0];
+        let output = Tensor::empty([tokens, self.heads * self.head], (compute.kind, compute.device));
+        let splits = (BLOCKS_TO_FILL_A_GPU / (tokens * self.heads)).max(1);
+        let parts = Tensor::empty([tokens, self.heads * splits, self.head + 2], (Kind::Float, compute.device));
+        let slots = places.slots.contiguous();
+        let tensors = [queries, &cache.0, &cache.1, &slots, &parts].map(Into::into);
+        let attending: Vec<_> = tensors.into_iter().chain([cache.0.size()[1].into(), splits.into()]).collect();
+        let joining = [projected.into(), (&parts).into(), (&output).into(), splits.into()];
         // SAFETY: as in `place_on_gpu`, which made the queries.
-        unsafe { self.launch(compute, "attend_one", places, ([self.heads, 1], [WARP, 32]), &arguments) };
-        output.view([1, self.heads, self.head])
+        unsafe {
+            self.launch(compute, "attend_few", places, ([tokens, self.heads * splits], [WARP, 32]), &attending);
+            self.launch(compute, "join_parts", places, ([tokens, self.heads], [self.head, 1]), &joining);
+        }
+        output
     }
 
     unsafe fn launch(

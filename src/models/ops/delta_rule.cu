@@ -2,30 +2,40 @@
 #define KEYS (KEY_HEADS * KEY)
 #define CHANNELS (2 * KEYS + VALUE_HEADS * VALUE)
 
+// The convolution's inputs: the TAPS - 1 `earlier` rows, and then a row for each token of the pass.
+struct Inputs {
+  const Number *earlier, *tokens;
+  i64 stride;
+  __device__ const Number* row(i64 at) const {
+    return at < TAPS - 1 ? earlier + at * CHANNELS : tokens + (at - (TAPS - 1)) * stride;
+  }
+};
+
 template <int WIDTH>
-__device__ void convolve_head(const Number* window, const float* taps, float* output, int first, bool unit,
-                              float scale) {
-  const i64 at = (i64)blockIdx.x * CHANNELS + first + threadIdx.x * (WIDTH / 32);
+__device__ void convolve_head(Inputs inputs, const float* taps, float* output, int first, bool unit, float scale) {
+  const int channel = first + threadIdx.x * (WIDTH / 32);
   float x[WIDTH / 32] = {}, squares = 0;
   EACH(tap, TAPS) {
-    float input[WIDTH / 32], weight[WIDTH / 32];
-    load(input, window + at + tap * CHANNELS);
-    load(weight, taps + tap * CHANNELS + first + threadIdx.x * (WIDTH / 32));
-    EACH(i, WIDTH / 32) x[i] += input[i] * weight[i];
+    const Number* input = inputs.row(blockIdx.x + tap) + channel;
+    float weight[WIDTH / 32];
+    load(weight, taps + tap * CHANNELS + channel);
+    EACH(i, WIDTH / 32) x[i] += (float)input[i] * weight[i];
   }
   EACH(i, WIDTH / 32) x[i] = silu(x[i]), squares += x[i] * x[i];
   if (unit) scale *= rsqrtf(lane_sum(squares) + 1e-6f);
   EACH(i, WIDTH / 32) x[i] *= scale;
-  store(output + at, x);
+  store(output + (i64)blockIdx.x * CHANNELS + channel, x);
 }
 
-// A warp for each token and head. `window` is [TAPS - 1 + tokens, CHANNELS], and `taps` is [TAPS, CHANNELS].
-extern "C" __global__ void convolve(const Number* window, const float* taps, float* output) {
+// A warp for each token and head. `taps` is [TAPS, CHANNELS].
+extern "C" __global__ void convolve(const Number* earlier, const Number* projected, const float* taps, float* output,
+                                    i64 stride) {
+  const Inputs inputs = {earlier, projected, stride};
   const int head = blockIdx.y * blockDim.y + threadIdx.y, value_head = head - 2 * KEY_HEADS;
   if (value_head < 0) {
-    convolve_head<KEY>(window, taps, output, head * KEY, true, head < KEY_HEADS ? rsqrtf((float)KEY) : 1.0f);
+    convolve_head<KEY>(inputs, taps, output, head * KEY, true, head < KEY_HEADS ? rsqrtf((float)KEY) : 1.0f);
   } else if (value_head < VALUE_HEADS) {
-    convolve_head<VALUE>(window, taps, output, 2 * KEYS + value_head * VALUE, false, 1.0f);
+    convolve_head<VALUE>(inputs, taps, output, 2 * KEYS + value_head * VALUE, false, 1.0f);
   }
 }
 
@@ -34,9 +44,13 @@ extern "C" __global__ void convolve(const Number* window, const float* taps, flo
 #define TILE 32
 #define RUNS (KEY / 32)
 
+// `memory` and `earlier` are left as they are after the first `lasting` tokens. A graph cannot know how many those are,
+// so the count is read here.
 extern "C" __global__ void __launch_bounds__(128)
-    scan(const float* qkv, const Number* gates, const float* rate, const float* dt_bias, float* memory, float* output,
-         i64 tokens, i64 gate_stride) {
+    scan(const float* qkv, const Number* projected, const float* rate, const float* dt_bias, const i64* lasting_tokens,
+         Number* earlier, float* memory, float* output, i64 tokens, i64 stride) {
+  const Number* gates = projected + CHANNELS + VALUE_HEADS * VALUE;
+  const i64 lasting = *lasting_tokens;
   __shared__ __align__(16) float queries[TILE][KEY], keys[TILE][KEY];
   __shared__ float values[TILE][16], decays[TILE], betas[TILE];
   const int head = blockIdx.y, key_head = head / (VALUE_HEADS / KEY_HEADS), thread = threadIdx.x;
@@ -61,7 +75,7 @@ extern "C" __global__ void __launch_bounds__(128)
       if (token < count) values[token][i] = tile[token * CHANNELS + 2 * KEYS + head * VALUE + blockIdx.x * 16 + i];
     }
     if (thread < count) {
-      const Number* gate = gates + (first + thread) * gate_stride + head;
+      const Number* gate = gates + (first + thread) * stride + head;
       const float a = (float)gate[VALUE_HEADS] + dt_bias[head];
       betas[thread] = sigmoid(gate[0]);
       decays[thread] = expf(-rate[head] * (a > 20 ? a : log1pf(expf(a))));
@@ -83,9 +97,17 @@ extern "C" __global__ void __launch_bounds__(128)
       }
       const float result = lane_sum<8>((read[0] + read[1]) + (read[2] + read[3]));
       if (column == 0) output[((first + token) * VALUE_HEADS + head) * VALUE + row] = result;
+      if (first + token + 1 == lasting) EACH(run, RUNS) store(own + 32 * run, state[run]);
     }
   }
-  EACH(run, RUNS) store(own + 32 * run, state[run]);
+
+  const Inputs inputs = {earlier, projected, stride};
+  const int threads = gridDim.x * gridDim.y * 128;
+  for (int channel = (head * gridDim.x + blockIdx.x) * 128 + thread; channel < CHANNELS; channel += threads) {
+    Number kept[TAPS - 1];
+    EACH(at, TAPS - 1) kept[at] = inputs.row(lasting + at)[channel];
+    EACH(at, TAPS - 1) earlier[at * CHANNELS + channel] = kept[at];
+  }
 }
 
 // A warp for each token and head.

@@ -3,7 +3,10 @@
 use tch::{Kind, Tensor};
 
 use super::{WARP, groups_of};
-use crate::{Compute, cuda::Launch};
+use crate::{
+    Compute,
+    cuda::{Argument, Launch},
+};
 
 const HEADS_A_BLOCK: i64 = 4;
 /// Tokens that the libtorch form solves at once.
@@ -24,57 +27,75 @@ pub struct DeltaRule {
     pub epsilon: f64,
 }
 
+/// What one layer keeps of the tokens so far.
+pub struct DeltaState {
+    /// `[taps - 1, channels]`: the convolution's last inputs.
+    pub inputs: Tensor,
+    /// `[value_heads, value, key]`, in f32 whatever the precision, or long answers decay into repetition.
+    pub memory: Tensor,
+}
+
 impl DeltaRule {
-    /// From `[taps - 1 + tokens, channels]` to each token's queries, keys and values in f32, ready for [`Self::scan`].
-    pub fn convolve(&self, compute: &Compute, window: &Tensor) -> Tensor {
-        let (taps, channels) = (self.taps.size()[0], self.taps.size()[1]);
-        let tokens = window.size()[0] + 1 - taps;
-        if compute.gpu.is_none() {
-            let terms = (0..taps).map(|tap| window.narrow(0, tap, tokens) * self.taps.get(tap));
-            let [query, key, value] = self.heads(&terms.sum::<Tensor>().silu());
-            let unit = |x: Tensor| &x * (x.square().sum_dim_intlist(-1, true, None) + 1e-6).rsqrt();
-            let parts = [unit(query) / (self.key as f64).sqrt(), unit(key), value];
-            return Tensor::cat(&parts.map(|part| part.flatten(1, 2)), 1);
+    /// A row of `projected` holds `in_proj_qkv`, `in_proj_z`, `in_proj_b` and `in_proj_a`. The state cannot be rolled back,
+    /// so `lasting`, a tensor of one number, says how many tokens change it. Those after them are guesses.
+    pub fn forward(&self, compute: &Compute, projected: &Tensor, lasting: &Tensor, state: &mut DeltaState) -> Tensor {
+        match compute.gpu {
+            Some(_) => self.on_gpu(compute, &projected.contiguous(), lasting, state),
+            None => self.on_cpu(projected, lasting.int64_value(&[0]), state),
         }
-        let (window, output) = (window.contiguous(), Tensor::empty([tokens, channels], (Kind::Float, compute.device)));
-        let blocks = [tokens, groups_of(HEADS_A_BLOCK, 2 * self.key_heads + self.value_heads)];
-        let arguments = [&window, &self.taps, &output].map(Into::into);
-        // SAFETY: all three are contiguous, with `channels` numbers a row.
-        unsafe { self.launch(compute, "convolve", blocks, [WARP, HEADS_A_BLOCK], &arguments) };
-        output
     }
 
-    /// Takes `memory`, `[value_heads, value, key]` in f32, through the tokens, and puts what each reads in `output`.
-    /// A row of `gates` holds each head's `b`, and then each head's `a`.
-    pub fn scan(&self, compute: &Compute, qkv: &Tensor, gates: &Tensor, memory: &mut Tensor, output: &mut Tensor) {
-        let tokens = qkv.size()[0];
-        if compute.gpu.is_none() {
-            for first in (0..tokens).step_by(CHUNK as usize) {
-                let chunk = |all: &Tensor| all.slice(0, first, first + CHUNK, 1);
-                chunk(output).copy_(&self.solve(&chunk(qkv), &chunk(gates), memory));
+    fn on_cpu(&self, projected: &Tensor, lasting: i64, state: &mut DeltaState) -> Tensor {
+        let (remembered, channels) = (state.inputs.size()[0], state.inputs.size()[1]);
+        let parts = projected.split_with_sizes([channels, self.value_heads * self.value, 2 * self.value_heads], 1);
+        let window = Tensor::cat(&[&state.inputs, &parts[0]], 0);
+        state.inputs.copy_(&window.narrow(0, lasting, remembered));
+
+        let qkv = self.convolve(&window);
+        let mut read = vec![];
+        let mut scan = |first: i64, end: i64, memory: &mut Tensor| {
+            for start in (first..end).step_by(CHUNK as usize) {
+                let chunk = |all: &Tensor| all.slice(0, start, end.min(start + CHUNK), 1);
+                read.push(self.solve(&chunk(&qkv), &chunk(&parts[2]), memory));
             }
-        } else if tokens > 0 {
-            assert!(qkv.is_contiguous() && output.is_contiguous() && gates.stride()[1] == 1);
-            let tensors = [qkv, gates, &self.rate, &self.dt_bias, memory, output].map(Into::into);
-            let arguments: Vec<_> = tensors.into_iter().chain([tokens.into(), gates.stride()[0].into()]).collect();
-            // SAFETY: each tensor has a row for each token, laid out as just checked.
-            unsafe { self.launch(compute, "scan", [self.value / 16, self.value_heads], [128, 1], &arguments) };
-        }
+        };
+        scan(0, lasting, &mut state.memory);
+        scan(lasting, projected.size()[0], &mut state.memory.copy());
+        // Unlike the model's other norms, this adds no 1 to its weight.
+        Tensor::cat(&read, 0).rms_norm([self.value], Some(&self.norm), self.epsilon).flatten(1, 2) * parts[1].silu()
     }
 
-    /// Norms each head of what was read, and gates it. Unlike the model's other norms, it adds no 1 to its weight.
-    pub fn gated_norm(&self, compute: &Compute, read: &Tensor, gates: &Tensor) -> Tensor {
-        if compute.gpu.is_none() {
-            return read.rms_norm([self.value], Some(&self.norm), self.epsilon).flatten(1, 2) * gates.silu();
-        }
-        assert!(read.is_contiguous() && gates.stride()[1] == 1);
-        let output = Tensor::empty(gates.size(), (compute.kind, compute.device));
-        let blocks = [read.size()[0], groups_of(HEADS_A_BLOCK, self.value_heads)];
-        let tensors = [read, gates, &self.norm, &output].map(Into::into);
-        let arguments: Vec<_> = tensors.into_iter().chain([gates.stride()[0].into(), self.epsilon.into()]).collect();
-        // SAFETY: each large tensor has a row for each token, laid out as just checked.
-        unsafe { self.launch(compute, "gated_norm", blocks, [WARP, HEADS_A_BLOCK], &arguments) };
+    fn on_gpu(&self, compute: &Compute, projected: &Tensor, lasting: &Tensor, state: &DeltaState) -> Tensor {
+        let (tokens, stride, channels) = (projected.size()[0], projected.size()[1], self.taps.size()[1]);
+        let values = self.value_heads * self.value;
+        assert_eq!(stride, channels + values + 2 * self.value_heads);
+        let [qkv, read] = [channels, values].map(|width| Tensor::empty([tokens, width], (Kind::Float, compute.device)));
+        let (gates, output) =
+            (projected.narrow(1, channels, values), Tensor::empty([tokens, values], (compute.kind, compute.device)));
+        let by_heads = |heads: i64| ([tokens, groups_of(HEADS_A_BLOCK, heads)], [WARP, HEADS_A_BLOCK]);
+        let launch = |name, shape, tensors: &[&Tensor], numbers: Vec<Argument>| {
+            let arguments: Vec<Argument> = tensors.iter().map(|it| (*it).into()).chain(numbers).collect();
+            // SAFETY: each large tensor has a row for each token, laid out as just checked, and `lasting` is at most that.
+            unsafe { self.launch(compute, name, shape, &arguments) };
+        };
+        let tensors = [&state.inputs, projected, &self.taps, &qkv];
+        launch("convolve", by_heads(2 * self.key_heads + self.value_heads), &tensors, vec![stride.into()]);
+        let tensors = [&qkv, projected, &self.rate, &self.dt_bias, lasting, &state.inputs, &state.memory, &read];
+        launch("scan", ([self.value / 16, self.value_heads], [128, 1]), &tensors, vec![tokens.into(), stride.into()]);
+        let tensors = [&read, &gates, &self.norm, &output];
+        launch("gated_norm", by_heads(self.value_heads), &tensors, vec![stride.into(), self.epsilon.into()]);
         output
+    }
+
+    /// From `[taps - 1 + tokens, channels]` to each token's queries, keys and values.
+    fn convolve(&self, window: &Tensor) -> Tensor {
+        let taps = self.taps.size()[0];
+        let tokens = window.size()[0] + 1 - taps;
+        let terms = (0..taps).map(|tap| window.narrow(0, tap, tokens) * self.taps.get(tap));
+        let [query, key, value] = self.heads(&terms.sum::<Tensor>().silu());
+        let unit = |x: Tensor| &x * (x.square().sum_dim_intlist(-1, true, None) + 1e-6).rsqrt();
+        let parts = [unit(query) / (self.key as f64).sqrt(), unit(key), value];
+        Tensor::cat(&parts.map(|part| part.flatten(1, 2)), 1)
     }
 
     /// Each is `[tokens, heads, width]`.
@@ -88,7 +109,8 @@ impl DeltaRule {
         ]
     }
 
-    /// A token's correction depends on the earlier ones linearly, so a chunk's are one triangular system.
+    /// A token's correction depends on the earlier ones linearly, so a chunk's are one triangular system. A row of
+    /// `gates` holds each head's `b`, and then each head's `a`.
     fn solve(&self, qkv: &Tensor, gates: &Tensor, memory: &mut Tensor) -> Tensor {
         let [query, key, value] = self.heads(qkv).map(|part| part.transpose(0, 1));
         let [query, key] =
@@ -113,9 +135,8 @@ impl DeltaRule {
         &self,
         compute: &Compute,
         name: &'static str,
-        blocks: [i64; 2],
-        threads: [i64; 2],
-        arguments: &[crate::cuda::Argument],
+        (blocks, threads): ([i64; 2], [i64; 2]),
+        arguments: &[Argument],
     ) {
         let constants = &[
             ("KEY_HEADS", self.key_heads),

@@ -6,6 +6,7 @@
 pub mod activated;
 pub mod attention;
 pub mod delta_rule;
+pub mod low_rank;
 pub mod norm;
 pub mod rotary;
 pub mod swiglu;

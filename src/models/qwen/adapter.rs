@@ -7,13 +7,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use tch::Tensor;
 
-use super::{
-    decoder::Decoder,
-    projection::{Correction, Projection},
-};
+use super::{decoder::Decoder, projection::Projection};
 use crate::{
     Compute,
     checkpoint::{Checkpoint, Tensors, Weights, is_hub_name},
+    ops::low_rank::Correction,
 };
 
 /// Options that change what a LoRA computes, and that are not built.
@@ -133,6 +131,6 @@ fn correction(
         downs.push(down);
         ups.push(up);
     }
-    let [down, up] = [Tensor::cat(&downs, 0), Tensor::block_diag(&ups)].map(|matrix| compute.adopt(&matrix));
+    let [down, up] = [Tensor::cat(&downs, 0), Tensor::block_diag(&ups).tr()].map(|it| compute.adopt(&it).contiguous());
     Ok((down.numel() > 0).then_some(Correction { down, up }))
 }

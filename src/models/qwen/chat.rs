@@ -79,8 +79,8 @@ impl Chat {
         self.tokenizer.get_vocab_size(true)
     }
 
-    /// The bytes of each token by its number. Control words have none.
-    pub fn vocabulary(&self) -> Vec<Vec<u8>> {
+    /// Each token that is no control word, with its bytes, in the order of those.
+    pub(super) fn vocabulary(&self) -> Vec<(Vec<u8>, u32)> {
         // A byte-level tokenizer writes a printable byte as itself, and the others as the characters from 256 on.
         let unprintable: Vec<u8> = (0..=32).chain(127..=160).chain([173]).collect();
         let byte = |c: char| u8::try_from(c).ok().or_else(|| unprintable.get(c as usize - 256).copied());
@@ -91,7 +91,10 @@ impl Chat {
             }
             self.tokenizer.id_to_token(token)?.chars().map(byte).collect()
         };
-        (0..self.token_count() as u32).map(|token| spell(token).unwrap_or_default()).collect()
+        let mut vocabulary: Vec<_> = (0..self.token_count() as u32).filter_map(|it| Some((spell(it)?, it))).collect();
+        vocabulary.retain(|(bytes, _)| !bytes.is_empty());
+        vocabulary.sort();
+        vocabulary
     }
 
     /// Breaks each control word, so that it is read as the characters that it is made of.

@@ -110,6 +110,10 @@ impl Text {
         (self.head_dim as f64 * self.rope_parameters.partial_rotary_factor) as i64
     }
 
+    pub fn layers_of(&self, kind: LayerType) -> i64 {
+        self.layer_types.iter().filter(|it| **it == kind).count() as i64
+    }
+
     pub fn delta_values(&self) -> i64 {
         self.linear_num_value_heads * self.linear_value_head_dim
     }

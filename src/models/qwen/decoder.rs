@@ -7,15 +7,17 @@ use tch::{Kind, Tensor};
 
 use super::{
     config::{Config, LayerType, Text},
-    delta_net::{DeltaNet, Marks, States},
-    projection::{Correction, Projection},
+    past::Past,
+    projection::Projection,
 };
 use crate::{
     Compute,
     checkpoint::Weights,
     layers::{Norm, Residual},
     ops::{
-        attention::{CachedAttention, KeysAndValues, Places},
+        attention::{CachedAttention, Places},
+        delta_rule::DeltaRule,
+        low_rank::Correction,
         rotary::frequencies,
         swiglu::swiglu,
     },
@@ -31,7 +33,7 @@ pub struct Decoder {
     embed_tokens: Tensor,
     layers: Vec<Layer>,
     norm: Norm,
-    lm_head: Tensor,
+    pub lm_head: Tensor,
     frequencies: Tensor,
     /// For each frequency, the axis that turns it: time, row or column.
     axes: Tensor,
@@ -40,31 +42,27 @@ pub struct Decoder {
 struct Layer {
     input_layernorm: Norm,
     mixer: Mixer,
+    /// Among the layers with its kind of mixer.
+    number: usize,
     post_attention_layernorm: Norm,
     /// Into and out of the mixer, and into and out of the MLP.
     projections: [Projection; 4],
 }
 
 enum Mixer {
-    Linear(DeltaNet),
+    Linear(DeltaRule),
     Full(CachedAttention),
-}
-
-/// What a layer keeps of the tokens so far.
-pub enum Past {
-    Linear(States),
-    Full(KeysAndValues),
 }
 
 /// Consecutive tokens that go through the layers together.
 pub struct Pass {
     /// `[tokens, width]`.
     pub embedded: Tensor,
-    /// `[4, tokens]`: each one's time, row, column, and slot in the cache.
+    /// `[5, tokens]`: each one's time, row, column and slot in the cache, and how many of them last. The tokens after
+    /// those are guesses, and leave no trace.
     pub places: Tensor,
     /// The last slot, plus one. A graph cannot know it.
     pub end: Option<usize>,
-    pub marks: Marks,
 }
 
 impl Decoder {
@@ -74,7 +72,7 @@ impl Decoder {
         let sections = config.rope_parameters.mrope_section;
         let axis = |pair: i64| if pair / 3 < sections[pair as usize % 3] { pair % 3 } else { 0 };
         let axes: Vec<i64> = (0..config.turned_width() / 2).map(axis).collect();
-        let layer = |weights: &Weights, index| Layer::load(weights, config, config.layer_types[index as usize]);
+        let layer = |weights: &Weights, index| Layer::load(weights, config, index as usize);
         Ok(Self {
             compute: Rc::clone(compute),
             config: config.clone(),
@@ -95,39 +93,26 @@ impl Decoder {
         self.layers.iter().map(|layer| layer.projections.each_ref())
     }
 
-    pub fn empty_past(&self, context: usize) -> Vec<Past> {
-        let shape =
-            [self.config.num_key_value_heads, context.next_multiple_of(MASK_ALIGNMENT) as i64, self.config.head_dim];
-        let past = |layer: &Layer| match layer.mixer {
-            Mixer::Linear(_) => Past::Linear(States::new(&self.compute, &self.config)),
-            Mixer::Full(_) => Past::Full(KeysAndValues(self.compute.zeros(&shape), self.compute.zeros(&shape))),
-        };
-        self.layers.iter().map(past).collect()
-    }
-
+    /// On the host.
     pub fn embed(&self, tokens: &[i64]) -> Tensor {
-        self.compute.adopt(&self.embed_tokens.index_select(0, &Tensor::from_slice(tokens)))
+        self.embed_tokens.index_select(0, &Tensor::from_slice(tokens))
     }
 
-    /// The logits after each of the last `rows` tokens, in f32.
-    pub fn forward(&self, pass: &Pass, adapter: &[[Option<Correction>; 4]], past: &mut [Past], rows: i64) -> Tensor {
+    /// Each token's last hidden state, from which [`logits`] gives the next token's.
+    pub fn forward(&self, pass: &Pass, adapter: &[[Option<Correction>; 4]], past: &mut Past) -> Tensor {
+        let (compute, lasting) = (&self.compute, pass.places.get(4));
         let (places, mut stream) = (self.places(pass), Residual::new(pass.embedded.shallow_clone()));
-        for ((layer, corrections), past) in self.layers.iter().zip(adapter).zip(past) {
-            layer.forward(&self.compute, &mut stream, corrections, |projected| match (&layer.mixer, past) {
-                (Mixer::Linear(net), Past::Linear(states)) => net.forward(&self.compute, projected, pass.marks, states),
-                (Mixer::Full(attention), Past::Full(cache)) => {
-                    attention.forward(&self.compute, projected, &places, cache)
+        for (layer, corrections) in self.layers.iter().zip(adapter) {
+            layer.forward(compute, &mut stream, corrections, |projected| match &layer.mixer {
+                Mixer::Linear(rule) => {
+                    rule.forward(compute, projected, &lasting, &mut past.states.of_layer(layer.number))
                 }
-                _ => unreachable!("the past was made from these layers"),
+                Mixer::Full(attention) => {
+                    attention.forward(compute, projected, &places, &mut past.caches[layer.number])
+                }
             });
         }
-        let last = self.norm.forward(&stream.finish().narrow(0, -rows, rows));
-        // In bf16, the likeliest tokens would often tie.
-        if last.kind() == Kind::Float {
-            last.mm(&self.lm_head.tr())
-        } else {
-            last.mm_dtype(&self.lm_head.tr(), Kind::Float)
-        }
+        self.norm.forward(&stream.finish())
     }
 
     fn places(&self, pass: &Pass) -> Places {
@@ -140,8 +125,14 @@ impl Decoder {
     }
 }
 
+/// In f32, as in bf16 the likeliest tokens would often tie. `head` has a row for each token that may be chosen.
+pub fn logits(hidden: &Tensor, head: &Tensor) -> Tensor {
+    if hidden.kind() == Kind::Float { hidden.mm(&head.tr()) } else { hidden.mm_dtype(&head.tr(), Kind::Float) }
+}
+
 impl Layer {
-    fn load(weights: &Weights, config: &Text, kind: LayerType) -> Result<Self> {
+    fn load(weights: &Weights, config: &Text, index: usize) -> Result<Self> {
+        let kind = config.layer_types[index];
         let Text { hidden_size: width, intermediate_size: inner, rms_norm_eps: epsilon, .. } = *config;
         let (mixer, into, out_of) = match kind {
             LayerType::LinearAttention => linear_attention(weights, config)?,
@@ -151,6 +142,7 @@ impl Layer {
         Ok(Self {
             input_layernorm: norm("input_layernorm")?,
             mixer,
+            number: config.layer_types[..index].iter().filter(|it| **it == kind).count(),
             post_attention_layernorm: norm("post_attention_layernorm")?,
             projections: [
                 into,
@@ -168,7 +160,7 @@ impl Layer {
         corrections: &[Option<Correction>; 4],
         mix: impl FnOnce(&Tensor) -> Tensor,
     ) {
-        let project = |at: usize, x: &Tensor| self.projections[at].forward(x, &corrections[at]);
+        let project = |at: usize, x: &Tensor| self.projections[at].forward(compute, x, &corrections[at]);
         stream.add(&self.input_layernorm, |x| project(1, &mix(&project(0, x))));
         stream.add(&self.post_attention_layernorm, |x| project(3, &swiglu(compute, &project(2, x))));
     }
@@ -182,10 +174,26 @@ fn linear_attention(weights: &Weights, config: &Text) -> Result<(Mixer, Projecti
         ("linear_attn.in_proj_a", config.linear_num_value_heads),
     ];
     Ok((
-        Mixer::Linear(DeltaNet::load(&weights.at("linear_attn"), config)?),
+        Mixer::Linear(delta_rule(&weights.at("linear_attn"), config)?),
         Projection::load(weights, config.hidden_size, &inputs)?,
         Projection::load(weights, config.delta_values(), &[("linear_attn.out_proj", config.hidden_size)])?,
     ))
+}
+
+fn delta_rule(weights: &Weights, config: &Text) -> Result<DeltaRule> {
+    let (value_heads, value) = (config.linear_num_value_heads, config.linear_value_head_dim);
+    let taps = weights.get_f32("conv1d.weight", &[config.delta_channels(), 1, config.linear_conv_kernel_dim])?;
+    Ok(DeltaRule {
+        key_heads: config.linear_num_key_heads,
+        value_heads,
+        key: config.linear_key_head_dim,
+        value,
+        taps: taps.squeeze_dim(1).tr().contiguous(),
+        rate: weights.get_f32("A_log", &[value_heads])?.exp(),
+        dt_bias: weights.get_f32("dt_bias", &[value_heads])?,
+        norm: weights.get_f32("norm.weight", &[value])?,
+        epsilon: config.rms_norm_eps,
+    })
 }
 
 fn full_attention(weights: &Weights, config: &Text) -> Result<(Mixer, Projection, Projection)> {

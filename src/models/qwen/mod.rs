@@ -5,21 +5,29 @@ mod chat;
 mod choice;
 mod config;
 mod decoder;
-mod delta_net;
+mod grammar;
+mod passes;
+mod past;
+mod pattern;
 mod projection;
+mod responder;
 mod sequence;
 mod session;
 mod vision;
 
-use std::rc::Rc;
+use std::{cell::OnceCell, rc::Rc};
 
 use adapter::Adapter;
 use anyhow::{Context, Result, ensure};
 pub use chat::{Chat, Part};
-pub use choice::{Grammar, Greedy};
+pub use choice::Greedy;
 use config::{Config, LayerType, Text};
 use decoder::Decoder;
+pub use grammar::Grammar;
 use image::RgbImage;
+use passes::GRAPH_TOKENS;
+pub use pattern::Pattern;
+pub use responder::{Question, Responder};
 pub use sequence::Sequence;
 use session::PASS_TOKENS;
 pub use session::{Generated, Session};
@@ -41,6 +49,7 @@ pub struct Qwen {
     image_token: u32,
     context: usize,
     hub_name: Option<String>,
+    vocabulary: OnceCell<Vec<(Vec<u8>, u32)>>,
 }
 
 impl Qwen {
@@ -64,6 +73,7 @@ impl Qwen {
             image_token: config.image_token_id,
             context,
             hub_name: checkpoint.hub_name().map(Into::into),
+            vocabulary: OnceCell::new(),
         })
     }
 
@@ -78,19 +88,33 @@ impl Qwen {
         compute.ensure_room("an agent's cache", cache_numbers(&decoder.config, self.context), LESS_MEMORY)?;
         let mut session = Session::new(decoder, adapter, self.context);
         // The longest pass comes first, so that the others reuse its memory. cuBLAS loads a kernel for each size.
-        let lengths: &[usize] =
-            if compute.gpu.is_some() { &[PASS_TOKENS, 1400, 1000, 512, 256, 64, 16, 4] } else { &[4] };
-        for length in lengths.iter().map(|&length| length.min(self.context.saturating_sub(3))) {
+        let on_a_gpu = [PASS_TOKENS, 1400, 1000, 512, 256, 160].into_iter().chain(GRAPH_TOKENS).collect();
+        let lengths: Vec<usize> = if compute.gpu.is_some() { on_a_gpu } else { vec![4] };
+        for length in lengths.into_iter().map(|length| length.min(self.context - 1)) {
             let mut prompt = Sequence::default();
             (0..length).for_each(|at| prompt.push(at as u32 % 256));
-            session.generate(&prompt, &[], 3, |logits| Greedy::new(&[], None).choose(logits))?;
+            session.generate(&prompt, &[], 1, self.greedy(None))?;
             session.forget();
         }
         Ok(session)
     }
 
-    pub fn grammar(&self, pattern: &str) -> Result<Grammar> {
-        Grammar::new(pattern, self.chat.vocabulary())
+    pub fn pattern(&self, regex: &str) -> Result<Rc<Pattern>> {
+        Pattern::new(regex, self.vocabulary.get_or_init(|| self.chat.vocabulary())).map(Rc::new)
+    }
+
+    /// An answer must match one of the patterns.
+    pub fn grammar(&self, patterns: Vec<Rc<Pattern>>) -> Grammar {
+        Grammar::new(patterns, &self.chat.stops, &self.decoder.lm_head)
+    }
+
+    pub fn greedy<'a>(&'a self, grammar: Option<&'a Grammar>) -> Greedy<'a> {
+        Greedy::new(&self.chat, &self.decoder.lm_head, grammar)
+    }
+
+    /// Every token's after each hidden state, for a comparison with transformers.
+    pub fn logits(&self, hidden: &Tensor) -> Tensor {
+        decoder::logits(hidden, &self.decoder.lm_head)
     }
 
     pub fn see(&mut self, picture: &RgbImage) -> Result<Rc<Picture>> {
@@ -117,13 +141,26 @@ impl Qwen {
         );
         Ok(sequence)
     }
+
+    /// The tokens that a prompt starts with, however its user's turn goes on from here.
+    pub fn start_of_prompt(&self, system: &str, mut user: Vec<Part<Rc<Picture>>>) -> Result<Sequence> {
+        let mut going_on_with = |text: &str| {
+            user.push(Part::Text(text.into()));
+            let prompt = self.prompt(system, &user);
+            user.pop();
+            prompt
+        };
+        let (one, another) = (going_on_with("a")?, going_on_with("0")?);
+        // The last token that they share may yet merge with what follows, as a line's end does with the next.
+        Ok(one.slice(0..one.shared_with(&another).saturating_sub(1)))
+    }
 }
 
 fn cache_numbers(config: &Text, context: usize) -> i64 {
     let of_layer = |kind: &LayerType| match kind {
         LayerType::FullAttention => 2 * config.num_key_value_heads * config.head_dim * context as i64,
-        // Two states in f32.
-        LayerType::LinearAttention => 4 * config.delta_values() * config.linear_key_head_dim,
+        // Three states in f32.
+        LayerType::LinearAttention => 6 * config.delta_values() * config.linear_key_head_dim,
     };
     config.layer_types.iter().map(of_layer).sum()
 }

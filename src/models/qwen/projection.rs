@@ -3,18 +3,12 @@
 use anyhow::Result;
 use tch::Tensor;
 
-use crate::checkpoint::Weights;
+use crate::{Compute, checkpoint::Weights, ops::low_rank::Correction};
 
 pub struct Projection {
     weight: Tensor,
     /// Each layer's name within its decoder layer, and its outputs.
     pub parts: Vec<(&'static str, i64)>,
-}
-
-/// A LoRA's `A`, and its scaled `B`. They are never merged, as two adapters share one base.
-pub struct Correction {
-    pub down: Tensor,
-    pub up: Tensor,
 }
 
 impl Projection {
@@ -27,11 +21,10 @@ impl Projection {
         self.weight.size()[1]
     }
 
-    pub fn forward(&self, input: &Tensor, correction: &Option<Correction>) -> Tensor {
-        let mut output = input.mm(&self.weight.tr());
-        if let Some(Correction { down, up }) = correction {
-            let _ = output.addmm_(&input.mm(&down.tr()), &up.tr());
+    pub fn forward(&self, compute: &Compute, input: &Tensor, correction: &Option<Correction>) -> Tensor {
+        match correction {
+            Some(correction) => correction.product(compute, input, &self.weight),
+            None => input.mm(&self.weight.tr()),
         }
-        output
     }
 }

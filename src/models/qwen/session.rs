@@ -1,37 +1,41 @@
-//! One agent's use of the model: its adapter, its caches, and greedy decoding that checks a draft as it goes.
+//! One agent's use of the model: what it has read so far, and greedy decoding that checks guesses as it goes.
 
-use std::{ops::Range, rc::Rc};
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
-use tch::{Kind, Tensor};
+use tch::Tensor;
 
-use super::{
-    adapter::Adapter,
-    decoder::{Decoder, Pass, Past},
-    delta_net::{Marks, States},
-    sequence::Sequence,
-};
-use crate::cuda::Recorded;
+use super::{adapter::Adapter, choice::Greedy, decoder::Decoder, passes::Passes, past::States, sequence::Sequence};
 
 /// Longer prompts go through in several passes, which bounds the memory that one needs.
 pub const PASS_TOKENS: usize = 2048;
+/// Saving a prefix takes a pass of its own, which is worth it if that spares the next prompt this many tokens.
+const WORTH_A_PASS: usize = 128;
 
 pub struct Session {
-    decoder: Rc<Decoder>,
-    adapter: Adapter,
+    passes: Passes,
     context: usize,
-    past: Vec<Past>,
-    last_prompt: Sequence,
-    /// How many of the last prompt's tokens the saved states have read.
-    saved: usize,
-    /// One token's pass, where its graph reads it.
-    step: (Pass, Recorded<Tensor>),
+    /// The tokens that the model's past stands for.
+    read: Sequence,
+    /// The start that every prompt has. It outlasts any change after it.
+    pinned: Saved,
+    /// The longest start that the next prompt is likely to have.
+    latest: Saved,
+}
+
+/// The linear layers cannot go back, so their states are kept for a prefix of what has been read.
+struct Saved {
+    /// `None` while there is no such prefix.
+    tokens: Option<usize>,
+    states: States,
 }
 
 /// An answer, and the work that it took.
 #[derive(Clone, Debug, Default)]
 pub struct Generated {
     pub tokens: Vec<u32>,
+    /// Whether it ran into its limit, and so has no end of its own.
+    pub is_cut: bool,
     /// Through the model, for the answer's tokens. An accepted draft needs one.
     pub passes: usize,
     /// The prompt's tokens that were not read again.
@@ -40,36 +44,41 @@ pub struct Generated {
 
 impl Session {
     pub(super) fn new(decoder: &Rc<Decoder>, adapter: Adapter, context: usize) -> Self {
-        let step = Pass {
-            embedded: decoder.compute.zeros(&[1, decoder.config.hidden_size]),
-            places: Tensor::zeros([4, 1], (Kind::Int64, decoder.compute.device)),
-            end: None,
-            marks: Marks { save_after: None, lasting: 1 },
-        };
-        Self {
-            decoder: Rc::clone(decoder),
-            adapter,
-            context,
-            past: decoder.empty_past(context),
-            last_prompt: Sequence::default(),
-            saved: 0,
-            step: (step, Recorded::default()),
+        let nothing = || Saved { tokens: None, states: States::new(&decoder.compute, &decoder.config) };
+        let passes = Passes::new(decoder, adapter, context);
+        Self { passes, context, read: Sequence::default(), pinned: nothing(), latest: nothing() }
+    }
+
+    /// The next prompt is read from its pinned start. In bf16, where it is cut into passes can change its answer.
+    pub fn forget(&mut self) {
+        self.go_back_to(self.pinned.tokens.unwrap_or(0));
+    }
+
+    /// Reads the start that every prompt will have.
+    pub fn pin(&mut self, start: &Sequence) {
+        self.go_back_to(0);
+        if start.len() < self.context {
+            self.read_up_to(start, start.len());
+            self.pinned.keep(&self.passes.past.states, start.len());
         }
     }
 
-    /// The next prompt is read from its start. In bf16, where it is cut into passes can change its answer.
-    pub fn forget(&mut self) {
-        self.last_prompt = Default::default();
-        self.saved = 0;
+    /// Reads what the next prompt is likely to start with.
+    pub fn read_ahead(&mut self, start: &Sequence) {
+        if start.len() < self.context {
+            self.go_back_to(start.shared_with(&self.read));
+            self.save_after(start, start.len());
+        }
     }
 
-    /// `choose` is given each token's logits in turn, and ends the answer with `None`. So a draft only saves time.
+    /// The model chooses each token, so a draft only saves time. So do the tokens that a grammar forces, which are the
+    /// guesses once the draft has none left.
     pub fn generate(
         &mut self,
         prompt: &Sequence,
         mut draft: &[u32],
         max_tokens: usize,
-        mut choose: impl FnMut(&Tensor) -> Result<Option<u32>>,
+        mut greedy: Greedy,
     ) -> Result<Generated> {
         ensure!(
             prompt.len() > 0 && max_tokens > 0 && prompt.len() + max_tokens <= self.context,
@@ -78,75 +87,81 @@ impl Session {
             prompt.len(),
             self.context
         );
-        let mut answer = Generated { cached: self.rewind_for(prompt), ..Generated::default() };
-        let (mut known, mut read) = (prompt.clone(), answer.cached);
+        let shared = prompt.shared_with(&self.read).min(prompt.len() - 1);
+        self.go_back_to(shared);
+        let mut answer = Generated { cached: self.read.len(), ..Generated::default() };
+        // What this prompt shares with the last, the next is likely to share too.
+        if shared >= self.read.len() + WORTH_A_PASS {
+            self.save_after(prompt, shared);
+        }
+
+        let mut known = prompt.clone();
         while answer.tokens.len() < max_tokens {
-            let rest = rest_of(draft, answer.tokens.last());
-            let guesses = &rest[..rest.len().min(max_tokens - answer.tokens.len() - 1)];
-            let save_after = (answer.passes == 0 && self.saved > read).then_some(self.saved);
-            let logits = self.read(&known, read, guesses, save_after);
-            read = known.len();
+            let drafted = rest_of(draft, answer.tokens.last());
+            let mut guesses = if drafted.is_empty() { greedy.forced_tokens()? } else { drafted.into() };
+            guesses.truncate(max_tokens - answer.tokens.len() - 1);
+            greedy.weigh(&self.read_with_guesses(&known, &guesses))?;
             answer.passes += 1;
             for row in 0..=guesses.len() {
-                let Some(token) = choose(&logits.get(row as i64))? else { return Ok(answer) };
+                let Some(token) = greedy.choose(row)? else { return Ok(answer) };
                 answer.tokens.push(token);
                 known.push(token);
                 if guesses.get(row) != Some(&token) {
                     break;
                 }
-                draft = &rest[row + 1..];
+                draft = drafted.get(row + 1..).unwrap_or(draft);
             }
         }
-        Ok(answer)
+        Ok(Generated { is_cut: true, ..answer })
     }
 
-    /// Goes back to the saved prefix if the prompt has it, and gives its length. The next to be saved is what this
-    /// prompt shares with the last, as that is what the one after it is likely to share.
-    fn rewind_for(&mut self, prompt: &Sequence) -> usize {
-        let shared = prompt.shared_with(&self.last_prompt).min(prompt.len() - 1);
-        let cached = if self.saved <= shared { self.saved } else { 0 };
-        for past in &mut self.past {
-            if let Past::Linear(states) = past {
-                (if cached > 0 { States::restore } else { States::clear })(states);
-            }
+    /// Goes back to the longest saved prefix that has at most this many tokens.
+    fn go_back_to(&mut self, tokens: usize) {
+        if tokens >= self.read.len() {
+            return;
         }
-        self.last_prompt = prompt.clone();
-        self.saved = shared;
-        cached
-    }
-
-    /// Reads `known` from `first` on, and then the guesses. Gives the logits after `known` and after each guess.
-    fn read(&mut self, known: &Sequence, mut first: usize, guesses: &[u32], save_after: Option<usize>) -> Tensor {
-        if first + 1 == known.len() && guesses.is_empty() && save_after.is_none() && self.decoder.compute.gpu.is_some()
-        {
-            return self.step(known);
+        for saved in [&mut self.pinned, &mut self.latest] {
+            saved.tokens.take_if(|saved| *saved > tokens);
         }
-        let mut all = known.clone();
-        guesses.iter().for_each(|&guess| all.push(guess));
-        while known.len() - first > PASS_TOKENS {
-            let _ = self.pass(&all, first..first + PASS_TOKENS, first + PASS_TOKENS, save_after);
-            first += PASS_TOKENS;
+        let longest = if self.latest.tokens > self.pinned.tokens { &self.latest } else { &self.pinned };
+        match longest.tokens {
+            Some(_) => self.passes.past.states.copy_from(&longest.states),
+            None => self.passes.past.states.clear(),
         }
-        self.pass(&all, first..all.len(), known.len(), save_after)
+        self.read = self.read.slice(0..longest.tokens.unwrap_or(0));
     }
 
-    fn pass(&mut self, all: &Sequence, range: Range<usize>, lasting: usize, save_after: Option<usize>) -> Tensor {
-        let within = |count: usize| (count - range.start) as i64;
-        let save_after = save_after.filter(|count| (range.start + 1..=lasting).contains(count)).map(within);
-        let pass = Pass {
-            embedded: all.embedded(&self.decoder, range.clone()),
-            places: all.places(range.clone()).to(self.decoder.compute.device),
-            end: Some(range.end),
-            marks: Marks { save_after, lasting: within(lasting) },
-        };
-        self.decoder.forward(&pass, &self.adapter.0, &mut self.past, (range.end - lasting + 1) as i64)
+    fn save_after(&mut self, known: &Sequence, tokens: usize) {
+        self.read_up_to(known, tokens);
+        self.latest.keep(&self.passes.past.states, tokens);
     }
 
-    fn step(&mut self, known: &Sequence) -> Tensor {
-        let (Self { decoder, adapter, past, step: (pass, recorded), .. }, last) = (self, known.len() - 1..known.len());
-        pass.embedded.copy_(&known.embedded(decoder, last.clone()));
-        pass.places.copy_(&known.places(last));
-        recorded.run(decoder.compute.gpu.as_ref(), || decoder.forward(pass, &adapter.0, past, 1)).shallow_clone()
+    /// `known` starts with what has been read.
+    fn read_up_to(&mut self, known: &Sequence, end: usize) {
+        while self.read.len() < end {
+            let (first, last) = (self.read.len(), end.min(self.read.len() + PASS_TOKENS));
+            let _ = self.passes.run(known.slice(first..last), first, last - first);
+            self.read = known.slice(0..last);
+        }
+    }
+
+    /// Reads the rest of `known`. Gives the hidden states after its last token, and after each guess.
+    fn read_with_guesses(&mut self, known: &Sequence, guesses: &[u32]) -> Tensor {
+        let unread = known.len() - self.read.len();
+        self.read_up_to(known, self.read.len() + (unread - 1) / PASS_TOKENS * PASS_TOKENS);
+        let (first, lasting) = (self.read.len(), known.len() - self.read.len());
+        let mut tokens = known.slice(first..known.len());
+        guesses.iter().for_each(|&guess| tokens.push(guess));
+        let hidden = self.passes.run(tokens, first, lasting);
+        self.read = known.clone();
+        hidden.narrow(0, lasting as i64 - 1, guesses.len() as i64 + 1)
+    }
+}
+
+impl Saved {
+    fn keep(&mut self, states: &States, tokens: usize) {
+        self.states.copy_from(states);
+        self.tokens = Some(tokens);
     }
 }
 

@@ -1,23 +1,26 @@
 //! `RunEpisode` goals.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use anyhow::Result;
 use gamma_bank::Bank;
 use gamma_episode::{Conductor, Directive, Episode, Execution, Outcome, Tags};
 use gamma_storage::run_record::dated_name;
-use gamma_tasks::{instruction::MAX_INSTRUCTION_CHARS, pack::Pack};
+use gamma_tasks::instruction::MAX_INSTRUCTION_CHARS;
 use gamma_world::stamp::Stamp;
 pub use r2r::gamma_ros::action::RunEpisode;
 use r2r::unique_identifier_msgs::msg::UUID;
 
+use super::planning::Understood;
 use crate::ros::{ActionRequest, ActionServer, Ending, GoalRequest, Publisher, to_r2r, to_stamp};
+
+pub type Request = GoalRequest<RunEpisode::Action>;
 
 pub struct EpisodeGoals {
     server: ActionServer<RunEpisode::Action>,
     tags: Publisher<Tags>,
     /// Accepted only once every node is ready, so that a client may start its camera on the acceptance.
-    starting: Option<GoalRequest<RunEpisode::Action>>,
+    starting: Option<Request>,
     running: Option<UUID>,
     /// Whether the frames of the last episode that began come from a recording.
     is_recording: bool,
@@ -32,13 +35,12 @@ impl EpisodeGoals {
         self.is_recording
     }
 
+    /// Gives a new goal back with its instruction, which must be understood before [`Self::begin`] takes it.
     pub fn handle(
         &mut self,
         request: ActionRequest<RunEpisode::Action>,
         conductor: &mut Conductor,
-        pack: &Pack,
-        now: Duration,
-    ) -> Result<()> {
+    ) -> Option<(Request, String)> {
         match request {
             ActionRequest::Result(request) => self.server.handle_result_request(request),
             ActionRequest::Cancel(request) => {
@@ -47,30 +49,45 @@ impl EpisodeGoals {
                 }
             }
             ActionRequest::Goal(request) => {
-                let (id, goal) = ActionServer::<RunEpisode::Action>::goal_of(&request);
-                let episode = episode(&id, &goal);
-                let understood = pack.task(&goal.instruction).map_err(|error| error.to_string());
-                let tags = understood.and_then(|_| Tags::new(&episode.id, &goal.tags));
-                match tags.and_then(|tags| conductor.begin(episode.clone(), now).map(|()| tags)) {
-                    Ok(tags) => {
-                        if !tags.tags.is_empty() {
-                            self.tags.send(&tags)?;
-                        }
-                        self.starting = Some(request);
-                        self.is_recording = goal.is_recording;
-                        if goal.stays_open {
-                            conductor.stay_open();
-                        }
-                    }
-                    Err(reason) => {
-                        log::warn!("a goal is refused: {reason}");
-                        let id = self.server.accept(request)?;
-                        self.finish(&id, &Episode { outcome: Outcome::Refused, reason, ..episode }, &Bank::default())?;
-                    }
-                }
+                let (_, goal) = ActionServer::<RunEpisode::Action>::goal_of(&request);
+                return Some((request, goal.instruction));
             }
         }
-        Ok(())
+        None
+    }
+
+    pub fn begin(
+        &mut self,
+        request: Request,
+        understood: Understood,
+        conductor: &mut Conductor,
+        now: Duration,
+    ) -> Result<()> {
+        let (id, goal) = ActionServer::<RunEpisode::Action>::goal_of(&request);
+        let mut episode = episode(&id, &goal);
+        if let Ok(Some(plan)) = &understood {
+            log::info!("a model has planned \"{}\" as: {plan}", episode.instruction);
+            episode.request = mem::replace(&mut episode.instruction, plan.clone());
+        }
+        let tags = understood.and_then(|_| Tags::new(&episode.id, &goal.tags));
+        match tags.and_then(|tags| conductor.begin(episode.clone(), now).map(|()| tags)) {
+            Ok(tags) => {
+                if !tags.tags.is_empty() {
+                    self.tags.send(&tags)?;
+                }
+                self.starting = Some(request);
+                self.is_recording = goal.is_recording;
+                if goal.stays_open {
+                    conductor.stay_open();
+                }
+                Ok(())
+            }
+            Err(reason) => {
+                log::warn!("a goal is refused: {reason}");
+                let id = self.server.accept(request)?;
+                self.finish(&id, &Episode { outcome: Outcome::Refused, reason, ..episode }, &Bank::default())
+            }
+        }
     }
 
     pub fn feed_back(&self, directive: &Directive, bank: &Bank) -> Result<()> {

@@ -3,6 +3,7 @@
 pub mod deputy;
 mod executor;
 mod goal;
+mod planning;
 mod talk;
 
 use std::{sync::Arc, time::Duration};
@@ -19,9 +20,10 @@ use gamma_harness::{
     verdict::Verdicts,
 };
 use gamma_storage::topics;
-use gamma_tasks::pack::Pack;
 use gamma_world::window::Window;
 use goal::{EpisodeGoals, RunEpisode};
+pub use planning::PLAN_TIMEOUT;
+use planning::Planning;
 use r2r::{ServiceRequest, gamma_ros::srv::Answer, std_srvs::srv::Trigger};
 use talk::Talk;
 
@@ -79,6 +81,12 @@ enum Event {
     Say(talk::Request),
 }
 
+/// What waits for its instruction to be understood.
+enum Waiting {
+    ReadBack(talk::Request),
+    Goal(goal::Request),
+}
+
 impl From<Mail> for Event {
     fn from(mail: Mail) -> Self {
         Self::Mail(mail)
@@ -121,9 +129,9 @@ pub async fn run(start: Start) -> Result<()> {
             wiring.advertise(&topics::TAGS, Delivery::Latched)?,
         ),
         executor: Executor::new(&mut wiring.node, has_baton)?,
+        planning: Planning::new(&mut wiring.node, Arc::clone(&pack))?,
         node: wiring.start()?,
-        talk: Talk::new(Arc::clone(&pack)),
-        pack,
+        talk: Talk::new(pack),
         conductor,
         board: Board::default(),
         bank: Bank::default(),
@@ -149,7 +157,7 @@ struct Running {
     goals: EpisodeGoals,
     executor: Executor,
     talk: Talk,
-    pack: Arc<Pack>,
+    planning: Planning<Waiting>,
     conductor: Conductor,
     board: Board,
     /// As of the last decision.
@@ -165,7 +173,11 @@ impl Running {
                 self.executor.handle_health(&health);
                 conductor.handle_health(health, now);
             }
-            Event::Action(request) => self.goals.handle(request, conductor, &self.pack, now)?,
+            Event::Action(request) => {
+                if let Some((goal, words)) = self.goals.handle(request, conductor) {
+                    self.planning.understand(words, Waiting::Goal(goal), !conductor.episode().is_running());
+                }
+            }
             Event::Operator(command, request) => {
                 let _ = request.respond(trigger_response(command(conductor)));
             }
@@ -174,7 +186,10 @@ impl Running {
                     trigger_response(conductor.answer(request.message.candidate));
                 let _ = request.respond(Answer::Response { success, message });
             }
-            Event::Plan(request) => self.talk.read_back(request),
+            Event::Plan(request) => {
+                let words = request.message.text.clone();
+                self.planning.understand(words, Waiting::ReadBack(request), !conductor.episode().is_running());
+            }
             Event::Say(request) => self.talk.say(request, conductor),
             Event::Mail(mail) => {
                 match &mail {
@@ -186,6 +201,12 @@ impl Running {
                     _ => {}
                 }
                 self.board.post(mail);
+            }
+        }
+        while let Some((waiting, understood)) = self.planning.poll() {
+            match waiting {
+                Waiting::ReadBack(request) => self.talk.read_back(request, understood),
+                Waiting::Goal(request) => self.goals.begin(request, understood, conductor, now)?,
             }
         }
         if self.goals.is_recording() && self.executor.is_found() {

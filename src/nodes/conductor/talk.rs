@@ -13,6 +13,8 @@ use gamma_tasks::{
 use gamma_world::window::Window;
 use r2r::{ServiceRequest, gamma_ros::srv::Say};
 
+use super::planning::Understood;
+
 pub type Request = ServiceRequest<Say::Service>;
 
 pub struct Talk {
@@ -27,7 +29,8 @@ pub struct Talk {
 fn respond(request: Request, outcome: Result<String, String>) {
     let success = outcome.is_ok();
     // A client that has gone needs no answer.
-    let _ = request.respond(Say::Response { success, message: outcome.unwrap_or_else(|why| why) });
+    let _ =
+        request.respond(Say::Response { success, message: outcome.unwrap_or_else(|why| why), is_a_models_plan: false });
 }
 
 impl Talk {
@@ -35,9 +38,17 @@ impl Talk {
         Self { listener: Listener::new(Arc::clone(&pack)), pack, waiting: VecDeque::new(), amended: None }
     }
 
-    pub fn read_back(&self, request: Request) {
-        let steps = read_back(Some(&self.pack), &request.message.text);
-        respond(request, steps.map(|steps| numbered(&steps)).map_err(|why| why.to_string()));
+    pub fn read_back(&self, request: Request, understood: Understood) {
+        let steps = understood.and_then(|plan| {
+            let steps = read_back(Some(&self.pack), plan.as_ref().unwrap_or(&request.message.text));
+            Ok((numbered(&steps.map_err(|why| why.to_string())?), plan.is_some()))
+        });
+        match steps {
+            Ok((message, is_a_models_plan)) => {
+                let _ = request.respond(Say::Response { success: true, message, is_a_models_plan });
+            }
+            Err(why) => respond(request, Err(why)),
+        }
     }
 
     pub fn say(&mut self, request: Request, conductor: &mut Conductor) {

@@ -10,7 +10,7 @@ use gamma_episode::Episode;
 use gamma_grounding::{box_source::DetectorOrTopic, calibration::FixedCamera, grounder::Grounder, outside::Timeouts};
 use gamma_storage::{
     cdr::Message,
-    messages::{CameraInfo, Detection2DArray, Frames, JointState, PoseStamped},
+    messages::{CameraInfo, Detection2DArray, Frames, JointState, OpenWindow, PoseStamped},
 };
 use gamma_world::{
     perception::Heading,
@@ -99,6 +99,17 @@ impl Grounding {
             replayed.ours = Some(window.tick.end);
         }
         Some((window, frames))
+    }
+
+    pub fn poll_open_window(&mut self) -> Option<OpenWindow> {
+        self.grounder.as_mut()?.poll_open_window()
+    }
+
+    /// As a pause ends, the frames that have waited are detected.
+    pub fn pause(&mut self, is_paused: bool) -> Result<()> {
+        let Some(grounder) = &mut self.grounder else { return Ok(()) };
+        let was_paused = std::mem::replace(&mut grounder.is_paused, is_paused);
+        if was_paused && !is_paused { grounder.advance(&mut self.detector) } else { Ok(()) }
     }
 
     pub fn handle(&mut self, event: Event, now: Duration, lag: Duration) -> Result<()> {

@@ -9,7 +9,7 @@ use gamma_storage::{
     messages::{CameraInfo, Detection2DArray, JointState, PoseStamped, Transforms},
     topics,
 };
-use gamma_world::window::{Input, Window};
+use gamma_world::window::{Input, Tick, Window};
 
 use super::setup::{DETECTIONS_TOPIC, POSE_TOPIC, RECORDED_TOPIC};
 use crate::{
@@ -37,12 +37,15 @@ pub enum Event {
     Detections(Vec<u8>),
     /// `None` as its publisher is found.
     Recorded(Option<Vec<u8>>),
+    /// The tick that the conductor's newest directive rests on.
+    Directive(Tick),
     Timer,
     Deputy(News),
 }
 
 pub fn listen(wiring: &mut Wiring<Event>, reads_detections: bool) -> Result<()> {
     wiring.subscribe(&topics::EPISODE, Delivery::Ticks, Event::Episode)?;
+    wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, |directive| Event::Directive(directive.tick))?;
     wiring.subscribe(&topics::DESCRIPTION, Delivery::Latched, |urdf| Event::Description(urdf.data))?;
     let parameters = wiring.parameters.clone();
     let source = |topic| Source::of(topic, &parameters);

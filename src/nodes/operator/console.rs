@@ -27,7 +27,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::service::{ANSWER_TIMEOUT, SILENCE_TIMEOUT, Service};
 use crate::{
-    conductor::{ANSWER, CONFIRM, PLAN, SAY, START_EXECUTION},
+    conductor::{ANSWER, CONFIRM, PLAN, PLAN_TIMEOUT, SAY, START_EXECUTION},
     ros::from_r2r,
 };
 
@@ -47,7 +47,7 @@ pub struct Console {
     start_execution: Service<Trigger::Service>,
     confirm: Service<Trigger::Service>,
     answer: Service<Answer::Service>,
-    plan: Service<Say::Service>,
+    plan: Rc<Service<Say::Service>>,
     say: Rc<Service<Say::Service>>,
     /// Empty until the goal has become an episode.
     episode: String,
@@ -74,7 +74,7 @@ impl Console {
             start_execution: Service::new(node, START_EXECUTION, "conductor")?,
             confirm: Service::new(node, CONFIRM, "conductor")?,
             answer: Service::new(node, ANSWER, "conductor")?,
-            plan: Service::new(node, PLAN, "conductor")?,
+            plan: Rc::new(Service::new(node, PLAN, "conductor")?),
             say: Rc::new(Service::new(node, SAY, "conductor")?),
             episode: String::new(),
             directive: Directive::default(),
@@ -83,14 +83,21 @@ impl Console {
         })
     }
 
-    /// Shows the instruction's steps, or fails with why it is refused.
-    pub async fn read_back(&self, instruction: &str) -> Result<()> {
-        let Say::Response { success, message } =
-            self.plan.call(Say::Request { text: instruction.into() }, SILENCE_TIMEOUT).await?;
-        ensure!(success, "{message}");
-        say("The plan:");
-        message.lines().for_each(say);
-        Ok(())
+    /// Shows the instruction's steps, or fails with why it is refused. Gives whether they are a model's plan.
+    pub fn read_back(&self, instruction: &str) -> impl Future<Output = Result<bool>> + use<> {
+        let (service, request) = (Rc::clone(&self.plan), Say::Request { text: instruction.into() });
+        async move {
+            let Say::Response { success, message, is_a_models_plan } =
+                service.call(request, PLAN_TIMEOUT + SILENCE_TIMEOUT).await?;
+            ensure!(success, "{message}");
+            say(if is_a_models_plan {
+                "A model's plan, as the grammar does not read your words:"
+            } else {
+                "The plan:"
+            });
+            message.lines().for_each(say);
+            Ok(is_a_models_plan)
+        }
     }
 
     /// Forgets the last episode, before the next is asked for.

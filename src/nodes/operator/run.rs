@@ -1,6 +1,11 @@
 //! `gamma run`: its options, and one episode or a series.
 
-use std::{fs, path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    io::{self, IsTerminal},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use anyhow::{Error, Result, ensure};
 use clap::Args;
@@ -10,7 +15,7 @@ use r2r::gamma_ros::{action::RunEpisode, srv::Trial};
 
 use super::{
     series::Series,
-    service::{SILENCE_TIMEOUT, Service},
+    service::{Pulse, SILENCE_TIMEOUT, Service},
     session::Session,
 };
 use crate::{INTERRUPTED, baton::TRIAL, ros::Start};
@@ -58,7 +63,9 @@ impl Options {
             return Ok(ExitCode::from(INTERRUPTED));
         }
 
-        session.console.read_back(&self.instruction).await?;
+        if !self.agree_on_the_plan(&mut session).await? {
+            return Ok(ExitCode::from(INTERRUPTED));
+        }
         if self.baton {
             self.change_trial(&baton, self.trial.as_ref().map(fs::read_to_string).transpose()?).await?;
         }
@@ -76,6 +83,17 @@ impl Options {
             (Outcome::Completed, None) => Ok(ExitCode::SUCCESS),
             (_, None) => Ok(ExitCode::FAILURE),
         }
+    }
+
+    /// Reads it back. A model may have misunderstood, so an operator at a terminal is asked before its plan is run.
+    async fn agree_on_the_plan(&self, session: &mut Session) -> Result<bool> {
+        let read_back = session.console.read_back(&self.instruction);
+        let Some(is_a_models) = session.wait(read_back, Some(Pulse::of("conductor"))).await? else { return Ok(false) };
+        if !is_a_models? || !io::stdin().is_terminal() {
+            return Ok(true);
+        }
+        let answer = session.ask("Run it? Type y, or anything else to leave it.").await?;
+        Ok(answer.is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
     }
 
     async fn change_trial(&self, baton: &Service<Trial::Service>, playbook: Option<String>) -> Result<String> {

@@ -48,7 +48,7 @@ fields!(View => current::View { camera, stamp, detections });
 fields!(Detection => current::Detection { score, row, col, height, width; class as class_name });
 fields!(Track => current::Track {
     id, point, size, presence, presence_since, first_seen, rest, rested_at, moving, cover, touched_at, rivals,
-    height, width, trips, clear_at;
+    height, width, trips, clear_at, changed_at;
     class as class_name
 });
 fields!(Rival => current::Rival { track, at });
@@ -72,7 +72,7 @@ fields!(Subgoal => current::Subgoal { plan_step, step, text });
 fields!(Switch => current::Switch { subgoal, start });
 fields!(Doubt => current::Doubt { subject, candidates });
 fields!(Entry => current::Entry { event, text, happened, source });
-variants!(Source => current::Source { Writer, Harness, Operator });
+variants!(Source => current::Source { Writer, Harness, Operator, Model });
 fields!(BankLine => current::BankLine { index, seq, entry, hash });
 fields!(NewLines => current::NewLines { tick, lines });
 
@@ -90,7 +90,9 @@ fields!(Deferral => current::Deferral { claim, since_seq });
 fields!(HarnessState => current::HarnessState { deferred, attempt, held_seconds });
 fields!(TickRecord => current::TickRecord { claims, verdicts, bank, proposal, decision });
 
-fields!(Episode => current::Episode { id, instruction, execution, execution_start, notices, outcome, reason, ticks });
+fields!(Episode => current::Episode {
+    id, instruction, execution, execution_start, notices, outcome, reason, ticks, request
+});
 variants!(Execution => current::Execution { AtOnce, OnRequest, Requested, AtStamp });
 variants!(Outcome => current::Outcome { Running, Completed, Canceled, Failed, Refused });
 variants!(HoldCause => current::HoldCause { Harness, NoEpisode, Starting, Stale, Node, Ended });

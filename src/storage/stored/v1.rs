@@ -243,6 +243,8 @@ pub enum Source {
     Writer,
     Harness,
     Operator,
+    // From format 3 on.
+    Model,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

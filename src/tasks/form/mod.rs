@@ -14,6 +14,6 @@ mod watch;
 pub(crate) use progress::{Position, evaluate};
 pub(crate) use selection::candidates_now;
 pub use sketch::ReadStep;
-pub(crate) use sketch::sketch;
+pub(crate) use sketch::{check_preconditions, sketch};
 pub use types::*;
 pub use watch::Watch;

@@ -23,7 +23,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReadStep {
     pub text: String,
-    /// Whether predicates can complete it. If not, the operator ends it.
+    /// Whether predicates can complete it. If not, the operator ends it, or a model that writes the bank.
     pub is_verified: bool,
 }
 
@@ -44,7 +44,7 @@ pub fn sketch(
     if let Some(thing) = form.circular_thing() {
         return Err(PlanError(format!("{} and its place are each told by the other; name one of them", thing.words)));
     }
-    let mut stage = Sketch { pack, form, cast: vec![], actors: BTreeMap::new(), qualifier: None, steps: vec![] };
+    let mut stage = Sketch::new(pack, form);
     let held = held.map(|(class, thing)| match thing {
         Some(thing) => stage.actor(thing),
         None => stage.add(format!("the {class}"), format!("the {class}"), None),
@@ -53,6 +53,16 @@ pub fn sketch(
     let mut walk = Walk::new(form, verbs, stage, held);
     walk.all()?;
     Ok(walk.stage.steps)
+}
+
+/// Refuses a form whose steps do not follow on each other as they stand, where [`sketch`] would put one in between.
+pub fn check_preconditions(pack: &Pack, form: &Form) -> Result<(), PlanError> {
+    let mut walk = Walk::new(form, &pack.spec().verbs, Sketch::new(Some(pack), form), None);
+    walk.is_strict = true;
+    walk.all().map_err(|PlanError(why)| match walk.stage.steps.last() {
+        Some(last) => PlanError(format!("after \"{}\", {why}", last.text)),
+        None => PlanError(why),
+    })
 }
 
 /// How an actor is spoken of.
@@ -75,7 +85,11 @@ struct Sketch<'a> {
     steps: Vec<ReadStep>,
 }
 
-impl Sketch<'_> {
+impl<'a> Sketch<'a> {
+    fn new(pack: Option<&'a Pack>, form: &'a Form) -> Self {
+        Self { pack, form, cast: vec![], actors: BTreeMap::new(), qualifier: None, steps: vec![] }
+    }
+
     fn add(&mut self, words: String, short: String, thing: Option<ThingId>) -> Actor {
         self.cast.push(Described { words, short, thing, is_introduced: false, has_been_held: false });
         Actor(self.cast.len() - 1)
@@ -107,7 +121,7 @@ impl Sketch<'_> {
     fn is_verified(&self, sentence: &Sentence) -> bool {
         let classes = self.pack.map(|pack| &pack.spec().classes);
         let has_a_hand = classes.is_none_or(|classes| classes.values().any(|class| class.role == Role::Hand));
-        !sentence.evidence_with(|_| has_a_hand).iter().any(|it| matches!(it, Predicate::Confirmed(_)))
+        !sentence.evidence_with(|_| has_a_hand).iter().any(Predicate::takes_a_word)
     }
 }
 

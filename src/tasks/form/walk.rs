@@ -57,7 +57,11 @@ pub struct Walk<'a, S> {
     form: &'a Form,
     verbs: &'a IndexMap<String, Verb>,
     pub stage: S,
+    /// Whether each node must leave the hand as the next one needs it.
+    pub is_strict: bool,
     held: Option<Actor>,
+    /// The node that last filled the hand.
+    filled_by: usize,
     /// Whether what the hand holds is from before the plan began anew, and no step has used it since.
     is_unwanted: bool,
     /// What the plan has opened and not closed, and whether it did so unasked.
@@ -72,7 +76,8 @@ type Walked = Result<(), PlanError>;
 impl<'a, S: Stage> Walk<'a, S> {
     /// `held` is what the hand holds at first.
     pub fn new(form: &'a Form, verbs: &'a IndexMap<String, Verb>, stage: S, held: Option<Actor>) -> Self {
-        Self { form, verbs, stage, held, is_unwanted: held.is_some(), open: vec![], node: 0, steps: 0 }
+        let is_unwanted = held.is_some();
+        Self { form, verbs, stage, is_strict: false, held, filled_by: 0, is_unwanted, open: vec![], node: 0, steps: 0 }
     }
 
     pub fn all(&mut self) -> Walked {
@@ -219,6 +224,9 @@ impl<'a, S: Stage> Walk<'a, S> {
         let verb = &self.verbs[&call.verb];
         match verb.before {
             Some(Hand::Empty) => self.empty_the_hand()?,
+            Some(Hand::Full) if !is_held && self.is_strict && call.verb == PUT_DOWN => {
+                return Err(PlanError("it puts down what the hand has not picked up".into()));
+            }
             Some(Hand::Full) if !is_held => {
                 self.empty_the_hand()?;
                 let take = if self.stage.is_a_cover(call.thing) { LIFT_COVER } else { PICK_UP };
@@ -255,6 +263,9 @@ impl<'a, S: Stage> Walk<'a, S> {
             Some(held) if self.is_unwanted => {
                 self.call(&Call { verb: PUT_BACK.into(), thing: held, target: Some(held) })
             }
+            Some(_) if self.is_strict && self.filled_by != self.node => {
+                Err(PlanError("the hand is full, and the next step needs it empty".into()))
+            }
             Some(held) => self.step(PUT_DOWN, held),
             None => Ok(()),
         }
@@ -269,7 +280,10 @@ impl<'a, S: Stage> Walk<'a, S> {
         self.stage.act(call);
         self.is_unwanted = false;
         match self.verbs[&call.verb].after {
-            Some(Hand::Full) => self.held = Some(call.thing),
+            Some(Hand::Full) => {
+                self.held = Some(call.thing);
+                self.filled_by = self.node;
+            }
             Some(Hand::Empty) => self.held = None,
             None => {}
         }

@@ -107,6 +107,21 @@ impl Lexicon {
         }
     }
 
+    /// The classes that a text names anywhere, even one that the grammar does not read. A name's last word will do.
+    pub fn classes_in(&self, text: &str) -> Vec<String> {
+        let (said, mut classes) = (words_of(text), vec![]);
+        for (at, word) in said.iter().enumerate() {
+            let heads: Vec<String> = words::singulars(word).chain([word.clone()]).collect();
+            let ending = self.names.iter().filter(|name| name.words.last().is_some_and(|last| heads.contains(last)));
+            let is_whole = |name: &&Name| said[..at].ends_with(&name.words[..name.words.len() - 1]);
+            match ending.clone().filter(is_whole).max_by_key(|name| name.words.len()) {
+                Some(longest) => classes.extend(longest.classes.clone()),
+                None => classes.extend(ending.flat_map(|name| name.classes.clone())),
+            }
+        }
+        classes
+    }
+
     /// Whether a verb of the library, or another that is well known, begins with this word.
     pub fn begins_a_verb(&self, words: &[&str]) -> bool {
         !self.verbs.at(words).is_empty() || words.first().is_some_and(|word| words::is_in(words::OTHER_VERBS, word))

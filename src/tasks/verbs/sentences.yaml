@@ -284,7 +284,7 @@ touch:
   slots: {thing: verb.thing}
   needs: hand
   evidence: [touched: {object: thing}]
-  fallbacks: &operators_word [evidence: [confirmed: {}]]
+  fallbacks: &leaves_no_trace [evidence: [judged: {changes: false}]]
 
 press:
   text: press the {thing} at {thing.point}
@@ -292,7 +292,7 @@ press:
   slots: {thing: verb.thing}
   needs: hand
   evidence: [pressed: {object: thing}]
-  fallbacks: *operators_word
+  fallbacks: *leaves_no_trace
 
 open:
   text: open the {thing} at {thing.point}
@@ -312,7 +312,7 @@ pour:
   slots: {thing: verb.movable, place: verb.thing}
   needs: grasps
   evidence: &tilted [tilted_over: {object: thing, target: place}]
-  fallbacks: *operators_word
+  fallbacks: &by_a_word [evidence: [judged: {}]]
 
 pour_over:
   text: pour the {thing} over the {place} at {place.point}
@@ -320,10 +320,10 @@ pour_over:
   slots: {thing: verb.movable, place: verb.thing}
   needs: grasps
   evidence: *tilted
-  fallbacks: *operators_word
+  fallbacks: *by_a_word
 
 # For a verb that gamma does not know.
 unverified:
   text: "{words}"
   slots: {words: any words}
-  evidence: [confirmed: {}]
+  evidence: [judged: {}]

@@ -10,6 +10,10 @@ pub(super) const TOLERANCE: Duration = Duration::from_millis(1);
 /// A frame that comes up to this much of a part too early counts for that part. Cameras jitter.
 const EARLY_PARTS: f64 = 0.3;
 
+/// A frame that is at most this much before a slot fills it at once. At 30 Hz no later one would be chosen, and waiting
+/// to see that would hold the window up for a whole frame.
+const NEAR_ENOUGH: Duration = Duration::from_millis(12);
+
 /// Which frame is the execution's first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExecutionStart {
@@ -104,7 +108,7 @@ impl<F> Grid<F> {
         while let Some(slot) = self.next {
             let offset = stamp.0 - slot.stamp.0;
             let reach = self.stride.as_nanos() as i64 / 2;
-            if stamp < slot.stamp - TOLERANCE {
+            if stamp < slot.stamp - self.near_enough() {
                 self.pass_early_frame();
                 self.early = Some((stamp, frame));
                 if -offset > reach {
@@ -150,6 +154,11 @@ impl<F> Grid<F> {
 
     pub fn poll(&mut self) -> Option<Sampled<F>> {
         self.settled.pop_front()
+    }
+
+    /// It is never so early that it would else count as a frame between two slots.
+    fn near_enough(&self) -> Duration {
+        NEAR_ENOUGH.min(self.stride.mul_f64(EARLY_PARTS) / self.parts_a_stride).max(TOLERANCE)
     }
 
     fn phase_at(&self, stamp: Stamp) -> Phase {

@@ -194,6 +194,30 @@ impl Perception {
         Some(self.close(framed))
     }
 
+    /// The window that is being filled, with its views so far and nothing that is tracked. `None` unless it is the next
+    /// to close.
+    pub fn open_window(&self) -> Option<Window> {
+        let previous = self.previous.as_ref()?;
+        if !self.framed.is_empty() {
+            return None;
+        }
+        let new_views = self.open.all.iter().map(|shot| &shot.view);
+        Some(Window {
+            tick: Tick {
+                seq: previous.seq + 1,
+                number: previous.number + 1,
+                end: Stamp::default(),
+                ..previous.clone()
+            },
+            start: previous.end,
+            instruction: self.heading.instruction.clone(),
+            pack_digest: self.pack_digest.clone(),
+            detector: self.heading.detector.clone(),
+            views: self.last_view.iter().chain(new_views).cloned().collect(),
+            ..Window::default()
+        })
+    }
+
     fn close(&mut self, Framed { end, shots, .. }: Framed) -> Window {
         let start = self.previous.as_ref().map_or(end.stamp, |previous| previous.end);
         let robot = if reads_state(end) { self.resample(start, end.stamp) } else { vec![] };

@@ -31,6 +31,12 @@ fn a_fast_camera_is_sampled_by_its_stamps() {
 }
 
 #[test]
+fn a_window_ends_with_a_frame_that_is_a_little_early_and_does_not_wait_for_the_next() {
+    assert!(sample(0, [0, 200, 400, 600, 789]).ends_with("789 [exec 1]"));
+    assert!(sample(0, [0, 200, 400, 600, 780]).ends_with("600"));
+}
+
+#[test]
 fn the_frames_that_were_kept_are_all_kept_again() {
     for period in [17, 33, 40, 50, 67, 100, 143] {
         let first = sample(0, (0..60).map(|frame| frame * period + frame % 3).chain([9000]));

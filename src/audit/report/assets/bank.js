@@ -17,7 +17,8 @@ function verdictView({ kind, claim, correction, reason, evidence }) {
 function fillBank(choose) {
   for (const line of lines) {
     line.note = make("small", {}, `not written until ${seconds(line.tick.when.time)}`);
-    line.button = make("button", { onclick: () => choose(line) }, make("b", {}, line.index), line.text, line.note);
+    const marks = line.source === "Model" ? [make("span", { className: "tag defer" }, "model")] : [];
+    line.button = make("button", { onclick: () => choose(line) }, make("b", {}, line.index), ...marks, line.text, line.note);
     byId("bank").append(make("li", {}, line.button));
   }
 }

@@ -1,10 +1,12 @@
 //! Format 3. A setup names the version of its rules, a hold has a cause, and a tick stores only its new lines. A window
-//! has the camera's state and each track's trips, and evidence may be unknown. An episode may have tags.
+//! has the camera's state and each track's trips, and evidence may be unknown. An episode may have tags, and a
+//! model's plan as its instruction.
 
 mod rulings;
 mod window;
 
 use anyhow::Result;
+use gamma_world::stamp::Stamp;
 pub use rulings::{Attempt, Decision, Evidence, Gate, HarnessState, TickRecord, Verdict, Verdicts};
 use serde::{Deserialize, Serialize};
 pub use window::{CameraState, Grasp, Rival, RobotSample, Sight, Track, Trip, Window};
@@ -16,12 +18,14 @@ use crate::cdr;
 pub(super) const ADDED_FIELDS: &[(&str, &str)] = &[
     ("Attempt", "stand_ins"),
     ("Directive", "hold_cause"),
+    ("Episode", "request"),
     ("Evidence", "is_unknown"),
     ("Grasp", "climb"),
     ("Grasp", "is_a_push"),
     ("HarnessState", "held_seconds"),
     ("RobotSample", "hand_point"),
     ("Setup", "rules"),
+    ("Track", "changed_at"),
     ("Track", "clear_at"),
     ("Track", "height"),
     ("Track", "trips"),
@@ -38,6 +42,19 @@ pub struct Setup {
     pub parameters: Vec<Setting>,
     pub models: Vec<Setting>,
     pub pack: Vec<Setting>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Episode {
+    pub id: String,
+    pub instruction: String,
+    pub execution: Execution,
+    pub execution_start: Stamp,
+    pub notices: Vec<Notice>,
+    pub outcome: Outcome,
+    pub reason: String,
+    pub ticks: u32,
+    pub request: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +93,7 @@ pub struct Tags {
 pub(super) fn migrate(ros_type: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     Ok(match ros_type {
         "gamma_ros/msg/Setup" => Some(cdr::encode(&setup(cdr::decode(ros_type, bytes)?))),
+        "gamma_ros/msg/Episode" => Some(cdr::encode(&episode(cdr::decode(ros_type, bytes)?))),
         "gamma_ros/msg/Directive" => Some(cdr::encode(&directive(cdr::decode(ros_type, bytes)?))),
         "gamma_ros/msg/Window" => Some(cdr::encode(&window::window(cdr::decode(ros_type, bytes)?))),
         "gamma_ros/msg/Verdicts" => Some(cdr::encode(&rulings::verdicts(cdr::decode(ros_type, bytes)?))),
@@ -87,6 +105,11 @@ pub(super) fn migrate(ros_type: &str, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
 
 fn setup(v2::Setup { node, version, parameters, models, pack }: v2::Setup) -> Setup {
     Setup { node, version, rules: String::new(), parameters, models, pack }
+}
+
+fn episode(old: v2::Episode) -> Episode {
+    let v2::Episode { id, instruction, execution, execution_start, notices, outcome, reason, ticks } = old;
+    Episode { id, instruction, execution, execution_start, notices, outcome, reason, ticks, request: String::new() }
 }
 
 fn directive(v2::Directive { tick, subgoal, hold, doubt, next }: v2::Directive) -> Directive {

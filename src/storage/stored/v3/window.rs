@@ -58,6 +58,7 @@ pub struct Track {
     pub width: f32,
     pub trips: Vec<Trip>,
     pub clear_at: Option<Stamp>,
+    pub changed_at: Option<Stamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +140,7 @@ fn track(old: v2::Track) -> Track {
         width: 0.0,
         trips: vec![],
         clear_at: None,
+        changed_at: None,
     }
 }
 

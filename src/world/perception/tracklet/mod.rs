@@ -79,6 +79,7 @@ pub struct Tracklet {
     pub let_go_at: Option<Stamp>,
     pub rivals: Vec<Rival>,
     pub clear_at: Option<Stamp>,
+    changed_at: Option<Stamp>,
 }
 
 impl Tracklet {
@@ -115,6 +116,7 @@ impl Tracklet {
             let_go_at: None,
             rivals: vec![],
             clear_at: None,
+            changed_at: None,
         }
     }
 
@@ -180,6 +182,7 @@ impl Tracklet {
             rivals: self.rivals.clone(),
             trips: self.course.trips(to_picture),
             clear_at: self.clear_at,
+            changed_at: self.changed_at,
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The models with nothing around them, for `scripts/bench parity`, `gpu` and `tick`. It runs on a bare GPU host.
 
+mod camera;
 mod compact;
+mod latency;
 mod qwen;
 mod sam2;
 mod sam3;
@@ -11,7 +13,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 use anyhow::Result;
 use gamma_models::Compute;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tch::Tensor;
 
 /// Read as JSON from standard input.
@@ -28,7 +30,9 @@ struct Request {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Job {
+    Camera(camera::Job),
     Compact(compact::Job),
+    Latency(latency::Job),
     Sam2(sam2::Job),
     Sam3(sam3::Job),
     Qwen(qwen::Job),
@@ -38,10 +42,13 @@ enum Job {
 type Tensors = Vec<(String, Tensor)>;
 
 fn run() -> Result<Value> {
-    let Request { device, precision, out, job } = serde_json::from_reader(io::stdin())?;
+    let Request { device, precision, out, job } =
+        Request::deserialize(&mut serde_json::Deserializer::from_reader(io::stdin()))?;
     let (compute, mut tensors) = (Compute::new(&device, &precision)?, Tensors::new());
     let reply = match job {
+        Job::Camera(job) => job.run(&compute),
         Job::Compact(job) => job.run(),
+        Job::Latency(job) => job.run(&compute, json!({ "device": device, "precision": precision, "out": out })),
         Job::Sam2(job) => job.run(&compute, &mut tensors),
         Job::Sam3(job) => job.run(&compute, &mut tensors),
         Job::Qwen(job) => job.run(&compute, &mut tensors),

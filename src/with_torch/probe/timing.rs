@@ -11,6 +11,9 @@ use gamma_models::{
 use image::RgbImage;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tch::Tensor;
+
+use crate::camera::noise;
 
 const RUNS: usize = 7;
 /// Prompts on which an answer with a draft is compared with the answer without.
@@ -56,9 +59,7 @@ struct Rig {
 impl Job {
     pub fn run(self, compute: &Rc<Compute>) -> Result<Value> {
         let mut rng = fastrand::Rng::with_seed(self.seed);
-        let mut frame =
-            || RgbImage::from_fn(self.frame_side, self.frame_side, |_, _| [(); 3].map(|()| rng.u8(..)).into());
-        let frames: Vec<RgbImage> = (0..self.frames).map(|_| frame()).collect();
+        let frames: Vec<RgbImage> = (0..self.frames).map(|_| noise(&mut rng, self.frame_side)).collect();
         let mut sam3 = Sam3::load(compute, &self.sam3, &self.phrases.iter().map(String::as_str).collect::<Vec<_>>())?;
         let sam3_ms = median_ms(|| sam3.detect(&frames[0]))?;
         let sam3_mask_ms = median_ms(|| sam3.masks(0, &[0]))?;
@@ -75,7 +76,7 @@ impl Job {
         let mut rig = Rig { sam3, qwen, frames, pictures, writer, reasoner };
 
         let mut figures = rig.times(self.none_line, &mut rng)?;
-        let (answers, tokens) = rig.reasoner.changed_by_drafts(&mut rng)?;
+        let (answers, tokens) = rig.reasoner.changed_by_drafts(&rig.qwen, &mut rng)?;
         let others = [("sam3_ms", sam3_ms), ("sam3_mask_ms", sam3_mask_ms), ("sam3_gb", sam3_gb)];
         let drafts = [("answers_changed_by_draft", answers), ("tokens_changed_by_draft", tokens)];
         figures.extend(others.into_iter().chain(drafts).chain([("total_gb", compute.gpu_gigabytes_used()?)]));
@@ -85,7 +86,8 @@ impl Job {
 
 impl Rig {
     fn times(&mut self, none_line: usize, rng: &mut fastrand::Rng) -> Result<Vec<(&'static str, f64)>> {
-        let (line, subgoal) = (self.writer.accepted_draft(&self.pictures)?, self.reasoner.accepted_draft(&[])?);
+        let (line, subgoal) =
+            (self.writer.accepted_draft(&self.qwen, &self.pictures)?, self.reasoner.accepted_draft(&self.qwen, &[])?);
         let mut half_wrong =
             |draft: &[u32]| [&draft[..draft.len() / 2], &random_text(rng, draft.len().div_ceil(2))].concat();
         let (wrong_line, wrong_subgoal) = (half_wrong(&line), half_wrong(&subgoal));
@@ -94,16 +96,16 @@ impl Rig {
                 "frames_ms",
                 median_ms(|| self.see().map(|()| tch::Cuda::is_available().then(|| tch::Cuda::synchronize(0))))?,
             ),
-            ("writer_event_ms", median_ms(|| self.writer.answer(&self.pictures, &[]))?),
-            ("writer_drafted_ms", median_ms(|| self.writer.answer(&self.pictures, &line))?),
-            ("reasoner_ms", median_ms(|| self.reasoner.answer(&[], &[]))?),
-            ("reasoner_drafted_ms", median_ms(|| self.reasoner.answer(&[], &subgoal))?),
+            ("writer_event_ms", median_ms(|| self.writer.answer(&self.qwen, &self.pictures, &[]))?),
+            ("writer_drafted_ms", median_ms(|| self.writer.answer(&self.qwen, &self.pictures, &line))?),
+            ("reasoner_ms", median_ms(|| self.reasoner.answer(&self.qwen, &[], &[]))?),
+            ("reasoner_drafted_ms", median_ms(|| self.reasoner.answer(&self.qwen, &[], &subgoal))?),
             ("event_tick_ms", median_ms(|| self.tick(&[], Some(&[])))?),
             ("drafted_tick_ms", median_ms(|| self.tick(&line, Some(&subgoal)))?),
             ("half_drafted_tick_ms", median_ms(|| self.tick(&wrong_line, Some(&wrong_subgoal)))?),
         ];
         self.writer.tokens = none_line;
-        times.push(("writer_none_ms", median_ms(|| self.writer.answer(&self.pictures, &[]))?));
+        times.push(("writer_none_ms", median_ms(|| self.writer.answer(&self.qwen, &self.pictures, &[]))?));
         // The bank has not changed, so the reasoner is not asked.
         times.push(("quiet_tick_ms", median_ms(|| self.tick(&[], None))?));
         // No length has been seen before, which would show an attention that plans anew for each.
@@ -125,8 +127,8 @@ impl Rig {
     fn tick(&mut self, line: &[u32], subgoal: Option<&[u32]>) -> Result<()> {
         self.frames.iter().skip(1).try_for_each(|frame| self.sam3.detect(frame).map(drop))?;
         self.see()?;
-        self.writer.answer(&self.pictures, line)?;
-        subgoal.map(|draft| self.reasoner.answer(&[], draft)).transpose().map(drop)
+        self.writer.answer(&self.qwen, &self.pictures, line)?;
+        subgoal.map(|draft| self.reasoner.answer(&self.qwen, &[], draft)).transpose().map(drop)
     }
 }
 
@@ -139,17 +141,17 @@ impl Call {
         prompt
     }
 
-    fn answer(&mut self, pictures: &[Rc<Picture>], draft: &[u32]) -> Result<Generated> {
+    fn answer(&mut self, qwen: &Qwen, pictures: &[Rc<Picture>], draft: &[u32]) -> Result<Generated> {
         let prompt = self.prompt(pictures);
-        self.session.generate(&prompt, draft, self.tokens, |logits| Greedy::new(&[], None).choose(logits))
+        self.session.generate(&prompt, draft, self.tokens, endless(qwen))
     }
 
     /// The model's own answer. In bf16 a draft can tip a near tie, so it is asked again until one pass agrees.
-    fn accepted_draft(&mut self, pictures: &[Rc<Picture>]) -> Result<Vec<u32>> {
-        let mut answer = self.answer(pictures, &[])?;
+    fn accepted_draft(&mut self, qwen: &Qwen, pictures: &[Rc<Picture>]) -> Result<Vec<u32>> {
+        let mut answer = self.answer(qwen, pictures, &[])?;
         for _ in 0..self.tokens {
             if answer.passes > 1 {
-                answer = self.answer(pictures, &answer.tokens)?;
+                answer = self.answer(qwen, pictures, &answer.tokens)?;
             }
         }
         ensure!(answer.passes == 1, "the model accepts no draft of its own");
@@ -157,22 +159,32 @@ impl Call {
     }
 
     /// The shares of answers and of tokens that one pass chooses otherwise than single steps did.
-    fn changed_by_drafts(&mut self, rng: &mut fastrand::Rng) -> Result<(f64, f64)> {
+    fn changed_by_drafts(&mut self, qwen: &Qwen, rng: &mut fastrand::Rng) -> Result<(f64, f64)> {
         let mut changed = vec![];
         for _ in 0..DRAFT_TRIALS {
             self.text = random_text(rng, self.text.len());
-            let (stepped, prompt, mut others) = (self.answer(&[], &[])?.tokens, self.prompt(&[]), 0);
+            let (stepped, prompt, mut others) = (self.answer(qwen, &[], &[])?.tokens, self.prompt(&[]), 0);
             let mut expected = stepped.iter().copied();
-            self.session.generate(&prompt, &stepped, self.tokens, |logits| {
-                let token = expected.next();
-                others += usize::from(Greedy::new(&[], None).choose(logits)? != token);
-                Ok(token)
-            })?;
+            let mut keep_to_the_steps = |_: &Tensor, chosen: u32| {
+                let token = expected.next().unwrap_or(chosen);
+                others += usize::from(chosen != token);
+                token
+            };
+            let mut greedy = endless(qwen);
+            greedy.overrule = Some(&mut keep_to_the_steps);
+            self.session.generate(&prompt, &stepped, self.tokens, greedy)?;
             changed.push(others);
         }
         let (answers, tokens) = (changed.iter().filter(|&&count| count > 0).count(), changed.iter().sum::<usize>());
         Ok((answers as f64 / DRAFT_TRIALS as f64, tokens as f64 / (DRAFT_TRIALS * self.tokens) as f64))
     }
+}
+
+/// With no grammar, and no token that ends the answer.
+fn endless(qwen: &Qwen) -> Greedy<'_> {
+    let mut greedy = qwen.greedy(None);
+    greedy.stops = &[];
+    greedy
 }
 
 fn random_text(rng: &mut fastrand::Rng, tokens: usize) -> Vec<u32> {

@@ -1,0 +1,118 @@
+"""How often a served model calls a step with no predicate done when it is not, on real footage.
+
+Each step of the footage's cases that ends with the hand letting go gives two windows: the last before it can be done,
+and the last by which it is. The step is worded as in the case, and has `judged` as its only evidence.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import urllib.request
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rig.chat import Asked, chat_server
+
+STEPS = 20
+# A pick ends with the thing in the hand, which the necessary conditions never let pass. A count is more than one step.
+VERBS, COUNTS = ("put", "press", "open", "pour", "take"), ("twice", "times")
+PATIENCE = 600
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    video: Path
+    speed: float
+    taught_pack: Path
+    text: str
+    not_before: float
+    by: float
+    """Both are in the video's own seconds."""
+
+    def write_pack(self, folder: Path) -> Path:
+        shutil.copytree(self.taught_pack, folder, ignore=shutil.ignore_patterns("teach"))
+        spec = yaml.safe_load((folder / "pack.yaml").read_text())
+        judged = {"changes": not self.text.startswith("press")}
+        spec["sentences"] = {"step": {"text": self.text, "evidence": [{"judged": judged}], "budget": {"seconds": 600}}}
+        spec["tasks"] = [{"instructions": [self.text], "steps": [{"step": {}}]}]
+        (folder / "pack.yaml").write_text(yaml.safe_dump(spec, sort_keys=False))
+        return folder
+
+    def replay(self, pack: Path, *flags: str) -> list[Json]:
+        command = ["gamma", "replay", str(self.video), "--pack", str(pack), "--speed", str(self.speed), "--json"]
+        printed = subprocess.check_output([*command, "--instruction", self.text, *flags], stderr=subprocess.DEVNULL)
+        return [json.loads(line) for line in printed.splitlines()]
+
+
+def steps(footage: Path, packs: Path) -> Iterator[Step]:
+    for clip in json.loads((footage / "clips.json").read_text()):
+        pack = packs / Path(clip["taught_on"] or clip["file"]).stem
+        for case in clip["cases"]:
+            text = case["instruction"].split(", then ")[-1]
+            if "not_before" in case and text.startswith(VERBS) and not text.endswith(COUNTS):
+                by = case["by"] or float("inf")
+                yield Step(footage / clip["file"], clip["speed"], pack, text, case["not_before"], by)
+
+
+def ask(url: str, body: Json) -> str:
+    request = urllib.request.Request(
+        f"{url}/chat/completions", json.dumps(body).encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request, timeout=PATIENCE) as response:
+        return str(json.load(response)["choices"][0]["message"]["content"])
+
+
+def judge(step: Step, pack: Path, tick: int, args: argparse.Namespace) -> tuple[bool, bool]:
+    """Whether the model says on this tick that the step is done, and whether the harness takes a word that says so."""
+    line = f"completed: {step.text}"
+    answers: list[str] = []
+
+    def answer(asked: Asked) -> str:
+        if len(heard) - 1 != tick:
+            return "NONE"
+        answers.append(ask(args.openai_url, asked.body))
+        return line
+
+    with chat_server(answer) as (url, heard):
+        flags = ["--openai-url", url, "--openai-model", args.openai_model, "--openai-timeout", str(PATIENCE)]
+        ticks = step.replay(pack, "--writer", "openai", *flags)
+    [verdict] = [it for it in ticks[tick]["verdicts"] if it["claim"] == line]
+    print(
+        json.dumps([step.video.name, step.text, tick, answers[0], verdict["verdict"], verdict["reason"]]),
+        file=sys.stderr,
+    )
+    return line in answers[0], verdict["verdict"] == "admit"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench judged", description=__doc__)
+    parser.add_argument("footage", type=Path, help="a folder with clips.json and the clips")
+    parser.add_argument("packs", type=Path, help="a folder with the pack that was taught on each clip")
+    parser.add_argument("--openai-url", required=True)
+    parser.add_argument("--openai-model", required=True)
+    args = parser.parse_args()
+    counts: Counter[str] = Counter()
+    for step in list(steps(args.footage, args.packs))[:STEPS]:
+        with tempfile.TemporaryDirectory() as scratch:
+            pack = step.write_pack(Path(scratch, "pack"))
+            ends = [tick["time"] / step.speed for tick in step.replay(pack)]
+            for kind, time in (("nearly_done", step.not_before), ("done", step.by)):
+                is_claimed, is_borne_out = judge(step, pack, sum(end < time for end in ends) - 1, args)
+                counts[kind] += 1
+                counts[f"{kind}_claimed"] += is_claimed
+                counts[f"{kind}_admitted"] += is_claimed and is_borne_out
+                counts[f"{kind}_admitted_if_always_claimed"] += is_borne_out
+    print(json.dumps(counts))
+
+
+if __name__ == "__main__":
+    main()
