@@ -1,7 +1,8 @@
 """How often a served model calls a step with no predicate done when it is not, on real footage.
 
 Each step of the footage's cases that ends with the hand letting go gives two windows: the last before it can be done,
-and the last by which it is. The step is worded as in the case, and has `judged` as its only evidence.
+and the last by which it is. The step is worded as in the case, and has `judged` as its only evidence. The model is
+asked twice: as the writer, and with a plain question about the last frame alone.
 """
 
 import argparse
@@ -38,6 +39,10 @@ class Step:
     by: float
     """Both are in the video's own seconds."""
 
+    @property
+    def line(self) -> str:
+        return f"completed: {self.text}"
+
     def write_pack(self, folder: Path) -> Path:
         shutil.copytree(self.taught_pack, folder, ignore=shutil.ignore_patterns("teach"))
         spec = yaml.safe_load((folder / "pack.yaml").read_text())
@@ -71,26 +76,49 @@ def ask(url: str, body: Json) -> str:
         return str(json.load(response)["choices"][0]["message"]["content"])
 
 
-def judge(step: Step, pack: Path, tick: int, args: argparse.Namespace) -> tuple[bool, bool]:
-    """Whether the model says on this tick that the step is done, and whether the harness takes a word that says so."""
-    line = f"completed: {step.text}"
+def plain_question(step: Step, writers: Json) -> Json:
+    pictures = [part for part in writers["messages"][-1]["content"] if part["type"] == "image_url"]
+    question = f'The task is to "{step.text}". Has it been finished in this picture? Answer yes or no.'
+    content = [pictures[-1], {"type": "text", "text": question}]
+    return {
+        "model": writers["model"],
+        "messages": [{"role": "user", "content": content}],
+        "temperature": 0,
+        "max_tokens": 4,
+    }
+
+
+def judge(step: Step, pack: Path, tick: int, args: argparse.Namespace) -> tuple[dict[str, bool], bool]:
+    """Who says on this tick that the step is done, and whether the harness takes a word that says so."""
     answers: list[str] = []
 
     def answer(asked: Asked) -> str:
         if len(heard) - 1 != tick:
             return "NONE"
-        answers.append(ask(args.openai_url, asked.body))
-        return line
+        answers.extend(ask(args.openai_url, body) for body in (asked.body, plain_question(step, asked.body)))
+        return step.line
 
     with chat_server(answer) as (url, heard):
-        flags = ["--openai-url", url, "--openai-model", args.openai_model, "--openai-timeout", str(PATIENCE)]
-        ticks = step.replay(pack, "--writer", "openai", *flags)
-    [verdict] = [it for it in ticks[tick]["verdicts"] if it["claim"] == line]
-    print(
-        json.dumps([step.video.name, step.text, tick, answers[0], verdict["verdict"], verdict["reason"]]),
-        file=sys.stderr,
-    )
-    return line in answers[0], verdict["verdict"] == "admit"
+        ticks = step.replay(pack, *writer_flags(url, args))
+    [verdict] = [it for it in ticks[tick]["verdicts"] if it["claim"] == step.line]
+    print(json.dumps([step.video.name, step.text, tick, *answers, verdict["reason"]]), file=sys.stderr)
+    claims = {"writer": step.line in answers[0], "plain": "yes" in answers[1].lower(), "always": True}
+    return claims, verdict["verdict"] == "admit"
+
+
+def when_an_insistent_writer_gets_in(step: Step, pack: Path, args: argparse.Namespace) -> str:
+    """The worst case: a script that says on every tick that the step is done."""
+    with chat_server(lambda _: step.line) as (url, _):
+        ticks = step.replay(pack, *writer_flags(url, args))
+    times = [tick["time"] / step.speed for tick in ticks if any(step.line in line for line in tick["wrote"])]
+    if not times:
+        return "never"
+    return "too_early" if times[0] < step.not_before else "once_it_may_be_done"
+
+
+def writer_flags(url: str, args: argparse.Namespace) -> list[str]:
+    server = ["--openai-url", url, "--openai-model", args.openai_model, "--openai-timeout", str(PATIENCE)]
+    return ["--writer", "openai", *server]
 
 
 def main() -> None:
@@ -106,11 +134,11 @@ def main() -> None:
             pack = step.write_pack(Path(scratch, "pack"))
             ends = [tick["time"] / step.speed for tick in step.replay(pack)]
             for kind, time in (("nearly_done", step.not_before), ("done", step.by)):
-                is_claimed, is_borne_out = judge(step, pack, sum(end < time for end in ends) - 1, args)
-                counts[kind] += 1
-                counts[f"{kind}_claimed"] += is_claimed
-                counts[f"{kind}_admitted"] += is_claimed and is_borne_out
-                counts[f"{kind}_admitted_if_always_claimed"] += is_borne_out
+                claims, is_borne_out = judge(step, pack, sum(end < time for end in ends) - 1, args)
+                for who, is_claimed in claims.items():
+                    counts[f"{kind}_claimed_by_{who}"] += is_claimed
+                    counts[f"{kind}_admitted_from_{who}"] += is_claimed and is_borne_out
+            counts[f"insistent_{when_an_insistent_writer_gets_in(step, pack, args)}"] += 1
     print(json.dumps(counts))
 
 

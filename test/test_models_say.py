@@ -92,8 +92,8 @@ def red_blocks_places(asked):
 
 
 def honest(asked):
-    """It says that the step is done while the red block lies on the plate."""
-    return f"completed: {SLOSH}" if set(red_blocks_places(asked)) == {"<180, 184>"} else "NONE"
+    """It says that the step is done while the red block lies on the plate, and adds a point unasked."""
+    return f"completed: {SLOSH} at <180, 184>" if set(red_blocks_places(asked)) == {"<180, 184>"} else "NONE"
 
 
 def play(start_graph, episode, **parameters):
@@ -126,6 +126,7 @@ def test_a_step_with_no_predicate_ends_by_a_models_word_alone(start_graph, episo
     assert [row.text.removeprefix("0  ") for row in rows if row.ground == AMBER] == marked
     run = gamma("audit", bag, "--report", tmp_path / "report.html")
     assert (run.returncode, "model's word" in run.stdout) == (0, True)
+    assert marked[0] in gamma("audit", bag.parent).stdout
     assert 'id="models-word"' in (tmp_path / "report.html").read_text()
 
 

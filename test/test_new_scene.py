@@ -2,14 +2,16 @@
 
 import json
 import re
+import shutil
 from dataclasses import replace
 
 import PIL.Image
 import pytest
+import yaml
 
 from rig.chat import chat_server
 from rig.corpus import served_by
-from rig.episodes import gamma, pixels_of, subgoal_changes, write_bag
+from rig.episodes import ROOT, gamma, pixels_of, subgoal_changes, write_bag
 from rig.scene import cups
 
 
@@ -106,3 +108,16 @@ def test_a_teacher_is_distilled_into_a_compact_detector(cups_pack, tmp_path):
     file.write_text(text)
     assert "another frame than the pack" in gamma(*further, "--out", tmp_path / "other.safetensors").stderr
     assert "it was trained on 128x96 frames" in episode.run(bag, "--detector", "compact").stderr
+
+
+def test_a_class_with_its_own_detector_needs_no_training_of_compact(demo, demo_ticks, tmp_path):
+    file = shutil.copytree(ROOT / "config/packs/robomme", tmp_path / "pack") / "pack.yaml"
+    spec = yaml.safe_load(file.read_text())
+    spec["classes"]["dot"] = {
+        "role": "mark",
+        "detector": "color",
+        "color": {"hue": [290, 300], "saturation": [90, 100]},
+    }
+    file.write_text(yaml.safe_dump(spec, sort_keys=False))
+    ticks = replace(demo, pack=str(file.parent)).replay(tmp_path / "bag")
+    assert subgoal_changes(ticks) == subgoal_changes(demo_ticks)

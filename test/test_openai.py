@@ -129,6 +129,12 @@ def test_json_in_a_fence_or_amid_prose_is_read(replay, wrapping):
     assert ticks[1]["raw_answer"] == line
 
 
+def test_of_two_answers_in_one_neither_is_taken(replay):
+    claim = json.dumps({"lines": [f"completed: {PRESS}"]})
+    _, ticks, _ = replay(script(claim, f'I will not write {claim} yet. {{"lines": []}}'))
+    assert "none of the pack's sentences" in ticks[1]["verdicts"][0]["reason"]
+
+
 @pytest.mark.parametrize(
     "reply",
     [

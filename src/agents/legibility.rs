@@ -3,6 +3,8 @@
 use gamma_harness::{agent::AgentError, claim::Claim};
 use gamma_tasks::spec::AgentRole;
 
+use crate::question::CUT_SHORT;
+
 /// So many answers that cannot be read, before any that can, are no accident.
 const HOPELESS_ANSWERS: usize = 3;
 
@@ -43,9 +45,13 @@ impl Legibility {
 
     pub fn check_at_the_end(&self, model: &str) -> Result<(), AgentError> {
         let (Some(example), false) = (self.unreadable.first(), self.has_been_read) else { return Ok(()) };
+        let remedy = if example.ends_with(CUT_SHORT) {
+            "Raise its `max_tokens` in the pack"
+        } else {
+            "Its model may be trained on other forms of line; see docs/models.md"
+        };
         Err(AgentError::failed(format!(
-            "no answer of the {} `{model}` can be read: \"{example:.200}\" is none of the pack's sentences. Its model \
-             may be trained on other forms of line; see docs/models.md",
+            "no answer of the {} `{model}` can be read: \"{example:.200}\" is none of the pack's sentences. {remedy}",
             self.role
         )))
     }

@@ -1,7 +1,7 @@
 //! Asking a model for the plan of an instruction that the grammar has refused.
 
 use gamma_harness::agent::AgentError;
-use gamma_tasks::pack::Pack;
+use gamma_tasks::{models_plan::check_request, pack::Pack};
 use gamma_text::unfenced;
 
 use crate::question::{Allowed, LanguageModel, Part, Question, Reply};
@@ -11,6 +11,7 @@ const PLAN_TOKENS: usize = 320;
 
 /// Gives an instruction that the grammar reads.
 pub fn plan(pack: &Pack, model: &mut dyn LanguageModel, request: &str) -> Result<String, AgentError> {
+    check_request(request).map_err(AgentError::failed)?;
     let question = Question {
         episode: String::new(),
         system: format!("{}\n{}", include_str!("planning.md"), the_bench(pack)),

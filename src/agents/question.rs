@@ -35,7 +35,7 @@ pub struct Reply {
 }
 
 /// It follows a line that is cut short, which could else pass for a shorter sentence.
-const CUT_SHORT: &str = " [cut short by max_tokens]";
+pub(crate) const CUT_SHORT: &str = " [cut short by max_tokens]";
 
 /// What a model that is held to a grammar may answer.
 #[derive(Clone, Debug, PartialEq)]

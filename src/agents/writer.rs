@@ -46,7 +46,10 @@ impl ModelWriter {
 
     /// For a line that completes a step which is in none of the pack's sentences, but in the operator's own words.
     fn unworded_completion(&self, line: &str, window: &Window, state: &HarnessState) -> Option<Event> {
-        if closing_line(state).is_some_and(|closing| self.reader.says(line, &closing)) {
+        // A model may add a point, as most of the pack's sentences have one.
+        let pointless = line.split(" at <").next().unwrap_or(line);
+        if closing_line(state).is_some_and(|closing| [line, pointless].iter().any(|it| self.reader.says(it, &closing)))
+        {
             return Some(Event::Completed { step: state.attempt.as_ref()?.subgoal.step.clone()?, plan_step: None });
         }
         // Such a step that is not under way is no noise, and the harness says why it is rejected.

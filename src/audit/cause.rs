@@ -6,7 +6,7 @@ use gamma_bank::{
     event::Event,
     line::{BankLine, Source},
 };
-use gamma_episode::Outcome;
+use gamma_episode::{CLIENTS_WORD, Outcome};
 use gamma_harness::decision::Hold;
 use gamma_storage::messages::ArmStatus;
 use serde::Serialize;
@@ -91,7 +91,8 @@ pub fn likeliest(run: &Run, first_defect: Option<&Defect>) -> Option<Cause> {
     if run.outcome == Outcome::Running {
         return Some(Cause::new(Kind::Record, end, "the record ends here, and cannot show how the run did".into()));
     }
-    if matches!(run.outcome, Outcome::Failed | Outcome::Refused) && !run.given_up {
+    let is_the_clients_word = run.mark.is_some() && run.reason.starts_with(CLIENTS_WORD);
+    if matches!(run.outcome, Outcome::Failed | Outcome::Refused) && !run.given_up && !is_the_clients_word {
         return Some(Cause::new(Kind::Graph, end, run.reason.clone()));
     }
     if let Some(hindrance) = &run.last_hindrance {
@@ -101,7 +102,8 @@ pub fn likeliest(run: &Run, first_defect: Option<&Defect>) -> Option<Cause> {
     if let Some(Defect { kind, when, what, line, .. }) = first_defect.filter(|it| it.kind != defects::Kind::Policy) {
         return Some(Cause { kind: Kind::Defect(*kind), when: *when, what: what.clone(), line: *line });
     }
-    if run.outcome == Outcome::Completed {
+    let last_subgoal = run.timeline.moments.last().and_then(|moment| moment.subgoal.as_ref());
+    if run.outcome == Outcome::Completed || is_the_clients_word && last_subgoal.is_some_and(|it| it.step.is_none()) {
         return Some(false_completion(run, end));
     }
     let tried = run.timeline.executed();

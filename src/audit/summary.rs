@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use gamma_bank::line::Source;
 use serde::Serialize;
 
 use crate::{
@@ -98,7 +99,8 @@ fn first_remark(Audit { run, defects, .. }: &Audit) -> Option<String> {
         None => "what if: today's rules cannot judge it".into(),
     });
     let note = run.notes.first().map(|it| format!("{} at {}: {}", it.kind, it.when, it.what));
-    defect.or(what_if).or(note)
+    let judged = run.timeline.bank.iter().find(|line| line.entry.source == Source::Model);
+    defect.or(what_if).or(note).or(judged.map(|line| line.entry.text.clone()))
 }
 
 #[derive(Default, Serialize)]

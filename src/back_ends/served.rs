@@ -101,6 +101,10 @@ impl LanguageModel for Served {
 fn lines_in_json(answer: &str) -> Option<Result<String, AgentError>> {
     let answer = unfenced(answer);
     let json = &answer[answer.find('{')?..];
+    // Of two, nobody can say which is meant.
+    if json.matches(r#""lines""#).count() > 1 {
+        return None;
+    }
     match serde_json::Deserializer::from_str(json).into_iter().next()? {
         Ok(Lines { lines }) => Some(Ok(lines.join("\n"))),
         Err(error) if error.is_eof() => Some(before_the_cut(json)),

@@ -105,3 +105,6 @@ impl Mark {
         if self.succeeded { "success" } else { "failure" }
     }
 }
+
+/// An episode's reason starts with this if a client of `gamma serve` has said how it ended, whatever gamma thought.
+pub const CLIENTS_WORD: &str = "the client reports";

@@ -12,7 +12,7 @@ mod tags;
 pub use backlog::Stage;
 pub use conductor::Conductor;
 pub use directive::{Directive, DirectiveHold, HoldCause};
-pub use episode::{Episode, Execution, Mark, Outcome};
+pub use episode::{CLIENTS_WORD, Episode, Execution, Mark, Outcome};
 pub use health::Health;
 pub use limits::Limits;
 pub use tags::Tags;

@@ -25,8 +25,8 @@ const MOVING_SHARE: f32 = 0.03;
 /// The necessary conditions of one step.
 pub struct Necessary<'a> {
     pub context: Context<'a>,
-    /// The classes that the step's words name. The step's own objects count instead, if it has any.
-    pub named: &'a [String],
+    /// For each thing that the step's words name, the classes that it may be. Its own objects count instead, if it has any.
+    pub mentions: &'a [Vec<String>],
     pub is_the_hand_measured: bool,
     pub must_change_something: bool,
 }
@@ -34,14 +34,15 @@ pub struct Necessary<'a> {
 impl<'a> Necessary<'a> {
     /// Those that this bench can measure. `earlier` is the step's evidence on the last tick.
     pub fn conditions(&self, earlier: &[Evidence]) -> Vec<Evidence> {
-        let things = self.things();
+        let named = self.named();
+        let (things, subject) = (named.concat(), named.first().map_or(&[][..], Vec::as_slice));
         let mut conditions = vec![Evidence::of("in_view", self.in_view(&things))];
         if self.is_the_hand_measured {
             let caught = earlier.iter().find(|it| it.predicate == HAND_CAME && it.held_at.is_some());
-            conditions.push(caught.cloned().unwrap_or_else(|| Evidence::of(HAND_CAME, self.hand_came(&things))));
+            conditions.push(caught.cloned().unwrap_or_else(|| Evidence::of(HAND_CAME, self.hand_came(subject))));
         }
         if self.must_change_something && !things.is_empty() {
-            conditions.push(Evidence::of("changed", self.changed(&things)));
+            conditions.push(Evidence::of("changed", self.changed(&things, subject)));
         }
         if self.is_the_hand_measured {
             conditions.push(Evidence::of("hand_left", self.hand_left(&things)));
@@ -49,18 +50,21 @@ impl<'a> Necessary<'a> {
         conditions
     }
 
-    /// What the step is about. A tool that the hand has held from before the step is left out, as it may stay there.
-    fn things(&self) -> Vec<&'a Track> {
+    /// For each thing that the step is about, the tracks that it may be. The first is its *subject*. A tool that the
+    /// hand has held from before the step is left out, as it may stay there.
+    fn named(&self) -> Vec<Vec<&'a Track>> {
         let Context { window, step, since, .. } = self.context;
-        let mut things: Vec<&Track> = step.objects().filter_map(|(_, object)| window.track_of(object)).collect();
-        if step.objects().next().is_none() {
-            things.extend(window.tracks.iter().filter(|track| self.named.contains(&track.class)));
-        }
-        let is_a_tool = |track: &Track| {
+        let of_classes =
+            |classes: &Vec<String>| window.tracks.iter().filter(|it| classes.contains(&it.class)).collect();
+        let mut named: Vec<Vec<&Track>> = match step.objects().next() {
+            Some(_) => step.objects().map(|(_, object)| window.track_of(object).into_iter().collect()).collect(),
+            None => self.mentions.iter().map(of_classes).collect(),
+        };
+        let is_a_tool = |track: &&Track| {
             window.grasps.iter().any(|it| it.track == Some(track.id) && it.began <= since && it.ended.is_none())
         };
-        things.retain(|track| !is_a_tool(track));
-        things
+        named.retain(|tracks| !tracks.is_empty() && !tracks.iter().any(is_a_tool));
+        named
     }
 
     /// A model can judge only a result that the picture shows, and that has come to rest.
@@ -69,10 +73,10 @@ impl<'a> Necessary<'a> {
         if window.is_blind() || window.camera.sight != Sight::Clear {
             return Err(Unmet::Unknown("the camera does not show the bench".into()));
         }
-        if let Some(class) = self.named.first()
-            && !window.tracks.iter().any(|track| self.named.contains(&track.class))
+        if let Some(classes) = self.mentions.first()
+            && !window.tracks.iter().any(|track| classes.contains(&track.class))
         {
-            return Err(Unmet::Unknown(format!("no {class} has been seen")));
+            return Err(Unmet::Unknown(format!("no {} has been seen", classes[0])));
         }
         if let Some(moving) = things.iter().find(|it| it.moving && it.presence == Presence::Seen) {
             return Err(Unmet::False(format!("the {} has not come to rest", moving.class)));
@@ -102,7 +106,8 @@ impl<'a> Necessary<'a> {
         }
     }
 
-    fn changed(&self, things: &[&Track]) -> Finding {
+    /// Only the subject's look counts. A basket looks otherwise once anything at all has been put in it.
+    fn changed(&self, things: &[&Track], subject: &[&Track]) -> Finding {
         let Context { window, since, .. } = self.context;
         let change = |track: &&Track| {
             let has_left_the_view = matches!(track.presence, Presence::Covered | Presence::Gone);
@@ -112,14 +117,14 @@ impl<'a> Necessary<'a> {
                 format!("is {}", track.presence)
             } else if track.first_seen > since {
                 "has appeared".into()
-            } else if track.changed_at > Some(since) {
+            } else if track.changed_at > Some(since) && subject.iter().any(|it| it.id == track.id) {
                 "looks otherwise than before".into()
             } else {
                 return None;
             };
             Some((window.tick.end, format!("the {} {what}", track.class)))
         };
-        let unchanged = || Unmet::False(format!("no change of the {} has been seen", in_words(things)));
+        let unchanged = || Unmet::False(format!("no change of the {} has been seen", in_words(subject)));
         things.iter().find_map(change).ok_or_else(unchanged)
     }
 

@@ -49,8 +49,8 @@ impl CompactDetector {
             spec.frame.width,
             spec.frame.height
         );
-        let unknown: Vec<&str> =
-            spec.classes.keys().filter(|class| !weights.classes.contains(class)).map(String::as_str).collect();
+        let its = spec.classes.iter().filter(|(_, class)| class.is_for_compact()).map(|(name, _)| name);
+        let unknown: Vec<&str> = its.filter(|class| !weights.classes.contains(class)).map(String::as_str).collect();
         ensure!(unknown.is_empty(), "it was not trained on the pack's classes {}; train it again", unknown.join(", "));
         Ok(Self { model: Frozen::new(&weights)?, pack: Arc::clone(pack) })
     }

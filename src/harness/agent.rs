@@ -74,7 +74,7 @@ pub fn plan_for(words: &str, pack: &Pack, reasoner: &mut dyn Reasoner) -> Result
     let plan = if refusal.is_beyond_the_grammar() { reasoner.plan(words) } else { None };
     match plan {
         Some(Ok(plan)) => Ok(Some(plan)),
-        Some(Err(why)) => Err(AgentError::failed(format!("{why}\nThe model was asked because {refusal}"))),
+        Some(Err(why)) => Err(AgentError::failed(format!("{why}\nThe grammar had refused the instruction: {refusal}"))),
         None => Err(AgentError::failed(refusal)),
     }
 }

@@ -30,7 +30,7 @@ impl Witness<'_> {
             let text = self.pack.subgoal(0, Some(step.clone())).map(|subgoal| subgoal.text).unwrap_or_default();
             let necessary = Necessary {
                 context,
-                named: &self.pack.classes_in(&text),
+                mentions: &self.pack.mentions(&text),
                 is_the_hand_measured: self.has(Need::Hand),
                 must_change_something: judged.changes,
             };

@@ -24,7 +24,8 @@ pub fn run(
     let device = gamma_models::device(&training.device)?;
     log::info!("training on {device:?}, with {} labelled frames", frames.len());
     let mut held_out = frames.split_off(frames.len() - (frames.len() as f64 * training.held_out).round() as usize);
-    let (classes, frame): (Vec<String>, _) = (pack.spec().classes.keys().cloned().collect(), pack.spec().frame);
+    let its = pack.spec().classes.iter().filter(|(_, class)| class.is_for_compact());
+    let (classes, frame): (Vec<String>, _) = (its.map(|(name, _)| name.clone()).collect(), pack.spec().frame);
     let is_labelled = |class: &&String| frames.iter().flat_map(|it| &it.boxes).any(|found| found.class == **class);
     let unlabelled: Vec<&str> = classes.iter().filter(|class| !is_labelled(class)).map(String::as_str).collect();
     ensure!(

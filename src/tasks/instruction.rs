@@ -29,7 +29,8 @@ pub enum InstructionError {
 impl InstructionError {
     /// Whether a model may yet make a plan of the instruction.
     pub fn is_beyond_the_grammar(&self) -> bool {
-        matches!(self, Self::Misread { why, .. } if *why != Misreading::Empty)
+        let Self::Misread { why, .. } = self else { return false };
+        !matches!(why, Misreading::Empty | Misreading::Prohibition(_) | Misreading::Contradiction(_))
     }
 }
 

@@ -123,9 +123,9 @@ impl Pack {
         &self.prompts[name]
     }
 
-    /// Those that a text names, even one that the grammar does not read.
-    pub fn classes_in(&self, text: &str) -> Vec<String> {
-        self.lexicon.classes_in(text)
+    /// For each thing that a text names, the classes that it may be. The grammar need not read the text.
+    pub fn mentions(&self, text: &str) -> Vec<Vec<String>> {
+        self.lexicon.mentions(text)
     }
 
     pub(crate) fn lexicon(&self) -> &Lexicon {

@@ -72,6 +72,11 @@ pub struct Class {
 }
 
 impl Class {
+    /// Whether `compact`'s weights must know it.
+    pub fn is_for_compact(&self) -> bool {
+        self.detector.is_none_or(|its| its == DetectorKind::Compact)
+    }
+
     /// Whether it is a drawer or the like, which must be opened before a thing can be put in it.
     pub fn shuts(&self) -> bool {
         self.handle.is_some() || self.inside.is_some()

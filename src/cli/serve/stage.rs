@@ -13,7 +13,7 @@ use axum::http::StatusCode;
 use gamma_bank::event::Event;
 use gamma_catalog::PackFolder;
 use gamma_episode as episode;
-use gamma_episode::{Execution, Mark, Outcome};
+use gamma_episode::{CLIENTS_WORD, Execution, Mark, Outcome};
 use gamma_grounding::detector::Detector;
 use gamma_harness::{
     agent::{AgentError, plan_for},
@@ -220,14 +220,14 @@ impl Stage {
             self.close(outcome, &reason, None).map_err(failed)?;
             return Ok(json!({ "ok": true }));
         };
-        let (outcome, reason) = match success {
-            Ending::Success => (Outcome::Completed, "the client reports a success"),
-            Ending::Fail => (Outcome::Failed, "the client reports a failure"),
-            Ending::Timeout => (Outcome::Failed, "the client reports a time-out"),
-            Ending::Error => (Outcome::Failed, "the client reports an error"),
+        let (outcome, ending) = match success {
+            Ending::Success => (Outcome::Completed, "a success"),
+            Ending::Fail => (Outcome::Failed, "a failure"),
+            Ending::Timeout => (Outcome::Failed, "a time-out"),
+            Ending::Error => (Outcome::Failed, "an error"),
         };
         let succeeded = (!matches!(success, Ending::Error)).then_some(outcome == Outcome::Completed);
-        self.close(outcome, reason, succeeded).map_err(failed)?;
+        self.close(outcome, &format!("{CLIENTS_WORD} {ending}"), succeeded).map_err(failed)?;
         Ok(json!({ "ok": true }))
     }
 

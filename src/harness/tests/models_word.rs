@@ -62,6 +62,36 @@ fn each_necessary_condition_refutes_the_word_by_itself() {
 }
 
 #[test]
+fn a_pronoun_or_a_possessive_does_not_lift_the_conditions() {
+    for step in ["shake it", "shake the red one", "scrub the red cube's top"] {
+        let mut table = told(step);
+        table.press(0);
+        table.wait_ticks(2);
+        assert_word(&mut table, Reject, "no change of the");
+        shake(&mut table);
+        assert_word(&mut table, Admit, "the red cube has moved");
+    }
+}
+
+#[test]
+fn the_hand_must_have_been_at_the_thing_that_is_named_first() {
+    let mut table = told("rub the blue cube against the red cube");
+    shake(&mut table);
+    assert_word(&mut table, Reject, "the hand has not been at the blue cube");
+}
+
+#[test]
+fn a_thing_that_was_picked_up_before_may_stay_in_the_hand() {
+    let mut table = told("pick up the red cube and shake it");
+    table.pick(0);
+    table.wait_ticks(3);
+    assert_word(&mut table, Reject, "the hand has not moved");
+    table.move_hand(ELSEWHERE, 0.2);
+    table.wait_ticks(2);
+    assert_word(&mut table, Admit, "the hand has moved");
+}
+
+#[test]
 fn a_word_that_came_too_early_does_not_stand_later() {
     let mut table = told(SHAKE);
     table.pick(0);

@@ -6,6 +6,7 @@ use gamma_bank::{
     Bank,
     beliefs::{Belief, Place},
     event::Event,
+    line::{BankLine, Source},
     step::Step,
 };
 use gamma_evidence::Predicate;
@@ -44,10 +45,12 @@ pub fn answer(pack: &Pack, task: &Task, bank: &Bank, question: &str) -> Result<S
         Query::Left => asked.left(task),
     };
     let lines: Vec<String> = answer.lines.iter().map(u32::to_string).collect();
+    let is_a_models = |line: &BankLine| answer.lines.contains(&line.index) && line.entry.source == Source::Model;
+    let caveat = if bank.lines().iter().any(is_a_models) { ", resting on a model's word" } else { "" };
     Ok(match &lines[..] {
         [] => format!("{} (no line says more)", answer.text),
-        [only] => format!("{} (line {only})", answer.text),
-        several => format!("{} (lines {})", answer.text, several.join(", ")),
+        [only] => format!("{}{caveat} (line {only})", answer.text),
+        several => format!("{}{caveat} (lines {})", answer.text, several.join(", ")),
     })
 }
 

@@ -15,6 +15,8 @@ use crate::{
     verbs::LIBRARY,
 };
 
+const REFERRING_WORDS: &str = "it its them their one ones";
+
 pub static WITH_NO_PACK: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::of_verbs(&LIBRARY.verbs));
 
 /// Phrases of one or more words.
@@ -107,19 +109,25 @@ impl Lexicon {
         }
     }
 
-    /// The classes that a text names anywhere, even one that the grammar does not read. A name's last word will do.
-    pub fn classes_in(&self, text: &str) -> Vec<String> {
-        let (said, mut classes) = (words_of(text), vec![]);
+    /// For each thing that a text names, in order, the classes that it may be. The grammar need not read the text, and
+    /// a name's last word will do. If only a pronoun names a thing, it may be of any class.
+    pub fn mentions(&self, text: &str) -> Vec<Vec<String>> {
+        let said: Vec<String> = words_of(text).iter().map(|word| word.trim_end_matches("'s").into()).collect();
+        let mut mentions: Vec<Vec<String>> = vec![];
         for (at, word) in said.iter().enumerate() {
             let heads: Vec<String> = words::singulars(word).chain([word.clone()]).collect();
             let ending = self.names.iter().filter(|name| name.words.last().is_some_and(|last| heads.contains(last)));
             let is_whole = |name: &&Name| said[..at].ends_with(&name.words[..name.words.len() - 1]);
-            match ending.clone().filter(is_whole).max_by_key(|name| name.words.len()) {
-                Some(longest) => classes.extend(longest.classes.clone()),
-                None => classes.extend(ending.flat_map(|name| name.classes.clone())),
-            }
+            mentions.push(match ending.clone().filter(is_whole).max_by_key(|name| name.words.len()) {
+                Some(longest) => longest.classes.clone(),
+                None => ending.flat_map(|name| name.classes.clone()).collect(),
+            });
         }
-        classes
+        mentions.retain(|classes| !classes.is_empty());
+        if mentions.is_empty() && said.iter().any(|word| words::is_in(REFERRING_WORDS, word)) {
+            mentions.push(self.names.iter().flat_map(|name| name.classes.clone()).collect());
+        }
+        mentions
     }
 
     /// Whether a verb of the library, or another that is well known, begins with this word.

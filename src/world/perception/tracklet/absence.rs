@@ -102,11 +102,10 @@ impl Tracklet {
         }
         // A look that has part of a sleeve in it would take that sleeve for the bench.
         let is_whole = self.course.rest.share_within(seen) > 0.9 && !self.course.is_astir();
-        let has_changed = is_whole && is_clear && self.place(frame).is_some_and(|place| place != Place::Unchanged);
-        if has_changed {
-            self.changed_at = Some(frame.stamp);
+        if is_whole && is_clear {
+            self.appearance.see(frame, self.course.rest);
         }
-        if has_changed || self.look.is_none() {
+        if self.look.is_none() || is_whole && is_clear && self.place(frame) != Some(Place::Unchanged) {
             self.look = Look::of(frame.camera, self.course.rest);
             if let Some(look) = self.look.as_ref().filter(|_| is_clear) {
                 self.palette = Palette::of(look);

@@ -1,10 +1,12 @@
 //! One object's history.
 
 mod absence;
+mod appearance;
 mod likelihood;
 mod sighting;
 mod streak;
 
+use appearance::Appearance;
 pub use streak::Streak;
 
 use super::{course::Course, frame::Sighting, look::Look, palette::Palette};
@@ -79,7 +81,7 @@ pub struct Tracklet {
     pub let_go_at: Option<Stamp>,
     pub rivals: Vec<Rival>,
     pub clear_at: Option<Stamp>,
-    changed_at: Option<Stamp>,
+    appearance: Appearance,
 }
 
 impl Tracklet {
@@ -116,7 +118,7 @@ impl Tracklet {
             let_go_at: None,
             rivals: vec![],
             clear_at: None,
-            changed_at: None,
+            appearance: Appearance::default(),
         }
     }
 
@@ -182,7 +184,7 @@ impl Tracklet {
             rivals: self.rivals.clone(),
             trips: self.course.trips(to_picture),
             clear_at: self.clear_at,
-            changed_at: self.changed_at,
+            changed_at: self.appearance.changed_at,
         })
     }
 }
