@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gamma_ros.msg import Directive, Episode, Timing, Window
+from gamma_ros.msg import Directive, Episode, Window
 from rclpy.serialization import deserialize_message
 
-from rig.client import BEST_EFFORT, LATCHED, RELIABLE, Client, live, result_of
-from rig.episodes import CAMERA, ROOT, raw, recording, resized, shuffled_recordings
+from rig.client import BEST_EFFORT, LATCHED, Client, live, result_of
+from rig.episodes import CAMERA, ROOT, SECOND, Pixels, raw, recording, resized, shuffled_recordings
 from rig.graph import Graph
+from rig.records import Run
+
+# Two frames, for exposure and transport. The recordings' state, at 20 Hz, is then there before the frame.
+CAMERA_DELAY = 0.067
+NOISE_LEVELS = 1.0
 
 
 def publication_times(client: Client, kind: Any, topic: str) -> list[tuple[bytes, int]]:
@@ -40,15 +45,39 @@ def hops(scratch: Path) -> dict[str, float]:
     return {"p95_ms": float(np.percentile(millis, 95)), "median_ms": float(np.median(millis)), "ticks": len(millis)}
 
 
+def latencies_ms(scratch: Path, camera_delay: float) -> list[float]:
+    """A camera at 30 Hz, whose frames come `camera_delay` seconds after their stamps. Noise makes each a new one."""
+    rng, millis = np.random.default_rng(0), list[float]()
+
+    def noisy(stamp: int, pixels: Pixels) -> Any:
+        return raw(stamp, np.clip(pixels + rng.normal(0, NOISE_LEVELS, pixels.shape), 0, 255).astype(np.uint8))
+
+    with live(scratch) as (graph, client):
+        results = []
+        for recorded in shuffled_recordings():
+            episode = recorded.at_30_hz().with_camera(noisy)
+            frames = [it._replace(stamp=it.stamp + round(camera_delay * SECOND)) for it in episode.on(CAMERA)]
+            records = episode.with_records(episode.without(CAMERA).records + frames).records
+            goal = client.begin(episode)
+            client.play(records, rate=1)
+            results.append(result_of(goal.get_result_async()).result.episode)
+    for result in results:
+        assert result.outcome == Episode.OUTCOME_COMPLETED, result.reason
+        timings = [it.message for it in Run.read(graph.bag_folder / result.id).records if it.topic == "/gamma/timing"]
+        # The last window may wait out the camera's time-out, as the recording ends within it.
+        millis += [1000 * it.seconds for it in timings if it.stage == "latency" and it.tick.seq < result.ticks - 1]
+    return millis
+
+
 def latency(scratch: Path) -> dict[str, float]:
-    """From the arrival of a window's last frame until the grounding node hears its subgoal, with a camera at 30 Hz."""
-    with live(scratch) as (_, client):
-        timings = client.listen(Timing, "gamma/timing", RELIABLE)
-        for episode in shuffled_recordings():
-            assert client.run(episode.at_30_hz(), rate=1).result.episode.outcome == Episode.OUTCOME_COMPLETED
-    millis = [1000 * timing.seconds for timing in timings if timing.stage == "latency"]
-    figures = {"p95_ms": np.percentile(millis, 95), "median_ms": np.median(millis), "worst_ms": max(millis)}
-    return {name: float(value) for name, value in figures.items()} | {"ticks": len(millis)}
+    """From the arrival of a window's last frame until the grounding node hears its subgoal, as the runs record it."""
+    figures: dict[str, float] = {}
+    for name, camera_delay in (("", CAMERA_DELAY), ("state_late_", 0)):
+        millis = latencies_ms(scratch, camera_delay)
+        figures[f"{name}ticks"] = len(millis)
+        figures[f"{name}median_ms"] = float(np.median(millis))
+        figures[f"{name}p95_ms"] = float(np.percentile(millis, 95))
+    return figures
 
 
 def camera(scratch: Path) -> dict[str, float]:

@@ -1,6 +1,6 @@
 //! One episode's grounding: a robot's messages go in, and windows come out.
 
-use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
+use std::{collections::VecDeque, iter, mem, panic, sync::Arc, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use gamma_arm::JointReader;
@@ -286,16 +286,21 @@ impl Grounder {
         let Some(decoded) = self.reader.read(stamp, picture)? else { return Ok(None) };
         let sample = Sample { stamp, duty, picture_size: decoded.dimensions() };
         let frame = fit(decoded, self.pack.spec().frame)?;
-        let Some(Boxes { detections, mut faint }) = source.boxes(sample, &frame)? else { return Ok(None) };
+        // A window's last frame is waited for, so it is encoded while it is detected.
+        let (boxes, png) = thread::scope(|scope| {
+            let encoding = self.open_images.is_some().then(|| scope.spawn(|| decode::to_png(&frame)));
+            (source.boxes(sample, &frame), encoding.map(|it| it.join().unwrap_or_else(|it| panic::resume_unwind(it))))
+        });
+        let Some(Boxes { detections, mut faint }) = boxes? else { return Ok(None) };
         ensure!(
             detections.len() <= MAX_BOXES,
             "the frame stamped {stamp} has over {MAX_BOXES} objects, which is the most that are tracked. Clear the bench, \
              or have the detector find less: raise `min_score` or `min_pixels`, or narrow a `color`"
         );
         faint.truncate(MAX_BOXES);
-        if let Some(images) = &mut self.open_images {
+        if let Some((images, png)) = self.open_images.as_mut().zip(png) {
             let header = Header { stamp, frame_id: CAMERA.into() };
-            images.push(CompressedImage { header, format: "png".into(), data: decode::to_png(&frame)? });
+            images.push(CompressedImage { header, format: "png".into(), data: png? });
         }
         let picture = Some(Thumbnail::new(&frame, frame.width() as usize));
         Ok(Some(Shot { view: View { camera: CAMERA.into(), stamp, detections }, faint, picture }))

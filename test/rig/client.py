@@ -14,6 +14,7 @@ from gamma_ros.action import RunEpisode
 from gamma_ros.msg import Health, Window
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 
 from .action_client import ActionClient
 from .episodes import CAMERA, SECOND, Episode, Record
@@ -39,7 +40,7 @@ class Client:
         self.node = rclpy.create_node("client", namespace=namespace, context=self.context)
         self.episodes = ActionClient(self.node, RunEpisode, "gamma/run_episode")
         self.publishers: dict[str, Any] = {}
-        self.window_end, self.is_grounding = 0, False
+        self.newest_window, self.is_grounding = b"", False
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.is_open = True
@@ -83,7 +84,7 @@ class Client:
 
     def connect(self, episode: Episode, camera_qos: QoSProfile = RELIABLE) -> None:
         if not self.publishers:
-            self.node.create_subscription(Window, "gamma/window", self.hear_window, 1)
+            self.node.create_subscription(Window, "gamma/window", self.hear_window, 1, raw=True)
             self.node.create_subscription(Health, "gamma/health", self.hear_health, RELIABLE)
         for topic, name in {record.topic: record.message.__msgtype__ for record in episode.records}.items():
             package, _, kind = name.split("/")
@@ -97,7 +98,7 @@ class Client:
 
     def send_goal(self, instruction: str, **fields: object) -> Any:
         wait_for(self.episodes.server_is_ready, "the conductor")
-        self.window_end = 0
+        self.newest_window = b""
         goal = RunEpisode.Goal(instruction=instruction, **fields)
         return result_of(self.episodes.send_goal_async(goal))
 
@@ -122,13 +123,18 @@ class Client:
         """The end of one that has reached this stamp. `None` if none comes, as when the episode is over."""
         deadline = time.monotonic() + LONGEST_WAIT
         while self.is_grounding and time.monotonic() < deadline:
-            if self.window_end >= stamp:
-                return self.window_end
+            if (end := self.window_end()) >= stamp:
+                return end
             time.sleep(0.02)
         return None
 
-    def hear_window(self, window: Any) -> None:
-        self.window_end = window.tick.end.sec * SECOND + window.tick.end.nanosec
+    def hear_window(self, window: bytes) -> None:
+        """It is decoded only on demand, as the graph is busiest just now."""
+        self.newest_window = window
+
+    def window_end(self) -> int:
+        end = deserialize_message(self.newest_window, Window).tick.end if self.newest_window else Time()
+        return int(end.sec * SECOND + end.nanosec)
 
     def hear_health(self, health: Any) -> None:
         if health.node == "grounding":

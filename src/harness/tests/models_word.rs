@@ -85,8 +85,9 @@ fn a_thing_that_was_picked_up_before_may_stay_in_the_hand() {
     let mut table = told("pick up the red cube and shake it");
     table.pick(0);
     table.wait_ticks(3);
-    assert_word(&mut table, Reject, "the hand has not moved");
+    table.tell(table.done());
     table.move_hand(ELSEWHERE, 0.2);
+    assert!(table.last().verdicts.verdicts[0].reason.contains("the hand is still moving"));
     table.wait_ticks(2);
     assert_word(&mut table, Admit, "the hand has moved");
 }

@@ -102,6 +102,8 @@ pub struct Table {
     pub hand_is_visible: bool,
     /// With none, grasps are read from pixels.
     pub reports_state: bool,
+    /// As the live node does.
+    pub tracks_ahead: bool,
     pub height: f64,
     /// The rest of the hand's pose.
     pub place: Vector,
@@ -125,6 +127,7 @@ impl Table {
             hand: HOME,
             hand_is_visible: true,
             reports_state: true,
+            tracks_ahead: false,
             height: 0.2,
             place: Vector::zeros(),
             attitude: Rotation::identity(),
@@ -215,6 +218,9 @@ impl Table {
         while let Some(window) = self.perception.poll(Duration::ZERO, Duration::ZERO) {
             let record = self.memory.tick(&window).unwrap();
             self.ticks.push((window, record));
+        }
+        if self.tracks_ahead {
+            self.perception.track_ahead();
         }
     }
 

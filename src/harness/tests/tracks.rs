@@ -3,7 +3,7 @@ use gamma_world::{
     window::{Detection, Presence},
 };
 
-use crate::table::{PLACE_THRICE, Table, Thing, at, blob, pack};
+use crate::table::{PLACE_THRICE, Table, Thing, UNMASK, at, blob, pack};
 
 #[test]
 fn a_cube_goes_where_its_container_goes() {
@@ -220,4 +220,22 @@ fn a_cube_that_has_fallen_out_of_sight_does_not_take_the_box_of_the_next() {
     }
     let cubes = table.ticks.last().unwrap().0.tracks.iter().filter(|it| it.class == "red cube");
     assert_eq!(cubes.map(|it| it.point.row).collect::<Vec<_>>(), [118, 130]);
+}
+
+#[test]
+fn tracking_frames_as_they_come_gives_the_same_windows() {
+    for reports_state in [true, false] {
+        let [at_the_end, ahead] = [false, true].map(|tracks_ahead| {
+            let things = [("red cube", at(120, 80)), ("container", at(120, 170)), ("container", at(60, 60))];
+            let mut table = Table::new(pack(), UNMASK, &things);
+            (table.tracks_ahead, table.reports_state) = (tracks_ahead, reports_state);
+            table.swap(1, 2, 30.0);
+            table.execute();
+            table.pick(0);
+            table.place(at(180, 100));
+            table.wait_ticks(2);
+            table.ticks.iter().map(|(window, _)| window.clone()).collect::<Vec<_>>()
+        });
+        assert!(ahead.len() > 8 && ahead == at_the_end);
+    }
 }

@@ -101,6 +101,13 @@ impl Grounding {
         Some((window, frames))
     }
 
+    /// A replay's state comes only with its recorded window, after the frames.
+    pub fn track_ahead(&mut self) {
+        if let (Some(grounder), None) = (&mut self.grounder, self.replayed) {
+            grounder.perception.track_ahead();
+        }
+    }
+
     pub fn poll_open_window(&mut self) -> Option<OpenWindow> {
         self.grounder.as_mut()?.poll_open_window()
     }

@@ -60,6 +60,7 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         let began = Instant::now();
         let paused = grounding.pause(pause.lasts(node.elapsed()));
         let handled = paused.and(grounding.handle(event, node.now(), node.lag()));
+        grounding.track_ahead();
         worked = if grounding.is_at_work() { worked + began.elapsed() } else { Duration::ZERO };
         node.acknowledge(&grounding.episode)?;
         while let Some((window, frames)) = grounding.poll(node.now()) {

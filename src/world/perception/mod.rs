@@ -66,6 +66,16 @@ struct Shots {
     missing: u32,
 }
 
+/// How far the next window has been tracked.
+#[derive(Default)]
+struct Progress {
+    views: Vec<View>,
+    /// From the window's start on.
+    robot: Vec<RobotSample>,
+    /// How many of those after the first the tracker has had.
+    samples_tracked: usize,
+}
+
 /// A window that has its frames, and may wait for the robot's state.
 struct Framed {
     end: WindowEnd,
@@ -73,19 +83,24 @@ struct Framed {
     waiting_since: Option<Duration>,
 }
 
-/// Builds windows. Tracks advance only as a window closes, so the order in which inputs arrive changes nothing.
+/// Builds windows. A frame is tracked only once the robot's state around it is known, so the order in which inputs
+/// arrive changes nothing.
 pub struct Perception {
     classes: Arc<ClassTable>,
     pack_digest: String,
     heading: Heading,
+    tick_length: Duration,
     tracker: Tracker,
     camera: CameraWatch,
     open: Shots,
     framed: VecDeque<Framed>,
+    progress: Progress,
     hand: Series<Pose>,
     gripper: Series<f64>,
     hand_point: Series<Pixel>,
     calibration: CalibrationCheck,
+    /// As the last window has left it.
+    is_calibration_refuted: bool,
     /// A recorded notice has the end of its window, and waits for that window. Any other goes into the next.
     notices: Vec<(Option<Stamp>, Notice)>,
     previous: Option<Tick>,
@@ -100,13 +115,16 @@ impl Perception {
             classes,
             pack_digest: pack_digest.into(),
             heading,
+            tick_length: tick.stride() * tick.frames(),
             camera: CameraWatch::default(),
             open: Shots::default(),
             framed: VecDeque::new(),
+            progress: Progress::default(),
             hand: Series::default(),
             gripper: Series::default(),
             hand_point: Series::default(),
             calibration: CalibrationCheck::default(),
+            is_calibration_refuted: false,
             notices: vec![],
             previous: None,
             last_view: None,
@@ -176,7 +194,7 @@ impl Perception {
 
     /// Whether the picture shows the hand elsewhere than its calibration does, which is then no longer used.
     pub fn is_calibration_refuted(&self) -> bool {
-        self.calibration.is_refuted()
+        self.is_calibration_refuted
     }
 
     pub fn newest_state(&self) -> Option<Stamp> {
@@ -194,6 +212,25 @@ impl Perception {
         Some(self.close(framed))
     }
 
+    /// Tracks the open window's frames so far, so that little is left to do when its last one comes. The window is the same.
+    pub fn track_ahead(&mut self) {
+        let Some(Tick { phase, end: start, .. }) = self.previous else { return };
+        while self.framed.is_empty()
+            && let Some(stamp) = self.open.all.first().map(|shot| shot.view.stamp)
+        {
+            if phase == Phase::Execution && self.has_state() {
+                let Some(next_step) = control_steps(start).find(|step| *step > stamp) else { return };
+                let is_known = self.hand.is_known_at(next_step) && self.gripper.is_known_at(next_step);
+                if !is_known || next_step >= start + self.tick_length {
+                    return;
+                }
+                self.resample(start, next_step);
+            }
+            let shot = self.open.all.remove(0);
+            self.track_in_turn(shot, false);
+        }
+    }
+
     /// The window that is being filled, with its views so far and nothing that is tracked. `None` unless it is the next
     /// to close.
     pub fn open_window(&self) -> Option<Window> {
@@ -201,7 +238,7 @@ impl Perception {
         if !self.framed.is_empty() {
             return None;
         }
-        let new_views = self.open.all.iter().map(|shot| &shot.view);
+        let new_views = self.progress.views.iter().chain(self.open.all.iter().map(|shot| &shot.view));
         Some(Window {
             tick: Tick {
                 seq: previous.seq + 1,
@@ -220,30 +257,23 @@ impl Perception {
 
     fn close(&mut self, Framed { end, shots, .. }: Framed) -> Window {
         let start = self.previous.as_ref().map_or(end.stamp, |previous| previous.end);
-        let robot = if reads_state(end) { self.resample(start, end.stamp) } else { vec![] };
-        let new_samples = robot.get(1..).unwrap_or_default();
-        let gaps = self.gaps(&shots, new_samples);
+        if reads_state(end) && self.has_state() {
+            self.resample(start, end.stamp);
+            self.hand.close(end.stamp);
+            self.gripper.close(end.stamp);
+            self.hand_point.close(end.stamp);
+        }
+        let gaps = self.gaps(&shots, self.progress.robot.get(1..).unwrap_or_default());
 
         if end.phase == Phase::Execution && end.number == 0 {
             self.tracker.grasps.execution_start = Some(end.stamp);
             self.last_hand = None;
         }
 
-        let mut views = vec![];
-        let mut samples = new_samples.iter().peekable();
-        for shot in shots.all {
-            while let Some(sample) = samples.next_if(|sample| sample.stamp <= shot.view.stamp) {
-                self.tracker.handle_sample(sample);
-            }
-            let view = self.track(shot, end.number == 0);
-            if let Some(sample) = nearest(new_samples, |it| it.stamp.seconds_since(view.stamp).abs() as f32)
-                && let Some(point) = sample.hand_point
-            {
-                self.calibration.handle(self.camera.pose().point(point.into()), &view.hands(&self.classes));
-            }
-            views.push(view);
-        }
-        samples.for_each(|sample| self.tracker.handle_sample(sample));
+        shots.all.into_iter().for_each(|shot| self.track_in_turn(shot, end.number == 0));
+        let Progress { mut views, robot, samples_tracked } = mem::take(&mut self.progress);
+        robot.iter().skip(1 + samples_tracked).for_each(|sample| self.tracker.handle_sample(sample));
+        self.is_calibration_refuted = self.calibration.is_refuted();
 
         if end.number > 0
             && let Some(last) = self.last_view.take()
@@ -277,6 +307,23 @@ impl Perception {
             tilts: handling.tilts.iter().map(in_picture).collect(),
             camera: self.camera.state(),
         }
+    }
+
+    /// The robot's samples that are no later than the frame go first.
+    fn track_in_turn(&mut self, shot: Shot, opens_phase: bool) {
+        let Progress { robot, samples_tracked, .. } = &mut self.progress;
+        while let Some(sample) = robot.get(1 + *samples_tracked).filter(|sample| sample.stamp <= shot.view.stamp) {
+            self.tracker.handle_sample(sample);
+            *samples_tracked += 1;
+        }
+        let view = self.track(shot, opens_phase);
+        let new_samples = self.progress.robot.get(1..).unwrap_or_default();
+        if let Some(sample) = nearest(new_samples, |it| it.stamp.seconds_since(view.stamp).abs() as f32)
+            && let Some(point) = sample.hand_point
+        {
+            self.calibration.handle(self.camera.pose().point(point.into()), &view.hands(&self.classes));
+        }
+        self.progress.views.push(view);
     }
 
     /// Gives the view for the window. A picture that shows nothing keeps no boxes, as they would be false.
@@ -332,23 +379,21 @@ impl Perception {
         Some(last)
     }
 
-    /// From `start` to `end`, both included.
-    fn resample(&mut self, start: Stamp, end: Stamp) -> Vec<RobotSample> {
-        if !self.hand.expected && !self.gripper.expected {
-            return vec![];
+    fn has_state(&self) -> bool {
+        self.hand.expected || self.gripper.expected || !self.progress.robot.is_empty()
+    }
+
+    /// Goes on with the samples of the window that begins at `start`, up to and including `until`.
+    fn resample(&mut self, start: Stamp, until: Stamp) {
+        let stamps = control_steps(start).take_while(|stamp| *stamp < until).chain([until]);
+        for stamp in stamps.skip(self.progress.robot.len()) {
+            self.progress.robot.push(RobotSample {
+                stamp,
+                hand: self.hand.at(stamp),
+                gripper_width: self.gripper.at(stamp),
+                hand_point: if self.is_calibration_refuted { None } else { self.hand_point.at(stamp) },
+            });
         }
-        let stamps = (0..).map(|step| start + CONTROL_STEP * step).take_while(|stamp| *stamp < end).chain([end]);
-        let sample = |stamp| RobotSample {
-            stamp,
-            hand: self.hand.at(stamp),
-            gripper_width: self.gripper.at(stamp),
-            hand_point: self.hand_point.at(stamp).filter(|_| !self.calibration.is_refuted()),
-        };
-        let samples = stamps.map(sample).collect();
-        self.hand.close(end);
-        self.gripper.close(end);
-        self.hand_point.close(end);
-        samples
     }
 
     fn gaps(&self, shots: &Shots, samples: &[RobotSample]) -> Vec<Gap> {
@@ -371,4 +416,8 @@ impl Perception {
 /// A demonstration is read from pixels alone, and a phase's first window is a single frame.
 fn reads_state(end: WindowEnd) -> bool {
     end.phase == Phase::Execution && end.number > 0
+}
+
+fn control_steps(start: Stamp) -> impl Iterator<Item = Stamp> {
+    (0..).map(move |step| start + CONTROL_STEP * step)
 }

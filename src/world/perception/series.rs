@@ -51,9 +51,14 @@ impl<T: Copy> Series<T> {
         self.samples.back().map(|(stamp, _)| *stamp)
     }
 
-    /// Whether a sample that is yet to come could change the value at `stamp`, and is worth waiting for.
+    /// Whether no sample that is yet to come could change the value at `stamp`.
+    pub fn is_known_at(&self, stamp: Stamp) -> bool {
+        !self.expected || self.newest() >= Some(stamp - TOLERANCE)
+    }
+
+    /// Whether one could, and is worth waiting for.
     pub fn lags(&self, stamp: Stamp) -> bool {
-        self.expected && self.silent_until.is_none() && self.newest().is_none_or(|newest| newest < stamp - TOLERANCE)
+        self.silent_until.is_none() && !self.is_known_at(stamp)
     }
 
     pub fn at(&self, stamp: Stamp) -> Option<T> {
