@@ -237,13 +237,15 @@ def test_fingers_that_are_reported_as_zero_for_ever_leave_the_grasps_to_pixels(p
     assert any(str(subgoal).startswith("press the button") for subgoal in without)
 
 
-@pytest.mark.parametrize(("ticks_sent", "kinds"), [(None, {"memory"}), (3, {"canceled", "policy", "perception"})])
-def test_a_failure_that_the_client_reports_is_no_fault_of_the_graph(tmp_path, ticks_sent, kinds):
-    reset, ticks = requests_of(recording("repick"))
-    with served("gamma", ["--record", str(tmp_path / "bags")]) as port:
+@pytest.mark.parametrize(("ticks_sent", "kind"), [(None, "memory"), (3, "canceled")])
+def test_a_failure_that_the_client_reports_is_no_fault_of_the_graph(tmp_path, ticks_sent, kind):
+    gamma("pack", "new", tmp_path / "starter")
+    episode = replace(cups(str(tmp_path / "starter"), repeats=1), instruction="put the red block on the plate")
+    reset, ticks = requests_of(episode)
+    with served("gamma", ["--record", str(tmp_path / "bags")], pack=episode.pack) as port:
         post(port, "/reset", reset)
         for tick in ticks[:ticks_sent]:
             post(port, "/tick", tick)
         post(port, "/episode_end", {"success": "fail"})
     (bag,) = (tmp_path / "bags").iterdir()
-    assert json.loads(gamma("audit", bag, "--json").stdout)["cause"]["kind"] in kinds
+    assert json.loads(gamma("audit", bag, "--json").stdout)["cause"]["kind"] == kind

@@ -22,7 +22,9 @@ pub fn plan(pack: &Pack, model: &mut dyn LanguageModel, request: &str) -> Result
     };
     let Reply { text, is_cut } = model.answer(question)?;
     if is_cut {
-        return Err(AgentError::failed(format!("the model's plan is cut short, so it may lack steps: {text:.200?}")));
+        return Err(AgentError::failed(format!(
+            "the model's plan is cut short, so it may lack steps: \"{text:.200}\""
+        )));
     }
     pack.accept_plan(request, &unfenced(&text).replace('\0', " ")).map_err(AgentError::failed)
 }
