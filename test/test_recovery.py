@@ -180,7 +180,8 @@ def test_the_record_holds_the_policys_requests_the_commands_the_setup_and_the_ma
     assert [it.data for it in run.on("arm/gripper")] == ["close"]
     assert run.on("arm/measured")[0].name == [*LIMITS, "gripper_width"]
     assert np.ptp([it.position[6] for it in run.on("arm/measured")]) > 0.05
-    assert {it.stage for it in run.on("timing")} == {"grounding", "writer", "ruling", "bank", "reasoner", "deciding"}
+    stages = {"grounding", "writer", "ruling", "bank", "reasoner", "deciding", "latency"}
+    assert {it.stage for it in run.on("timing")} == stages
 
     setups, pack = {it.node: it for it in run.on("setup")}, ROOT / "config/packs/robomme"
     assert setups["harness"].pack[0].value == (pack / "pack.yaml").read_text()
