@@ -158,7 +158,17 @@ fn a_count_has_only_the_steps_that_were_done() {
 }
 
 #[test]
-fn only_the_operator_ends_a_step_that_cannot_be_verified() {
+fn an_answer_says_when_it_rests_on_a_models_word() {
+    let mut table = told("shake the red cube, then put the green cube in the tray");
+    carry(&mut table, 0, PLATE);
+    table.claim(table.done());
+    let reply = say(&mut table, "what have you done?");
+    assert!(reply.starts_with("shake the red cube, resting on a model's word (line"), "{reply}");
+    assert!(!say(&mut table, "where is the blue cube?").contains("model"));
+}
+
+#[test]
+fn without_a_model_only_the_operator_ends_a_step_that_cannot_be_verified() {
     let mut table = told("wipe the plate, then put the red cube in the tray");
     carry(&mut table, 1, PLATE);
     assert_eq!(table.subgoal(), "wipe the plate");
