@@ -11,7 +11,7 @@ from gamma_ros.msg import Directive, Episode, Window
 from rclpy.serialization import deserialize_message
 
 from rig.client import BEST_EFFORT, LATCHED, Client, live, result_of
-from rig.episodes import CAMERA, ROOT, SECOND, Pixels, raw, recording, resized, shuffled_recordings
+from rig.episodes import CAMERA, ROOT, SECOND, Pixels, Record, raw, recording, resized, shuffled_recordings
 from rig.graph import Graph
 from rig.records import Run
 
@@ -58,6 +58,10 @@ def latencies_ms(scratch: Path, camera_delay: float) -> list[float]:
             episode = recorded.at_30_hz().with_camera(noisy)
             frames = [it._replace(stamp=it.stamp + round(camera_delay * SECOND)) for it in episode.on(CAMERA)]
             records = episode.with_records(episode.without(CAMERA).records + frames).records
+            # A camera is running before a goal is sent.
+            first = recorded.on(CAMERA)[0].stamp
+            client.connect(episode)
+            client.play([Record(first, CAMERA, noisy(first - SECOND // 30, np.zeros((256, 256, 3), np.uint8)))])
             goal = client.begin(episode)
             client.play(records, rate=1)
             results.append(result_of(goal.get_result_async()).result.episode)

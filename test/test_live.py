@@ -9,7 +9,7 @@ from itertools import accumulate
 import pytest
 from action_msgs.msg import GoalStatus
 from gamma_ros.action import ExecuteSubgoal
-from gamma_ros.msg import Bank, Decision, Directive, Episode, NewLines, Verdicts, Window
+from gamma_ros.msg import Bank, Decision, Directive, Episode, Frames, NewLines, Verdicts, Window
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 from rclpy.action import ActionServer
@@ -20,7 +20,7 @@ from std_srvs.srv import Trigger
 from rig.client import result_of
 from rig.episodes import CAMERA, SECOND, recording, subgoal_changes
 from rig.graph import wait_for
-from rig.records import audit
+from rig.records import Run, audit
 from rig.scene import cups
 
 STAGES = {"window": Window, "verdicts": Verdicts, "bank": Bank, "decision": Decision, "subgoal": Directive}
@@ -87,6 +87,26 @@ def test_the_live_graph_with_random_delays_equals_a_replay(start_graph, tmp_path
             message.tick.episode = "replay"
         assert len(lived) >= result.ticks
         assert lived[: result.ticks] == as_published(tmp_path / "out", stage)[: result.ticks], stage
+
+
+def test_all_but_a_ticks_last_frame_go_ahead_and_the_record_has_each_once(start_graph, demo):
+    with start_graph() as (graph, client):
+        parts = client.listen(Frames, "gamma/frames")
+        result = client.run(demo.at_30_hz()).result.episode
+        assert result.outcome == Episode.OUTCOME_COMPLETED, result.reason
+    # A window that waits for its state holds back the next one's first part, so not every tick need have one.
+    ticks = [
+        [(bool(it.tick.end.sec), len(it.images)) for it in parts if it.tick.seq == seq] for seq in range(result.ticks)
+    ]
+    assert [(False, 11), (True, 1)] in ticks
+    assert max(map(len, ticks)) == 2
+
+    def stamps(messages):
+        return [(it.stamp.sec, it.stamp.nanosec) for it in messages]
+
+    run = Run.read(graph.bag_folder / result.id)
+    viewed = sorted({stamp for window in run.on("window") for stamp in stamps(window.views)})
+    assert stamps(it.header for it in run.on("camera/compressed")) == viewed
 
 
 def test_an_executor_gets_each_verified_subgoal_once(start_graph, demo, demo_ticks):

@@ -59,6 +59,11 @@ impl Frozen {
     /// The boxes with their scores, best first. `rgb` is one frame, row by row.
     pub fn detect(&mut self, rgb: &[u8], min_score: f32) -> Result<Vec<(ClassBox, f32)>> {
         check_size(rgb, self.frame)?;
+        // Within the pool of threads, no layer has to wake it and then wait to be woken.
+        Ok(rayon::scope(|_| self.boxes(rgb, min_score)))
+    }
+
+    fn boxes(&mut self, rgb: &[u8], min_score: f32) -> Vec<(ClassBox, f32)> {
         for (row, bytes) in rgb.chunks_exact(self.input.width() * COLOURS).enumerate() {
             for (value, byte) in self.input.row_mut(row).iter_mut().zip(bytes) {
                 *value = f32::from(*byte) / 255.0 - INPUT_MEAN;
@@ -78,7 +83,7 @@ impl Frozen {
             let maps = &self.head.apply(&at_peak).pixel(0, 0)[class * MAPS_A_CLASS..];
             (ClassBox::from_cell(class, [row, col], std::array::from_fn(|map| maps[map + 1])), score)
         };
-        Ok(peaks.into_iter().map(to_box).collect())
+        peaks.into_iter().map(to_box).collect()
     }
 }
 

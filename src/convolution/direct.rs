@@ -3,7 +3,8 @@
 use fearless_simd::Simd;
 
 use crate::{
-    block::{Aligned, Block, LANES, load, store},
+    band::Band,
+    block::{Aligned, LANES, load, store},
     features::{BORDER, Features},
     filters::{Activation, Filters, Window},
     product::{NARROW, WIDE, accumulate, group_size},
@@ -27,12 +28,12 @@ impl Direct {
     }
 
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, input: &Features, output: &mut Features) {
-        for row in 0..output.height() {
+    pub fn apply<S: Simd>(&self, simd: S, input: &Features, output: &mut Band) {
+        for row in output.rows.clone() {
             for block in 0..self.biases.len() / LANES {
                 let mut col = 0;
-                while col < output.width() {
-                    let pixels = group_size(output.width() - col);
+                while col < output.width {
+                    let pixels = group_size(output.width - col);
                     match pixels {
                         WIDE => self.fill::<S, WIDE>(simd, input, [row, col, block], output),
                         NARROW => self.fill::<S, NARROW>(simd, input, [row, col, block], output),
@@ -51,7 +52,7 @@ impl Direct {
         simd: S,
         input: &Features,
         [row, col, block]: [usize; 3],
-        output: &mut Features,
+        output: &mut Band,
     ) {
         let (side, stride) = (self.window.side(), self.window.stride());
         let (top, left) = (row * stride + BORDER - side / 2, col * stride + BORDER - side / 2);
@@ -64,8 +65,8 @@ impl Direct {
             accumulate(simd, &mut sums, inputs, stride * input.channels(), weights);
         }
 
-        let blocks = output.channels() / LANES;
-        let outputs: &mut [Block] = output.row_mut(row).as_chunks_mut().0;
+        let blocks = output.channels / LANES;
+        let outputs = output.row_mut(row);
         for (pixel, sum) in sums.into_iter().enumerate() {
             store(self.activation.apply(sum), &mut outputs[(col + pixel) * blocks + block]);
         }

@@ -1,6 +1,6 @@
 //! What goes into a layer and comes out of it.
 
-use crate::block::Aligned;
+use crate::{band::Band, block::Aligned};
 
 /// The pixels of zeros on each side. They spare a 3x3 window any test for the edge.
 pub const BORDER: usize = 1;
@@ -65,6 +65,16 @@ impl Features {
                 }
             }
         }
+    }
+
+    /// Each has this many rows, but for the last.
+    pub(crate) fn bands(&mut self, rows: usize) -> Vec<Band<'_>> {
+        let Self { height, width, channels, .. } = *self;
+        let (start, row_stride) = (self.offset(BORDER, BORDER), self.offset(1, 0));
+        let chunks = self.values[start..].chunks_mut(rows * row_stride);
+        let band =
+            |(first, values)| Band { rows: first..height.min(first + rows), width, channels, row_stride, values };
+        (0..height).step_by(rows).zip(chunks).map(band).collect()
     }
 
     /// Where a pixel starts in [`Self::with_border`]. The row and the column count from the border's corner.

@@ -1,6 +1,7 @@
 //! A convolution whose weights are laid out for the method that suits its window.
 
 use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use crate::{
     direct::Direct,
@@ -8,6 +9,9 @@ use crate::{
     filters::{Filters, Window},
     winograd::{SCRATCH, Winograd},
 };
+
+/// The most cores that share a layer. A smaller band would cost more to hand over than to compute.
+const BANDS: usize = 4;
 
 pub struct Layer {
     inputs: usize,
@@ -45,11 +49,18 @@ impl Layer {
         if (output.height(), output.width()) != (height, width) {
             *output = Features::zeros(height, width, output.channels());
         }
+        let rows = height.div_ceil(BANDS).max(1);
         match &self.method {
-            Method::Direct(direct) => dispatch!(instructions, simd => direct.apply(simd, input, output)),
-            Method::Winograd(winograd) => SCRATCH.with_borrow_mut(|scratch| {
-                dispatch!(instructions, simd => winograd.apply(simd, input, scratch, output));
+            Method::Direct(direct) => output.bands(rows).into_par_iter().for_each(|mut band| {
+                dispatch!(instructions, simd => direct.apply(simd, input, &mut band));
             }),
+            Method::Winograd(winograd) => {
+                output.bands(winograd.rows_of_a_band(rows)).into_par_iter().for_each(|mut band| {
+                    SCRATCH.with_borrow_mut(|scratch| {
+                        dispatch!(instructions, simd => winograd.apply(simd, input, scratch, &mut band));
+                    });
+                });
+            }
         }
         output
     }

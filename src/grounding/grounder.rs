@@ -1,6 +1,6 @@
 //! One episode's grounding: a robot's messages go in, and windows come out.
 
-use std::{collections::VecDeque, iter, mem, panic, sync::Arc, thread, time::Duration};
+use std::{collections::VecDeque, iter, mem, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use gamma_arm::JointReader;
@@ -36,7 +36,7 @@ pub struct Grounder {
     pub demonstration: Option<Duration>,
     /// While it is set, frames wait to be detected. [`Self::advance`] goes on with them afterwards.
     pub is_paused: bool,
-    clock: CameraClock<Picture>,
+    pub clock: CameraClock<Picture>,
     reader: FrameReader,
     /// What the grid has settled, behind a frame that waits for its boxes.
     waiting: VecDeque<Sampled<Picture>>,
@@ -45,6 +45,8 @@ pub struct Grounder {
     /// The PNGs of the open window, and those of the windows that wait to be polled. `None` when nobody wants them.
     open_images: Option<Vec<CompressedImage>>,
     closed_images: VecDeque<Vec<CompressedImage>>,
+    /// How many of `open_images` have been given as a first part.
+    given_early: usize,
     /// Whether the open window has a frame for a model that nobody has been given yet.
     has_a_new_slot: bool,
     last_gaps: Vec<Gap>,
@@ -68,6 +70,7 @@ impl Grounder {
             camera_time: None,
             open_images: keeps_frames.then(Vec::new),
             closed_images: VecDeque::new(),
+            given_early: 0,
             has_a_new_slot: false,
             last_gaps: vec![],
             has_ended: false,
@@ -202,6 +205,23 @@ impl Grounder {
         Some((window, frames))
     }
 
+    /// The open window's frames, once it lacks only its last, so that few remain to be sent when its subgoal is waited
+    /// for. [`Self::poll`] then gives only the rest.
+    pub fn poll_first_part(&mut self) -> Option<Frames> {
+        if self.given_early > 0 {
+            return None;
+        }
+        let (images, spec) = (self.open_images.as_ref()?, self.pack.spec().tick);
+        let (tick, start) = self.perception.open_tick()?;
+        let seconds_left = spec.seconds - images.last()?.header.stamp.seconds_since(start);
+        let frames_left = seconds_left / spec.frame_stride * f64::from(spec.frames_a_stride());
+        if frames_left.round() > 1.0 {
+            return None;
+        }
+        self.given_early = images.len();
+        Some(Frames { tick, images: images.clone() })
+    }
+
     /// The window that is being filled, if it has gained a frame that a model will be shown.
     pub fn poll_open_window(&mut self) -> Option<OpenWindow> {
         if !mem::take(&mut self.has_a_new_slot) {
@@ -268,7 +288,9 @@ impl Grounder {
                 Sampled::Missing => self.perception.handle_slot(None),
                 Sampled::WindowEnd(end) => {
                     self.has_a_new_slot = false;
-                    self.closed_images.extend(self.open_images.as_mut().map(mem::take));
+                    if let Some(images) = &mut self.open_images {
+                        self.closed_images.push_back(mem::take(images).split_off(mem::take(&mut self.given_early)));
+                    }
                     self.perception.handle_window_end(end);
                 }
             }
@@ -287,9 +309,12 @@ impl Grounder {
         let sample = Sample { stamp, duty, picture_size: decoded.dimensions() };
         let frame = fit(decoded, self.pack.spec().frame)?;
         // A window's last frame is waited for, so it is encoded while it is detected.
-        let (boxes, png) = thread::scope(|scope| {
-            let encoding = self.open_images.is_some().then(|| scope.spawn(|| decode::to_png(&frame)));
-            (source.boxes(sample, &frame), encoding.map(|it| it.join().unwrap_or_else(|it| panic::resume_unwind(it))))
+        let mut png = None;
+        let boxes = rayon::in_place_scope(|scope| {
+            if self.open_images.is_some() {
+                scope.spawn(|_| png = Some(decode::to_png(&frame)));
+            }
+            source.boxes(sample, &frame)
         });
         let Some(Boxes { detections, mut faint }) = boxes? else { return Ok(None) };
         ensure!(

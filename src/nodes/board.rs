@@ -89,6 +89,11 @@ impl<E: From<Mail> + Send + 'static> Wiring<E> {
         self.subscribe(&M::TOPIC, Delivery::Ticks, |message| message.into_mail().into()).map(|()| self)
     }
 
+    /// A board joins the two parts of a tick's.
+    pub fn hear_frames(&mut self) -> Result<&mut Self> {
+        self.subscribe(&topics::FRAMES, Delivery::TicksInTwoParts, |frames| frames.into_mail().into()).map(|()| self)
+    }
+
     pub fn hear_episodes(&mut self) -> Result<&mut Self> {
         // Deep, so that a short episode is not replaced unread. Its publisher latches only the last.
         self.subscribe(&topics::EPISODE, Delivery::Ticks, |episode| Mail::Episode(episode).into()).map(|()| self)
@@ -107,6 +112,8 @@ pub struct Board {
     seq: u32,
     has_failed: bool,
     mail: VecDeque<Mail>,
+    /// Frames that wait for the rest of their tick's.
+    first_part: Option<Frames>,
     no_bank: Bank,
     no_decision: Decision,
 }
@@ -128,11 +135,22 @@ impl Board {
                 self.forget_the_open_window();
                 self.mail.push_back(mail);
             }
-            _ => {
-                self.mail.drain(..self.mail.len().saturating_sub(CAPACITY));
-                self.mail.push_back(mail);
+            Mail::Frames(frames) if frames.is_a_first_part() => self.first_part = Some(*frames),
+            Mail::Frames(mut frames) => {
+                if let Some(first) = self.first_part.take()
+                    && (&first.tick.episode, first.tick.seq) == (&frames.tick.episode, frames.tick.seq)
+                {
+                    frames.images.splice(..0, first.images);
+                }
+                self.keep(Mail::Frames(frames));
             }
+            _ => self.keep(mail),
         }
+    }
+
+    fn keep(&mut self, mail: Mail) {
+        self.mail.drain(..self.mail.len().saturating_sub(CAPACITY));
+        self.mail.push_back(mail);
     }
 
     pub fn forget_the_open_window(&mut self) {

@@ -30,7 +30,7 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
         WRITER.start(start, back_ends, BackEnds::writer)?;
     wiring.hear_last_tick()?.hear::<Window>()?.hear::<Bank>()?.hear::<Decision>()?;
     if writer.reads_frames() {
-        wiring.hear::<Frames>()?;
+        wiring.hear_frames()?;
     }
     if writer.reads_ahead() {
         wiring.subscribe(&topics::OPEN_WINDOW, Delivery::Newest, OpenWindow::into_mail)?;

@@ -42,6 +42,11 @@ pub struct Frames {
 fields!(Frames => current::Frames { tick, images });
 
 impl Frames {
+    /// Whether the window was still open, so that the rest of its frames follow in another message.
+    pub fn is_a_first_part(&self) -> bool {
+        self.tick.seq > 0 && self.tick.end == Stamp::default()
+    }
+
     pub fn pngs(&self) -> Vec<(Stamp, &[u8])> {
         pngs(&self.images)
     }

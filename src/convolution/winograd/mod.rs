@@ -13,6 +13,7 @@ use tile::Tile;
 use transforms::{INPUTS, OUTPUTS};
 
 use crate::{
+    band::Band,
     block::{Aligned, Block, LANES, Vector, load, store},
     features::Features,
     filters::{Activation, Filters},
@@ -48,8 +49,13 @@ impl Winograd {
         }
     }
 
+    /// At least `rows`, and such that no tile lies across two bands.
+    pub fn rows_of_a_band(&self, rows: usize) -> usize {
+        rows.next_multiple_of(OUTPUTS * self.dilation)
+    }
+
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, input: &Features, scratch: &mut Aligned, output: &mut Features) {
+    pub fn apply<S: Simd>(&self, simd: S, input: &Features, scratch: &mut Aligned, output: &mut Band) {
         let (points_len, products_len) = (BATCH * POINTS * self.inputs, BATCH * POINTS * LANES);
         if scratch.len() < points_len + products_len {
             *scratch = Aligned::zeros(points_len + products_len);
@@ -57,7 +63,7 @@ impl Winograd {
         // The points are [tile, point, input]. The products are [tile, point], for one block of outputs.
         let (points, products) = scratch.split_at_mut(points_len);
         let products: &mut [Block] = products.as_chunks_mut().0;
-        for batch in Tile::all(input.height(), input.width(), self.dilation).chunks(BATCH) {
+        for batch in Tile::all(&output.rows, [input.height(), input.width()], self.dilation).chunks(BATCH) {
             for (tile, points) in batch.iter().zip(points.chunks_exact_mut(POINTS * self.inputs)) {
                 read_tile(simd, input, tile, points.as_chunks_mut().0);
             }
@@ -93,14 +99,7 @@ impl Winograd {
 
     /// Turns a tile's products into one block of its outputs.
     #[inline(always)]
-    fn write_tile<S: Simd>(
-        &self,
-        simd: S,
-        products: &[Block; POINTS],
-        tile: &Tile,
-        block: usize,
-        output: &mut Features,
-    ) {
+    fn write_tile<S: Simd>(&self, simd: S, products: &[Block; POINTS], tile: &Tile, block: usize, output: &mut Band) {
         let zero = Vector::splat(simd, 0.0);
         let mut columns = [[zero; OUTPUTS]; INPUTS];
         for col in 0..INPUTS {
@@ -112,10 +111,10 @@ impl Winograd {
         }
 
         let bias = load(simd, &self.biases.blocks()[block]);
-        let blocks = output.channels() / LANES;
+        let blocks = output.channels / LANES;
         for down in 0..OUTPUTS {
             let Some(row) = tile.rows.output(down) else { break };
-            let outputs: &mut [Block] = output.row_mut(row).as_chunks_mut().0;
+            let outputs = output.row_mut(row);
             let sums = transforms::of_products(row_of(&columns, down));
             for (right, sum) in sums.iter().enumerate() {
                 if let Some(col) = tile.cols.output(right) {

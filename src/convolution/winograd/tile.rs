@@ -1,5 +1,7 @@
 //! How a picture is cut into tiles.
 
+use std::ops::Range;
+
 use super::transforms::{INPUTS, OUTPUTS};
 use crate::features::BORDER;
 
@@ -39,8 +41,9 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn all(height: usize, width: usize, dilation: usize) -> Vec<Self> {
+    /// Those that start in these rows of the picture.
+    pub fn all(band: &Range<usize>, [height, width]: [usize; 2], dilation: usize) -> Vec<Self> {
         let row_of_tiles = |rows| Span::all(width, dilation).map(move |cols| Self { rows, cols });
-        Span::all(height, dilation).flat_map(row_of_tiles).collect()
+        Span::all(height, dilation).filter(|rows| band.contains(&rows.first)).flat_map(row_of_tiles).collect()
     }
 }

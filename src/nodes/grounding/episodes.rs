@@ -45,6 +45,8 @@ pub struct Grounding {
     grounder: Option<Grounder>,
     /// When the last frame came, and whether the open window has been closed since.
     last_frame: (Duration, bool),
+    /// The stamp of the newest frame since the last episode.
+    idle_stamp: Option<Stamp>,
     /// `None` unless a run is being replayed.
     replayed: Option<Replayed>,
 }
@@ -76,6 +78,7 @@ impl Grounding {
             episode: Episode::default(),
             grounder: None,
             last_frame: Default::default(),
+            idle_stamp: None,
             replayed: None,
         })
     }
@@ -106,6 +109,10 @@ impl Grounding {
         if let (Some(grounder), None) = (&mut self.grounder, self.replayed) {
             grounder.perception.track_ahead();
         }
+    }
+
+    pub fn poll_first_part(&mut self) -> Option<Frames> {
+        self.grounder.as_mut()?.poll_first_part()
     }
 
     pub fn poll_open_window(&mut self) -> Option<OpenWindow> {
@@ -168,6 +175,7 @@ impl Grounding {
                 self.last_frame = (now, false);
                 grounder.handle_picture(picture, &mut self.detector)?;
             }
+            (Event::Picture(picture), None) => self.idle_stamp = picture.stamp().ok(),
             (Event::Joints(bytes), Some(grounder)) => match grounder.handle_joints(&JointState::from_cdr(&bytes)?) {
                 Err(error) if self.parameters.text(&URDF).is_empty() => {
                     log::warn!("{error:#}. Lifts are judged from pixels")
@@ -215,6 +223,9 @@ impl Grounding {
             };
             let mut grounder = Grounder::new(&self.pack.pack, heading, JointReader::new(self.robots.clone()), true);
             grounder.camera = self.camera.clone();
+            if let Some(stamp) = self.idle_stamp.take() {
+                grounder.clock.lead_in(stamp);
+            }
             self.found.iter().for_each(|input| grounder.perception.expect(*input));
             if !self.found.contains(&Input::Hand)
                 && let Some(urdf) = &self.urdf

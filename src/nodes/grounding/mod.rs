@@ -34,8 +34,8 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
     wiring.setup.models = back_ends.detector_models(&detectors, &grounding.pack, &sam3)?;
     inputs::listen(&mut wiring, grounding.detector.as_topic().is_some())?;
     let mut deputy = Deputy::new(&mut wiring, Event::Deputy)?;
-    let (windows, frames_out) =
-        (wiring.advertise(&topics::WINDOW, Delivery::Ticks)?, wiring.advertise(&topics::FRAMES, Delivery::Ticks)?);
+    let windows = wiring.advertise(&topics::WINDOW, Delivery::Ticks)?;
+    let frames_out = wiring.advertise(&topics::FRAMES, Delivery::TicksInTwoParts)?;
     let open_windows = wiring.advertise(&topics::OPEN_WINDOW, Delivery::Newest)?;
 
     let tick_length = Duration::from_secs_f64(grounding.pack.pack.spec().tick.seconds);
@@ -72,6 +72,9 @@ pub async fn run(start: Start, back_ends: BackEnds) -> Result<()> {
                 pause.begin(&window.tick, tick_length.saturating_sub(worked), node.elapsed());
             }
             stopwatch.report("grounding", &window.tick, std::mem::take(&mut worked));
+        }
+        if let Some(frames) = grounding.poll_first_part() {
+            node.publish(&frames_out, &frames).await?;
         }
         if open_windows.has_subscribers()
             && let Some(open) = grounding.poll_open_window()

@@ -11,10 +11,7 @@ use anyhow::Result;
 use diagnostics::Diagnostics;
 use gamma_episode::{Directive, Health};
 use gamma_harness::tick::TickRecord;
-use gamma_storage::{
-    messages::{Frames, Text},
-    topics,
-};
+use gamma_storage::{messages::Text, topics};
 use gamma_world::window::Window;
 use view::View;
 
@@ -38,7 +35,7 @@ impl From<Mail> for Event {
 
 pub async fn run(start: Start) -> Result<()> {
     let mut wiring = start.wire::<Event>()?;
-    wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
+    wiring.hear_episodes()?.hear::<Window>()?.hear_frames()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
     wiring.every(REPUBLISH, || Some(Mail::Timer.into()));
     let mut text =

@@ -10,9 +10,7 @@ use gamma_harness::tick::TickRecord;
 use gamma_storage::{
     bag::BagWriter,
     cdr::Message,
-    files,
-    messages::Frames,
-    run_record,
+    files, run_record,
     setup::Setup,
     topics::{self, Topic},
 };
@@ -52,7 +50,7 @@ impl From<Mail> for Event {
 pub async fn run(start: Start, is_of_the_graph: fn(&str) -> bool) -> Result<()> {
     let folder = gamma_catalog::data_path(start.parameters.text(&BAG_FOLDER), "bags")?;
     let mut wiring = start.wire::<Event>()?;
-    wiring.hear_episodes()?.hear::<Window>()?.hear::<Frames>()?.hear::<TickRecord>()?.hear::<Directive>()?;
+    wiring.hear_episodes()?.hear::<Window>()?.hear_frames()?.hear::<TickRecord>()?.hear::<Directive>()?;
     wiring.subscribe(&topics::TICK_WINDOW, Delivery::Ticks, |window| window.into_mail().into())?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
     wiring.subscribe(&topics::TAGS, Delivery::Ticks, Event::Tags)?;

@@ -1,4 +1,4 @@
-//! The four kinds of QoS that gamma's own topics have.
+//! The kinds of QoS that gamma's own topics have.
 
 use r2r::QosProfile;
 
@@ -6,6 +6,8 @@ use r2r::QosProfile;
 pub enum Delivery {
     /// Every message, to those who join late too.
     Ticks,
+    /// The same, for a topic with up to two messages a tick.
+    TicksInTwoParts,
     /// The last message, to those who join late too.
     Latched,
     /// Only to those who are listening.
@@ -18,6 +20,7 @@ impl Delivery {
     pub fn qos(self) -> QosProfile {
         match self {
             Self::Ticks => QosProfile::default().reliable().transient_local().keep_last(128),
+            Self::TicksInTwoParts => Self::Ticks.qos().keep_last(256),
             Self::Latched => QosProfile::default().reliable().transient_local().keep_last(1),
             Self::Volatile => QosProfile::default().reliable().volatile().keep_last(128),
             Self::Newest => QosProfile::default().reliable().volatile().keep_last(1),

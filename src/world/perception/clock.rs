@@ -24,13 +24,15 @@ pub enum ClockError {
     StandsStill(Stamp),
 }
 
-/// Lets frames through whose stamps rise. The first frame, and one that follows a pause, wait for the next to bear
-/// them out.
+/// Lets frames through whose stamps rise. A frame that follows a pause waits for the next to bear it out. So does the
+/// first, unless one from just before it is known.
 pub struct CameraClock<F> {
     /// Frames that are this near in time are never doubted.
     stride: Duration,
     /// The last stamp that was believed, and the time from the one before it.
     last: Option<(Stamp, Duration)>,
+    /// The stamp of the frame before the first that this clock was given.
+    lead_in: Option<Stamp>,
     /// One frame or, before any is believed, the last two that contradict each other.
     waiting: Vec<(Stamp, F)>,
     /// The stamp that came last, and how often in a row it has come again.
@@ -41,13 +43,22 @@ pub struct CameraClock<F> {
 
 impl<F> CameraClock<F> {
     pub fn new(stride: Duration) -> Self {
-        Self { stride, last: None, waiting: vec![], repeats: None, strays: 0, left_out: vec![] }
+        Self { stride, last: None, lead_in: None, waiting: vec![], repeats: None, strays: 0, left_out: vec![] }
+    }
+
+    /// The camera was already running, and this was its last stamp.
+    pub fn lead_in(&mut self, stamp: Stamp) {
+        self.lead_in = Some(stamp);
     }
 
     /// Gives the frames that are now believed, in order.
     pub fn handle(&mut self, stamp: Stamp, frame: F) -> Result<Vec<(Stamp, F)>, ClockError> {
         if self.is_a_repeat(stamp)? {
             return Ok(vec![]);
+        }
+        if self.lead_in.take().is_some_and(|before| before < stamp && stamp <= before + self.stride) {
+            self.believe(stamp);
+            return Ok(vec![(stamp, frame)]);
         }
         let mut believed = vec![];
         if let Some(at) = self.waiting.iter().position(|(waiting, _)| self.bears_out(*waiting, stamp)) {

@@ -231,22 +231,24 @@ impl Perception {
         }
     }
 
-    /// The window that is being filled, with its views so far and nothing that is tracked. `None` unless it is the next
-    /// to close.
-    pub fn open_window(&self) -> Option<Window> {
+    /// The tick that is being filled, which has no end yet, and its start. `None` unless it is the next to close.
+    pub fn open_tick(&self) -> Option<(Tick, Stamp)> {
         let previous = self.previous.as_ref()?;
         if !self.framed.is_empty() {
             return None;
         }
+        let tick =
+            Tick { seq: previous.seq + 1, number: previous.number + 1, end: Stamp::default(), ..previous.clone() };
+        Some((tick, previous.end))
+    }
+
+    /// That tick's window, with its views so far and nothing that is tracked.
+    pub fn open_window(&self) -> Option<Window> {
+        let (tick, start) = self.open_tick()?;
         let new_views = self.progress.views.iter().chain(self.open.all.iter().map(|shot| &shot.view));
         Some(Window {
-            tick: Tick {
-                seq: previous.seq + 1,
-                number: previous.number + 1,
-                end: Stamp::default(),
-                ..previous.clone()
-            },
-            start: previous.end,
+            tick,
+            start,
             instruction: self.heading.instruction.clone(),
             pack_digest: self.pack_digest.clone(),
             detector: self.heading.detector.clone(),

@@ -47,3 +47,13 @@ fn a_clock_that_jumps_for_good_or_stands_still_is_an_error() {
     assert_eq!(believed([0, 200, 99_600, 99_800, 100_000, 100_200]), Err(ClockError::JumpedAhead(100.0)));
     assert_eq!(believed([0; 40]), Err(ClockError::StandsStill(Stamp(0))));
 }
+
+#[test]
+fn the_first_frame_waits_unless_it_closely_follows_one_from_before() {
+    for (before, passes) in [(-33, true), (-200, true), (-201, false), (0, false), (33, false), (-START, false)] {
+        let mut clock = CameraClock::new(Duration::from_millis(200));
+        clock.lead_in(Stamp((START + before) * 1_000_000));
+        let mut handle = |millis: i64| clock.handle(Stamp(millis * 1_000_000), ()).unwrap().len();
+        assert_eq!([handle(START), handle(START + 33)], if passes { [1, 1] } else { [0, 2] }, "{before} ms");
+    }
+}
