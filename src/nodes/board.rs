@@ -89,7 +89,7 @@ impl<E: From<Mail> + Send + 'static> Wiring<E> {
         self.subscribe(&M::TOPIC, Delivery::Ticks, |message| message.into_mail().into()).map(|()| self)
     }
 
-    /// A board joins the two parts of a tick's.
+    /// A tick's frames may come in two messages, which [`Board::post`] joins.
     pub fn hear_frames(&mut self) -> Result<&mut Self> {
         self.subscribe(&topics::FRAMES, Delivery::TicksInTwoParts, |frames| frames.into_mail().into()).map(|()| self)
     }
