@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import count
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,13 +12,28 @@ from tabletop.language import MIDDLES
 from tabletop.panda import FINGER_OPEN, TICK, Vector
 from tabletop.scene import Scene
 from tabletop.stand_in import StandIn
+from tabletop.tasks import TIME_LIMIT
 from tabletop.things import Thing
 
 # In ticks.
-REQUEST_EVERY, LATENCY, SUBGOAL_EVERY = 20, 5, 40
+SUBGOAL_EVERY = 40
 LAG, MAX_SPEED, MAX_ACCELERATION = 0.13, 1.2, 8.0
 BLANK = np.zeros((224, 224, 3), np.uint8)
 FINISHED = "all tasks completed"
+
+
+class Policy(Protocol):
+    def infer(self, request: Request) -> Vector: ...
+
+
+class Pace(NamedTuple):
+    """In ticks."""
+
+    request_every: int = 20
+    latency: int = 5
+
+
+USUAL_PACE = Pace()
 
 
 def request_of(scene: Scene, embodiment: str, subgoal: str) -> Request:
@@ -34,11 +50,15 @@ def request_of(scene: Scene, embodiment: str, subgoal: str) -> Request:
     return images | {"observation/state": state[:8], "prompt": scene.setup.instruction, "grounded_subgoal": subgoal}
 
 
+def pointing_at(thing: Thing, frame: Frame) -> str:
+    row, col = frame.point_of(np.array([*thing.position[:2], MIDDLES[thing.kind]]))
+    return f"{thing.label} at <{row:.0f}, {col:.0f}>"
+
+
 def right_subgoal(scene: Scene, frame: Frame, in_words: bool) -> str:
     def name(thing: Thing) -> str:
         if not in_words:
-            row, col = frame.point_of(np.array([*thing.position[:2], MIDDLES[thing.kind]]))
-            return f"{thing.label} at <{row:.0f}, {col:.0f}>"
+            return pointing_at(thing, frame)
         alike = [other.position[1] for other in things.values() if other.label == thing.label]
         rank = sorted(alike).index(thing.position[1])
         return f"{('leftmost', 'middle', 'rightmost')[rank]} {thing.label}" if len(alike) > 1 else thing.label
@@ -58,7 +78,7 @@ def right_subgoal(scene: Scene, frame: Frame, in_words: bool) -> str:
 
 def stand_in_for(scene: Scene, seed: int) -> StandIn:
     """It reads points in the camera as that stands now."""
-    return StandIn(scene.model, scene.view, seed, LATENCY * TICK)
+    return StandIn(scene.model, scene.view, seed, USUAL_PACE.latency * TICK)
 
 
 def follow(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool = True) -> Iterator[None]:
@@ -72,17 +92,23 @@ def follow(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool 
 
 
 def obey(
-    scene: Scene, policy: StandIn, subgoal: Callable[[], str], embodiment: str = "robomme", speed: float = 1.0
+    scene: Scene,
+    policy: Policy,
+    subgoal: Callable[[], str],
+    embodiment: str = "robomme",
+    speed: float = 1.0,
+    pace: Pace = USUAL_PACE,
+    pictures: Callable[[], Request] = dict,
 ) -> Iterator[None]:
-    """The same with anyone's subgoals. The arm plays each chunk `speed` times as fast."""
+    """The same with anyone's subgoals and pictures. The arm plays each chunk `speed` times as fast."""
     position, velocity = scene.positions[:7], np.zeros(7)
     target, tick, row = position, 0, -1
     chunks: list[tuple[int, Vector]] = []
     while True:
-        if tick % REQUEST_EVERY == 0:
-            request = request_of(scene, embodiment, subgoal())
+        if tick % pace.request_every == 0:
+            request = request_of(scene, embodiment, subgoal()) | pictures()
             chunks, rate = [*chunks[-1:], (tick, policy.infer(request))], embodiment_of(request).rate
-        if arrived := [(asked, chunk) for asked, chunk in chunks if asked + LATENCY <= tick]:
+        if arrived := [(asked, chunk) for asked, chunk in chunks if asked + pace.latency <= tick]:
             asked, chunk = arrived[-1]
             if row != (row := min(int((tick - asked) * TICK * rate * speed), len(chunk) - 1)):
                 joints, gripper = chunk[row, :7], chunk[row, 7]
@@ -103,13 +129,13 @@ def _limited(values: Vector, limit: float) -> Vector:
 
 
 def play(scene: Scene, seed: int, embodiment: str = "robomme", subgoals: bool = True) -> Iterator[None]:
-    """Yields after each tick of the demonstration and the task, until it is decided or 90 s have passed."""
+    """Yields after each tick of the demonstration and the task, until it is decided or its time is up."""
     scene.start_demonstration()
     while scene.is_demonstrating:
         scene.tick()
         yield
     ticks = follow(scene, seed, embodiment, subgoals)
-    for _ in range(round(90 / TICK)):
+    while scene.data.time < TIME_LIMIT:
         yield next(ticks)
         if scene.judge.outcome != "running":
             break

@@ -19,15 +19,15 @@ def guess(instruction: str, now: Situation, seed: int) -> Move:
         cubes = [cube for cube in now.view.all("cube") if cube.colour == match[1]]
         return _repeat(cubes[0], times, now, seed) if cubes and now.view.all("tray") else now.stay()
     if instruction.startswith("lift the cup that hides") and (cups := now.view.all("cup")):
-        return now.pick(_any_of(cups, seed))
+        return now.pick(any_of(cups, seed))
     if instruction == "put the cube that was touched on the plate" and (plates := now.view.all("plate")):
         cubes = now.view.all("cube")
         is_under_way = now.held or any(cube.is_on(plates[0]) for cube in cubes)
-        return now.put(plates[0]) if is_under_way else now.pick(_any_of(cubes, seed))
+        return now.put(plates[0]) if is_under_way else now.pick(any_of(cubes, seed))
     return now.stay()
 
 
-def _any_of(things: list[Thing], seed: int) -> Thing:
+def any_of(things: list[Thing], seed: int) -> Thing:
     return things[np.random.default_rng([seed, *b"which"]).integers(len(things))]
 
 

@@ -1,12 +1,14 @@
-"""The table and its stand-in policy, in real time."""
+"""The table and its policy, in real time."""
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from tabletop.cameras import Camera, Snapshot
 from tabletop.embodiments import Request
+from tabletop.follower import Policy
 from tabletop.judge import Outcome
 from tabletop.panda import TICK, Vector
 from tabletop.real_time import RealTime
@@ -25,10 +27,13 @@ class Simulation(RealTime):
         wrist_camera: bool = False,
         policy_latency: float = 0.1,
         video: Path | None = None,
+        policy_of: Callable[[int], Policy] | None = None,
     ) -> None:
+        """`policy_of` gives the policy for an episode's seed. Without it, the scripted stand-in is the policy."""
+        self._policy_of = policy_of or self._stand_in
         self.caption, self._video, self._scene = "", video, Scene(task, seed)
         super().__init__(self._scene, namespace, ["camera", "wrist_camera"][: 1 + wrist_camera], policy_latency)
-        self._policy = self._stand_in(seed)
+        self._policy = self._policy_of(seed)
         self._policy_lock = threading.Lock()
 
     @property
@@ -65,14 +70,19 @@ class Simulation(RealTime):
         """The arm jumps home, with its fingers open. Nothing should be commanding it."""
         with self._plant.resetting():
             self._scene.reset(task, seed)
-        self._policy = self._stand_in(seed)
+        self._policy = self._policy_of(seed)
 
     def _stand_in(self, seed: int) -> StandIn:
         return StandIn(self._scene.model, self._view, seed, self._latency)
 
     def _infer(self, request: Request) -> Vector:
         with self._policy_lock:
-            return self._policy.infer(request)
+            try:
+                return self._policy.infer(request)
+            except Exception as failure:
+                # The episode must not pass for one that gamma has lost.
+                self._failure = failure
+                raise
 
     def _view(self) -> View:
         with self._plant.paused():

@@ -1,7 +1,7 @@
 """The simulated arm under the whole graph, with an operator who starts each episode."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from std_srvs.srv import Trigger
 from rig.client import Client, result_of
 from rig.graph import NODES, Graph
 from tabletop import franka_hand, tasks
+from tabletop.follower import Policy
 from tabletop.simulation import Simulation
 
 TASKS = list(tasks.TASKS)
@@ -27,8 +28,8 @@ PARAMETERS = {
     # No operator is there to answer a doubt.
     "ask": False,
 }
-# Seconds: for a cube to settle once the plan has ended, and for a whole episode.
-SETTLING, TIME_LIMIT = 2, 150
+# In seconds, for a cube to settle once the plan has ended.
+SETTLING = 2
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,20 @@ class Result:
     seconds: float
     bank: list[str]
 
+    @property
+    def is_a_success(self) -> bool:
+        """gamma must also know that it has finished."""
+        return self.is_won and self.is_completed
+
+    def __str__(self) -> str:
+        setbacks = sum(line.startswith(("missed", "dropped")) for line in self.bank)
+        outcome = "WIN" if self.is_a_success else "FALSE COMPLETION" if self.is_completed else "LOSS"
+        return f"{outcome} in {self.seconds:.0f} s, {setbacks} setbacks, {self.episode}: {self.reason}"
+
 
 class Stage:
-    def __init__(self, simulation: Simulation, client: Client, has_memory: bool) -> None:
-        self.simulation, self.client, self.has_memory = simulation, client, has_memory
+    def __init__(self, simulation: Simulation, client: Client) -> None:
+        self.simulation, self.client = simulation, client
         self.directives = client.listen(Directive, "gamma/subgoal")
         self.statuses = client.listen(ArmStatus, "gamma/arm")
 
@@ -62,7 +73,7 @@ class Stage:
             simulation.demonstrate()
             time.sleep(1)
             self.client.call(Trigger, "gamma/start_execution")
-        self.watch(answer, began + TIME_LIMIT)
+        self.watch(answer, began + tasks.TIME_LIMIT)
         hold = next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
         if not answer.done():
             result_of(goal.cancel_goal_async())
@@ -86,9 +97,8 @@ class Stage:
         return outcome
 
     def watch(self, answer: Any, deadline: float) -> None:
-        is_over = ["lost"] if self.has_memory else ["lost", "won"]
         has_corrected = False
-        while not answer.done() and self.simulation.outcome not in is_over and time.monotonic() < deadline:
+        while not answer.done() and self.simulation.outcome != "lost" and time.monotonic() < deadline:
             if self.directives and (subgoal := self.directives[-1].subgoal):
                 self.simulation.caption = subgoal[0].text
             if not has_corrected and (correction := self.simulation.correction):
@@ -99,11 +109,17 @@ class Stage:
 
 @contextmanager
 def stage(
-    folder: Path, embodiment: str, has_memory: bool = True, video: Path | None = None, **parameters: object
+    folder: Path,
+    embodiment: str,
+    video: Path | None = None,
+    policy_of: Callable[[int], Policy] | None = None,
+    **parameters: object,
 ) -> Iterator[Stage]:
     with ExitStack() as stack:
         namespace = Graph.new_namespace()
-        simulation = stack.enter_context(Simulation(TASKS[0], 0, namespace, wrist_camera=True, video=video))
+        simulation = stack.enter_context(
+            Simulation(TASKS[0], 0, namespace, wrist_camera=True, video=video, policy_of=policy_of)
+        )
         ours = {"embodiment": embodiment, "policy_url": simulation.policy_url, "robot": franka_hand.robot_file(folder)}
         parameters = PARAMETERS | ours | parameters
         graph = stack.enter_context(Graph(folder, namespace, **parameters))
@@ -111,4 +127,4 @@ def stage(
             graph.start(name)
         client = stack.enter_context(Client(namespace))
         client.await_nodes([*NODES, "executor"])
-        yield Stage(simulation, client, has_memory)
+        yield Stage(simulation, client)

@@ -20,16 +20,23 @@ FUMBLE_CHANCE = 0.2
 
 
 class StandIn:
-    def __init__(self, model: mujoco.MjModel, look: Callable[[], View], seed: int, latency: float) -> None:
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        look: Callable[[], View],
+        seed: int,
+        latency: float,
+        fumble_chance: float = FUMBLE_CHANCE,
+    ) -> None:
         self._kinematics, self._frame = Kinematics(model), Frame(model)
-        self._look, self._seed, self._latency = look, seed, latency
+        self._look, self._seed, self._latency, self._fumble_chance = look, seed, latency, fumble_chance
         self._rng = np.random.default_rng([seed, *b"fumble"])
 
     def infer(self, request: Request) -> Vector:
         embodiment = embodiment_of(request)
         seen = embodiment.read(request)
         hand = self._kinematics.forward(seen.joints)
-        move = self._decide(seen, Situation(hand, seen.width, self._look(), self._rng.random() < FUMBLE_CHANCE))
+        move = self._decide(seen, Situation(hand, seen.width, self._look(), self._rng.random() < self._fumble_chance))
         goal = seen.joints
         if move.goal:
             aim = hand.position + embodiment.overshoot * (move.goal.position - hand.position)

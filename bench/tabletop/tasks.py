@@ -1,6 +1,6 @@
 """The tasks, each laid out from a seed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +9,8 @@ from tabletop.demonstration import OUT_OF_SIGHT, Demonstration
 from tabletop.model import COLOURS, CUBE_SIDE, CUBES, CUP_HEIGHT, CUPS, DISH_HEIGHT, FOOT_HEIGHT
 from tabletop.panda import Vector
 
+# In seconds, for a whole episode.
+TIME_LIMIT = 150
 TIMES = {1: "once", 2: "twice", 3: "three times"}
 
 
@@ -171,6 +173,12 @@ PLAIN_TASKS: dict[str, Layout] = {
     "corrected": _corrected,
 }
 ALL_TASKS = TASKS | PLAIN_TASKS
+
+
+def task_of(seed: int, tasks: Iterable[str] = TASKS) -> str:
+    """A benchmark's seeds take its tasks in turn."""
+    names = list(tasks)
+    return names[seed % len(names)]
 
 
 def lay_out(task: str, seed: int) -> Setup:

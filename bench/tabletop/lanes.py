@@ -1,0 +1,48 @@
+"""A benchmark's episodes through the whole graph, on several simulated arms at once."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tabletop.stage import Result, stage
+from tabletop.tasks import task_of
+
+
+class Lanes(NamedTuple):
+    pool: Executor
+    lanes: int
+    folder: Path
+
+    def play(self, row: str, seeds: range, tasks: list[str], **settings: Any) -> list[Result]:
+        """The settings are those of `stage`. Each lane takes runs of seeds, with one for each task."""
+        dealt = [[seed for seed in seeds if seed // len(tasks) % self.lanes == lane] for lane in range(self.lanes)]
+        jobs = [self.pool.submit(_play, row, lane, tasks, self.folder, settings) for lane in dealt if lane]
+        return [result for job in jobs for result in job.result()]
+
+
+def _play(row: str, seeds: list[int], tasks: list[str], folder: Path, settings: dict[str, Any]) -> list[Result]:
+    results = []
+    with stage(Path(tempfile.mkdtemp(prefix=f"{row}_", dir=folder)), **settings) as it:
+        for seed in seeds:
+            results.append(it.play(task_of(seed, tasks), seed))
+            print(f"{row} {task_of(seed, tasks)} {seed}: {results[-1]}", file=sys.stderr, flush=True)
+    return results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lanes", type=int, default=2, help="arms that run side by side, each in real time")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="an existing folder for the bags and banks")
+
+
+@contextmanager
+def lanes_of(args: argparse.Namespace) -> Iterator[Lanes]:
+    os.environ.setdefault("RUST_LOG", "error")
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(args.lanes, get_context("spawn")) as pool:
+        yield Lanes(pool, args.lanes, args.keep or Path(scratch))
