@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     envelope::Envelope,
-    steps::{after_hand_step, after_joint_step},
+    steps::{after_absolute_step, after_hand_step, after_joint_step},
 };
 use crate::{
     Joints,
@@ -181,9 +181,7 @@ impl Playback {
         let action = Joints::from_column_slice(&self.steps[index][..self.steps[index].len() - 1]);
         let clipped = action.map(|number| number.clamp(-1.0, 1.0));
         match self.actions.arm {
-            ArmAction::Joints => at
-                .envelope
-                .checked(&action, &self.target)
+            ArmAction::Joints => after_absolute_step(&self.target, &action, at.envelope)
                 .map_err(|why| format!("step {index} of the policy's chunk is refused: {why}")),
             ArmAction::JointSteps { radians, share } => {
                 Ok(after_joint_step(&self.start_of_step(at), &(clipped * radians * share), at.envelope))

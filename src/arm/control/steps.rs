@@ -1,4 +1,4 @@
-//! Where a relative step leads. It stops at a limit, as the policy's own arm would have at a table or a wall.
+//! Where a step of a chunk leads. It stops at a limit, as the policy's own arm would have at a table or a wall.
 
 use k::{Translation3, UnitQuaternion};
 
@@ -7,6 +7,20 @@ use crate::{
     Joints,
     space::{Isometry, Vector},
 };
+
+/// A learned policy aims a little into the table, or past a joint's end. By more than this, in metres and in radians,
+/// it has another robot or another table in mind.
+const MOST_OUTSIDE_THE_WORKSPACE: f64 = 0.03;
+const MOST_PAST_A_JOINTS_END: f64 = 0.05;
+
+/// An error names the joint or the axis that `target` is far outside of.
+pub fn after_absolute_step(from: &Joints, target: &Joints, envelope: &Envelope) -> Result<Joints, String> {
+    let target = envelope.position.short_way_to(target, from)?;
+    envelope.position.check_within(&target, MOST_PAST_A_JOINTS_END)?;
+    let hand = envelope.kinematics.hand(&target).translation.vector;
+    envelope.workspace.check_within(&hand, MOST_OUTSIDE_THE_WORKSPACE)?;
+    Ok(after_joint_step(from, &(target - from), envelope))
+}
 
 /// `turns` are in radians.
 pub fn after_joint_step(from: &Joints, turns: &Joints, envelope: &Envelope) -> Joints {

@@ -67,8 +67,13 @@ impl PositionLimit {
     }
 
     pub fn check(&self, positions: &Joints) -> Result<(), String> {
+        self.check_within(positions, 0.0)
+    }
+
+    /// Each joint may be `tolerance` radians past an end.
+    pub fn check_within(&self, positions: &Joints, tolerance: f64) -> Result<(), String> {
         for (JointRange { name, range: [low, high], .. }, at) in self.0.iter().zip(positions) {
-            if !(low..=high).contains(&at) {
+            if !(low - tolerance..=high + tolerance).contains(at) {
                 return Err(format!("{name} would be at {at:.3}, outside {low} to {high}"));
             }
         }

@@ -25,7 +25,13 @@ impl Workspace {
     }
 
     pub fn check(&self, hand: &Vector3<f64>) -> Result<(), String> {
-        match self.axes().into_iter().zip(hand).find(|((_, [low, high]), at)| !(low..=high).contains(at)) {
+        self.check_within(hand, 0.0)
+    }
+
+    /// The hand may be `tolerance` metres outside.
+    pub fn check_within(&self, hand: &Vector3<f64>, tolerance: f64) -> Result<(), String> {
+        let is_inside = |at: f64, [low, high]: [f64; 2]| (low - tolerance..=high + tolerance).contains(&at);
+        match self.axes().into_iter().zip(hand).find(|((_, range), at)| !is_inside(**at, *range)) {
             Some(((axis, [low, high]), at)) => {
                 Err(format!("the hand would be at {axis} = {at:.3} m, outside the workspace's {low} to {high}"))
             }

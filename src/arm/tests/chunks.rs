@@ -1,6 +1,12 @@
 //! What a chunk means, and which are refused.
 
-use gamma_arm::{control::Task, policy::PolicyError};
+use gamma_arm::{
+    Joints,
+    control::Task,
+    embodiment::Measured,
+    policy::{Chunk, PolicyError},
+    space::Vector,
+};
 
 use crate::rig::{Rig, START, ms, turn};
 
@@ -52,6 +58,39 @@ fn a_new_subgoal_drops_the_running_chunk_and_the_one_on_its_way() {
         let furthest = rig.arm.positions[0] + 0.02;
         assert!((0..100).all(|_| (rig.run(10), rig.arm.positions[0] < furthest).1) && rig.arm.velocities[0] < -0.2);
     }
+}
+
+#[test]
+fn a_policy_that_aims_just_into_the_table_slides_along_it() {
+    for depth in [0.0, 0.002, 0.01, 0.025] {
+        let arm = Rig::new("robomme", 0.5, Box::new(|measured| Ok(turn(measured, 0.0))));
+        let mut path: Vec<Joints> = vec![arm.arm.positions.clone()];
+        let mut hand = arm.kinematics.hand(&path[0]);
+        let (drop, sideways) = ((hand.translation.z + depth) / 40.0, 0.005);
+        for step in 0..80 {
+            hand.translation.vector += if step < 40 { -Vector::z() * drop } else { Vector::y() * sideways };
+            path.push(arm.kinematics.reach(&hand, &path[step]).unwrap());
+        }
+        let chunk: Chunk = path.iter().map(|joints| [joints.as_slice(), &[1.0]].concat()).collect();
+        let policy = move |measured: &Measured| {
+            let nearest = (0..path.len()).min_by_key(|at| ((&path[*at] - &measured.joints).norm() * 1e6) as u64);
+            Ok((0..20).map(|step| chunk[(nearest.unwrap() + step).min(80)].clone()).collect())
+        };
+        let mut rig = Rig::new("robomme", 0.5, Box::new(policy));
+        rig.run(12_000);
+        let end = rig.kinematics.hand(&rig.arm.positions).translation.vector;
+        assert!(rig.endings.is_empty(), "{depth}: {:?}", rig.endings);
+        assert!((0.0..0.005).contains(&end.z) && end.y > 0.19, "{depth}: {end}");
+    }
+}
+
+#[test]
+fn a_policy_that_aims_just_past_a_joints_end_stops_there() {
+    let step = [&START[..6], &[2.8973 + 0.03, 1.0]].concat();
+    let mut rig = Rig::new("robomme", 0.5, Box::new(move |_| Ok(vec![step.clone(); 20])));
+    rig.run(5000);
+    assert!(rig.endings.is_empty(), "{:?}", rig.endings);
+    assert!((2.88..2.8973).contains(&rig.arm.positions[6]), "{}", rig.arm.positions);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use gamma_arm::{
     space::{self, Isometry, Rotation, Vector},
 };
 
-use crate::rig::{Rig, START, ms, turn};
+use crate::rig::{Rig, ms, turn};
 
 /// Its policy always says to stand still with the fingers open.
 fn idle() -> Rig {
@@ -138,11 +138,18 @@ fn two_polls_in_one_cycle_do_not_fail_an_arm_that_stands() {
 #[test]
 fn a_way_that_a_limit_blocks_fails_once_the_arm_stands() {
     let mut rig = idle();
-    let [_, highest] = rig.robot.arm_to_drive().unwrap().joints["panda_joint7"].position;
-    rig.place_joint(6, highest - 0.002);
+    // The wrist swings the hand from above the table to above the table, and through it on the way.
+    let mut in_the_table = rig.kinematics.hand(&rig.arm.positions);
+    in_the_table.translation.vector = space::Vector::new(0.5, 0.0, -0.02);
+    let halfway = rig.kinematics.reach(&in_the_table, &rig.arm.positions).unwrap();
+    let [mut from, mut to] = [halfway.clone(), halfway];
+    from[5] -= 1.2;
+    to[5] += 0.8;
+    from.iter().enumerate().for_each(|(joint, at)| rig.place_joint(joint, *at));
     rig.run(100);
-    rig.policy = Box::new(move |_| Ok(vec![[&START[..6], &[highest, 1.0]].concat(); 20]));
-    assert!(perform(&mut rig, act(Until::Completed)).unwrap_err().starts_with("the straight way to the target leaves"));
+    rig.policy = Box::new(move |_| Ok(vec![[to.as_slice(), &[1.0]].concat(); 20]));
+    let why = perform(&mut rig, act(Until::Completed)).unwrap_err();
+    assert!(why.starts_with("the straight way to the target leaves"), "{why}");
 }
 
 #[test]
