@@ -1,20 +1,23 @@
 //! Whose fault a failure is: the boundary's before it, the grasp's that it was left with, or its own.
 
 use crate::{
-    Report, SkillMemory,
+    Report, SkillMemory, Transitions,
     contract::{Constraint, Entry},
     lesson::{Attempt, Failure, Lesson},
 };
 
-pub fn blame(memory: &SkillMemory, report: &Report, what: &str) -> Lesson {
+/// A transition that is off takes no blame.
+pub fn blame(memory: &SkillMemory, report: &Report, what: &str, transitions: Transitions) -> Lesson {
     let Report { subtask, previous, taker, began, skill, .. } = report;
     let rival = memory.rivals(subtask).into_iter().find(|rival| rival.skill == *skill);
     let (to, grasp) = (subtask.clone(), report.grasp());
     match (previous, taker.as_ref().zip(grasp), rival) {
-        (_, Some((from, grasp)), Some(rival)) if rival.form().is_some_and(|form| form != grasp) => {
+        (_, Some((from, grasp)), Some(rival))
+            if transitions.lookahead && rival.form().is_some_and(|form| form != grasp) =>
+        {
             return Lesson::Constraint { from: from.clone(), to, constraint: Constraint::Avoid(grasp) };
         }
-        (Some(from), None, Some(rival)) => {
+        (Some(from), None, Some(rival)) if transitions.handoff => {
             let (known, lacking) = (memory.entry(from, subtask), rival.began.map(|it| Entry::between(*began, it)));
             if let Some(entry) = lacking.filter(|lacking| known.and(*lacking) != known) {
                 return Lesson::Entry { from: from.clone(), to, entry };
@@ -33,6 +36,6 @@ pub fn write_back(memory: &SkillMemory, episode: &str, report: &Report) -> Optio
         stage: format!("\"{}\", in deployment", report.subtask),
         done: vec![],
         failure: Some(what.clone()),
-        lessons: vec![blame(memory, report, what)],
+        lessons: vec![blame(memory, report, what, Transitions::default())],
     })
 }

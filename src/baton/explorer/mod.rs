@@ -8,7 +8,7 @@ use anyhow::Result;
 use stage::Stage;
 
 use crate::{
-    Brief, Report, SkillMemory, Subtask,
+    Brief, Report, SkillMemory, Subtask, Transitions,
     agent::{Agent, Draft, Request},
     blame::blame,
     contract::{Constraint, Entry},
@@ -35,6 +35,8 @@ pub struct Explorer<'a> {
     pub journal: &'a mut dyn FnMut(&Attempt) -> Result<()>,
     /// Attempts for each stage.
     pub budget: u32,
+    /// An ablation learns nothing about a transition that is off, and must find skills that work without it.
+    pub transitions: Transitions,
 }
 
 /// How one step of the chain is to be done in the next attempt.
@@ -98,7 +100,10 @@ impl Explorer<'_> {
         let mut pointing = None;
         for step in stage.steps.clone() {
             let subtask = &self.chain[step];
-            let entry = previous.map(|it| self.memory.entry(&it.kind, &subtask.kind)).unwrap_or_default();
+            let entry = match previous {
+                Some(previous) if self.transitions.handoff => self.memory.entry(&previous.kind, &subtask.kind),
+                _ => Entry::default(),
+            };
             let grasp = if self.taker_before(step).is_some() { pointing } else { None };
             let Ok((rival, reason)) = self.memory.schedule(subtask, self.steps_after(step), grasp) else {
                 plan.push(Planned { step, entry, grasp, known: None, draft: None });
@@ -113,16 +118,12 @@ impl Explorer<'_> {
 
     /// At most one step gets a new skill: the one that has none, or else the first that keeps failing.
     fn attempt(&mut self, stage: &mut Stage, mut plan: Vec<Planned>) -> Result<Attempt> {
-        let to_draft = if plan.iter().all(|it| it.known.is_some()) {
-            plan.iter_mut().find(|it| stage.keeps_failing(it.step))
-        } else {
-            plan.last_mut()
-        };
-        if let Some(planned) = to_draft {
-            match self.draft(planned)? {
-                Draft::Skill(skill) => planned.draft = Some(skill),
-                Draft::OtherGrasp => return Ok(self.give_up_the_grasp(planned)),
-                Draft::Broken(why) => return Ok(self.fail_without_a_skill(planned, why)),
+        let without_skill = plan.iter().position(|it| it.known.is_none());
+        if let Some(at) = without_skill.or_else(|| plan.iter().position(|it| stage.keeps_failing(it.step))) {
+            match self.draft(&plan[at])? {
+                Draft::Skill(skill) => plan[at].draft = Some(skill),
+                Draft::OtherGrasp => return Ok(self.give_up_the_grasp(&plan[at], &plan[..at])),
+                Draft::Broken(why) => return Ok(self.fail_without_a_skill(&plan[at], why)),
             }
         }
         self.play(stage, &plan)
@@ -137,17 +138,23 @@ impl Explorer<'_> {
     }
 
     /// The agent has no way left with the object held so. That becomes a constraint on the step that took it.
-    fn give_up_the_grasp(&self, planned: &Planned) -> Attempt {
-        let (Some(taker), Some(grasp)) = (self.taker_before(planned.step), planned.grasp) else {
+    /// With no lookahead there is nothing to hold a constraint, so that step's skill is given up for every task.
+    fn give_up_the_grasp(&self, planned: &Planned, earlier: &[Planned]) -> Attempt {
+        let taken_in = taker(&self.chain[..planned.step]);
+        let taking = earlier.iter().find(|it| Some(it.step) == taken_in);
+        let (Some(Planned { step, known: Some((skill, _)), .. }), Some(grasp)) = (taking, planned.grasp) else {
             return self.fail_without_a_skill(planned, "another grasp was asked for, and none can be ruled out".into());
         };
-        let lesson = Lesson::Constraint {
-            from: taker.kind.clone(),
-            to: self.chain[planned.step].kind.clone(),
-            constraint: Constraint::Avoid(grasp),
-        };
+        let (from, to) = (self.chain[*step].kind.clone(), self.chain[planned.step].kind.clone());
         let what = format!("no way is left with the hand pointing {grasp}");
-        Attempt { failure: Some(what), lessons: vec![lesson], ..Attempt::default() }
+        let lessons = if self.transitions.lookahead {
+            vec![Lesson::Constraint { from, to, constraint: Constraint::Avoid(grasp) }]
+        } else {
+            let failure =
+                Failure { subtask: from.clone(), skill: Some(skill.clone()), grasp: None, what: what.clone() };
+            vec![Lesson::Failure(failure), Lesson::Retired { subtask: from, skill: skill.clone() }]
+        };
+        Attempt { failure: Some(what), lessons, ..Attempt::default() }
     }
 
     fn fail_without_a_skill(&self, &Planned { step, grasp, .. }: &Planned, what: String) -> Attempt {
@@ -182,7 +189,7 @@ impl Explorer<'_> {
                 }
             }
             Err(what) => {
-                attempt.lessons.push(blame(self.memory, report, &what));
+                attempt.lessons.push(blame(self.memory, report, &what, self.transitions));
                 let failure = if attempt.done.is_empty() { what } else { format!("\"{}\": {what}", report.subtask) };
                 attempt.failure.get_or_insert(failure);
             }
@@ -225,7 +232,8 @@ impl Explorer<'_> {
         taker(&self.chain[..step]).map(|taker| &self.chain[taker])
     }
 
+    /// Those that may have a say in how this step is done.
     fn steps_after(&self, step: usize) -> &[Subtask] {
-        &self.chain[step + 1..]
+        if self.transitions.lookahead { &self.chain[step + 1..] } else { &[] }
     }
 }

@@ -1,5 +1,5 @@
 use gamma_baton::{
-    SkillMemory,
+    SkillMemory, Transitions,
     contract::Constraint::{Avoid, Need},
     explorer::Ending,
     lesson::Lesson,
@@ -66,6 +66,27 @@ fn a_later_step_rules_a_rival_out_and_that_rival_is_kept_for_other_steps() {
     assert_eq!(grasp_for(&memory, CUBBY), Some(Left));
     assert_eq!(grasp_for(&memory, &format!("{PICK}, then put the can on the plate, then {CUBBY}")), Some(Down));
     assert!(memory.to_string().contains(r#"Ruled out before "put the can in the cubby". [attempt 1: 1]"#), "{memory}");
+}
+
+fn explored_with(transitions: Transitions, instruction: &str) -> SkillMemory {
+    let (mut memory, mut world) = (SkillMemory::default(), World { transitions, ..World::default() });
+    assert_eq!(world.explore(&mut memory, instruction, 20).unwrap(), Ending::Solved);
+    assert!(memory.by_subject().keys().all(|subject| subject.len() == 1), "a boundary has a lesson:\n{memory}");
+    memory
+}
+
+#[test]
+fn with_no_handoff_the_skill_itself_learns_the_turn_that_its_boundary_needs() {
+    let memory = explored_with(Transitions { handoff: false, ..Transitions::default() }, DOOR_AND_PLATE);
+    let [pick] = memory.rivals(PICK)[..] else { panic!("{memory}") };
+    assert_eq!(pick.skill.turns_to(), Some(Down));
+}
+
+#[test]
+fn with_no_lookahead_a_grasp_that_a_later_step_cannot_use_is_replaced_for_every_task() {
+    let memory = explored_with(Transitions { lookahead: false, ..Transitions::default() }, CUBBY);
+    let [pick] = memory.rivals(PICK)[..] else { panic!("{memory}") };
+    assert_eq!(pick.form(), Some(Left));
 }
 
 #[test]

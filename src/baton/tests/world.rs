@@ -4,7 +4,7 @@ use std::{fs, sync::Arc};
 
 use anyhow::{Result, ensure};
 use gamma_baton::{
-    Report, SkillMemory, Subtask,
+    Report, SkillMemory, Subtask, Transitions,
     agent::search::Search,
     explorer::{Ending, Explorer},
     posture::{
@@ -41,13 +41,15 @@ pub struct World {
     /// A skill that does this no longer works.
     pub broken: Option<Move>,
     pub level_standoffs: Vec<f64>,
+    pub transitions: Transitions,
 }
 
 impl World {
     pub fn explore(&mut self, memory: &mut SkillMemory, instruction: &str, budget: u32) -> Result<Ending> {
         let (chain, journal) = (&chain(instruction), &mut |_: &_| Ok(()));
         let agent = &mut Search { level_standoffs: self.level_standoffs.clone() };
-        Explorer { chain, memory, agent, bench: self, journal, budget }.explore()
+        let transitions = self.transitions;
+        Explorer { chain, memory, agent, bench: self, journal, budget, transitions }.explore()
     }
 }
 

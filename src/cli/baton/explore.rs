@@ -5,7 +5,6 @@ use std::{path::Path, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::Args;
 use gamma_baton::{
-    Transitions,
     agent::{Agent, coder::Coder, search::Search},
     explorer::{Ending, Explorer},
     lesson::Attempt,
@@ -57,7 +56,7 @@ impl Explore {
         let mut bench: Box<dyn Bench> = if place.simulator.is_empty() {
             Box::new(Live { namespace: place.namespace.clone(), robot: robot.clone() })
         } else {
-            Box::new(Simulated::new(place, Transitions::default())?)
+            Box::new(Simulated::new(place)?)
         };
         if *whole_task {
             let episodes = whole_task::explore(&chain, &mut *bench, *budget)?;
@@ -78,7 +77,8 @@ impl Explore {
         };
         let mut agent: Box<dyn Agent> = coder.map_or(Box::new(Search { level_standoffs }), |coder| Box::new(coder));
         let (memory, agent, bench, journal) = (&mut memory, &mut *agent, &mut *bench, &mut journal);
-        let ending = Explorer { chain: &chain, memory, agent, bench, journal, budget: *budget }.explore();
+        let transitions = place.transitions();
+        let ending = Explorer { chain: &chain, memory, agent, bench, journal, budget: *budget, transitions }.explore();
         end(
             ending.context("the exploration has stopped; what it learnt is kept, and the same command goes on")?,
             episodes,

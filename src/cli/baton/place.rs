@@ -4,14 +4,21 @@ use std::{ffi::OsString, time::Duration};
 
 use anyhow::{Context, Result};
 use clap::{
-    Args,
+    Args, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use gamma_back_ends::chat::{self, BatonAgent};
-use gamma_baton::Model;
+use gamma_baton::{Model, Transitions};
 use gamma_world::detector::DetectorKind;
 
 use crate::models::Models;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Transition {
+    Invocation,
+    Handoff,
+    Lookahead,
+}
 
 #[derive(Args)]
 pub struct Place {
@@ -46,6 +53,9 @@ pub struct Place {
     /// For the simulator's cameras [default: the pack's]
     #[arg(long, requires = "simulator")]
     pub detector: Option<DetectorKind>,
+    /// For an ablation: transitions to switch off. Explore without the same ones, into a memory of its own
+    #[arg(long, value_delimiter = ',', requires = "simulator")]
+    without: Vec<Transition>,
     #[command(flatten)]
     pub models: Models,
     /// A simulator's command, to use in place of a live graph; see docs/baton.md
@@ -56,6 +66,14 @@ pub struct Place {
 impl Place {
     pub fn may_need_torch(&self) -> bool {
         !self.simulator.is_empty() && self.detector != Some(DetectorKind::Color)
+    }
+
+    pub fn transitions(&self) -> Transitions {
+        Transitions {
+            invocation: !self.without.contains(&Transition::Invocation),
+            handoff: !self.without.contains(&Transition::Handoff),
+            lookahead: !self.without.contains(&Transition::Lookahead),
+        }
     }
 
     pub fn model(&self) -> Result<Option<Box<dyn Model>>> {

@@ -3,34 +3,23 @@
 use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use gamma_back_ends::chat::BatonAgent;
-use gamma_baton::Transitions;
 use gamma_baton_store::BatonStore;
 use gamma_episode::Outcome;
 
 use super::{check_robot, place::Place, simulated::Simulated};
 use crate::{handover, terminal::print};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Transition {
-    Invocation,
-    Handoff,
-    Lookahead,
-}
-
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     pub place: Place,
-    /// For an ablation: transitions to switch off
-    #[arg(long, value_delimiter = ',', requires = "simulator")]
-    without: Vec<Transition>,
 }
 
 impl Run {
     pub fn run(&self, path: &Path, names_a_file: bool) -> Result<ExitCode> {
-        let Self { place, without } = self;
+        let Self { place } = self;
         if place.simulator.is_empty() {
             let is_plain = !names_a_file && !place.force && place.agent == BatonAgent::Search;
             ensure!(
@@ -49,12 +38,7 @@ impl Run {
         let store = BatonStore::open_to_read(path)?;
         check_robot(&store, &place.robot()?.identity()?, place.force)?;
         place.pack()?.pack.task(&place.instruction)?;
-        let transitions = Transitions {
-            invocation: !without.contains(&Transition::Invocation),
-            handoff: !without.contains(&Transition::Handoff),
-            lookahead: !without.contains(&Transition::Lookahead),
-        };
-        let episode = Simulated::new(place, transitions)?.run(&place.instruction, &store.memory()?)?;
+        let episode = Simulated::new(place)?.run(&place.instruction, &store.memory()?)?;
         print(format_args!("Episode {} {}: {}\n", episode.id, episode.outcome, episode.reason))?;
         Ok(if episode.outcome == Outcome::Completed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

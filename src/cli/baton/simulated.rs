@@ -4,7 +4,7 @@ use std::{process, sync::Arc};
 
 use anyhow::{Result, bail};
 use gamma_baton::{
-    Baton, SkillMemory, Transitions,
+    Baton, SkillMemory,
     trial::{Bench, Played, TrialPlan},
 };
 use gamma_episode::Episode;
@@ -23,12 +23,12 @@ pub struct Simulated {
 }
 
 impl Simulated {
-    pub fn new(place: &Place, transitions: Transitions) -> Result<Self> {
+    pub fn new(place: &Place) -> Result<Self> {
         let folder = place.pack()?;
         let robot = place.robot()?;
         let embodiment = Arc::new(gamma_catalog::embodiment(&place.embodiment)?);
         let (detector, _) = place.models.detector(place.detector, &folder)?;
-        let baton = Baton::new(Arc::clone(&folder.pack), transitions, place.model()?);
+        let baton = Baton::new(Arc::clone(&folder.pack), place.transitions(), place.model()?);
         let simulator = Simulator::start(&place.simulator)?;
         Ok(Self { world: World { simulator, pack: folder.pack, robot, embodiment, detector }, baton, episodes: 0 })
     }
