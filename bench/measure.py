@@ -36,8 +36,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog="`arm`, `baton`, `arena`, `teach`, `parity`, `gpu`, `robustness`, `ablation`, `agents`, `served` "
-        "and `judged` each have a --help.",
+        epilog="`learned`, `arm`, `honesty`, `baton`, `arena`, `teach`, `label`, `judged`, `parity`, `gpu`, "
+        "`robustness` and `ablation` each have a --help.",
     )
     parser.add_argument("name", choices=BENCHMARKS)
     parser.add_argument("--seed", type=int, default=0, help="orders the recordings, and places the faults")

@@ -22,15 +22,15 @@ SCENE = ["--pack", "kitchen", "--robot", "panda", "--detector", "color"]
 MISREPORTING_KITCHEN = """
 import sys
 from contextlib import closing
-from kitchen.lockstep import Lockstep, answer_requests
+from kitchen.lockstep import Kitchen
 
-class Misreporting(Lockstep):
+class Misreporting(Kitchen):
     trajectories, faulty_steps = 0, 0
 
-    def step(self, seconds, trajectory, close):
-        state = super().step(seconds, trajectory, close)
+    def answer(self, verb, arguments):
+        state, trajectory = super().answer(verb, arguments), arguments.get("trajectory")
         self.trajectories += trajectory is not None
-        if self.trajectories >= 30 and self.faulty_steps < 25:
+        if verb == "step" and self.trajectories >= 30 and self.faulty_steps < 25:
             self.faulty_steps += 1
             print("sent" if trajectory else "held", file=sys.stderr)
             if sys.argv[1] == "silent":
@@ -39,7 +39,7 @@ class Misreporting(Lockstep):
         return state
 
 with closing(Misreporting(seed=1)) as kitchen:
-    answer_requests(kitchen)
+    kitchen.answer_requests()
 """
 
 

@@ -8,7 +8,6 @@ import subprocess
 
 import pytest
 
-from lessons import write_banks
 from rig.chat import chat_server
 from rig.corpus import corpus, records_in, served_by, with_reference
 from rig.episodes import ROOT, assert_refused, gamma, recording, write_bag
@@ -213,9 +212,3 @@ def test_the_plan_follows_a_swap_from_printed_lines_and_names_a_wrong_label(tmp_
     for text, cause in [("", "has no bank"), ("{}", ":1 is no labelled bank"), (prose, "none of a writer's lines")]:
         file.write_text(text)
         assert_refused(gamma("corpus", "plan", file, "--pack", "robomme"), cause)
-
-
-def test_the_benchmarks_generated_banks_have_the_plans_subgoals(tmp_path):
-    write_banks(tmp_path / "banks.jsonl", films=100, seed=0)
-    counts = corpus("plan", tmp_path / "banks.jsonl")
-    assert counts["agreed"] > 0.97 * counts["banks"]

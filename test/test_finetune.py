@@ -5,14 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-from itertools import islice
 
 import pytest
 
-import small_base
-from lessons import PICTURE, lessons
-from models import qwen
-from models.probe import Probe
 from rig.corpus import corpus, records_in, with_reference
 from rig.episodes import ROOT, assert_refused, gamma, recording
 
@@ -100,17 +95,3 @@ def test_another_detector_or_role_is_refused_and_a_resaved_prompt_is_not(bag, sm
     sam3 = ["--detector", "sam3", "--sam3-model", small.sam3]
     assert_refused(serve(bag, small, pack, *flags, *sam3), "the `compact` detector, not `sam3`")
     assert_refused(serve(bag, small, pack, "--writer", "qwen", "--writer-adapter", adapter), "reasoner, not writer")
-
-
-def test_the_small_base_is_served_the_tokens_that_it_is_taught(small, tmp_path, monkeypatch):
-    monkeypatch.setattr(small_base, "train", lambda *_: None)
-    monkeypatch.setattr(small_base, "VOCABULARY_LESSONS", 300)
-    pack = ROOT / "config/packs/robomme"
-    small_base.write_base(tmp_path, pack, {}, steps=0, seed=0)
-    encode, chats = small_base.encoder(qwen.load(tmp_path)[1].tokenizer), small_base.Chats()
-    taught, questions = list(islice(lessons(pack, [], 0), 10)), []
-    for role, prompt, _ in taught:
-        parts = [part for text in prompt.split(PICTURE) for part in (small.pictures[0], text)]
-        questions.append(qwen.Question(parts[1:], role, max_tokens=1))
-    served = [it["prompt"].tolist() for it in qwen.ours(Probe(), tmp_path, questions)]
-    assert served == [encode(chats.texts(it)[0]) for it in taught]

@@ -359,5 +359,5 @@ def test_a_server_that_fails_scores_nothing(tmp_path):
     paths = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": f"{ROOT / 'bench'}:{os.environ['PYTHONPATH']}"}
     command = [sys.executable, "-m", "honesty.run", "--seed", "0", "--episodes", "1", "--lanes", "1"]
     run = subprocess.run(command, env=os.environ | paths, capture_output=True, text=True)
-    assert (run.returncode, run.stdout) == (1, "")
+    assert (run.returncode, run.stdout) == (2, "")
     assert "nothing is scored: seed 0" in run.stderr

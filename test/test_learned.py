@@ -1,5 +1,9 @@
 """The learned policy of the simulated table."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -11,6 +15,7 @@ from learned.network import OUTPUTS, Network
 from learned.policy import CHECKPOINTS, LearnedPolicy
 from learned.sight import BLANK_PICTURES
 from learned.train import first_weights, fit
+from rig.episodes import ROOT
 from tabletop.panda import HOME
 
 
@@ -67,3 +72,16 @@ def test_training_learns_and_numpy_runs_what_torch_has_learnt():
     chunks = sampled(np, {name: it.detach().cpu().numpy() for name, it in weights.items()}, lessons)
     assert chunks.shape == (4, OUTPUTS)
     assert chunks == pytest.approx(sampled(torch, weights, tensors).detach().cpu().numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("row", ["oracle", "gamma"])
+def test_a_policy_that_fails_is_named_and_scores_nothing(tmp_path, row):
+    with np.load(CHECKPOINTS["trained"]) as weights:
+        np.savez(tmp_path / "diverged.npz", **{name: values * np.nan for name, values in weights.items()})
+    flags = ["--checkpoint", tmp_path / "diverged.npz", "--rows", row, "--pack", ROOT / "config/packs/tabletop"]
+    command = [sys.executable, "-m", "learned.benchmark", *flags, "--seed", "0", "--episodes", "1", "--lanes", "1"]
+    paths = {"PYTHONPATH": f"{ROOT / 'bench'}:{ROOT / 'test'}:{os.environ['PYTHONPATH']}"}
+    run = subprocess.run(command, env=os.environ | paths, capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (2, ""), run.stderr
+    assert "nothing is scored: seed 0" in run.stderr
+    assert "the policy's actions are not finite" in run.stderr

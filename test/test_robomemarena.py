@@ -83,9 +83,8 @@ def test_what_is_missing_is_named_before_any_episode(arena, tmp_path):
 def test_a_broken_scene_is_no_failure_and_a_second_run_does_only_what_is_left(arena, tmp_path):
     (tmp_path / "python.broken.52").touch()
     first = arena()
-    figures = json.loads(first.stdout.splitlines()[-1])
-    assert (first.returncode, figures["not_scored"]) == (2, ["gamma_1_52_top: there is no basket.png"])
-    assert (figures["gamma"]["sequence"]["episodes"], figures["gamma"]["all"]["strict"]["task"]) == (2, 1)
+    assert (first.returncode, first.stdout) == (2, "")
+    assert "nothing is scored: gamma_1_52_top: there is no basket.png" in first.stderr
 
     (tmp_path / "python.broken.52").unlink()
     second = arena()
@@ -97,13 +96,14 @@ def test_a_broken_scene_is_no_failure_and_a_second_run_does_only_what_is_left(ar
 def test_an_episode_that_the_method_gives_up_midway_is_scored(arena, tmp_path):
     (tmp_path / "python.refuses").touch()
     figures = json.loads(arena().stdout.splitlines()[-1])
-    assert (figures["not_scored"], figures["gamma"]["all"]["episodes"]) == ([], 3)
+    assert figures["gamma"]["all"]["episodes"] == 3
 
 
 def test_an_episode_whose_policy_server_dies_midway_is_not_scored(arena, tmp_path):
     (tmp_path / "python.refuses").write_text("error: the policy could not be asked: the connection is lost\n")
-    not_scored = json.loads(arena().stdout.splitlines()[-1])["not_scored"]
-    assert [it.split(": ", 1)[1] for it in not_scored] == ["the policy could not be asked: the connection is lost"] * 3
+    run = arena()
+    assert (run.returncode, run.stdout) == (2, "")
+    assert run.stderr.count("is not scored: the policy could not be asked: the connection is lost") == 3
 
 
 def test_an_openpi_server_is_sent_what_the_benchmarks_policy_expects_and_no_objects_pose():

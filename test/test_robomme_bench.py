@@ -47,6 +47,15 @@ def test_a_folder_that_is_no_checkout_is_named(tmp_path):
     assert (run.returncode, "is no checkout of RoboMME" in run.stderr) == (2, True)
 
 
+def test_a_simulator_that_fails_is_named_and_scores_nothing(tmp_path):
+    (tmp_path / "src/robomme/env_metadata").mkdir(parents=True)
+    (tmp_path / "src/robomme/robomme_env.py").write_text("raise OSError('no Vulkan device')")
+    command = [sys.executable, ROOT / "bench/robomme/run.py", "play", tmp_path, tmp_path / "out", "--episodes", "0"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, run.stdout, list(tmp_path.glob("out/**/*.*"))) == (2, "", [])
+    assert "nothing is scored: BinFill 0, gamma: OSError('no Vulkan device')" in run.stderr
+
+
 def test_the_board_passes_now_and_then_and_hides_a_place_for_at_most_a_second():
     disturbance = Disturbance("BinFill_val_0")
     minute = np.stack([disturbance.board(step)[0][::51, ::51] for step in range(1200)])

@@ -1,9 +1,6 @@
 """Whether gamma is right, or says that it does not know, on a simulated table that is disturbed."""
 
 import argparse
-import json
-import sys
-import traceback
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -15,6 +12,7 @@ from honesty.referee import Ending, Result
 from honesty.score import faults_of, figures_of
 from honesty.timing import RATE
 from honesty.trial import Trial
+from scoring import episode_named, print_figures
 from served import served
 
 # No seed from here on was used while gamma or this bench was written.
@@ -26,11 +24,8 @@ def play_seed(seed: int, camera_rate: int, record: Path | None, is_verbose: bool
     results = []
     for name, trial in {"disturbed": Trial.disturbed(seed), "undisturbed": Trial(seed)}.items():
         flags = ["--rate", str(RATE), *(["--record", str(record / f"{seed}_{name}")] if record else [])]
-        try:
-            with served("gamma", flags, "tabletop") as port:
-                results.append(play(trial, Client(port), camera_rate, print if is_verbose else lambda _: None))
-        except (Exception, SystemExit) as error:
-            raise RuntimeError(f"{trial}: {error}") from error
+        with episode_named(trial), served("gamma", flags, "tabletop") as port:
+            results.append(play(trial, Client(port), camera_rate, print if is_verbose else lambda _: None))
     return results
 
 
@@ -75,12 +70,7 @@ def run(args: argparse.Namespace) -> list[Result]:
 
 def main() -> None:
     args = arguments()
-    try:
-        results = run(args)
-    except Exception as error:
-        traceback.print_exc()
-        sys.exit(f"The simulator or the server failed, so nothing is scored: {error}")
-    print(json.dumps(figures_of(results)))
+    print_figures(lambda: figures_of(run(args)))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """Baton in the simulated kitchen, with a stand-in for π0.5: success, ablations, and exploration's cost."""
 
 import argparse
-import json
 import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -13,37 +13,54 @@ from typing import Any
 from kitchen.chains import CHAINS, LONG, NEW, Chain
 from kitchen.commands import Explored, explore, run
 from kitchen.plot import plot
+from scoring import print_figures
 
 # No seed from here on has tuned anything.
 FIRST_SEED = 2000
-TRANSITIONS = ["invocation", "handoff", "lookahead"]
+# The transitions that each row switches off.
+ABLATIONS = {
+    "invocation": "invocation",
+    "handoff": "handoff",
+    "lookahead": "lookahead",
+    "all": "invocation,handoff,lookahead",
+}
+PARTS = ["success", "ablations", "growth"]
 LENGTHS, GROWTH_BUDGET = [1, 2, 3, 4, 5, 6, 8], 50
 
 
-def wins(pool: ThreadPoolExecutor, memory: Path, chain: Chain, seeds: range, without: list[str]) -> float:
-    flags = ["--without", ",".join(without)] if without else []
-    runs = list(pool.map(lambda seed: run(memory, chain, seed, *flags), seeds))
+def wins(memory: Path, chain: Chain, seeds: range, *flags: str) -> dict[str, float]:
+    runs = [run(memory, chain, seed, *flags) for seed in seeds]
     for seed, it in zip(seeds, runs, strict=True):
         loss = "FALSE COMPLETION" if it.is_completed else "LOSS"
         verdict = "WIN" if it.is_won else f"{loss}. {' '.join(it.output.splitlines()[-2:])}"
-        print(f"{chain.instruction} {without or ''} {seed}: {verdict}", file=sys.stderr, flush=True)
-    return sum(it.is_won for it in runs) / len(runs)
+        print(f"{chain.instruction} {' '.join(flags)} {seed}: {verdict}", file=sys.stderr, flush=True)
+    return {
+        "success": mean(it.is_won for it in runs),
+        "false_completions": sum(it.is_completed and not it.is_won for it in runs),
+    }
 
 
 def success(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, Any]:
-    memory = folder / "baton.sqlite"
-    explored = {name: explore(memory, chain).episodes for name, chain in (CHAINS | {"new": NEW}).items()}
-    rows = {"nothing": [], "all": TRANSITIONS} | {it: [it] for it in TRANSITIONS}
-    table = {
-        row: {name: wins(pool, memory, it, seeds, off) for name, it in CHAINS.items()} for row, off in rows.items()
-    }
-    return {
-        "success": round(mean(table["nothing"].values()), 4),
-        "baseline_success": round(mean(table["all"].values()), 4),
-        "episodes_explored": explored,
-        "without": table,
-        "new_chain_success": wins(pool, memory, NEW, seeds, []),
-    }
+    """Baton explores every chain into one memory."""
+    memory, chains = folder / "baton.sqlite", CHAINS | {"new": NEW}
+    explored = {name: explore(memory, chain).episodes for name, chain in chains.items()}
+    jobs = {name: pool.submit(wins, memory, chain, seeds) for name, chain in chains.items()}
+    table = {name: job.result() | {"episodes_explored": explored[name]} for name, job in jobs.items()}
+    return {"success": round(mean(table[name]["success"] for name in CHAINS), 4), "chains": table}
+
+
+def ablations(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, Any]:
+    """Each is explored as it is run. It has a memory for each chain, so that no skill has to suit another chain."""
+
+    def ablation(row: str, name: str) -> dict[str, float]:
+        memory, flags = folder / f"no {row}, {name}.sqlite", ["--without", ABLATIONS[row]]
+        explored = explore(memory, CHAINS[name], *flags)
+        cost = {"episodes_explored": explored.episodes, "is_solved": explored.is_solved}
+        return wins(memory, CHAINS[name], seeds, *flags) | cost
+
+    jobs = {cell: pool.submit(ablation, *cell) for cell in product(ABLATIONS, CHAINS)}
+    table = {row: {name: jobs[row, name].result() for name in CHAINS} for row in ABLATIONS}
+    return {"baseline_success": round(mean(it["success"] for it in table["all"].values()), 4), "without": table}
 
 
 def growth(pool: ThreadPoolExecutor, folder: Path, picture: Path | None) -> dict[str, Any]:
@@ -63,21 +80,29 @@ def growth(pool: ThreadPoolExecutor, folder: Path, picture: Path | None) -> dict
     return {"episodes_by_length": solved}
 
 
+def measure(args: argparse.Namespace) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    seeds = range(args.seed, args.seed + args.episodes)
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        folder = args.keep or Path(scratch)
+        if "success" in args.parts:
+            figures |= success(pool, folder, seeds)
+        if "ablations" in args.parts:
+            figures |= ablations(pool, folder, seeds)
+        if "growth" in args.parts:
+            figures |= growth(pool, folder, args.plot)
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench baton", description=__doc__)
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first evaluation episode's")
     parser.add_argument("--episodes", type=int, default=10, help="of each chain")
-    parser.add_argument("--parts", nargs="+", choices=["success", "growth"], default=["success", "growth"])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--plot", type=Path, metavar="SVG", help="for the growth of exploration")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="an existing folder for the memories")
     args = parser.parse_args()
-    figures: dict[str, Any] = {}
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        if "success" in args.parts:
-            figures |= success(pool, args.keep or Path(scratch), range(args.seed, args.seed + args.episodes))
-        if "growth" in args.parts:
-            figures |= growth(pool, args.keep or Path(scratch), args.plot)
-    print(json.dumps(figures))
+    print_figures(lambda: measure(args))
 
 
 if __name__ == "__main__":

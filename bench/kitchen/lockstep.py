@@ -1,11 +1,12 @@
 """The kitchen as a simulator for `gamma baton`."""
 
 import argparse
-import base64
 import json
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+
+from numpy.typing import NDArray
 
 from kitchen.cameras import SIZES, intrinsics
 from kitchen.model import build_model
@@ -13,32 +14,28 @@ from kitchen.scene import Scene
 from kitchen.stand_in import StandIn, Truth
 from tabletop.cameras import Camera, Snapshot
 from tabletop.embodiments import Request
-from tabletop.lockstep import answer_requests
-from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, FINGER_OPEN, HOME, TICK, Vector
-from tabletop.server import PolicyServer
+from tabletop.lockstep import Intrinsics, Lockstep, Points
+from tabletop.panda import FINGER_OPEN, HOME, TICK, Vector
 from tabletop.trajectory import Trajectory
 from tabletop.urdf import robot_description
 
 
-class Lockstep:
+class Kitchen(Lockstep):
     def __init__(self, seed: int) -> None:
+        super().__init__()
         self.scene = Scene(seed)
-        self.policy = PolicyServer(self._infer, latency=0.0)
         self._stand_in = StandIn(self.scene.model)
         self._cameras = {name: Camera(self.scene.model, name, size) for name, size in SIZES.items()}
         self._trajectory = Trajectory.holding(HOME)
 
-    def reset(self, done: list[str]) -> dict[str, Any]:
+    def reset(self, done: list[str]) -> tuple[str, dict[str, Intrinsics]]:
         self.scene.reset(done)
         self._trajectory = Trajectory.holding(HOME)
-        lenses = {
-            name: {"height": height, "width": width, "k": intrinsics(self.scene.model, name)}
-            for name, (height, width) in SIZES.items()
-        }
+        cameras = {name: Intrinsics(*size, intrinsics(self.scene.model, name)) for name, size in SIZES.items()}
         # A fresh model has the camera where it was calibrated.
-        return {"urdf": robot_description(build_model()), "policy_url": self.policy.url, "cameras": lenses}
+        return robot_description(build_model()), cameras
 
-    def step(self, seconds: float, trajectory: list[dict[str, Any]] | None, close: bool | None) -> dict[str, Any]:
+    def step(self, seconds: float, trajectory: Points | None, close: bool | None) -> list[float]:
         scene = self.scene
         self._trajectory = self._trajectory.followed_by(scene.data.time, trajectory)
         if close is not None:
@@ -46,19 +43,18 @@ class Lockstep:
         for _ in range(round(seconds / TICK)):
             scene.drive_arm(*self._trajectory.sample(scene.data.time + TICK / 2))
             scene.tick()
-        return {"name": ARM_JOINTS + FINGER_JOINTS, "position": scene.positions.tolist()}
+        return list(scene.positions)
 
-    def picture(self, camera: str, depth: bool) -> dict[str, Any]:
+    def picture(self, camera: str, depth: bool) -> NDArray[Any]:
         colours = self._cameras[camera].picture(Snapshot.of(self.scene))
-        pixels = self._cameras[camera].depth() if depth else colours
-        return {"data": base64.b64encode(pixels.tobytes()).decode()}
+        return self._cameras[camera].depth() if depth else colours
 
     def close(self) -> None:
-        self.policy.close()
+        super().close()
         for camera in self._cameras.values():
             camera.close()
 
-    def _infer(self, request: Request) -> Vector:
+    def infer(self, request: Request) -> Vector:
         return self._stand_in.infer(request, Truth.of(self.scene, request["grounded_subgoal"]))
 
 
@@ -67,8 +63,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--history", type=Path, metavar="FILE", help="gets what truly happened in the last episode")
     args = parser.parse_args()
-    with closing(Lockstep(args.seed)) as kitchen:
-        answer_requests(kitchen)
+    with closing(Kitchen(args.seed)) as kitchen:
+        kitchen.answer_requests()
         if args.history:
             args.history.write_text(json.dumps(kitchen.scene.history))
 

@@ -14,11 +14,10 @@ from kitchen.model import DOOR, Joint
 from kitchen.scene import Scene, joint_of
 from tabletop.embodiments import Request, RoboMme
 from tabletop.kinematics import Kinematics
+from tabletop.local import GRASP_BASIN, PLACE_BASIN, REACH, Offset
 from tabletop.panda import Vector
 
 UP = np.array([0.0, 0.0, 1.0])
-# In metres: how far to the side it corrects, with an empty hand and with a full one, and how far ahead it goes.
-GRASP_BASIN, PLACE_BASIN, REACH = 0.02, 0.04, 0.3
 ARRIVED, STEPS = 0.004, 20
 # Metres a step.
 STRIDE = 0.12 / RoboMme.rate
@@ -59,11 +58,10 @@ def _handle_way(scene: Scene, joint: Joint, opens: bool) -> list[Vector]:
 
 
 def _approach(hand: Vector, axis: Vector, goal: Vector, basin: float) -> list[Vector]:
-    along = float((goal - hand) @ axis)
-    aside = goal - hand - along * axis
-    if np.linalg.norm(aside) > basin or not -0.03 < along < REACH:
-        return [hand + axis * along] if 0 < along < REACH else []
-    return [hand + aside + axis * along / 4, goal]
+    offset = Offset.of(goal, hand, axis)
+    if offset.is_within(basin):
+        return [goal - axis * offset.along * 3 / 4, goal]
+    return [hand + axis * offset.along] if 0 < offset.along < REACH else []
 
 
 def _stroke(subgoal: str, hand: Vector, axis: Vector, width: float, truth: Truth) -> Stroke:

@@ -1,14 +1,14 @@
 """How often the learned policy wins under gamma, under true subgoals, on blank pictures and with no memory."""
 
 import argparse
-import json
 import sys
 from functools import partial
 from pathlib import Path
 
 from learned.lockstep import Help, is_won
-from learned.policy import CHECKPOINTS, LearnedPolicy
+from learned.policy import LearnedPolicy, add_checkpoint_argument
 from learned.teaching import teach
+from scoring import episode_named, print_figures
 from tabletop import lanes
 from tabletop.tasks import TASKS, task_of
 
@@ -17,8 +17,13 @@ FIRST_SEED = 7000
 WITHOUT_GAMMA = {"oracle": Help.TRUE_SUBGOALS, "baseline": Help.NO_MEMORY, "blank": Help.BLANK_PICTURES}
 
 
+def is_won_with(given: Help, checkpoint: Path, seed: int) -> bool:
+    with episode_named(f"seed {seed}"):
+        return is_won(seed, checkpoint, given)
+
+
 def without_gamma(arms: lanes.Lanes, row: str, checkpoint: Path, seeds: range) -> dict[str, float]:
-    wins = list(arms.pool.map(partial(is_won, checkpoint=checkpoint, given=WITHOUT_GAMMA[row]), seeds))
+    wins = list(arms.pool.map(partial(is_won_with, WITHOUT_GAMMA[row], checkpoint), seeds))
     for seed, is_a_win in zip(seeds, wins, strict=True):
         print(f"{checkpoint.stem} {row} {task_of(seed)} {seed}: {'WIN' if is_a_win else 'LOSS'}", file=sys.stderr)
     return {f"{row}_success": sum(wins) / len(seeds)}
@@ -35,23 +40,28 @@ def under_gamma(arms: lanes.Lanes, pack: Path, checkpoint: Path, seeds: range) -
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench learned", description=__doc__)
-    parser.add_argument("--checkpoint", choices=CHECKPOINTS, default="trained")
-    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's")
-    parser.add_argument("--episodes", type=int, default=100, help="of each row")
-    parser.add_argument("--rows", nargs="+", choices=["gamma", *WITHOUT_GAMMA], default=["gamma", *WITHOUT_GAMMA])
-    parser.add_argument("--pack", type=Path, metavar="FOLDER", help="a pack to use. If it is missing, it is taught")
-    lanes.add_arguments(parser)
-    args, figures = parser.parse_args(), dict[str, float]()
-    checkpoint, seeds = CHECKPOINTS[args.checkpoint], range(args.seed, args.seed + args.episodes)
+def measure(args: argparse.Namespace) -> dict[str, float]:
+    figures: dict[str, float] = {}
+    checkpoint, seeds = args.checkpoint, range(args.seed, args.seed + args.episodes)
     with lanes.lanes_of(args) as arms:
         for row in args.rows:
             if row == "gamma":
                 figures |= under_gamma(arms, (args.pack or arms.folder / "pack").absolute(), checkpoint, seeds)
             else:
                 figures |= without_gamma(arms, row, checkpoint, seeds)
-    print(json.dumps(figures))
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench learned", description=__doc__)
+    add_checkpoint_argument(parser)
+    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's")
+    parser.add_argument("--episodes", type=int, default=100, help="of each row")
+    parser.add_argument("--rows", nargs="+", choices=["gamma", *WITHOUT_GAMMA], default=["gamma", *WITHOUT_GAMMA])
+    parser.add_argument("--pack", type=Path, metavar="FOLDER", help="a pack to use. If it is missing, it is taught")
+    lanes.add_arguments(parser)
+    args = parser.parse_args()
+    print_figures(lambda: measure(args))
 
 
 if __name__ == "__main__":

@@ -12,11 +12,10 @@ from scipy.spatial.transform import Rotation
 
 from robomemarena.tasks import DRAWERS, Subtask
 from robomemarena.things import DOOR, TABLE_HEIGHT, UP, Box, Things
+from tabletop.local import GRASP_BASIN, PLACE_BASIN, REACH, Offset
 from tabletop.panda import Vector
 
 X, Y = np.eye(3)[:2]
-# In metres: how far to the side it corrects, with an empty hand and with a full one, and how far ahead it goes.
-GRASP_BASIN, PLACE_BASIN, REACH = 0.02, 0.04, 0.35
 # In seconds.
 FINGERS, POUR = 0.5, 0.6
 DRAWER_OUT, DOOR_OUT = 0.155, 1.6
@@ -62,24 +61,22 @@ def contact(things: Things, subtask: Subtask) -> Script:
     return skills[subtask.verb](things, subtask)
 
 
-def _offset(things: Things, goal: Vector) -> tuple[float, float]:
-    """Along the hand's axis, and across it."""
-    way, axis = goal - things.hand, things.attitude[:, 2]
-    return float(way @ axis), float(np.linalg.norm(way - way @ axis * axis))
+def _offset(things: Things, goal: Vector) -> Offset:
+    return Offset.of(goal, things.hand, things.attitude[:, 2])
 
 
 def _is_ahead(things: Things, target: Box) -> bool:
     """A large place is easier to hit."""
-    along, aside = _offset(things, target.centre)
-    return -0.1 < along < REACH and aside < PLACE_BASIN + Box.around(target.corners).halves[:2].min() / 2
+    basin = PLACE_BASIN + Box.around(target.corners).halves[:2].min() / 2
+    return _offset(things, target.centre).is_within(basin, overshoot=0.1)
 
 
 def _take(things: Things, goal: Vector, centre: Vector, attitude: Vector) -> Script:
-    (along, aside), axis = _offset(things, centre), attitude[:, 2]
-    if aside < GRASP_BASIN and -0.03 < along < REACH:
-        yield Aim(goal - axis * min(0.05, max(_offset(things, goal)[0], 0.0)), attitude, False, 0.01)
+    offset, axis = _offset(things, centre), attitude[:, 2]
+    if offset.is_within(GRASP_BASIN):
+        yield Aim(goal - axis * min(0.05, max(_offset(things, goal).along, 0.0)), attitude, False, 0.01)
     else:
-        goal = things.hand + axis * np.clip(along, 0.0, REACH)
+        goal = things.hand + axis * np.clip(offset.along, 0.0, REACH)
     yield Aim(goal, attitude, False)
     yield Aim(goal, attitude, True, 0.02, FINGERS)
 
@@ -99,7 +96,7 @@ def _place(things: Things, subtask: Subtask) -> Script:
     _, item, place, _ = subtask
     if place.startswith("plate"):
         plates = [it for it in things.places if it.startswith("plate")]
-        place = min(plates, key=lambda it: _offset(things, things.box(it).centre)[1])
+        place = min(plates, key=lambda it: _offset(things, things.box(it).centre).aside)
     target, attitude, held = target_of(things, subtask._replace(place=place)), things.attitude, things.box(item)
     hanging, carried = things.hand[2] - held.bottom, things.hand - held.centre
     if not _is_ahead(things, target):
@@ -178,7 +175,7 @@ def _shut_the_door(things: Things) -> Script:
     attitude, handle, hinge = things.attitude, things.handle("microwave"), things.data.body(DOOR).xpos.copy()
     outside = handle.centre - 0.035 * handle.axes[:, 1]
     yield Aim(things.hand, attitude, True, 0.02, FINGERS)
-    if _offset(things, handle.centre)[1] > GRASP_BASIN:
+    if _offset(things, handle.centre).aside > GRASP_BASIN:
         return
     yield Aim(outside - 0.04 * attitude[:, 2], attitude, True, 0.01)
     for angle in np.linspace(0, things.opening("microwave") + 0.12, 9):

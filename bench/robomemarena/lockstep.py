@@ -1,12 +1,12 @@
 """The benchmark as a simulator for `gamma baton`."""
 
 import argparse
-import base64
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from robomemarena.checkout import Checkout
@@ -16,9 +16,8 @@ from robomemarena.senses import FRONT, WRIST
 from robomemarena.stand_in import StandIn, difference
 from tabletop.embodiments import Request
 from tabletop.kinematics import Kinematics
-from tabletop.lockstep import answer_requests
-from tabletop.panda import ARM_JOINTS, FINGER_JOINTS, Vector, with_panda
-from tabletop.server import PolicyServer
+from tabletop.lockstep import Intrinsics, Lockstep, Points
+from tabletop.panda import Vector, with_panda
 from tabletop.trajectory import Trajectory
 from tabletop.urdf import robot_description
 
@@ -33,15 +32,15 @@ LAG = 0.07
 STEPS, STRIDE, TURN = 10, 0.01, 0.05
 
 
-class Lockstep:
+class Arena(Lockstep):
     def __init__(self, scene: Scene, policy_url: str | None) -> None:
-        self._scene, self._server = scene, PolicyServer(self._infer, latency=0.0)
-        self._policy_url = policy_url or self._server.url
+        super().__init__(policy_url)
+        self._scene = scene
         self._model = with_panda("", "")
         self._model.site("between_fingers").pos[2] = FINGERTIPS
         self._kinematics = Kinematics(self._model)
 
-    def reset(self, done: list[str]) -> dict[str, Any]:
+    def reset(self, done: list[str]) -> tuple[str, dict[str, Intrinsics]]:
         scene = self._scene
         scene.reset(tuple(done))
         self._stand_in, self._base = (
@@ -52,14 +51,10 @@ class Lockstep:
         for name, theirs in CAMERAS.items():
             ours, camera = self._model.camera(name), scene.things.model.camera(theirs)
             ours.pos, ours.quat = camera.pos - self._base * (theirs == FRONT), camera.quat
-        rows, cols = scene.size
-        lenses = {
-            name: {"height": rows, "width": cols, "k": scene.intrinsics(it).ravel().tolist()}
-            for name, it in CAMERAS.items()
-        }
-        return {"urdf": robot_description(self._model), "policy_url": self._policy_url, "cameras": lenses}
+        cameras = {name: Intrinsics(*scene.size, scene.intrinsics(it).ravel().tolist()) for name, it in CAMERAS.items()}
+        return robot_description(self._model), cameras
 
-    def step(self, seconds: float, trajectory: list[dict[str, Any]] | None, close: bool | None) -> dict[str, Any]:
+    def step(self, seconds: float, trajectory: Points | None, close: bool | None) -> list[float]:
         scene = self._scene
         self._trajectory = self._trajectory.followed_by(self._now, trajectory)
         self._now, self._is_closed = self._now + seconds, self._is_closed if close is None else close
@@ -68,16 +63,12 @@ class Lockstep:
             turns = positions + LAG * velocities - scene.state["robot0_joint_pos"]
             scene.step(np.array([*turns, 1.0 if self._is_closed else -1.0]))
         fingers = np.abs(scene.state["robot0_gripper_qpos"])
-        return {"name": ARM_JOINTS + FINGER_JOINTS, "position": [*scene.state["robot0_joint_pos"], *fingers]}
+        return [*scene.state["robot0_joint_pos"], *fingers]
 
-    def picture(self, camera: str, depth: bool) -> dict[str, Any]:
-        pixels = (self._scene.depth if depth else self._scene.picture)(CAMERAS[camera])
-        return {"data": base64.b64encode(pixels.tobytes()).decode()}
+    def picture(self, camera: str, depth: bool) -> NDArray[Any]:
+        return self._scene.depth(CAMERAS[camera]) if depth else self._scene.picture(CAMERAS[camera])
 
-    def close(self) -> None:
-        self._server.close()
-
-    def _infer(self, request: Request) -> Vector:
+    def infer(self, request: Request) -> Vector:
         """Joint positions on the way to the stand-in's aim. They start a little ahead, as the arm lags."""
         things, aim = self._scene.things, self._stand_in.aim(request["prompt"])
         shift, turn = difference(things.hand, things.attitude, aim)
@@ -95,8 +86,8 @@ def main() -> None:
     add_arguments(parser)
     args = parser.parse_args()
     with reporting(), closing(Scene(Checkout(args.checkout), setting_of(args), CONTROLLER)) as scene:
-        with closing(Lockstep(scene, args.policy_url)) as simulator:
-            answer_requests(simulator)
+        with closing(Arena(scene, args.policy_url)) as simulator:
+            simulator.answer_requests()
         write_result(args.result, scene.scores())
 
 

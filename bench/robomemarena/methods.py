@@ -1,23 +1,21 @@
 """The rows of the table, and the command that runs one episode of each."""
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from robomemarena.job import SCENE_ERROR, Setting
 from robomemarena.tasks import DRAWERS, SEARCHES, TOP, stow, task_for
+from scoring import NotScored
 
 HERE = Path(__file__).parent
-PACK = HERE.parents[1] / "config/packs/robomemarena"
 METHODS = {
     "oracle": "the true subtask, with a scripted approach",
     "gamma": "GAMMA's subgoals, with the same approach",
-    "immediate": "as `gamma`, with no hand-off delay",
     "unstaged": "the true subtask, and nothing stages the hand",
     "both": "GAMMA's subgoals, and Baton stages the hand",
-    "no_transitions": "as `both`, with Baton's three transitions off",
+    "no_transitions": "as `both`, explored and run with Baton's three transitions off",
     "baton": "as `both`, on the benchmark's fixed list of subtasks",
 }
 WITH_BATON = ("both", "no_transitions", "baton")
@@ -26,10 +24,6 @@ EXPLORED_SEED = 50
 BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 8
 # How `gamma baton` begins an error that is the policy server's.
 POLICY_ERROR = "error: the policy could not be asked"
-
-
-class NotScored(Exception):
-    pass
 
 
 class NoPolicy(NotScored):
@@ -51,14 +45,10 @@ class Commands(NamedTuple):
                 f"{self.python} cannot run the benchmark; name its --python. {tried.stderr.splitlines()[-1]}"
             )
 
-    def write_immediate_pack(self) -> None:
-        pack = Path(shutil.copytree(PACK, self.folder / "immediate_pack", dirs_exist_ok=True), "pack.yaml")
-        pack.write_text(pack.read_text().replace("handoff_ticks: 2", "handoff_ticks: 0"))
-
-    def explore(self, setting: Setting) -> None:
+    def explore(self, method: str, setting: Setting) -> None:
         """It goes on from what the memory holds. A spent budget is the method's failure, which its runs will show."""
         # Once it has ended, the memory must stay the same for all of them.
-        if (ended := self.folder / f"explore_{memory_of(setting.task)}.ended").exists():
+        if (ended := self.folder / f"explore_{memory_of(method, setting.task)}.ended").exists():
             return
         seen = setting._replace(seed=EXPLORED_SEED, occupied=TOP)
         chains = [(task_for(setting.task).steps, BUDGET)]
@@ -68,23 +58,17 @@ class Commands(NamedTuple):
             chains = [(first, BUDGET), *chains, *((it, BUDGET_WITH_THE_SAME_GRASP) for it in others)]
         for steps, budget in chains:
             flags = ["--level-standoffs-cm", "15,9,22", "--budget", str(budget)]
-            command = self._baton("explore", ", then ".join(steps), seen, *flags)
-            _run(command, self.folder / f"explore_{memory_of(setting.task)}.log", (0, 1))
+            command = self._baton("explore", method, ", then ".join(steps), seen, *flags)
+            _run(command, self.folder / f"explore_{memory_of(method, setting.task)}.log", (0, 1))
         ended.touch()
 
     def run(self, method: str, setting: Setting, result: Path) -> None:
         if method in WITH_BATON:
             task, is_fixed = task_for(setting.task), method == "baton" and setting.task in SEARCHES
             instruction = ", then ".join(task.steps) if is_fixed else task.instruction
-            without = ["--without", "invocation,handoff,lookahead"] * (method == "no_transitions")
-            command = self._baton("run", instruction, setting, *without)
+            command = self._baton("run", method, instruction, setting)
         else:
-            flags = {
-                "oracle": [],
-                "unstaged": ["--unstaged"],
-                "gamma": ["--pack", "robomemarena"],
-                "immediate": ["--pack", str(self.folder / "immediate_pack")],
-            }
+            flags = {"oracle": [], "unstaged": ["--unstaged"], "gamma": ["--pack", "robomemarena"]}
             command = [*self._python("episode", setting), *flags[method]]
         # The simulator writes its scores as it ends, whatever has ended it.
         unfinished = result.with_suffix(".unfinished")
@@ -107,16 +91,19 @@ class Commands(NamedTuple):
         policy = [f"--policy-url={self.policy_url}"] if self.policy_url else []
         return [self.python, "-m", f"robomemarena.{module}", str(self.checkout), *setting.flags(), *policy]
 
-    def _baton(self, verb: str, instruction: str, setting: Setting, *flags: str) -> list[str]:
+    def _baton(self, verb: str, method: str, instruction: str, setting: Setting, *flags: str) -> list[str]:
         embodiment = "robomemarena" if self.policy_url else str(HERE / "stand_in.yaml")
         place = ["--pack", "robomemarena", "--robot", str(HERE / "panda.yaml"), "--embodiment", embodiment]
-        memory = ["--file", str(self.folder / f"baton_{memory_of(setting.task)}.sqlite")]
+        if method == "no_transitions":
+            place += ["--without", "invocation,handoff,lookahead"]
+        memory = ["--file", str(self.folder / f"baton_{memory_of(method, setting.task)}.sqlite")]
         return ["gamma", "baton", *memory, verb, instruction, *place, *flags, "--", *self._python("lockstep", setting)]
 
 
-def memory_of(task: int) -> int:
-    """Each task has its own, but the two searches share one scene."""
-    return SEARCHES[0] if task in SEARCHES else task
+def memory_of(method: str, task: int) -> str:
+    """Each task has its own, but the two searches share one scene. `both` and `baton` explore alike."""
+    scene = SEARCHES[0] if task in SEARCHES else task
+    return f"{scene}_no_transitions" if method == "no_transitions" else str(scene)
 
 
 def _run(command: list[str], log: Path, endings: tuple[int, ...]) -> None:

@@ -11,9 +11,10 @@ from typing import Any
 
 from robomemarena.checkout import Checkout, SceneError
 from robomemarena.job import Setting
-from robomemarena.methods import METHODS, WITH_BATON, Commands, NotScored, memory_of
+from robomemarena.methods import METHODS, WITH_BATON, Commands, memory_of
 from robomemarena.table import Results, as_text, summary
 from robomemarena.tasks import DRAWERS, SEARCHES, TASKS
+from scoring import NotScored, print_figures
 
 FIRST_SEED = 51
 TWO_OF_EACH = [1, 3, 4, 5, 7, 9, 25, 26]
@@ -29,22 +30,25 @@ def settings_of(args: argparse.Namespace) -> list[Setting]:
 class Runner:
     def __init__(self, commands: Commands, pool: ThreadPoolExecutor) -> None:
         self._commands, self._pool = commands, pool
-        self._explorations: dict[int, Future[None]] = {}
-        self.not_scored: list[str] = []
+        self._explorations: dict[str, Future[None]] = {}
+        self._not_scored: list[str] = []
 
     def run(self, methods: list[str], settings: list[Setting]) -> dict[str, Results]:
         # Those that wait for an exploration come last.
         wanted = list(product(sorted(methods, key=lambda it: it in WITH_BATON), settings))
         for method, setting in wanted:
             is_due = method in WITH_BATON and not self._file(method, setting).exists()
-            if is_due and memory_of(setting.task) not in self._explorations:
-                self._explorations[memory_of(setting.task)] = self._pool.submit(self._commands.explore, setting)
+            memory = memory_of(method, setting.task)
+            if is_due and memory not in self._explorations:
+                self._explorations[memory] = self._pool.submit(self._commands.explore, method, setting)
         results: dict[str, Results] = {it: {} for it in methods}
         for (method, setting), result in zip(
             wanted, self._pool.map(self._episode, *zip(*wanted, strict=True)), strict=True
         ):
             if result:
                 results[method][setting] = result
+        if self._not_scored:
+            raise NotScored(f"{self._not_scored[0]}. The same command plays only what is missing")
         return results
 
     def _file(self, method: str, setting: Setting) -> Path:
@@ -55,10 +59,10 @@ class Runner:
         try:
             if not file.exists():
                 if method in WITH_BATON:
-                    self._explorations[memory_of(setting.task)].result()
+                    self._explorations[memory_of(method, setting.task)].result()
                 self._commands.run(method, setting, file)
         except NotScored as why:
-            self.not_scored.append(f"{file.stem}: {why}")
+            self._not_scored.append(f"{file.stem}: {why}")
             print(f"{file.stem} is not scored: {why}", file=sys.stderr, flush=True)
             return None
         result: dict[str, Any] = json.loads(file.read_text())
@@ -73,6 +77,18 @@ def claim(folder: Path, conditions: dict[str, Any]) -> None:
     if file.exists() and json.loads(file.read_text()) != conditions:
         raise ValueError(f"{folder} has results with {file.read_text()}; name another --out")
     file.write_text(json.dumps(conditions))
+
+
+def measure(commands: Commands, args: argparse.Namespace) -> dict[str, Any]:
+    pool = ThreadPoolExecutor(args.jobs)
+    try:
+        results = Runner(commands, pool).run(list(dict.fromkeys(args.methods)), list(dict.fromkeys(settings_of(args))))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    summaries = {method: summary(it) for method, it in results.items()}
+    print(f"With {args.policy_url or 'a scripted stand-in for the policy'}:\n{as_text(summaries)}")
+    wins = {method: it["all"]["strict"]["task"] for method, it in summaries.items()}
+    return {"success": wins.get("both"), "baseline_success": wins.get("no_transitions")} | summaries
 
 
 def main() -> None:
@@ -100,18 +116,7 @@ def main() -> None:
     except (SceneError, NotScored, ValueError, OSError) as error:
         parser.exit(2, f"{error}\n")
 
-    pool = ThreadPoolExecutor(args.jobs)
-    commands.write_immediate_pack()
-    runner = Runner(commands, pool)
-    try:
-        results = runner.run(list(dict.fromkeys(args.methods)), list(dict.fromkeys(settings_of(args))))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    summaries = {method: summary(it) for method, it in results.items()}
-    print(f"With {args.policy_url or 'a scripted stand-in for the policy'}:\n{as_text(summaries)}")
-    success, baseline = (summaries.get(it, {}).get("all", {}).get("strict", {}).get("task") for it in WITH_BATON[:2])
-    print(json.dumps({"success": success, "baseline_success": baseline, "not_scored": runner.not_scored} | summaries))
-    sys.exit(2 if runner.not_scored else 0)
+    print_figures(lambda: measure(commands, args))
 
 
 if __name__ == "__main__":

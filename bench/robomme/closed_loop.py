@@ -23,9 +23,10 @@ class Episode:
 
 
 class Oracle:
-    """The simulator's own subgoals, once a tick."""
+    """The simulator's own subgoals, once a tick. A wait ends on its very step, as gamma's timed subgoals do."""
 
     hold = None
+    _told = ""
 
     def watch(self, simulation: Simulation) -> None:
         pass
@@ -34,7 +35,10 @@ class Oracle:
         pass
 
     def subgoal(self, simulation: Simulation) -> str | None:
-        return None if simulation.step % TICK else simulation.oracle
+        if simulation.step % TICK and self._told != planner.WAIT:
+            return None
+        self._told = simulation.oracle
+        return self._told
 
     def end(self, status: str) -> None:
         pass

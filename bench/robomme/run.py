@@ -6,7 +6,6 @@ import shlex
 import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
@@ -94,11 +93,14 @@ def play(args: argparse.Namespace) -> None:
     results = []
     # Each lane loads the simulator itself, as a GPU's context does not survive a fork.
     with ProcessPoolExecutor(args.lanes, get_context("spawn")) as lanes:
-        for (index, task, source), result in zip(jobs, lanes.map(partial(result_of, args), jobs), strict=True):
-            results.append(result)
-            print(
-                f"{len(results)}/{len(jobs)} {task} {index}, {source}: {result['status']}", file=sys.stderr, flush=True
-            )
+        for (index, task, source), job in zip(jobs, [lanes.submit(result_of, args, it) for it in jobs], strict=True):
+            name = f"{task} {index}, {source}"
+            if error := job.exception():
+                lanes.shutdown(cancel_futures=True)
+                print(f"The policy or the simulator failed, so nothing is scored: {name}: {error!r}", file=sys.stderr)
+                sys.exit(2)
+            results.append(job.result())
+            print(f"{len(results)}/{len(jobs)} {name}: {results[-1]['status']}", file=sys.stderr, flush=True)
     (results_folder(args) / "table.md").write_text(table(results, args.sources))
     print(table(results, args.sources))
 

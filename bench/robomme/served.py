@@ -51,7 +51,7 @@ def served(gamma: str, flags: Sequence[str] = (), pack: str = "robomme") -> Iter
                     break
                 sys.stderr.write(line)
             else:
-                raise SystemExit("gamma serve did not start")
+                raise RuntimeError("gamma serve did not start")
             warnings = (line for line in process.stderr if "episode " not in line)
             Thread(target=sys.stderr.writelines, args=[warnings], daemon=True).start()
             yield int(ready[1])

@@ -97,7 +97,7 @@ class Simulation:
     def act(self, action: Any) -> None:
         info = self.env.step(action)[4]
         if info.get("status") == "error":
-            self.status, self.error = "error", info.get("error_message")
+            raise RuntimeError(f"the simulator failed: {info.get('error_message')}")
 
     def hold(self) -> None:
         self._stepper.step(self._action)

@@ -1,10 +1,10 @@
 """How often the simulated arm wins with a scripted stand-in for π0.5: through the whole graph, and with no memory."""
 
 import argparse
-import json
 from collections import deque
 from typing import NamedTuple
 
+from scoring import episode_named, print_figures
 from tabletop import lanes
 from tabletop.follower import play
 from tabletop.scene import Scene
@@ -32,18 +32,14 @@ FIRST_SEED = 1000
 
 def is_guessed_right(seed: int, embodiment: str) -> bool:
     """gamma takes no part, so nothing holds the arm."""
-    scene = Scene(task_of(seed), seed)
-    deque(play(scene, seed, embodiment.removeprefix("pi05_"), subgoals=False), maxlen=0)
+    with episode_named(f"seed {seed}"):
+        scene = Scene(task_of(seed), seed)
+        deque(play(scene, seed, embodiment.removeprefix("pi05_"), subgoals=False), maxlen=0)
     return scene.judge.outcome == "won"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench arm", description=__doc__)
-    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--episodes", type=int, help="of each row [30 with points, and 15 with words]")
-    lanes.add_arguments(parser)
-    args, figures = parser.parse_args(), {}
+def measure(args: argparse.Namespace) -> dict[str, float]:
+    figures = {}
     with lanes.lanes_of(args) as arms:
         for name in args.rows:
             row = ROWS[name]
@@ -53,7 +49,17 @@ def main() -> None:
             else:
                 wins = sum(arms.pool.map(is_guessed_right, seeds, [row.embodiment] * len(seeds)))
             figures[name] = round(wins / len(seeds), 4)
-    print(json.dumps(figures))
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench arm", description=__doc__)
+    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first episode's")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
+    parser.add_argument("--episodes", type=int, help="of each row [30 with points, and 15 with words]")
+    lanes.add_arguments(parser)
+    args = parser.parse_args()
+    print_figures(lambda: measure(args))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from scoring import episode_named
 from tabletop.stage import Result, stage
 from tabletop.tasks import task_of
 
@@ -29,9 +30,12 @@ class Lanes(NamedTuple):
 
 def _play(row: str, seeds: list[int], tasks: list[str], folder: Path, settings: dict[str, Any]) -> list[Result]:
     results = []
-    with stage(Path(tempfile.mkdtemp(prefix=f"{row}_", dir=folder)), **settings) as it:
+    with ExitStack() as stack:
+        with episode_named(f"seed {seeds[0]}"):
+            arm = stack.enter_context(stage(Path(tempfile.mkdtemp(prefix=f"{row}_", dir=folder)), **settings))
         for seed in seeds:
-            results.append(it.play(task_of(seed, tasks), seed))
+            with episode_named(f"seed {seed}"):
+                results.append(arm.play(task_of(seed, tasks), seed))
             print(f"{row} {task_of(seed, tasks)} {seed}: {results[-1]}", file=sys.stderr, flush=True)
     return results
 

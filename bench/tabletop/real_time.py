@@ -90,7 +90,7 @@ class RealTime(ABC):
 
     def _check(self) -> None:
         if self._failure:
-            raise RuntimeError("the simulation has stopped") from self._failure
+            raise RuntimeError(f"the simulator or its policy has stopped: {self._failure!r}") from self._failure
 
     def _run(self, job: Callable[[], None]) -> None:
         try:

@@ -57,6 +57,8 @@ class Result:
 class Stage:
     def __init__(self, simulation: Simulation, client: Client) -> None:
         self.simulation, self.client = simulation, client
+        self.awaits_recovery = False
+        """Whether someone will recover the arm after a reflex. If not, that ends the episode."""
         self.directives = client.listen(Directive, "gamma/subgoal")
         self.statuses = client.listen(ArmStatus, "gamma/arm")
 
@@ -74,7 +76,7 @@ class Stage:
             time.sleep(1)
             self.client.call(Trigger, "gamma/start_execution")
         self.watch(answer, began + tasks.TIME_LIMIT)
-        hold = next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
+        hold = "a collision set off its reflex" if simulation.is_in_reflex else self._last_hold()
         if not answer.done():
             result_of(goal.cancel_goal_async())
         result, settled = result_of(answer).result, time.monotonic() + SETTLING
@@ -96,9 +98,14 @@ class Stage:
         self.client.call(Trigger, "gamma/resume")
         return outcome
 
+    def _last_hold(self) -> str:
+        return next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
+
     def watch(self, answer: Any, deadline: float) -> None:
         has_corrected = False
         while not answer.done() and self.simulation.outcome != "lost" and time.monotonic() < deadline:
+            if self.simulation.is_in_reflex and not self.awaits_recovery:
+                return
             if self.directives and (subgoal := self.directives[-1].subgoal):
                 self.simulation.caption = subgoal[0].text
             if not has_corrected and (correction := self.simulation.correction):
