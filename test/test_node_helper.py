@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ from rcl_interfaces.msg import Log, Parameter
 from rcl_interfaces.srv import GetParameters, SetParameters
 
 from rig.client import RELIABLE, Client, result_of
-from rig.episodes import CAMERA, ROOT, SECOND, Record, gamma, pixels_of, raw
+from rig.episodes import CAMERA, ROOT, SECOND, Record, pixels_of, raw
 from rig.graph import Graph, wait_for
 
 
@@ -85,4 +87,5 @@ def test_with_the_default_back_ends_no_node_loads_libtorch(start_graph):
 
 
 def test_the_parameter_reference_is_up_to_date():
-    assert gamma("node", "--parameters").stdout == (ROOT / "docs/parameters.md").read_text()
+    generated = subprocess.check_output([sys.executable, ROOT / "scripts/reference.py"], text=True)
+    assert generated == (ROOT / "docs/parameters.md").read_text()

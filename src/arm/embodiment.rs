@@ -1,4 +1,4 @@
-//! An embodiment file, key for key: what a policy is sent, and what its actions mean. `docs/policies.md` describes each.
+//! An embodiment file, key for key: what a policy is sent, and what its actions mean. `docs/parameters.md` describes each.
 
 use std::{f64::consts::TAU, fmt, time::Duration};
 
@@ -15,16 +15,20 @@ use crate::{
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Embodiment {
+    /// How many, in the robot file's order.
     pub joints: usize,
-    /// The pose that the policy's episodes start from.
+    /// The pose that the policy's episodes start from, for `gamma home`.
     pub home: Option<Vec<f64>>,
-    /// The gripper that the policy was trained with.
+    /// Optional: the gripper that the policy was trained with. If the robot file names another, `gamma doctor` fails.
     gripper_model: Option<String>,
     pub images: IndexMap<String, Image>,
+    /// For each key of the request, a list of `joints`, `closure` (0 open, 1 closed), `finger` (half the width, in
+    /// metres), `fingers` (that and its negative), `hand_position` and `hand_rotation` (axis times angle).
     pub state: IndexMap<String, Vec<StatePart>>,
     /// Where the URDF's root stands in the frame of `hand_position`.
     #[serde(default)]
     base: [f64; 3],
+    /// For each key of the request: `instruction`, `subgoal` (with points) or `words` (without).
     pub text: IndexMap<String, Text>,
     pub actions: Actions,
 }
@@ -32,13 +36,15 @@ pub struct Embodiment {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Image {
+    /// `front` for `image_topic`, `wrist` for `wrist_image_topic`, or a name in `camera_topics`.
     pub camera: Camera,
-    /// The side of a padded square. Without it, the picture is sent in the pack's frame, in which points are given.
+    /// The side of a square, padded as openpi's client does. Without it, the picture is in the pack's frame, which
+    /// points need.
     pub size: Option<u32>,
-    /// By 180 degrees.
+    /// Whether to turn it by 180 degrees.
     #[serde(default)]
     pub turn: bool,
-    /// Left for right.
+    /// Whether to swap left and right.
     #[serde(default)]
     pub mirror: bool,
 }
@@ -101,9 +107,12 @@ pub enum Text {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Actions {
+    /// `joints`, `joint_steps: {radians, share}` or `hand_steps: {metres, radians, share}`. A step is clipped to ±1 and
+    /// scaled. DROID's and LIBERO's controllers cover only a `share` of it, estimated from their gains as the defaults
+    /// 0.45 and 0.27.
     #[serde(with = "serde_yaml::with::singleton_map")]
     pub arm: ArmAction,
-    /// The last number of an action.
+    /// An action's last number. The nearer of its two values is sent on a change.
     pub gripper: GripperAction,
     /// Steps a second.
     pub rate: f64,
@@ -142,7 +151,9 @@ fn liberos_share() -> f64 {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GripperAction {
+    /// The value that opens it.
     open: f64,
+    /// The value that closes it.
     closed: f64,
 }
 

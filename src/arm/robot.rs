@@ -1,4 +1,4 @@
-//! A robot file, key for key. `docs/robots.md` describes each.
+//! A robot file, key for key. `docs/parameters.md` describes each.
 
 use std::collections::HashMap;
 
@@ -20,22 +20,25 @@ const NEARLY_OPEN: f64 = 0.004;
 pub struct Robot {
     pub gripper: Gripper,
     pub hand: Hand,
-    /// Only the executor needs it.
+    /// Needed only to drive the arm. One that omits a joint or a limit is refused.
     arm: Option<Arm>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arm {
-    /// In the policy's order.
+    /// In the policy's order. Leave out a joint that mimics another.
     pub joints: IndexMap<String, JointLimits>,
+    /// The ranges `x`, `y` and `z` of the point between the fingers, in metres in the URDF's root frame.
     pub workspace: Workspace,
+    /// In radians: how far a joint may stay from its command for 300 ms.
     pub tracking_error: f64,
-    /// In radians: a joint at rest stays this near its command, unless something resists it.
+    /// In radians: a joint at rest stays this near its command, unless something resists it. Default: 0.02.
     #[serde(default = "usual_sag")]
     pub sag: f64,
-    /// Takes the place of the embodiment's.
+    /// Optional. It takes the place of the embodiment's.
     pub home: Option<Vec<f64>>,
+    /// A `joint_trajectory_controller`'s topic.
     pub trajectory_topic: String,
     pub gripper_action: GripperAction,
 }
@@ -47,15 +50,22 @@ fn usual_sag() -> f64 {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JointLimits {
+    /// The lowest and the highest, in radians. A `continuous` joint takes the shortest way that they allow, and has no
+    /// end if they span one turn.
     pub position: [f64; 2],
+    /// In radians a second.
     pub velocity: f64,
+    /// In radians a second squared.
     pub acceleration: f64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GripperAction {
+    /// The action or, for `FrankaHand`, the gripper's node.
     pub name: String,
+    /// `ParallelGripperCommand` for ros2_control on Jazzy, `GripperCommand` for Humble and most others, or `FrankaHand`
+    /// for franka_ros2.
     #[serde(rename = "type")]
     pub kind: GripperActionKind,
     /// In the driver's own unit, which is newtons for most.
@@ -75,11 +85,13 @@ pub enum GripperActionKind {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gripper {
-    /// To compare with the one that a policy was trained with.
+    /// Optional, to compare with the embodiment's `gripper_model`.
     pub model: Option<String>,
     /// The mean of those that are reported is the gripper's position.
     pub joints: Vec<String>,
+    /// One end of its travel.
     closed: Stop,
+    /// The other. The width is linear in between.
     open: Stop,
 }
 
@@ -87,9 +99,9 @@ pub struct Gripper {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stop {
-    /// In the joint's own unit.
+    /// In the joints' own unit.
     position: f64,
-    /// In metres.
+    /// Between the fingers, in metres.
     width: f64,
 }
 
@@ -97,8 +109,9 @@ struct Stop {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hand {
+    /// The URDF's link of the end effector.
     pub link: String,
-    /// In metres, in the link's frame.
+    /// From there to the point between the fingers, in metres. The bundled Robotiq's is an estimate, so measure yours.
     #[serde(default)]
     pub offset: [f64; 3],
 }
@@ -138,7 +151,7 @@ impl Robot {
     }
 
     pub fn arm_to_drive(&self) -> anyhow::Result<&Arm> {
-        self.arm.as_ref().context("the robot file has no `arm` with its joints and limits; see docs/robots.md")
+        self.arm.as_ref().context("the robot file has no `arm` with its joints and limits; see docs/parameters.md")
     }
 }
 

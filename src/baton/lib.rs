@@ -2,6 +2,9 @@
 //!
 //! Nothing here reads a clock, a socket or a file. [`Baton`] does one subgoal on a [`Rig`], and the
 //! [`explorer::Explorer`] fills the [`SkillMemory`] that it reads.
+//!
+//! It is straight-line code over a blocking [`Rig`], and no state machine, so that a skill reads as the list of steps
+//! that it is. The node runs it on a thread of its own, and a simulator's rig steps the world within each call.
 
 pub mod agent;
 mod blame;

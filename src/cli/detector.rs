@@ -26,6 +26,7 @@ const CONTACT_SHEET: &str = "contact_sheet.png";
 #[derive(Subcommand)]
 pub enum Command {
     /// Let a teacher label a bag's frames
+    #[command(after_long_help = crate::help::DETECTOR_LABEL)]
     Label(Label),
     /// Train the compact detector on labelled frames
     Train(Train),

@@ -1,4 +1,9 @@
 //! Handing over to the programs that link ROS or libtorch, so that `gamma` itself starts at once and runs without them.
+//!
+//! - `gamma-torch`: a command that may run a model.
+//! - `gamma-teach`, `gamma-demo`: the commands of those names.
+//! - `gamma-node`: `gamma node`, and `gamma-node-torch` for a node that runs `sam3` or `qwen`.
+//! - `gamma-operator`: the operator's commands, such as `gamma run`.
 
 use std::{
     env,

@@ -10,6 +10,7 @@ mod completions;
 mod corpus;
 mod detector;
 mod handover;
+mod help;
 mod label;
 mod liar;
 mod mark;
@@ -78,8 +79,10 @@ enum Command {
     #[command(disable_help_flag = true)]
     Doctor(Rest),
     /// Run the memory stage over a bag or a video, as fast as it can
+    #[command(after_long_help = help::REPLAY)]
     Replay(Box<replay::Arguments>),
     /// List the recorded runs, compare groups of them, tag them or prune them
+    #[command(after_long_help = help::RUNS)]
     Runs(Box<runs::Arguments>),
     /// Verify and diagnose a recorded run, or a folder of them
     Audit(Box<audit::Arguments>),

@@ -1,4 +1,4 @@
-//! The predicates that complete a sentence. Each is a file in `predicates/`, and `docs/packs.md` describes each.
+//! The predicates that complete a sentence. Each is a file in `predicates/`, and `docs/parameters.md` describes each.
 
 mod context;
 mod evidence;

@@ -1,4 +1,6 @@
 //! Where a thing is to be set down. The bank has no sizes, so it is the harness that finds a spot with room for it.
+//!
+//! The harness chooses, and not the plan: the bank has points, and only the window has sizes.
 
 use gamma_bank::step::{Argument, Step, Subgoal, Value};
 use gamma_evidence::{Context, Predicate};

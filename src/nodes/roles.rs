@@ -177,15 +177,14 @@ pub fn usage() -> String {
     format!("Usage: gamma node NAME... [--ros-args ...]\n       gamma node --parameters\n\nNodes:\n{nodes}")
 }
 
-/// `docs/parameters.md`.
+/// The nodes' part of `docs/parameters.md`.
 pub fn reference() -> String {
     let mut page = String::from(
-        "# Parameters\n\n\
+        "# Node parameters\n\n\
          Set them in a file like `params/gamma.yaml`, or with `-p NAME:=VALUE`. They are read as a node starts, and are\n\
          read-only from then on. A misspelt name or a value out of range stops the node with exit code 2.\n\n\
          A file is read as rcl reads it, so it may repeat a key and hold other packages' parameters. Under a wildcard, a name\n\
-         that is over two letters from each of gamma's is left to other nodes, with a warning.\n\n\
-         `gamma node --parameters` prints this page from the declarations.\n",
+         that is over two letters from each of gamma's is left to other nodes, with a warning.\n",
     );
     let sections =
         ROLES.iter().map(|role| (role.name, role.own_parameters)).chain([("Every node", parameters::COMMON)]);

@@ -1,4 +1,7 @@
 //! Packs, the instructions that they understand, their plans, and their wording. Start at [`pack::Pack`].
+//!
+//! A task follows from the first instruction and the bank. The operator's later words are lines, and each stage reads
+//! them with the same grammar, so no stage keeps a task of its own.
 
 pub mod conversation;
 pub mod describing;

@@ -1,4 +1,4 @@
-//! `pack.yaml`, key for key. `docs/packs.md` describes each.
+//! `pack.yaml`, key for key. `docs/parameters.md` describes each.
 
 use crate::template::Template;
 use gamma_evidence::Predicate;
@@ -19,23 +19,27 @@ pub struct PackSpec {
     pub tick: TickSpec,
     pub frame: FrameSpec,
     pub detector: DetectorSpec,
-    /// Nothing that is first seen outside it is tracked.
+    /// An outline in the frame, as 3 to 100 corners of `[row, col]`. An object is tracked only if it is first seen with
+    /// its centre inside, and is then followed out of it too. A hand inside counts before one outside. Default: the
+    /// whole frame.
     pub work_area: Option<Polygon>,
     pub classes: IndexMap<String, Class>,
-    /// Names that slots can use for several classes. Unlike groups, they may overlap and say nothing of looks.
+    /// Names that slots and scripts can use for a list of classes. Unlike groups, they may overlap or be empty, and say
+    /// nothing of looks.
     #[serde(default)]
     pub sets: IndexMap<String, Vec<String>>,
-    /// Once the pack is read, this and `sentences` have the library's too.
+    /// Verbs to add to the library's, or to put in their place.
     #[serde(default)]
     pub verbs: IndexMap<String, Verb>,
+    /// What the policy can be told, and the evidence that completes each. The library's are called `verb.NAME`.
     #[serde(default)]
     pub sentences: IndexMap<String, Sentence>,
     #[serde(default)]
     pub tasks: Vec<TaskSpec>,
-    /// The subgoal once the plan is completed.
+    /// The subgoal once the plan is completed. Default: `all tasks completed`.
     #[serde(default = "all_tasks_completed")]
     pub finished: String,
-    /// With none, the pack has the default ones.
+    /// For the `writer` and the `reasoner`, if a model plays them. Default: those that `gamma pack new` writes.
     pub(crate) prompts: Option<PromptsSpec>,
 }
 
@@ -66,9 +70,11 @@ fn all_tasks_completed() -> String {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DetectorSpec {
-    /// The back end to use unless a flag or a parameter names another.
+    /// `color`, `compact`, `sam3` or `topic`, unless a flag or a parameter names another.
     pub default: DetectorKind,
+    /// For `compact`: a file in the pack.
     pub weights: Option<String>,
+    /// For all but `color`: the least score. Default: 0.35.
     #[serde(default = "default_min_score")]
     pub min_score: f32,
 }
@@ -80,26 +86,31 @@ fn default_min_score() -> f32 {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sentence {
+    /// What the policy is told. `{slot}` is a class, number or word, and `{slot.point}` an object's point.
     pub text: Template,
-    /// The same with no points, for a policy that reads none.
+    /// The same for a policy that reads no points, with `{slot.words}`. Default: `text`, if that has no point.
     pub words: Option<Template>,
+    /// Each slot's type: a class, a group, a set, `count` ("two"), `times` ("twice"), `ordinal` ("second"), a list of
+    /// words, `place` (where something was), `free spot` (the harness chooses one) or `any words`.
     #[serde(default)]
     pub slots: IndexMap<String, SlotType>,
-    /// All must hold for the sentence to be completed.
+    /// Predicates that must all hold.
     #[serde(with = "serde_yaml::with::singleton_map_recursive")]
     pub evidence: Vec<Predicate>,
-    /// What the bench must measure for `evidence` to be used.
+    /// What the bench must measure for `evidence` to be used: `grasps` (the gripper's width or a hand class) or `hand`
+    /// (a hand class, or the joints and a calibrated camera).
     pub needs: Option<Need>,
-    /// The evidence for a bench that does not. The first whose need is met is used.
+    /// For a bench that does not. The first whose need is met is used.
     #[serde(default)]
     pub fallbacks: Vec<Fallback>,
-    /// The verbs that it says. Its object slots, in order, take a verb's thing and its target.
+    /// The verbs that it says. Its object slots, in order, take a verb's object and its target. It is used wherever
+    /// their classes fit.
     #[serde(default)]
     pub verbs: Vec<String>,
     /// Whether it is the library's, and not the pack's own.
     #[serde(skip)]
     pub is_inherited: bool,
-    /// Whether to watch for it in a demonstration.
+    /// Whether to watch for it in a demonstration. It may then have up to two slots, all objects.
     #[serde(default)]
     pub demonstrated: bool,
     #[serde(default)]
@@ -118,7 +129,9 @@ pub enum Need {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fallback {
+    /// As the sentence's. Default: nothing.
     pub needs: Option<Need>,
+    /// As the sentence's.
     #[serde(with = "serde_yaml::with::singleton_map_recursive")]
     pub evidence: Vec<Predicate>,
 }
@@ -128,11 +141,14 @@ pub struct Fallback {
 #[serde(deny_unknown_fields)]
 pub struct Verb {
     pub wordings: Vec<Wording>,
+    /// `thing`, or `former` for where an object was.
     pub target: Option<TargetKind>,
-    /// With none, the hand may be either, and stays as it is.
+    /// Whether the hand must be `empty`, or `full` of the verb's object. The plan adds picks and puts for that.
+    /// Default: either.
     pub before: Option<Hand>,
+    /// How it leaves the hand. Default: as it was.
     pub after: Option<Hand>,
-    /// Verbs whose sentences of the pack's own are better for this one than the library's.
+    /// Verbs whose sentences of the pack's own will do for this one too.
     #[serde(default)]
     pub like: Vec<String>,
 }
@@ -140,9 +156,9 @@ pub struct Verb {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wording {
-    /// A particle, such as the "up" of "pick up", may also follow the thing.
+    /// How it is said, in lower case. A particle, such as the "up" of "pick up", may also follow the object.
     pub verbs: Vec<String>,
-    /// What leads to its target. For a verb with none, these end the clause, as "to the left" does.
+    /// The words that lead to its target. For a verb with none, they end the clause, as "to the left" does.
     #[serde(default)]
     pub links: Vec<String>,
     /// Whether a link leads to the bench itself, as in "on the table".
@@ -151,7 +167,7 @@ pub struct Wording {
     /// Whether the target comes first, as in "cover the ball with the cup".
     #[serde(default)]
     pub target_first: bool,
-    /// If there are any, the thing must be one of these.
+    /// If there are any, the object must be one of these.
     #[serde(default)]
     pub nouns: Vec<String>,
 }
@@ -175,8 +191,11 @@ pub enum Hand {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Budget {
+    /// The episode fails once the step or, counted apart, its holds have lasted this long. Default: 60, and 120 in the
+    /// library.
     pub seconds: f64,
-    /// How often the executor may fail at the step, and how often its object may be missed or dropped.
+    /// How often the executor may fail at the step and, counted apart, how often its object may be missed or dropped.
+    /// Default: 2, and 4 in the library.
     pub retries: u32,
 }
 
@@ -230,14 +249,17 @@ impl From<SlotTypeSpec> for SlotType {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TaskSpec {
+    /// Patterns. Letter case, spacing, punctuation and "please" do not count, and "2" is as good as "two".
     pub instructions: Vec<Template>,
+    /// Their slots' types, as in a sentence.
     #[serde(default)]
     pub slots: IndexMap<String, SlotType>,
-    /// A fixed plan. Each item maps one sentence to what fills its slots.
+    /// A fixed plan, as in `- take: {block: block, nth: 1}`. A slot is filled with a number, a word, a class, or one of
+    /// the instruction's slots.
     pub steps: Option<Vec<IndexMap<String, IndexMap<String, Filler>>>>,
     /// The file of a Rhai plan.
     pub script: Option<String>,
-    /// The plan in plain words, with the instruction's slots.
+    /// The plan in plain words, with the instruction's slots. One that the matched pattern lacks is left out.
     pub means: Option<Template>,
     /// With `means`: the sentences to say its verbs with, where the pack has several for one.
     #[serde(default)]
@@ -309,10 +331,11 @@ impl PromptsSpec {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PromptSpec {
-    /// The files of the two turns' templates.
+    /// The Jinja file of the system turn.
     pub system: String,
+    /// That of the user's turn.
     pub user: String,
-    /// Of the answer.
+    /// Of the answer, from 1 to 1024.
     pub max_tokens: usize,
 }
 

@@ -18,7 +18,7 @@ use crate::{
 };
 
 const WEIGHTS_FILE: &str = "compact.safetensors";
-const HEADING: &str = "# Made by `gamma teach`. docs/packs.md describes every key.\n";
+const HEADING: &str = "# Made by `gamma teach`. docs/parameters.md describes every key.\n";
 const TEMPLATE: &str = include_str!("template.yaml");
 
 pub struct Draft {

@@ -1,4 +1,8 @@
 //! `gamma teach`: from a recording and a box round each thing to a pack that runs. Start at `lesson.rs`.
+//!
+//! SAM 2.1 follows each box, and its masks train `compact` on made-up scenes. SAM runs only here: it is far too slow on
+//! a CPU for a robot, and must be shown each thing. Training starts from all but the last layer of a detector that was
+//! learnt on RoboMemArena, and so has seen only renders.
 
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 

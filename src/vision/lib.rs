@@ -1,4 +1,6 @@
 //! Pixels: from a camera's message to the policy's frame, the colour detector, and drawing.
+//!
+//! JPEG and PNG go through the `image` crate, as Debian's OpenCV codecs would bring in GDAL and its dependencies.
 
 mod canvas;
 pub mod color;

@@ -45,28 +45,33 @@ impl ClassTable {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Class {
+    /// `object` (the default: can be picked up and hidden), `cover` (can be picked up, and hides), `fixture` (never
+    /// picked up), `mark` (shows on something for a while, as a light does), `hand` (the point between the fingers) or
+    /// `arm` (only gets in the way).
     pub role: Role,
-    /// A name that slots can use for this class and others like it.
+    /// A name for classes that look alike, so that a detector may take one for another.
     pub group: Option<String>,
     /// What else an instruction may call it.
     pub names: Vec<String>,
-    /// For a thing that opens: the class of its handle, if that is not itself.
+    /// For what must be opened before something goes in: the class that the hand takes, if that is not itself.
     pub handle: Option<String>,
-    /// For a thing that opens: the fixture that shows while it is open, if that is not itself.
+    /// For the same: the fixture that shows while it is open, if that is not itself.
     pub inside: Option<String>,
-    /// The side of the picture toward which it moves as it is opened.
+    /// For a drawer or a door: where it moves in the picture as it opens, `left`, `right`, `above` or `below`. Default:
+    /// as its first stroke.
     pub opens: Option<Side>,
-    /// How many of it there are. No more are tracked.
+    /// How many there are, from 1 to 100. No more are tracked, and once all are, a newcomer is taken for one that has
+    /// gone.
     pub count: Option<usize>,
-    /// Whether the bank gets a line when this fixture is seen with nothing in it.
+    /// For a fixture: whether the bank gets a line, once in a step, when it is in plain view and all of one colour.
     pub reports_empty: bool,
-    /// Whether this hand is a person's. What it carries in the execution is then not the robot's doing.
+    /// For a hand: whether it is a person's. What it carries in the execution has then only moved, and is no pick.
     pub person: bool,
-    /// The detector that finds it, whichever finds the other classes.
+    /// `compact`, `color` or `sam3`, which finds this class under any default but `topic`.
     pub detector: Option<DetectorKind>,
-    /// What to ask an open-vocabulary detector for.
+    /// For `sam3`: the words that it looks for, in up to 32 tokens.
     pub phrase: Option<String>,
-    /// Whether that detector takes its point and size from its mask, not from its box.
+    /// For `sam3`: whether the point and size come from the mask, and not the box. It needs a `phrase`.
     pub mask: bool,
     pub color: Option<ColorRange>,
 }
@@ -119,12 +124,13 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct ColorRange {
-    /// In degrees. A range may wrap through 0.
+    /// For `color`: a range in degrees, which may wrap through 0.
     pub hue: [f32; 2],
-    /// In per cent.
+    /// A range in per cent.
     pub saturation: [f32; 2],
+    /// A range in per cent.
     pub value: [f32; 2],
-    /// Smaller patches are noise.
+    /// Smaller patches are noise. Default: 20.
     pub min_pixels: u32,
 }
 

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct TickSpec {
+    /// The length of a window, a whole multiple of the stride. Default: 0.8.
     pub seconds: f64,
-    /// Seconds between the frames that a model sees. A window needs a frame this often.
+    /// Seconds between the frames that a model sees. A window needs a frame this often. Default: 0.2.
     pub frame_stride: f64,
-    /// The most frames a second that are tracked. Those of the stride always are.
+    /// The most frames a second that are tracked, from 1 to 120. Those of the stride always are. Default: 15.
     pub tracking_rate: f64,
-    /// How long a completion waits after its evidence holds.
+    /// How long a completion waits after its evidence holds. Default: 0.
     pub handoff_ticks: u32,
 }
 
@@ -42,8 +43,11 @@ impl TickSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FrameSpec {
+    /// Of the policy's image, in which every `<row, col>` is given. From 32 to 2048 pixels.
     pub height: u32,
+    /// The same.
     pub width: u32,
+    /// How the camera's picture gets there: `pad` (centred on black), `crop` (its centre) or `squash`.
     pub fit: Fit,
 }
 

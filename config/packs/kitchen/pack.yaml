@@ -1,4 +1,4 @@
-# The simulated kitchen of bench/kitchen, for Baton. docs/packs.md describes every key.
+# The simulated kitchen of bench/kitchen, for Baton. docs/parameters.md describes every key.
 tick: {seconds: 0.8, frame_stride: 0.2}
 frame: {height: 240, width: 320, fit: pad}
 detector: {default: color}

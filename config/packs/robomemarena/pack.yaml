@@ -1,4 +1,4 @@
-# RoboMemArena's 26 tasks. The grammar reads the benchmark's instructions. docs/packs.md describes every key.
+# RoboMemArena's 26 tasks. The grammar reads the benchmark's instructions. docs/parameters.md describes every key.
 # At 20 Hz a tick is 10 steps, and a window has 3 frames with the one that it shares with the last.
 tick: {seconds: 0.5, frame_stride: 0.25, handoff_ticks: 2}
 frame: {height: 256, width: 256, fit: squash}

@@ -1,4 +1,4 @@
-# The simulated table of bench/tabletop. docs/packs.md describes every key.
+# The simulated table of bench/tabletop. docs/parameters.md describes every key.
 tick: {seconds: 0.8, frame_stride: 0.2}
 frame: {height: 256, width: 256, fit: pad}
 detector: {default: compact, weights: compact.safetensors}

@@ -45,7 +45,7 @@ impl Serialize for Share {
 
 macro_rules! scores {
     ($($name:ident,)*) => {
-        /// `docs/training.md` defines each.
+        /// `gamma corpus score --help` defines each.
         #[derive(Debug, Default, Serialize)]
         pub struct Scores {
             $(pub $name: Share,)*

@@ -31,7 +31,8 @@ pub const REFERENCE_FILE: &str = "reference.jsonl";
 
 #[derive(Args)]
 #[command(
-    after_help = "The exit code is 0 if the record agrees with itself as far as it can be read, 1 if it does not, and 2 for a refusal."
+    after_help = "The exit code is 0 if the record agrees with itself as far as it can be read, 1 if it does not, and 2 for a refusal.",
+    after_long_help = crate::help::AUDIT
 )]
 pub struct Arguments {
     /// A bag that gamma recorded, or a folder of them

@@ -1,4 +1,4 @@
-//! A simulator in another process, which steps when it is told to. `docs/baton.md` gives the protocol.
+//! A simulator in another process, which steps when it is told to. `docs/formats.md` gives the protocol.
 
 use std::{
     collections::HashMap,
@@ -105,7 +105,7 @@ impl Simulator {
             (String::new(), self.child.stdin.as_mut().context("the simulator takes no input")?);
         let is_sent = requests.write_all(format!("{request}\n").as_bytes()).is_ok();
         ensure!(is_sent && self.answers.read_line(&mut answer)? > 0, "the simulator has ended");
-        serde_json::from_str(&answer).context("the simulator's answer is not as docs/baton.md says")
+        serde_json::from_str(&answer).context("the simulator's answer is not as docs/formats.md says")
     }
 }
 

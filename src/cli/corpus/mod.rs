@@ -30,8 +30,10 @@ use crate::{ablation::Ablation, models::Agents, terminal::print};
 #[derive(Subcommand)]
 pub enum Command {
     /// Make the writer's records from bags that have a reference
+    #[command(after_long_help = crate::help::CORPUS_RECORDS)]
     Build(Making),
     /// Make the reasoner's records, on the banks that a writer predicts
+    #[command(after_long_help = crate::help::CORPUS_RECORDS)]
     Rollout {
         #[command(flatten)]
         making: Making,
@@ -44,6 +46,7 @@ pub enum Command {
         corpus: PathBuf,
     },
     /// Count the banks, such as generated ones, whose subgoal the pack's plan finds from their lines alone
+    #[command(after_long_help = crate::help::CORPUS_PLAN)]
     Plan {
         /// JSON Lines, each with an `instruction`, a `bank` of lines and a `subgoal`
         banks: PathBuf,
@@ -52,6 +55,7 @@ pub enum Command {
         pack: String,
     },
     /// Score a writer and a reasoner on bags that have a reference
+    #[command(after_long_help = crate::help::CORPUS_SCORE)]
     Score {
         #[command(flatten)]
         bags: Bags,

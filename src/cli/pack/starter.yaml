@@ -1,4 +1,4 @@
-# A starter pack. docs/packs.md describes every key.
+# A starter pack. docs/parameters.md describes every key.
 tick: {seconds: 0.8, frame_stride: 0.2}
 # The picture that the policy sees. Every point is given in it.
 frame: {height: 256, width: 256, fit: pad}

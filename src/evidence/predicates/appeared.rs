@@ -1,4 +1,4 @@
-//! `appeared`: an object has come into view.
+//! `appeared`: the object has come into view.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

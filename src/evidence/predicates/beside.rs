@@ -1,4 +1,5 @@
-//! `beside`: the hand has come to one side of a target in the picture.
+//! `beside`: the hand has come to the target's `left` or `right`, or `above` or `below` it, in the picture, within the
+//! radius (its size) of its centre. Needs a `hand` class.
 
 use gamma_world::{side::Side, window::View};
 use serde::Deserialize;

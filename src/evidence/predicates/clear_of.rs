@@ -1,4 +1,4 @@
-//! `clear_of`: an object is seen to be no longer on or in a target.
+//! `clear_of`: the object has moved, and is no longer on or in the target.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

@@ -1,4 +1,5 @@
-//! `closed`: a drawer, a door or a lid has been shut.
+//! `closed`: the object has gone half its size against the way that it `opens`, undone 70% of the opening, and come to
+//! rest. Where the picture cannot tell: as `pushed`.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! `confirmed`: the operator has said that the step is done.
+//! `confirmed`: the operator has called `gamma/confirm`. No model can stand in for that.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! `covered`: an object is under a cover.
+//! `covered`: the object has gone under a cover, which the hand has let go of. `by` is optional.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

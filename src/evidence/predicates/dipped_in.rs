@@ -1,4 +1,5 @@
-//! `dipped_in`: the hand has come down through a height, over a target.
+//! `dipped_in`: the hand came down through the height `below`, in metres, over the target. With no pose: as `touched`.
+//! Needs the hand's pose or a `hand` class.
 
 use gamma_world::{
     geometry::nearest,

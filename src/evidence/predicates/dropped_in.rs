@@ -1,4 +1,5 @@
-//! `dropped_in`: an object has been let go over a container, and has not landed anywhere else.
+//! `dropped_in`: the object has been let go, and lies in the target's box, or has fallen out of sight within the
+//! radius. Needs the gripper's width or a `hand` class.
 
 use gamma_world::window::{Presence, Trip};
 use serde::Deserialize;

@@ -1,4 +1,5 @@
-//! `grasped`: the fingers have closed on an object.
+//! `grasped`: the fingers have stalled on the object or, from pixels, it moves with the hand. Needs the gripper's width
+//! or a `hand` class.
 
 use serde::Deserialize;
 

@@ -1,4 +1,5 @@
-//! `judged`: no measurement can tell that the step is done, so it ends on the operator's word or on a model's.
+//! `judged`: no measurement can tell, so the operator confirms it or a model writer says so. With `changes: false`, the
+//! step need not leave a trace.
 
 use serde::Deserialize;
 

@@ -1,4 +1,7 @@
-//! `lifted`: an object has gone up in the hand.
+//! `lifted`: the object was grasped, and the hand has risen by `rise` metres (0.03). With no pose: it has gone half its
+//! size up the picture, or 0.8 in any direction, or a share of each, and not with the hand behind it as in a push. A
+//! cover that hides something must then also show it. With a `radius`, any of its class that stood that near will do.
+//! Needs the gripper's width or a `hand` class.
 
 use gamma_world::window::{Grasp, Presence, Track, Window};
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! `marked`: a mark, such as a light, has shown on a target.
+//! `marked`: something of the class `with` has begun to show on the target.
 
 use gamma_world::window::{Presence, View};
 use serde::Deserialize;

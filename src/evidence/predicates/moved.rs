@@ -1,4 +1,5 @@
-//! `moved`: an object has left its place.
+//! `moved`: the object has left its place. With `toward`, it has also come to rest to the `left` or `right` of that, or
+//! `above` or `below` it, in the picture, and `at_most` so many of its sizes away.
 
 use gamma_world::{
     geometry::Point,

@@ -1,4 +1,4 @@
-//! `occluded`: something has come between an object and the camera.
+//! `occluded`: something has come between the object and the camera.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

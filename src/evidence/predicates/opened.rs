@@ -1,4 +1,5 @@
-//! `opened`: a drawer, a door or a lid has been opened.
+//! `opened`: the object has gone half its size along the way that it `opens`, and come to rest. Where the picture
+//! cannot tell: as `pulled`.
 
 use serde::Deserialize;
 

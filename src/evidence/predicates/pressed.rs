@@ -1,4 +1,4 @@
-//! `pressed`: a hand has stopped at an object, and has drawn back from it.
+//! `pressed`: the hand has stopped at the object, and drawn back. Needs a `hand` class.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

@@ -1,4 +1,5 @@
-//! `pulled`: the hand has drawn an object back, as a drawer is opened.
+//! `pulled`: the hand took the object, drew it by `metres` (0.1), and then stood still or let go. Needs the hand's
+//! pose, the gripper's width and a `hand` class.
 
 use serde::Deserialize;
 

@@ -1,4 +1,6 @@
-//! `pushed`: the hand has driven an object forward, as a drawer is shut.
+//! `pushed`: closed fingers went back by `metres` (0.06) to where the object's last pull began, within 3.5 cm along the
+//! pull and 12 cm across it. With no pull in this episode: the hand took it, and went that far forward. Needs the
+//! hand's pose, the gripper's width and a `hand` class.
 
 use gamma_world::{
     space,

@@ -1,4 +1,5 @@
-//! `raised`: the picture alone shows an object off the table.
+//! `raised`: the object is drawn higher and larger than where it stood, which tells a lift from a push. Needs a camera
+//! that looks down at a slant.
 
 use gamma_world::window::Detection;
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! `reached`: the hand has come near a target in the picture.
+//! `reached`: the hand has come within the radius of the target, in the picture. Needs a `hand` class.
 
 use gamma_world::geometry::nearest;
 use serde::Deserialize;

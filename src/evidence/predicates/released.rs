@@ -1,4 +1,6 @@
-//! `released`: the hand has let go.
+//! `released`: the hand has let go of the object, and it did not slip. From pixels: the hand has withdrawn from it, or
+//! it has dropped from the hand. It is unknown while a thing in the hand is out of sight. `object` is optional. Needs
+//! the gripper's width or a `hand` class.
 
 use gamma_world::window::{Grasp, Presence, Sense};
 use serde::Deserialize;

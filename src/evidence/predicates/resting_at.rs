@@ -1,4 +1,4 @@
-//! `resting_at`: an object has been brought to rest at a remembered place, out of the hand.
+//! `resting_at`: as `set_down`, within the radius (0.8 of its size) of the point in a `place` slot.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! `resting_beside`: an object has been brought to rest next to a target, and not on it.
+//! `resting_beside`: as `set_down`, off the target and within 1.5 of its own sizes from it, or within 3 on that `side`.
 
 use gamma_world::{
     geometry::Bounds,

@@ -1,4 +1,4 @@
-//! `resting_clear`: an object has been brought to rest on the bare bench.
+//! `resting_clear`: as `set_down`, on nothing that is tracked.
 
 use gamma_world::{geometry::Bounds, window::Track};
 use serde::Deserialize;

@@ -1,4 +1,5 @@
-//! `resting_toward`: an object has been brought to rest in the left, the right or the middle part of the bench.
+//! `resting_toward`: as `set_down`, in the `left`, `middle` or `right` part of the target or, with none, of the work
+//! area.
 
 use gamma_world::{geometry::Bounds, window::Track};
 use serde::Deserialize;

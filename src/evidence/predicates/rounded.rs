@@ -1,4 +1,5 @@
-//! `rounded`: the hand has gone round a target, to one side of it in the picture.
+//! `rounded`: the hand has gone round the target toward that side of the picture, `clockwise` or `counterclockwise`.
+//! Needs a `hand` class.
 
 use gamma_world::{geometry::Point, side::Side, stamp::Stamp, window::View};
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! `set_down`: an object has been brought to rest anywhere, out of the hand.
+//! `set_down`: the object has been brought to rest anywhere, out of the hand.
 
 use serde::Deserialize;
 

@@ -1,4 +1,4 @@
-//! `slid`: an object has been moved along the bench, and not through the air.
+//! `slid`: the object has moved and come to rest, and was not lifted on its way.
 
 use gamma_world::window::{Grasp, Trip};
 use serde::Deserialize;

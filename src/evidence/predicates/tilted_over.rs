@@ -1,4 +1,6 @@
-//! `tilted_over`: what the hand holds has been tipped over a target and brought upright again, as in pouring.
+//! `tilted_over`: in the hand, the object leant by `degrees` (25) from how it was taken, for 0.75 s and within the
+//! radius of the target, and came back to within 10. With no pose, the shape of its box shows the lean, if that box is
+//! 20 px or more. Needs the gripper's width or a `hand` class.
 
 use gamma_world::{
     perception::TILTED,

@@ -1,4 +1,4 @@
-//! `touched`: a hand has stopped at an object.
+//! `touched`: the hand has stopped at the object. Needs a `hand` class.
 
 use serde::Deserialize;
 

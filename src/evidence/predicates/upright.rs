@@ -1,4 +1,6 @@
-//! `upright`: an object that is taller than it is wide has not fallen over.
+//! `upright`: the object rests, and its box has not become flat, as that of a can on its side does. It goes by how the
+//! thing has stood before, so one that lay from the start passes, as does one that falls straight towards the camera or
+//! away from it. A later fall undoes its step.
 
 use gamma_world::{
     geometry::Bounds,

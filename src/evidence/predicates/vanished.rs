@@ -1,4 +1,4 @@
-//! `vanished`: an object's place is in plain view, and empty.
+//! `vanished`: the object is gone, and seen nowhere else.
 
 use gamma_world::window::Presence;
 use serde::Deserialize;

@@ -1,4 +1,7 @@
-//! `will_pass`: an object that goes to and fro is about to be over a target for the nth time.
+//! `will_pass`: the object's `nth` pass over the target is predicted to be `lead` seconds away, for an object that goes
+//! to and fro by itself. `nth` names a slot with a number. Passes are taken to be evenly spaced, so the target must be
+//! in the middle of the way, and a hidden pass is counted by the rhythm. With one pass seen, the object must have been
+//! at an end when it was first seen. Needs a target that is a `fixture`.
 
 use std::time::Duration;
 

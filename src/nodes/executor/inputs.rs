@@ -1,4 +1,7 @@
 //! All that the executor hears.
+//!
+//! A controller counts as active while its `controller_state` comes. Asking the controller manager would be too slow to
+//! stop a motion, and its service's type differs between ROS's releases.
 
 use anyhow::Result;
 use gamma_arm::{embodiment::Camera, robot::Arm};

@@ -1,4 +1,6 @@
 //! A stand-in for a robot and its operator: it sends the goal, plays a bag, and prints what the graph says.
+//!
+//! `ros2 bag play` would send recorded commands to a live controller, and cannot wait for the goal to be accepted.
 
 mod tape;
 

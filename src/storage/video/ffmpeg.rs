@@ -1,4 +1,6 @@
 //! Running ffmpeg's programs. As processes of their own, they cannot take gamma down with them.
+//!
+//! Its libraries' interface also differs between the systems that we build on.
 
 use std::{
     ffi::OsString,

@@ -1,4 +1,4 @@
-# How each verb of the library is said, and what it needs of the hand. docs/packs.md describes the keys.
+# How each verb of the library is said, and what it needs of the hand. docs/parameters.md describes the keys.
 pick_up:
   wordings:
     - verbs: [pick up, pickup, pick, take, take up, grab, grasp, get, lift, lift up, raise, fetch, hold, pick out]

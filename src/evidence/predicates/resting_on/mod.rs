@@ -1,4 +1,7 @@
-//! `resting_on`: an object has been brought to rest on or in a target, out of the hand.
+//! `resting_on`: the object has come to rest out of the hand, with its foot on the target or, with a `radius`, that
+//! near its centre. It must have been off the target, if only in the air. With `inside: true`, for a target with walls
+//! such as a basket, what goes out of sight within its outline as a hand lets it go, or within 1.5 s of stopping there,
+//! has fallen in. Without, that is unknown. It must stay there until a later step moves it.
 
 mod standing;
 

@@ -1,4 +1,9 @@
 //! The Hugging Face hub, through the cache that its Python library uses too.
+//!
+//! The cache is asked first, and all files come from the commit that it names. A download goes on from its last byte,
+//! gives up after four tries in a row that bring nothing new, and enters the cache once its size and checksum are the
+//! hub's. A cached file is checked on its first use, and again if its size or time changes. The files of a cache that
+//! was copied without its symbolic links are not checked.
 
 mod cache;
 mod checksum;

@@ -1,4 +1,7 @@
 //! Keeping each object's identity through occlusion, covers and swaps. Its points are those of the scene.
+//!
+//! It never hears the operator. An answer or a retraction is a line, which only the bank's beliefs apply. The tracker
+//! says when two tracks last could have been swapped, and the harness asks again only if that is later.
 
 mod covers;
 mod layout;
