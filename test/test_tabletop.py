@@ -39,7 +39,7 @@ def test_the_arm_puts_back_what_it_holds_when_the_operator_corrects_it(tmp_path)
 def test_after_a_reflex_the_arm_waits_for_the_operator_and_then_finishes(tmp_path):
     with stage(tmp_path, "robomme", **UNHURRIED | UNHURRIED_ARM) as it, ThreadPoolExecutor() as pool:
         commands = it.client.listen(JointTrajectory, "gamma/arm/command", RELIABLE)
-        it.awaits_recovery = True
+        it.resumes_the_arm = False
         playing = pool.submit(it.play, "touched", seed=1)
         wait_for(lambda: len(commands) > 10, "a motion")
         it.simulation.knock()

@@ -36,6 +36,7 @@ def under_gamma(arms: lanes.Lanes, pack: Path, checkpoint: Path, seeds: range) -
     results = arms.play(checkpoint.stem, seeds, list(TASKS), embodiment="robomme", pack=str(pack), policy_of=policy_of)
     return {
         "success": sum(it.is_a_success for it in results) / len(seeds),
+        "success_with_no_resume": sum(it.is_a_success and not it.resumes for it in results) / len(seeds),
         "false_completions": sum(it.is_completed and not it.is_won for it in results),
     }
 

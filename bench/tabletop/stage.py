@@ -1,4 +1,4 @@
-"""The simulated arm under the whole graph, with an operator who starts each episode."""
+"""The simulated arm under the whole graph, with an operator who starts each episode and ends its latched holds."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -30,6 +30,8 @@ PARAMETERS = {
 }
 # In seconds, for a cube to settle once the plan has ended.
 SETTLING = 2
+# In seconds: for the joint states to come back after a reflex, and for the executor to say that it has resumed.
+RECOVERY, STATUS_LAG = 1.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Result:
     reason: str
     seconds: float
     bank: list[str]
+    resumes: int
+    """How often the operator had to end a latched hold."""
 
     @property
     def is_a_success(self) -> bool:
@@ -51,14 +55,14 @@ class Result:
     def __str__(self) -> str:
         setbacks = sum(line.startswith(("missed", "dropped")) for line in self.bank)
         outcome = "WIN" if self.is_a_success else "FALSE COMPLETION" if self.is_completed else "LOSS"
-        return f"{outcome} in {self.seconds:.0f} s, {setbacks} setbacks, {self.episode}: {self.reason}"
+        troubles = f"{setbacks} setbacks, {self.resumes} resumes"
+        return f"{outcome} in {self.seconds:.0f} s, {troubles}, {self.episode}: {self.reason}"
 
 
 class Stage:
     def __init__(self, simulation: Simulation, client: Client) -> None:
         self.simulation, self.client = simulation, client
-        self.awaits_recovery = False
-        """Whether someone will recover the arm after a reflex. If not, that ends the episode."""
+        self.resumes_the_arm = True
         self.directives = client.listen(Directive, "gamma/subgoal")
         self.statuses = client.listen(ArmStatus, "gamma/arm")
 
@@ -75,8 +79,8 @@ class Stage:
             simulation.demonstrate()
             time.sleep(1)
             self.client.call(Trigger, "gamma/start_execution")
-        self.watch(answer, began + tasks.TIME_LIMIT)
-        hold = "a collision set off its reflex" if simulation.is_in_reflex else self._last_hold()
+        resumes = self.watch(answer, began + tasks.TIME_LIMIT)
+        hold = next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
         if not answer.done():
             result_of(goal.cancel_goal_async())
         result, settled = result_of(answer).result, time.monotonic() + SETTLING
@@ -90,6 +94,7 @@ class Stage:
             + (f"; the arm held: {hold}" if hold and simulation.outcome != "won" else ""),
             seconds=time.monotonic() - began,
             bank=[line.entry.text for line in result.bank],
+            resumes=resumes,
         )
         # The last trajectory ends, and a reset must find none running.
         time.sleep(0.5)
@@ -98,20 +103,27 @@ class Stage:
         self.client.call(Trigger, "gamma/resume")
         return outcome
 
-    def _last_hold(self) -> str:
-        return next((it.hold for it in reversed(self.statuses) if it.is_latched or it.prompt), "")
-
-    def watch(self, answer: Any, deadline: float) -> None:
-        has_corrected = False
+    def watch(self, answer: Any, deadline: float) -> int:
+        """Plays the operator until the episode ends. Gives how often it has resumed the arm."""
+        has_corrected, resumes = False, 0
         while not answer.done() and self.simulation.outcome != "lost" and time.monotonic() < deadline:
-            if self.simulation.is_in_reflex and not self.awaits_recovery:
-                return
+            if self.resumes_the_arm and self.statuses and self.statuses[-1].is_latched:
+                resumes += self.resume()
             if self.directives and (subgoal := self.directives[-1].subgoal):
                 self.simulation.caption = subgoal[0].text
             if not has_corrected and (correction := self.simulation.correction):
                 self.client.call(Say, "gamma/say", text=correction)
                 has_corrected = True
             time.sleep(0.1)
+        return resumes
+
+    def resume(self) -> bool:
+        """What an operator does after a reflex, or with a blocked arm."""
+        self.simulation.recover()
+        time.sleep(RECOVERY)
+        is_resumed = self.client.call(Trigger, "gamma/resume").success
+        time.sleep(STATUS_LAG)
+        return bool(is_resumed)
 
 
 @contextmanager
