@@ -74,6 +74,11 @@ impl<Id: PartialEq> Dispatcher<Id> {
     }
 
     pub fn handle_bank(&mut self, bank: Bank) {
+        if self.running.is_none()
+            && let Some(trial) = self.trial_of(&bank.tick().episode)
+        {
+            trial.handle_due_step(bank.beliefs().plan_step());
+        }
         self.bank = bank;
     }
 

@@ -35,6 +35,17 @@ impl ActiveTrial {
         }
     }
 
+    /// Between two skills. If the bank has taken a step back, as after a drop, the last skill has failed after all.
+    pub fn handle_due_step(&mut self, plan_step: u32) {
+        let is_taken_back = (plan_step as usize) < self.played.reports.len();
+        if let Some(last) = self.played.reports.last_mut()
+            && last.outcome.is_ok()
+            && is_taken_back
+        {
+            last.outcome = Err("it was completed, but its object then slipped or left its place".into());
+        }
+    }
+
     /// A trial ends at its first failure or refusal.
     pub fn is_over(&self) -> bool {
         self.played.has_failed() || self.played.refusal.is_some()

@@ -2,7 +2,15 @@
 
 use std::time::Duration;
 
-use gamma_baton::{SkillMemory, Source};
+use gamma_baton::{
+    Report, SkillMemory, Source,
+    posture::{
+        Attitude,
+        Direction::{Down, Forward},
+        Posture,
+    },
+    skill::{Readiness, Skill},
+};
 use gamma_execution::{
     baton::{Dispatcher, Job},
     defaults::STARTUP_TIMEOUT,
@@ -105,4 +113,26 @@ fn a_trial_takes_the_memorys_place_only_in_an_episode_that_begins_in_time() {
         first_tick(&mut dispatcher);
         assert_eq!(matches!(poll(&mut dispatcher, begins).unwrap().source, Source::Briefs(_)), is_the_trials);
     }
+}
+
+#[test]
+fn a_trials_skill_has_failed_if_the_bank_then_takes_its_step_back() {
+    let mut dispatcher = with_a_goal();
+    dispatcher.begin_trial(PICK.into(), vec![], at(0));
+    dispatcher.handle_episode(&kitchen::episode(), at(0));
+    dispatcher.wrist.handle_frame(at(0));
+    first_tick(&mut dispatcher);
+    let job = poll(&mut dispatcher, at(0)).unwrap();
+    let ready = Readiness { slot: "can".into(), within: 0.01, says: String::new() };
+    let skill = Skill { staging: vec![], ready, after: vec![] };
+    let began = Posture { attitude: Attitude { pointing: Down, facing: Forward }, height: 0.3, width: 0.08 };
+    let outcome = Ok((skill.clone(), Down));
+    dispatcher
+        .handle_report(&job, &Ok(Report { subtask: PICK.into(), previous: None, taker: None, began, skill, outcome }));
+    assert!(!dispatcher.is_trial_over());
+
+    // In this bank the pick is due.
+    first_tick(&mut dispatcher);
+    assert!(dispatcher.is_trial_over());
+    assert!(dispatcher.end_trial().has_failed());
 }
