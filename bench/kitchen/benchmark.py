@@ -24,7 +24,8 @@ ABLATIONS = {
     "lookahead": "lookahead",
     "all": "invocation,handoff,lookahead",
 }
-PARTS = ["success", "ablations", "growth"]
+PARTS = ["success", "growth"]
+BATONS_MEMORY = "baton.sqlite"
 LENGTHS, GROWTH_BUDGET = [1, 2, 3, 4, 5, 6, 8], 50
 
 
@@ -33,7 +34,7 @@ def wins(memory: Path, chain: Chain, seeds: range, *flags: str) -> dict[str, flo
     for seed, it in zip(seeds, runs, strict=True):
         loss = "FALSE COMPLETION" if it.is_completed else "LOSS"
         verdict = "WIN" if it.is_won else f"{loss}. {' '.join(it.output.splitlines()[-2:])}"
-        print(f"{chain.instruction} {' '.join(flags)} {seed}: {verdict}", file=sys.stderr, flush=True)
+        print(f"{chain.instruction} [{memory.stem}] {' '.join(flags)} {seed}: {verdict}", file=sys.stderr, flush=True)
     return {
         "success": mean(it.is_won for it in runs),
         "false_completions": sum(it.is_completed and not it.is_won for it in runs),
@@ -42,7 +43,7 @@ def wins(memory: Path, chain: Chain, seeds: range, *flags: str) -> dict[str, flo
 
 def success(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, Any]:
     """Baton explores every chain into one memory."""
-    memory, chains = folder / "baton.sqlite", CHAINS | {"new": NEW}
+    memory, chains = folder / BATONS_MEMORY, CHAINS | {"new": NEW}
     explored = {name: explore(memory, chain).episodes for name, chain in chains.items()}
     jobs = {name: pool.submit(wins, memory, chain, seeds) for name, chain in chains.items()}
     table = {name: job.result() | {"episodes_explored": explored[name]} for name, job in jobs.items()}
@@ -50,13 +51,14 @@ def success(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, A
 
 
 def ablations(pool: ThreadPoolExecutor, folder: Path, seeds: range) -> dict[str, Any]:
-    """Each is explored as it is run. It has a memory for each chain, so that no skill has to suit another chain."""
+    """Each gets the better of two memories: Baton's, and one that it has explored itself for that chain alone."""
 
-    def ablation(row: str, name: str) -> dict[str, float]:
-        memory, flags = folder / f"no {row}, {name}.sqlite", ["--without", ABLATIONS[row]]
-        explored = explore(memory, CHAINS[name], *flags)
-        cost = {"episodes_explored": explored.episodes, "is_solved": explored.is_solved}
-        return wins(memory, CHAINS[name], seeds, *flags) | cost
+    def ablation(row: str, name: str) -> dict[str, Any]:
+        chain, flags = CHAINS[name], ["--without", ABLATIONS[row]]
+        own_memory = folder / f"no {row}, {name}.sqlite"
+        cost = explore(own_memory, chain, *flags)._asdict()
+        own, batons = (wins(memory, chain, seeds, *flags) for memory in (own_memory, folder / BATONS_MEMORY))
+        return {"success": max(own["success"], batons["success"]), "own_memory": own | cost, "batons_memory": batons}
 
     jobs = {cell: pool.submit(ablation, *cell) for cell in product(ABLATIONS, CHAINS)}
     table = {row: {name: jobs[row, name].result() for name in CHAINS} for row in ABLATIONS}
@@ -87,7 +89,6 @@ def measure(args: argparse.Namespace) -> dict[str, Any]:
         folder = args.keep or Path(scratch)
         if "success" in args.parts:
             figures |= success(pool, folder, seeds)
-        if "ablations" in args.parts:
             figures |= ablations(pool, folder, seeds)
         if "growth" in args.parts:
             figures |= growth(pool, folder, args.plot)

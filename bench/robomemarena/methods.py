@@ -16,9 +16,11 @@ METHODS = {
     "unstaged": "the true subtask, and nothing stages the hand",
     "both": "GAMMA's subgoals, and Baton stages the hand",
     "no_transitions": "as `both`, explored and run with Baton's three transitions off",
+    "unchecked": "as `both`, and on its memory, with the transitions off",
     "baton": "as `both`, on the benchmark's fixed list of subtasks",
 }
-WITH_BATON = ("both", "no_transitions", "baton")
+ABLATIONS = ("no_transitions", "unchecked")
+WITH_BATON = ("both", "baton", *ABLATIONS)
 EXPLORED_SEED = 50
 # Attempts for each subtask. The second is every way that the search has for a full hand.
 BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 8
@@ -50,6 +52,7 @@ class Commands(NamedTuple):
         # Once it has ended, the memory must stay the same for all of them.
         if (ended := self.folder / f"explore_{memory_of(method, setting.task)}.ended").exists():
             return
+        explorer = "no_transitions" if method == "no_transitions" else "both"
         seen = setting._replace(seed=EXPLORED_SEED, occupied=TOP)
         chains = [(task_for(setting.task).steps, BUDGET)]
         if setting.task in SEARCHES:
@@ -58,7 +61,7 @@ class Commands(NamedTuple):
             chains = [(first, BUDGET), *chains, *((it, BUDGET_WITH_THE_SAME_GRASP) for it in others)]
         for steps, budget in chains:
             flags = ["--level-standoffs-cm", "15,9,22", "--budget", str(budget)]
-            command = self._baton("explore", method, ", then ".join(steps), seen, *flags)
+            command = self._baton("explore", explorer, ", then ".join(steps), seen, *flags)
             _run(command, self.folder / f"explore_{memory_of(method, setting.task)}.log", (0, 1))
         ended.touch()
 
@@ -94,14 +97,14 @@ class Commands(NamedTuple):
     def _baton(self, verb: str, method: str, instruction: str, setting: Setting, *flags: str) -> list[str]:
         embodiment = "robomemarena" if self.policy_url else str(HERE / "stand_in.yaml")
         place = ["--pack", "robomemarena", "--robot", str(HERE / "panda.yaml"), "--embodiment", embodiment]
-        if method == "no_transitions":
+        if method in ABLATIONS:
             place += ["--without", "invocation,handoff,lookahead"]
         memory = ["--file", str(self.folder / f"baton_{memory_of(method, setting.task)}.sqlite")]
         return ["gamma", "baton", *memory, verb, instruction, *place, *flags, "--", *self._python("lockstep", setting)]
 
 
 def memory_of(method: str, task: int) -> str:
-    """Each task has its own, but the two searches share one scene. `both` and `baton` explore alike."""
+    """Each task has its own, but the two searches share one scene. All but `no_transitions` use what `both` explores."""
     scene = SEARCHES[0] if task in SEARCHES else task
     return f"{scene}_no_transitions" if method == "no_transitions" else str(scene)
 
