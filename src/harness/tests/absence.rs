@@ -1,10 +1,13 @@
 //! A thing is gone only if the bench shows in its place.
 
-use gamma_world::{geometry::Point, window::Presence};
+use gamma_world::{
+    geometry::{Bounds, Point},
+    window::Presence,
+};
 
 use crate::{
     cups::{HIDING, RIGHT, hidden},
-    drawn::Bench,
+    drawn::{Bench, Drawn},
     table::at,
 };
 
@@ -57,6 +60,26 @@ fn a_second_class_for_a_known_thing_is_no_new_thing() {
     bench.false_box = Some(("bowl", 0));
     bench.wait(3.0);
     assert_eq!(bench.lines("observed"), [""; 0]);
+}
+
+#[test]
+fn a_box_round_a_known_thing_and_the_fingers_at_it_is_a_new_thing_only_once_it_stands_alone() {
+    let mut bench = Bench::executing("pick up the block", &[("plate", ELSEWHERE), ("block", PLACE)]);
+    let fingers = Bounds { centre: PLACE, height: 20.0, width: 22.0 };
+    bench.things.insert(1, Drawn { class: "fingers", bounds: fingers, is_there: true, is_detected: false });
+    bench.false_box = Some(("cup", 1));
+    for _ in 0..3 {
+        bench.wait(1.0);
+        // The detector misses the block for a moment.
+        bench.things[2].is_detected = false;
+        bench.wait(0.2);
+        bench.things[2].is_detected = true;
+    }
+    assert_eq!(bench.lines("observed"), [""; 0]);
+
+    bench.glide(0.5, 0.0, &[(1, PLACE + at(0, 60))]);
+    bench.wait(2.0);
+    assert_eq!(bench.lines("observed: a cup appeared").len(), 1);
 }
 
 #[test]

@@ -248,6 +248,10 @@ impl Tracker {
                     self.tracklets[at].id = Some(self.last_id);
                     rivals::note_newcomer(&mut self.tracklets, at, frame.stamp);
                 }
+                Identity::Double => {
+                    self.tracklets[at].doubled_at = Some(frame.stamp);
+                    at += 1;
+                }
                 Identity::Undecided => at += 1,
             }
         }

@@ -21,6 +21,8 @@ pub enum Identity {
     PutBack(usize),
     /// The object with this index, which only seemed to leave.
     Stayed(usize),
+    /// For now, a second box of a known object, under another class.
+    Double,
     New,
     Undecided,
 }
@@ -67,11 +69,14 @@ impl Newcomer<'_> {
         if let Some(old) = nearest(lost(), |&old| tracklets[old].point().distance(own.point())) {
             return Identity::Known(old);
         }
+        if tracklets.iter().any(|other| is_another_name_for(own, other)) {
+            return Identity::Double;
+        }
         // A demonstration has shown what there is, so one frame at its end adds nothing to a class that it had.
         let is_first_of_its_class = self.alike().all(|other| tracklets[other].first_seen == stamp);
         let is_believed = opens_phase && is_first_of_its_class || self.was_seen_for(NEW_SECONDS);
-        let is_a_double = tracklets.iter().any(|other| is_another_name_for(own, other));
-        if is_believed && own.is_sure && !is_a_double && !self.are_all_tracked() {
+        let has_stood_alone = own.doubled_at.is_none_or(|at| stamp.seconds_since(at) >= NEW_SECONDS);
+        if is_believed && own.is_sure && has_stood_alone && !self.are_all_tracked() {
             return Identity::New;
         }
         Identity::Undecided
@@ -174,8 +179,22 @@ fn is_near_its_exit(gone: &Tracklet, newcomer: &Tracklet) -> bool {
 
 /// A detector may give one thing two classes. Things that are first seen together are both believed.
 fn is_another_name_for(newcomer: &Tracklet, known: &Tracklet) -> bool {
-    let is_the_same_box = newcomer.course.bounds.is_same_box(known.course.last_sighting().1);
-    known.id.is_some() && known.is_seen() && known.first_seen < newcomer.first_seen && is_the_same_box
+    let is_older = known.id.is_some() && known.is_seen() && known.first_seen < newcomer.first_seen;
+    is_older && (newcomer.course.bounds.is_same_box(known.course.last_sighting().1) || is_drawn_round(newcomer, known))
+}
+
+/// An object together with the fingers that hold it, or with the plate under it, may look like one of another class.
+fn is_drawn_round(newcomer: &Tracklet, known: &Tracklet) -> bool {
+    /// Of the known object's box.
+    const LEAST_SHARE_WITHIN: f32 = 0.75;
+    /// Of the newcomer's box, which the known one must fill. A larger one may well be a dish that it lies in.
+    const LEAST_SHARE_FILLED: f32 = 0.33;
+    let (outer, inner) = (newcomer.course.bounds, known.course.last_sighting().1);
+    let are_solids = known.role.is_graspable() && newcomer.role != Role::Mark;
+    are_solids
+        && known.class != newcomer.class
+        && inner.share_within(outer) >= LEAST_SHARE_WITHIN
+        && outer.share_within(inner) >= LEAST_SHARE_FILLED
 }
 
 /// How long a newcomer must be seen to be this hidden thing, which is due where its cover last stood. A thing under a

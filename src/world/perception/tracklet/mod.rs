@@ -34,6 +34,8 @@ pub struct Tracklet {
     pub id: Option<u32>,
     /// Whether a sighting has been good enough for a new object.
     pub is_sure: bool,
+    /// While it had no id: when it last looked like a second box of a known object.
+    pub doubled_at: Option<Stamp>,
     pub class: String,
     pub role: Role,
     /// Its usual longer side.
@@ -89,6 +91,7 @@ impl Tracklet {
         Self {
             id: None,
             is_sure: found.is_sure,
+            doubled_at: None,
             class: found.class.into(),
             role,
             size: found.bounds.longer_side().max(1.0),
