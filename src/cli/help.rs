@@ -16,10 +16,11 @@ Only each bag's index is read, so damage in the middle of a file is left for `ga
 
 With --json, a run has `episode`, `bag`, `instruction`, `outcome`, `succeeded`, `reason`, `mark`, `started` (UTC),
 `seconds`, `policy` and `tags`. Your mark decides `succeeded`. With none, it is true for `completed`, false for
-`failed`, `refused` and `canceled`, and else null.
+`failed`, `refused` and `canceled`, and else null. An `unfinished` record has no end, a `foreign` one is not gamma's,
+and a `newer` one needs a later gamma.
 
 With --compare and --json, a group has `group`, `runs`, `successes`, `marked`, `unknown`, and `rate` and `difference`
-as `value`, `low` and `high`. Copies of one live episode count once.
+as `value`, `low` and `high`. Each is compared with the first by name. Copies of one live episode count once.
 
 --prune always spares a foreign or newer bag, a link, your own files in a bag's folder, and the lines in bank.sqlite.";
 
@@ -47,7 +48,8 @@ A what-if uses the recorded windows, unless the detector, tick, frame or classes
 grounded again. A model's recorded answers are kept, and so do not react to a bank that has changed. The bag of --out
 lacks the mark, the tags, Baton's gates and the arm's topics.
 
-The exit code is 0 if the record agrees with itself as far as it can be read, 1 if it does not, and 2 for a refusal.";
+The exit code is 0 if the record agrees with itself as far as it can be read, 1 if it does not, and 2 for a refusal.
+For a folder, it is also 1 if a bag cannot be audited.";
 
 pub const CORPUS_RECORDS: &str = "\
 Each bag is grounded again, and goes through the tick that serves the agents, so a record's prompt is the served one.
