@@ -83,6 +83,15 @@ fn a_box_round_a_known_thing_and_the_fingers_at_it_is_a_new_thing_only_once_it_s
 }
 
 #[test]
+fn a_fixture_that_shows_up_under_a_known_thing_is_a_new_thing() {
+    let mut bench = Bench::executing("pick up the block", &[("block", PLACE)]);
+    let pad = Bounds { centre: PLACE, height: 20.0, width: 22.0 };
+    bench.things.insert(0, Drawn { class: "plate", bounds: pad, is_there: true, is_detected: true });
+    bench.wait(2.0);
+    assert_eq!(bench.lines("observed: a plate appeared").len(), 1);
+}
+
+#[test]
 fn what_is_knocked_behind_something_is_asked_for_where_it_was_last_seen() {
     let mut bench = Bench::executing("pick up the block", &[("plate", ELSEWHERE), ("block", at(180, 160))]);
     bench.add("cardboard", PLACE);

@@ -190,8 +190,9 @@ fn is_drawn_round(newcomer: &Tracklet, known: &Tracklet) -> bool {
     /// Of the newcomer's box, which the known one must fill. A larger one may well be a dish that it lies in.
     const LEAST_SHARE_FILLED: f32 = 0.33;
     let (outer, inner) = (newcomer.course.bounds, known.course.last_sighting().1);
-    let are_solids = known.role.is_graspable() && newcomer.role != Role::Mark;
-    are_solids
+    // A fixture may well show up under an object, as a lit pad does.
+    known.role.is_graspable()
+        && newcomer.role.is_graspable()
         && known.class != newcomer.class
         && inner.share_within(outer) >= LEAST_SHARE_WITHIN
         && outer.share_within(inner) >= LEAST_SHARE_FILLED
