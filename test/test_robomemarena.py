@@ -14,6 +14,7 @@ from robomemarena.executor import Executor, openpi_policy
 from robomemarena.judge import Judge
 from robomemarena.labels import count_on
 from robomemarena.senses import FRONT, Senses
+from robomemarena.table import best_of
 from robomemarena.tasks import TASKS, task_for
 from robomemarena.things import Box
 from tabletop.server import PolicyServer
@@ -25,6 +26,7 @@ for it; do case $it in --result=*) result=${it#--result=} ;; --seed=*) seed=${it
 echo "$seed" >> "$0.calls"
 [ -e "$0.broken.$seed" ] && echo "not scored: there is no basket.png" && exit 2
 echo '{"steps": 9, "strict": {"task": 1, "stage": 1}, "own": {"task": 0, "stage": 1}}' > "$result"
+[ ! -e "$0.stands" ] || sed -i 's/: [19]/: 0/g' "$result"
 [ ! -e "$0.refuses" ] || { cat "$0.refuses"; exit 2; }
 """
 
@@ -97,6 +99,25 @@ def test_an_episode_that_the_method_gives_up_midway_is_scored(arena, tmp_path):
     (tmp_path / "python.refuses").touch()
     figures = json.loads(arena().stdout.splitlines()[-1])
     assert figures["gamma"]["all"]["episodes"] == 3
+
+
+def test_a_refusal_before_any_motion_is_a_loss_only_for_want_of_a_skill(arena, tmp_path):
+    (tmp_path / "python.stands").touch()
+    (tmp_path / "python.refuses").write_text("error: this memory is for another robot\n")
+    assert arena().returncode == 2
+
+    (tmp_path / "python.refuses").write_text('error: no skill for "pick item" is known; run `gamma baton explore`\n')
+    figures = json.loads(arena().stdout.splitlines()[-1])["gamma"]["all"]
+    assert (figures["episodes"], figures["strict"]["task"]) == (3, 0)
+
+
+def test_the_baseline_has_the_better_ablation_in_each_task():
+    def row(*wins):
+        return {f"task {number}": {"strict": {"task": share}} for number, share in enumerate(wins)}
+
+    summaries = {"no_transitions": row(1, 0, 0.2), "unchecked": row(0, 0.6, 0.2), "both": row(1, 1, 1)}
+    assert best_of(summaries, ("no_transitions", "unchecked")) == 0.6
+    assert best_of(summaries, ("baton",)) is None
 
 
 def test_an_episode_whose_policy_server_dies_midway_is_not_scored(arena, tmp_path):

@@ -26,6 +26,8 @@ EXPLORED_SEED = 50
 BUDGET, BUDGET_WITH_THE_SAME_GRASP = 20, 8
 # How `gamma baton` begins an error that is the policy server's.
 POLICY_ERROR = "error: the policy could not be asked"
+# How it ends one for a step that the exploration has left without a skill, which is the method's own failure.
+NO_SKILL_ERROR = "run `gamma baton explore`"
 
 
 class NoPolicy(NotScored):
@@ -85,7 +87,7 @@ class Commands(NamedTuple):
         except NoPolicy:
             raise
         except NotScored:
-            # Baton also refuses a step that it has no skill for. Once the episode has begun, that is its own failure.
+            # Once the arm has moved, any other refusal is Baton's own failure too.
             if not (unfinished.exists() and json.loads(unfinished.read_text())["steps"]):
                 raise
         unfinished.replace(result)
@@ -104,7 +106,7 @@ class Commands(NamedTuple):
 
 
 def memory_of(method: str, task: int) -> str:
-    """Each task has its own, but the two searches share one scene. All but `no_transitions` use what `both` explores."""
+    """Each scene has one that `both` explores, and one for `no_transitions`. The two searches share a scene."""
     scene = SEARCHES[0] if task in SEARCHES else task
     return f"{scene}_no_transitions" if method == "no_transitions" else str(scene)
 
@@ -115,6 +117,8 @@ def _run(command: list[str], log: Path, endings: tuple[int, ...]) -> None:
         code = subprocess.run(command, stdout=file, stderr=subprocess.STDOUT, stdin=subprocess.DEVNULL).returncode
     if code not in endings:
         lines = log.read_bytes()[start:].decode().splitlines()
+        if any(it.startswith("error: ") and it.endswith(NO_SKILL_ERROR) for it in lines):
+            return
         if lost := [it for it in lines if it.startswith(POLICY_ERROR)]:
             raise NoPolicy(lost[0].removeprefix("error: "))
         named = [it.removeprefix(SCENE_ERROR) for it in lines if it.startswith(SCENE_ERROR)]

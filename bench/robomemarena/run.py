@@ -12,7 +12,7 @@ from typing import Any
 from robomemarena.checkout import Checkout, SceneError
 from robomemarena.job import Setting
 from robomemarena.methods import ABLATIONS, METHODS, WITH_BATON, Commands, memory_of
-from robomemarena.table import Results, as_text, summary
+from robomemarena.table import Results, as_text, best_of, summary
 from robomemarena.tasks import DRAWERS, SEARCHES, TASKS
 from scoring import NotScored, print_figures
 
@@ -87,9 +87,8 @@ def measure(commands: Commands, args: argparse.Namespace) -> dict[str, Any]:
         pool.shutdown(cancel_futures=True)
     summaries = {method: summary(it) for method, it in results.items()}
     print(f"With {args.policy_url or 'a scripted stand-in for the policy'}:\n{as_text(summaries)}")
-    wins = {method: it["all"]["strict"]["task"] for method, it in summaries.items()}
-    baseline = max((wins[it] for it in ABLATIONS if it in wins), default=None)
-    return {"success": wins.get("both"), "baseline_success": baseline} | summaries
+    success, baseline = (best_of(summaries, methods) for methods in (("both",), ABLATIONS))
+    return {"success": success, "baseline_success": baseline} | summaries
 
 
 def main() -> None:

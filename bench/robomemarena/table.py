@@ -27,6 +27,15 @@ def summary(results: Results) -> dict[str, Any]:
     return {name: _means(it) for name, it in groups.items()}
 
 
+def best_of(summaries: dict[str, dict[str, Any]], methods: tuple[str, ...]) -> float | None:
+    """The strict share of wins, if each task may have the best of these methods. None if none of them has run."""
+    rows = [summaries[it] for it in methods if it in summaries]
+    if not rows:
+        return None
+    tasks = [name for name in rows[0] if name.startswith("task")]
+    return round(float(mean(max(row[task]["strict"]["task"] for row in rows) for task in tasks)), 4)
+
+
 def as_text(summaries: dict[str, dict[str, Any]]) -> str:
     lines = [f"{'':30}episodes  strict task, stage  own task, stage"]
     for method, groups in summaries.items():
