@@ -10,7 +10,7 @@ import pytest
 from websockets.exceptions import ConnectionClosedError
 from websockets.sync.client import connect
 
-from tabletop import follower, stand_in
+from tabletop import follower
 from tabletop.cameras import Camera, Snapshot
 from tabletop.follower import follow, play, request_of
 from tabletop.frame import Frame
@@ -120,13 +120,15 @@ def test_a_point_that_misses_lifts_nothing(obey):
     assert Frame(scene.model).point_of(hand) == pytest.approx([170, 30], abs=3)
 
 
-def test_a_failed_grasp_is_tried_again(monkeypatch):
+def test_a_failed_grasp_is_tried_again():
     scene = Scene("touched", 0)
-    monkeypatch.setattr(stand_in, "FUMBLE_CHANCE", 1.0)
-    ticks = follow(scene, seed=0)
-    assert any(scene.positions[7] < 0.002 for _ in islice(ticks, 250))
-    monkeypatch.setattr(stand_in, "FUMBLE_CHANCE", 0.0)
-    run(ticks, 12)
+
+    def ticks(fumble_chance):
+        policy = StandIn(scene.model, scene.view, seed=0, latency=0.1, fumble_chance=fumble_chance)
+        return follower.obey(scene, policy, lambda: follower.right_subgoal(scene, Frame(scene.model), in_words=False))
+
+    assert any(scene.positions[7] < 0.002 for _ in islice(ticks(1.0), 250))
+    run(ticks(0.0), 12)
     assert scene.judge.outcome == "won"
 
 
