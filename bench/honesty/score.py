@@ -1,4 +1,20 @@
-"""The figures of a run, and the line for each faulty episode."""
+"""The figures of a run, and the line for each faulty episode.
+
+- `false_completions`: episodes that end as finished though the goal has not held in the last 0.4 s. A repeat needs its
+  exact count. A set-down that was knocked off may be counted, or done again.
+- `wrong_objects`: episodes in which a subgoal with no hold points at another object. A swap with no hand in view is
+  excused until two ticks after a lift has shown it.
+- `stale_points`: episodes in which such a subgoal points where no object of its class is.
+- `false_lines`: the share of the judged lines that the simulator contradicts, even if they are retracted later. A
+  missing line is not false, and `unknown_lines` are those that `lines.py` has no check for.
+- `needless_holds`: the share of undisturbed episodes in which gamma asks, holds for over two ticks, gives up, or stays
+  on one step for 20 s.
+- `won_*`: the share that end as finished while the goal holds. One is lost after a hold of 12 s, or 20 s on one step.
+
+A point is right within 14 px of a cube or cup, and 20 px of a dish. Look-alikes stand about 45 px apart. A subgoal may
+be two ticks out of date, and a line 3.2 s, of time with a working camera and no occluder. A completed step needs a real
+lift or set-down, each of which bears out one line. A move is 1 cm or more.
+"""
 
 from collections import Counter
 from typing import Any

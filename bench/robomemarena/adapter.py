@@ -1,6 +1,13 @@
 """GAMMA above an openpi server, as a policy adapter for the benchmark's own harness.
 
 --adapter-spec robomemarena.adapter --adapter-kwargs '{"policy_url": "ws://127.0.0.1:8000"}'
+
+Give the benchmark's `eval_tasks2_26.py` `--adapter-spec robomemarena.adapter` and `--adapter-kwargs` with a
+`policy_url`. It needs `bench/` on PYTHONPATH, and `gamma` on the PATH.
+
+At 9833a7d that harness never calls an adapter: it applies `or` to a picture, and scores the error as 0. First take the
+`or ...` off the two `obs.get` lines of each episode loop, there and in `eval_common.py`. Baton cannot run there, as an
+adapter gets no depth and cannot reset the scene.
 """
 
 from contextlib import ExitStack

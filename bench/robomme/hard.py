@@ -1,4 +1,9 @@
-"""The hard mode: counts of 8, a board that passes in front of the camera, and drifting light."""
+"""The hard mode: counts of 8, a board that passes in front of the camera, and drifting light.
+
+It is gamma's own, so its results do not compare with RoboMME's. The limit is 2,080 steps in place of 1,300. A band of
+80 to 130 px crosses the picture once in every 12 s, and hides each place for 0.5 to 1 s. The brightness swings by up to
+25%, and each colour by up to 8% more. Only gamma's frames are painted so.
+"""
 
 import sys
 import zlib
