@@ -145,10 +145,11 @@ def test_reading_ahead_saves_reading_and_never_changes_the_answer(small):
 
 
 def test_what_a_grammar_forces_takes_no_pass_of_its_own(small):
-    question = Question(["Go on."], pattern="(yes|no), and that is all that there is to say", max_tokens=64)
+    # Each digit is a token, so random weights cannot spell the forced text another way.
+    question = Question(["Go on."], pattern="[12]34567890123456789", max_tokens=64)
     [ours] = qwen.ours(CPU, small.qwen, [question])
     assert re.fullmatch(question.pattern, ours["text"])
-    assert 2 * ours["passes"] < len(ours["tokens"])
+    assert (len(ours["tokens"]), ours["passes"]) == (18, 2)
 
 
 def test_a_constrained_answer_is_the_likeliest_token_that_fits_at_each_step(small):
