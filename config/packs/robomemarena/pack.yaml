@@ -2,9 +2,6 @@
 # At 20 Hz a tick is 10 steps, and a window has 3 frames with the one that it shares with the last.
 tick: {seconds: 0.5, frame_stride: 0.25, handoff_ticks: 2}
 frame: {height: 256, width: 256, fit: squash}
-# The weights are from `gamma detector train`, on both cameras' frames from `python -m robomemarena.record`: 14,000 and
-# then 5,000 steps of 48 on seeds 0 to 2 and 4 to 12, and 12,000 steps of 64 on 101 episodes among seeds 100 to 273.
-# They are weakest on the orange juice and the cookies.
 detector: {default: compact, weights: compact.safetensors}
 
 classes:

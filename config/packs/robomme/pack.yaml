@@ -1,8 +1,6 @@
 # The RoboMME benchmark's table (Dai et al., 2026). The sentences are those that its policy was trained on.
 tick: {seconds: 0.8, frame_stride: 0.2, handoff_ticks: 0}
 frame: {height: 256, width: 256, fit: pad}
-# The weights are from `gamma detector train`, on `bench/robomme/export_labels.py`'s labels of `train` episodes: 8,000
-# steps of 32 on 70 episodes among 91 to 99, and then with `--from`, 3,600 steps of 64 on 80 among 0 to 7 and 75 to 87.
 detector: {default: compact, weights: compact.safetensors, min_score: 0.35}
 
 # What the qwen writer and reasoner are asked.

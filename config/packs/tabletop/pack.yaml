@@ -1,8 +1,6 @@
 # The simulated table of bench/tabletop. docs/parameters.md describes every key.
 tick: {seconds: 0.8, frame_stride: 0.2}
 frame: {height: 256, width: 256, fit: pad}
-# The weights are from `gamma detector train` with its defaults, on the frames of `python3 -m tabletop.record --seeds 0
-# 19`.
 detector: {default: compact, weights: compact.safetensors}
 
 # What the qwen writer and reasoner are asked.
