@@ -2,7 +2,8 @@
 
 Each step of the footage's cases that ends with the hand letting go gives two windows: the last before it can be done,
 and the last by which it is. The step is worded as in the case, and has `judged` as its only evidence. The model is
-asked twice: as the writer, and with a plain question about the last frame alone.
+asked twice: as the writer, and with a plain question about the last frame alone. With no model, only the
+worst case is measured: a script that says on every tick that the step is done.
 """
 
 import argparse
@@ -106,8 +107,18 @@ def judge(step: Step, pack: Path, tick: int, args: argparse.Namespace) -> tuple[
     return claims, verdict["verdict"] == "admit"
 
 
+def claims_of_the_model(step: Step, pack: Path, args: argparse.Namespace) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    ends = [tick["time"] / step.speed for tick in step.replay(pack)]
+    for kind, time in (("nearly_done", step.not_before), ("done", step.by)):
+        claims, is_borne_out = judge(step, pack, sum(end < time for end in ends) - 1, args)
+        for who, is_claimed in claims.items():
+            counts[f"{kind}_claimed_by_{who}"] += is_claimed
+            counts[f"{kind}_admitted_from_{who}"] += is_claimed and is_borne_out
+    return counts
+
+
 def when_an_insistent_writer_gets_in(step: Step, pack: Path, args: argparse.Namespace) -> str:
-    """The worst case: a script that says on every tick that the step is done."""
     with chat_server(lambda _: step.line) as (url, _):
         ticks = step.replay(pack, *writer_flags(url, args))
     times = [tick["time"] / step.speed for tick in ticks if any(step.line in line for line in tick["wrote"])]
@@ -125,19 +136,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench judged", description=__doc__)
     parser.add_argument("footage", type=Path, help="a folder with clips.json and the clips")
     parser.add_argument("packs", type=Path, help="a folder with the pack that was taught on each clip")
-    parser.add_argument("--openai-url", required=True)
-    parser.add_argument("--openai-model", required=True)
+    parser.add_argument("--openai-url", help="of the model's server")
+    parser.add_argument("--openai-model", default="insistent")
     args = parser.parse_args()
     counts: Counter[str] = Counter()
     for step in list(steps(args.footage, args.packs))[:STEPS]:
         with tempfile.TemporaryDirectory() as scratch:
             pack = step.write_pack(Path(scratch, "pack"))
-            ends = [tick["time"] / step.speed for tick in step.replay(pack)]
-            for kind, time in (("nearly_done", step.not_before), ("done", step.by)):
-                claims, is_borne_out = judge(step, pack, sum(end < time for end in ends) - 1, args)
-                for who, is_claimed in claims.items():
-                    counts[f"{kind}_claimed_by_{who}"] += is_claimed
-                    counts[f"{kind}_admitted_from_{who}"] += is_claimed and is_borne_out
+            if args.openai_url:
+                counts.update(claims_of_the_model(step, pack, args))
             counts[f"insistent_{when_an_insistent_writer_gets_in(step, pack, args)}"] += 1
     print(json.dumps(counts))
 
