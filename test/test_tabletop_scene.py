@@ -14,7 +14,7 @@ from tabletop import follower
 from tabletop.cameras import Camera, Snapshot
 from tabletop.follower import follow, play, request_of
 from tabletop.frame import Frame
-from tabletop.judge import CarryJudge
+from tabletop.judge import CarryJudge, Judge
 from tabletop.kinematics import HandPose, Kinematics
 from tabletop.labels import boxes_of
 from tabletop.language import target_of
@@ -82,6 +82,24 @@ def test_going_to_the_tray_too_early_loses(obey):
     obey(scene, "put it in the tray", 6)
     assert scene.judge.outcome == "lost"
     assert "0 of" in scene.judge.reason
+
+
+@pytest.mark.parametrize(
+    ("aside", "tilt", "outcome", "reason"),
+    [
+        (0.0, 0.0, "won", "reached the plate"),
+        (0.05, 0.006, "running", "not lie flat"),
+        (0.07, 0.0, "running", "beside"),
+    ],
+)
+def test_the_judge_says_where_a_cube_was_let_go(aside, tilt, outcome, reason):
+    setup = lay_out("touched", 0)
+    judge, plate = Judge(setup), Thing("plate", None, setup.places["plate"], 0.0)
+    for height, fingers_are_open in [(0.1, False), (DISH_HEIGHT + CUBE_SIDE / 2 + tilt, True)]:
+        cube = Thing("cube", None, plate.position + np.array([aside, 0.0, height]), 0.0)
+        judge.watch({"plate": plate, setup.wanted: cube}, fingers_are_open)
+    assert judge.outcome == outcome
+    assert reason in judge.reason
 
 
 def judged(setup, carries):

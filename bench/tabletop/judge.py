@@ -40,9 +40,13 @@ class Judge:
             if self._setup.destination is None:
                 self.outcome = "won"
         elif self.is_carrying and fingers_are_open:
-            for dish in ("plate", "tray"):
-                if dish in things and wanted.is_on(things[dish]):
-                    self._set_down(dish)
+            dish = next((it for it in ("plate", "tray") if it in things and wanted.is_over(things[it])), None)
+            if dish is None:
+                self.reason = "the cube was let go beside the dishes"
+            elif wanted.is_on(things[dish]):
+                self._set_down(dish)
+            else:
+                self.reason = f"the cube was let go over the {dish}, but does not lie flat on it"
 
     def _set_down(self, dish: str) -> None:
         self.is_carrying = False

@@ -30,8 +30,9 @@ class Thing:
         return bool(is_standing_cup and other.kind == "cube" and self.distance_across(other.position) < CUP_RADIUS)
 
     def is_on(self, dish: "Thing") -> bool:
-        if abs(self.position[2] - DISH_HEIGHT - CUBE_SIDE / 2) > 0.003:
-            return False
+        return bool(abs(self.position[2] - DISH_HEIGHT - CUBE_SIDE / 2) <= 0.003) and self.is_over(dish)
+
+    def is_over(self, dish: "Thing") -> bool:
         if dish.kind == "plate":
             return self.distance_across(dish.position) < PLATE_RADIUS
         return bool(np.all(np.abs(self.position - dish.position)[:2] < TRAY_HALF_SIDES))

@@ -71,6 +71,17 @@ fn a_block_that_only_touches_the_rim_is_not_on_the_plate() {
 }
 
 #[test]
+fn a_block_in_a_corner_of_the_plates_box_or_just_before_it_is_not_on_it() {
+    let beside = [at(192, 165), at(158, 195), at(195, 180)].map(|place| (place, false));
+    let on_it = [at(192, 180), at(184, 170)].map(|place| (place, true));
+    for (place, is_on_it) in beside.into_iter().chain(on_it) {
+        let mut bench = placing("once");
+        put(&mut bench, place);
+        assert_eq!(bench.has_ever_finished(), is_on_it, "at {place:?}");
+    }
+}
+
+#[test]
 fn a_slow_carry_over_the_plate_is_no_rest() {
     let mut bench = placing("once");
     bench.glide(1.0, 0.0, &[(BLOCK, at(180, 140))]);

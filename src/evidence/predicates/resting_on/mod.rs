@@ -1,7 +1,8 @@
 //! `resting_on`: the object has come to rest out of the hand, with its foot on the target or, with a `radius`, that
 //! near its centre. It must have been off the target, if only in the air. With `inside: true`, for a target with walls
 //! such as a basket, what goes out of sight within its outline as a hand lets it go, or within 1.5 s of stopping there,
-//! has fallen in. Without, that is unknown. It must stay there until a later step moves it.
+//! has fallen in. Without, that is unknown, and the corners of the target's box do not count, as a plate has none. It
+//! must stay there until a later step moves it.
 
 mod standing;
 
@@ -14,7 +15,7 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet, first_holding},
-    placement::{arrival_at, bears},
+    placement::{arrival_at, bears, surely_bears},
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
@@ -120,9 +121,11 @@ impl RestingOn {
     fn support(&self, object: &Track, point: Pixel, target: &Track, slack: f32) -> Result<String, String> {
         let distance = point.distance(target.rest);
         let detail = format!("the {} rests {distance:.0} px from the {}", object.class, target.class);
+        // A box does not show its target's shape. Walls keep an object in a corner, and nothing else does.
+        let is_borne = if self.inside { bears } else { surely_bears };
         match self.radius {
             Some(radius) if distance > radius + slack => Err(format!("{detail}; needs {radius:.0}")),
-            None if !bears(target.rest_bounds().grown(slack), object.rest_bounds().at(point.into())) => {
+            None if !is_borne(target.rest_bounds().grown(slack), object.rest_bounds().at(point.into())) => {
                 Err(format!("{detail}, with its foot beside it"))
             }
             _ => Ok(detail),
