@@ -117,6 +117,8 @@ def test_a_bag_is_whole_though_grounding_dies_while_the_recorder_is_away(start_g
         wait_for(lambda: episodes[-1].ticks >= 4, "some ticks")
         graph.kill("grounding")
         graph.start("recorder")
+        # It takes up only an episode that it hears running, and grounding's return ends this one.
+        wait_for(lambda: list(graph.bag_folder.glob("*/*.mcap")), "the bag")
         client.await_nodes(["recorder"])
         graph.start("grounding")
         episode = result_of(goal.get_result_async()).result.episode
