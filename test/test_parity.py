@@ -23,6 +23,12 @@ def error(ours, theirs):
     return max(parity.largest_errors(ours, theirs).values())
 
 
+@pytest.fixture(autouse=True)
+def _seeded():
+    """Else a test's own random weights would depend on which tests this worker ran before."""
+    torch.manual_seed(0)
+
+
 @pytest.fixture(scope="module")
 def questions(small):
     return parity.questions(small.pictures, small.adapters[0])

@@ -19,6 +19,12 @@ OFFLINE = "--disable-background-networking --disable-component-update --disable-
 PATIENCE = 600
 KEY_CODES = {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "ArrowLeft": 37, "ArrowRight": 39, "ArrowDown": 40}
 SHIFT = 8
+# What Chromium answers if the document is replaced during a call.
+NAVIGATED = {"Inspected target navigated or closed", "Execution context was destroyed."}
+
+
+class NavigatedError(Exception):
+    pass
 
 
 def command(profile: Path) -> list[str]:
@@ -41,6 +47,8 @@ class Page:
         while (message := json.loads(self._socket.recv(PATIENCE))).get("id") != self._calls:
             if message.get("method") == "Runtime.exceptionThrown":
                 self.errors.append(json.dumps(message["params"]))
+        if message.get("error", {}).get("message") in NAVIGATED:
+            raise NavigatedError(message)
         assert "error" not in message, message
         return message["result"]
 
@@ -66,8 +74,11 @@ class Page:
         self.call("Page.navigate", url=address)
 
     def value(self, expression: str) -> Any:
-        """None if it throws."""
-        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        """None if it throws, or if the page is left meanwhile."""
+        try:
+            reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        except NavigatedError:
+            return None
         return None if "exceptionDetails" in reply else reply["result"].get("value")
 
     def wait_for(self, expression: str) -> Any:
