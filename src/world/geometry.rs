@@ -100,6 +100,10 @@ impl Bounds {
         self.height.max(self.width)
     }
 
+    pub fn shorter_side(self) -> f32 {
+        self.height.min(self.width)
+    }
+
     /// The side of a square of its area. A long, thin object is no larger for its length.
     pub fn mean_side(self) -> f32 {
         self.area().sqrt().max(1.0)

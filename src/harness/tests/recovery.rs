@@ -115,6 +115,37 @@ fn an_object_that_slips_or_is_put_elsewhere_brings_its_step_back() {
     }
 }
 
+/// The fingers take the cube by its corners, and then close to each of these widths for two frames.
+fn tightened(widths: &[f64]) -> Table {
+    let mut table = Table::for_placing();
+    table.grasp(0);
+    for width in widths {
+        table.width = *width;
+        table.wait(2);
+    }
+    table
+}
+
+#[test]
+fn an_object_that_turns_flat_in_the_fingers_is_still_held() {
+    let mut table = tightened(&[0.025]);
+    table.move_hand(table.hand - at(20, 0), 0.2);
+    table.wait_ticks(2);
+    table.place(at(140, 180));
+    table.wait_ticks(5);
+    assert_eq!((table.lines("missed"), table.lines("dropped")), (vec![], vec![]));
+    assert_eq!(table.subgoal(), "pick up the red cube at <140, 180> for the second time");
+}
+
+#[test]
+fn fingers_that_tighten_until_they_are_shut_have_lost_their_object() {
+    for widths in [[0.025, 0.0], [0.025, 0.008]] {
+        let mut table = tightened(&widths);
+        table.wait_ticks(2);
+        assert_eq!(table.lines("missed").len(), 1, "{widths:?}");
+    }
+}
+
 /// The two change places where the camera does not see them.
 fn swap_behind_a_screen(table: &mut Table, [a, b]: [usize; 2]) {
     [a, b].into_iter().for_each(|thing| table.things[thing].is_visible = false);
