@@ -18,7 +18,7 @@ from tabletop.judge import CarryJudge, Judge
 from tabletop.kinematics import HandPose, Kinematics
 from tabletop.labels import boxes_of
 from tabletop.language import target_of
-from tabletop.model import CUBE_SIDE, CUPS, DISH_HEIGHT, FOOT_WIDTH
+from tabletop.model import CUBE_SIDE, CUPS, DISH_HEIGHT, FOOT_WIDTH, PLATE_RADIUS
 from tabletop.panda import HOME, TICK
 from tabletop.scene import Scene
 from tabletop.server import PolicyServer, pack, unpack
@@ -246,3 +246,14 @@ def test_the_server_answers_chunks_and_then_a_traceback():
         assert "observation/wrist_image_left must be uint8" in client.recv()
         with pytest.raises(ConnectionClosedError, match="1011"):
             client.recv()
+
+
+@pytest.mark.parametrize("turn", np.arange(8) * np.pi / 8)
+def test_the_plate_bears_a_cube_as_far_out_as_it_is_drawn(turn):
+    scene = Scene("touched", 0)
+    offset = 0.85 * PLATE_RADIUS * np.array([np.cos(turn), np.sin(turn), 0.0])
+    scene.place("cube0", scene.setup.places["plate"] + offset + [0.0, 0.0, DISH_HEIGHT + CUBE_SIDE / 2], 0.0)
+    for _ in range(100):
+        scene.tick()
+    things = scene.things()
+    assert things["cube0"].position[2] == pytest.approx(DISH_HEIGHT + CUBE_SIDE / 2, abs=0.001)

@@ -12,8 +12,8 @@ from scoring import episode_named, print_figures
 from tabletop import lanes
 from tabletop.tasks import TASKS, task_of
 
-# No seed from here on has trained or tuned anything. Those from 7000, 8000 and 20000 have.
-FIRST_SEED = 21000
+# No seed from here on has trained or tuned anything. Those from 7000, 8000, 20000 and 21000 have.
+FIRST_SEED = 22000
 WITHOUT_GAMMA = {"oracle": Help.TRUE_SUBGOALS, "baseline": Help.NO_MEMORY, "blank": Help.BLANK_PICTURES}
 
 

@@ -15,6 +15,9 @@ from scoring import episode_named
 from tabletop.stage import Result, stage
 from tabletop.tasks import task_of
 
+# ROS 2's domains below this keep clear of Linux's ephemeral ports.
+DOMAINS = 102
+
 
 class Lanes(NamedTuple):
     pool: Executor
@@ -24,11 +27,20 @@ class Lanes(NamedTuple):
     def play(self, row: str, seeds: range, tasks: list[str], **settings: Any) -> list[Result]:
         """The settings are those of `stage`. Each lane takes runs of seeds, with one for each task."""
         dealt = [[seed for seed in seeds if seed // len(tasks) % self.lanes == lane] for lane in range(self.lanes)]
-        jobs = [self.pool.submit(_play, row, lane, tasks, self.folder, settings) for lane in dealt if lane]
+        first_domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
+        jobs = [
+            self.pool.submit(_play, row, share, tasks, self.folder, (first_domain + lane) % DOMAINS, settings)
+            for lane, share in enumerate(dealt)
+            if share
+        ]
         return [result for job in jobs for result in job.result()]
 
 
-def _play(row: str, seeds: list[int], tasks: list[str], folder: Path, settings: dict[str, Any]) -> list[Result]:
+def _play(
+    row: str, seeds: list[int], tasks: list[str], folder: Path, domain: int, settings: dict[str, Any]
+) -> list[Result]:
+    # The loopback profile finds 32 participants in a domain, which is too few for four graphs.
+    os.environ["ROS_DOMAIN_ID"] = str(domain)
     results = []
     with ExitStack() as stack:
         with episode_named(f"seed {seeds[0]}"):

@@ -43,14 +43,17 @@ def _cup(name: str) -> str:
 
 def _dishes() -> str:
     (x, y), half = TRAY_HALF_SIDES, DISH_HEIGHT / 2
-    # The plate collides as a box: MuJoCo now and then flings a cube off a thin cylinder.
-    square = PLATE_RADIUS / math.sqrt(2)
+    # The plate collides as an octagon of four boxes: MuJoCo now and then flings a cube off a thin cylinder.
+    slat = f"{PLATE_RADIUS * math.cos(math.pi / 8)} {PLATE_RADIUS * math.sin(math.pi / 8)} {half}"
+    octagon = "".join(
+        f'<geom type="box" size="{slat}" pos="0 0 {half}" euler="0 0 {turn}" group="3" {SOLID}/>'
+        for turn in np.arange(4) * math.pi / 4
+    )
     rims = [(f"0.003 {y}", f"{side * x} 0") for side in (-1, 1)] + [(f"{x} 0.003", f"0 {side * y}") for side in (-1, 1)]
     rim = "".join(f'<geom type="box" size="{a} 0.009" pos="{b} 0.009" rgba="0.4 0.2 0.5 1" {SOLID}/>' for a, b in rims)
     return f"""
-    <body name="plate" mocap="true">
+    <body name="plate" mocap="true">{octagon}
       <geom type="cylinder" size="{PLATE_RADIUS} {half}" pos="0 0 {half}" rgba="0.6 0.88 0.92 1"/>
-      <geom type="box" size="{square} {square} {half}" pos="0 0 {half}" group="3" {SOLID}/>
     </body>
     <body name="tray" mocap="true">{rim}
       <geom type="box" size="{x} {y} {half}" pos="0 0 {half}" rgba="0.55 0.3 0.65 1" {SOLID}/>

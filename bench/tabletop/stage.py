@@ -104,9 +104,12 @@ class Stage:
         return outcome
 
     def watch(self, answer: Any, deadline: float) -> int:
-        """Plays the operator until the episode ends. Gives how often it has resumed the arm."""
+        """Plays the operator until the episode ends. Gives how often it has resumed the arm.
+
+        An episode that the judge has lost goes on, since gamma may yet call it finished.
+        """
         has_corrected, resumes = False, 0
-        while not answer.done() and self.simulation.outcome != "lost" and time.monotonic() < deadline:
+        while not answer.done() and time.monotonic() < deadline:
             if self.resumes_the_arm and self.statuses and self.statuses[-1].is_latched:
                 resumes += self.resume()
             if self.directives and (subgoal := self.directives[-1].subgoal):
