@@ -2,6 +2,7 @@
 
 mod context;
 mod evidence;
+mod footing;
 mod grasps;
 mod grip_motions;
 mod necessary;

@@ -10,14 +10,10 @@ use gamma_world::{
 use crate::{
     context::Context,
     evidence::{Finding, Unmet},
+    footing::bears,
     properties::Standing,
 };
 
-/// In the object's heights: how far its foot may hang over the target's near edge, and be drawn above its far one.
-const OVERHANG: f32 = 0.35;
-const CLEARANCE: f32 = 0.1;
-/// In its heights: how far above its lower edge the middle of its foot is, for a cube that is seen from 45° above.
-const FOOT_MIDDLE: f32 = 0.25;
 /// In the object's sizes: how near to a remembered place it must rest.
 const SAME_PLACE: f32 = 0.8;
 /// In its sizes: how much further off it must be for a completed step to count as undone.
@@ -27,24 +23,6 @@ const SEEN_THERE_SECONDS: f64 = 1.0;
 
 /// Whether an object with this box would be in its place, give or take some pixels, and what was measured.
 pub type Fit = Result<String, String>;
-
-/// An object stands on its lower edge, so its box may reach far above what bears it, but not below or beside it.
-pub fn bears(target: Bounds, object: Bounds) -> bool {
-    let is_above = (object.centre.col - target.centre.col).abs() <= target.width / 2.0;
-    let rows = target.top() - CLEARANCE * object.height..=target.bottom() + OVERHANG * object.height;
-    is_above && rows.contains(&object.bottom())
-}
-
-/// Whether the middle of the object's foot is within the ellipse in the target's box. That is on a round target too,
-/// where [`bears`] also passes what stands in a corner of the box, or just before the near edge.
-pub fn surely_bears(target: Bounds, object: Bounds) -> bool {
-    let highest = object.bottom() - FOOT_MIDDLE * object.height;
-    let lowest = object.bottom() + CLEARANCE * object.height;
-    let nearest_row = target.centre.row.max(highest).min(lowest);
-    let down = (nearest_row - target.centre.row) / (target.height / 2.0);
-    let across = (object.centre.col - target.centre.col) / (target.width / 2.0);
-    down.hypot(across) <= 1.0
-}
 
 /// The things on or in which `object` would rest if it had this box.
 pub fn supports_of<'a>(

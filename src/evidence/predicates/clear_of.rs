@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet},
-    placement::bears,
+    footing::bears,
     properties::{Check, Grip, Reference, Timing},
 };
 

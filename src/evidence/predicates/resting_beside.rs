@@ -10,7 +10,8 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet},
-    placement::{Fit, SLACK, arrival, bears, standing},
+    footing::bears,
+    placement::{Fit, SLACK, arrival, standing},
     properties::{Check, Grip, Reference, Standing, Timing},
 };
 

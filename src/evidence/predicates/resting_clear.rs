@@ -6,7 +6,8 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::Finding,
-    placement::{Fit, arrival, bears, standing, supports_of},
+    footing::bears,
+    placement::{Fit, arrival, standing, supports_of},
     properties::{Check, Grip, Reference, Standing, Timing},
 };
 

@@ -81,6 +81,54 @@ fn a_block_in_a_corner_of_the_plates_box_or_just_before_it_is_not_on_it() {
     }
 }
 
+/// Whether the step's evidence is unknown, as the block is at the plate's edge.
+fn is_left_open(bench: &Bench) -> bool {
+    let attempt = bench.ticks.last().unwrap().1.decision.state.attempt.as_ref();
+    let lack = attempt.and_then(|it| it.lack()).unwrap_or_default();
+    lack.contains("not known, as the block rests at the very edge of the plate")
+}
+
+#[test]
+fn a_block_at_the_very_edge_of_the_plate_is_neither_counted_nor_asked_for_again() {
+    // Just behind the plate, just on it, and on its side.
+    for place in [at(158, 180), at(163, 180), at(180, 164)] {
+        let mut bench = placing("twice");
+        put(&mut bench, place);
+        bench.wait(4.0);
+        assert!(is_left_open(&bench), "at {place:?}");
+        assert_eq!((bench.lines("completed: put"), bench.lines("dropped")), (vec![], vec![]), "at {place:?}");
+    }
+}
+
+#[test]
+fn a_block_at_the_edge_counts_once_it_is_pushed_to_the_middle_or_confirmed() {
+    let push: fn(&mut Bench) = |bench| bench.glide(1.0, 0.0, &[(BLOCK, ON_THE_PLATE)]);
+    let confirm: fn(&mut Bench) = |bench| bench.notify(Notice::confirmation(1, ""));
+    for settle in [push, confirm] {
+        let mut bench = placing("once");
+        put(&mut bench, at(163, 180));
+        assert!(!bench.has_ever_finished());
+        settle(&mut bench);
+        bench.wait(4.0);
+        assert_eq!(bench.subgoal(), FINISHED);
+    }
+}
+
+#[test]
+fn what_stands_right_behind_a_container_or_at_its_rim_is_not_known_to_be_in_it() {
+    let at_the_rim = [at(156, 180), at(164, 180), at(192, 180), at(180, 155)].map(|place| (place, false));
+    let in_it = [at(170, 180), at(184, 180), at(180, 160)].map(|place| (place, true));
+    for (place, is_in_it) in at_the_rim.into_iter().chain(in_it) {
+        let things = [("plate", ON_THE_PLATE), ("block", START), ("cup", at(100, 30))];
+        let mut bench = Bench::new(15.0, "stow the block", &things);
+        bench.things[0].bounds.width = 54.0;
+        bench.execute();
+        put(&mut bench, place);
+        let is_stowed = bench.lines("completed").len() == 1;
+        assert_eq!((is_stowed, is_left_open(&bench)), (is_in_it, !is_in_it), "at {place:?}");
+    }
+}
+
 #[test]
 fn a_slow_carry_over_the_plate_is_no_rest() {
     let mut bench = placing("once");

@@ -75,7 +75,7 @@ fn nothing_deadlocks_on_a_strict_rule_or_an_old_deferral() {
     assert_eq!(table.last().decision.state.deferred, []);
 
     table.pick(0);
-    table.place(at(131, 191));
+    table.place(at(134, 188));
     table.wait_ticks(1);
     assert_eq!(table.lines("completed: place").len(), 1, "a cube on the target's edge is on the target");
 

@@ -1,8 +1,8 @@
 //! `resting_on`: the object has come to rest out of the hand, with its foot on the target or, with a `radius`, that
 //! near its centre. It must have been off the target, if only in the air. With `inside: true`, for a target with walls
 //! such as a basket, what goes out of sight within its outline as a hand lets it go, or within 1.5 s of stopping there,
-//! has fallen in. Without, that is unknown, and the corners of the target's box do not count, as a plate has none. It
-//! must stay there until a later step moves it.
+//! has fallen in. Without, that is unknown, and the corners of the target's box do not count, as a plate has none. At
+//! the very edge of a target that has room for it, it is unknown too. It must stay there until a later step moves it.
 
 mod standing;
 
@@ -15,7 +15,8 @@ use serde::Deserialize;
 use crate::{
     context::Context,
     evidence::{Finding, Unmet, first_holding},
-    placement::{arrival_at, bears, surely_bears},
+    footing::{bears, is_at_the_edge, is_at_the_rim, surely_bears},
+    placement::arrival_at,
     properties::{Check, Grip, Reference, Timing, validate_radius},
 };
 
@@ -100,6 +101,15 @@ impl Check for RestingOn {
 impl RestingOn {
     /// A nudge on the target is no arrival: the object must have been off it, if only in the air.
     fn arrival(&self, context: &Context, object: &Track, target: &Track, trip: &Trip) -> Finding {
+        let is_clearly_on =
+            |point| !self.is_unclear(object, point, target) && self.support(object, point, target, 0.0).is_ok();
+        // It may have been pushed further on since.
+        if self.is_unclear(object, trip.to, target) && !is_clearly_on(object.rest) {
+            return Err(Unmet::Unknown(format!(
+                "the {} rests at the very edge of the {}; move it to the middle, or confirm that it is there",
+                object.class, target.class
+            )));
+        }
         let detail = self.support(object, trip.to, target, 0.0).map_err(Unmet::False)?;
         let is_off = |point| self.support(object, point, target, 0.0).is_err();
         let mut grasps = context.window.grasps.iter().filter(|grasp| {
@@ -114,6 +124,16 @@ impl RestingOn {
         match trip.ended {
             Some(ended) if is_off(trip.from) || is_off(trip.farthest) || was_lifted => Ok((ended, detail)),
             _ => Err(Unmet::False(format!("{detail}, but has not been off it since it was last there"))),
+        }
+    }
+
+    /// Whether the picture would leave it open if the object is on the target, were it at `point`.
+    fn is_unclear(&self, object: &Track, point: Pixel, target: &Track) -> bool {
+        let (outline, bounds) = (target.rest_bounds(), object.rest_bounds().at(point.into()));
+        match self.radius {
+            Some(_) => false,
+            None if self.inside => is_at_the_rim(outline, bounds, object.size),
+            None => is_at_the_edge(outline, bounds),
         }
     }
 
