@@ -72,6 +72,14 @@ def test_joints_and_a_urdf_give_the_simulators_hand_pose(demo, demo_ticks, tmp_p
     )
 
 
+def test_the_state_in_a_bag_of_gammas_own_can_be_left_out(tmp_path):
+    episode, flags = recording("pick_and_place"), ["--joint-topic", "", "--pose-topic", ""]
+    foreign = subgoal_changes(episode.replay(tmp_path / "bag", *flags))
+    episode.replay(tmp_path / "bag", "--out", tmp_path / "own")
+    assert subgoal_changes(episode.replay(tmp_path / "own", *flags)) == foreign
+    assert subgoal_changes(episode.replay(tmp_path / "own")) != foreign
+
+
 def test_with_no_robot_state_the_steps_are_read_from_pixels(tmp_path):
     episode = recording("pick_and_place")
     with_state = subgoal_changes(episode.replay(tmp_path / "bag"))

@@ -170,7 +170,8 @@ impl Feed<'_> {
         } else if Some(topic) == *static_transforms {
             self.grounder.camera.handle_static_transforms(record.message()?);
         } else if Some(topic) == *windows {
-            let window = record.message()?;
+            let mut window = record.message()?;
+            replay.topics.leave_out_of(&mut window);
             if let (Some(detector), None) = (replay.detector.as_topic(), self.detections) {
                 detector.handle_recorded(&window);
             }

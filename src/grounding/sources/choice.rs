@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use gamma_storage::{bag::Bag, messages::Detection2DArray};
 use gamma_text::suggestion;
+use gamma_world::window::{Input, Window};
 
 /// Topics that the user has named. An empty name means none, and the rest are looked for.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -22,6 +23,18 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// A bag of gamma's own has the robot's state in its windows, so what is not wanted is taken out of those.
+    pub fn leave_out_of(&self, window: &mut Window) {
+        if self.joints == [""] {
+            window.robot.iter_mut().for_each(|sample| sample.gripper_width = None);
+            window.gaps.retain(|gap| gap.input != Input::Gripper);
+        }
+        if self.pose.as_deref() == Some("") {
+            window.robot.iter_mut().for_each(|sample| (sample.hand, sample.hand_point) = (None, None));
+            window.gaps.retain(|gap| gap.input != Input::Hand);
+        }
+    }
+
     /// Apart from the other sources, as a bag may hold any number of these while another detector runs.
     pub fn find_detections<'a>(&self, bag: &'a Bag) -> Result<Option<&'a str>> {
         let found = bag.topics_of::<Detection2DArray>();
