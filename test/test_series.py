@@ -5,12 +5,14 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
+from gamma_ros.msg import Episode
 
 from rig.arm import START, swing
 from rig.episodes import ROOT, assert_refused, gamma
 from rig.graph import PATIENCE, wait_for
 from rig.records import audit
 from rig.runs import runs
+from rig.scene import cups
 from tabletop.server import PolicyServer
 
 
@@ -133,3 +135,25 @@ def test_ctrl_c_cancels_the_episode_and_ends_the_series(start_arm, embodiment):
 )
 def test_a_bad_series_is_refused_at_once(flags, cause):
     assert_refused(gamma("run", "press the button", "--namespace", "/nobody", *flags), cause)
+
+
+def test_no_mark_is_asked_for_an_episode_that_got_no_frame(start_graph):
+    with start_graph(pack="tabletop", camera_timeout=0.5) as (graph, _):
+        run = gamma("run", "put the red cube on the plate", "--namespace", graph.namespace)
+    assert (run.returncode, "no frame" in run.stdout, "gamma mark" in run.stdout + run.stderr) == (1, True, False)
+
+
+def test_the_operator_is_told_once_what_is_not_known_of_a_step(start_graph, cups_pack):
+    file = cups_pack / "pack.yaml"
+    file.write_text(file.read_text().replace("moved: {object: block}", "confirmed: {}"))
+    episode = cups(str(cups_pack))
+    with start_graph(pack=episode.pack, frame_timeout=60) as (graph, client):
+        client.connect(episode)
+        episodes = client.listen(Episode, "gamma/episode")
+        with operator(graph, episode.instruction) as terminal:
+            wait_for(lambda: episodes and episodes[-1].id, "the episode")
+            client.play(episode.records[:49], rate=1)
+            terminal.expect("not known, as the operator has not confirmed it. If the step is done, type `done`.")
+            terminal.type("abort")
+            terminal.expect("canceled")
+    assert "".join(terminal.lines).count("not known") == 1

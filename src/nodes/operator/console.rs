@@ -12,7 +12,7 @@ use futures::{FutureExt, future::LocalBoxFuture, stream::FuturesOrdered};
 use gamma_arm::control::Hold;
 use gamma_bank::Bank;
 use gamma_episode::{Directive, Episode, Health, Outcome};
-use gamma_harness::verdict::Gate;
+use gamma_harness::{decision::Decision, verdict::Gate};
 use gamma_storage::messages::ArmStatus;
 use gamma_text::terminal::say;
 use gamma_world::window::Phase;
@@ -25,7 +25,10 @@ use r2r::{
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use super::service::{ANSWER_TIMEOUT, SILENCE_TIMEOUT, Service};
+use super::{
+    service::{ANSWER_TIMEOUT, SILENCE_TIMEOUT, Service},
+    unknowns::Unknowns,
+};
 use crate::{
     conductor::{ANSWER, CONFIRM, PLAN, PLAN_TIMEOUT, SAY, START_EXECUTION},
     ros::from_r2r,
@@ -33,6 +36,7 @@ use crate::{
 
 pub enum Event {
     Bank(Bank),
+    Decision(Box<Decision>),
     Directive(Directive),
     Episode(Episode),
     Arm(ArmStatus),
@@ -54,6 +58,7 @@ pub struct Console {
     directive: Directive,
     lines_shown: usize,
     arm_shown: String,
+    unknowns: Unknowns,
 }
 
 pub fn typed_lines() -> UnboundedReceiver<String> {
@@ -80,6 +85,7 @@ impl Console {
             directive: Directive::default(),
             lines_shown: 0,
             arm_shown: String::new(),
+            unknowns: Unknowns::default(),
         })
     }
 
@@ -106,6 +112,7 @@ impl Console {
         self.directive = Directive::default();
         self.lines_shown = 0;
         self.arm_shown.clear();
+        self.unknowns = Unknowns::default();
     }
 
     pub fn show(&mut self, event: Event) {
@@ -119,6 +126,11 @@ impl Console {
                     say(format_args!("  => {directive}"));
                 }
                 self.directive = directive;
+            }
+            Event::Decision(decision) if decision.tick.episode == self.episode => {
+                if let Some(unknown) = self.unknowns.handle(decision.state.attempt.as_ref()) {
+                    say(format_args!("     {unknown}. If the step is done, type `done`."));
+                }
             }
             Event::Gate(gate) if gate.episode == self.episode => say(format_args!("     {}", gate.verdict)),
             // Baton's primitives come one after another.

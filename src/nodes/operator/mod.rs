@@ -8,6 +8,7 @@ mod run;
 mod series;
 mod service;
 mod session;
+mod unknowns;
 
 use std::{
     process::{self, ExitCode},

@@ -72,9 +72,12 @@ impl Options {
         if let Some(count) = self.episodes {
             return series.run(&mut session, &goal, count).await;
         }
-        let outcome = session.episode(goal).await?.outcome;
-        remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
-        match (outcome, &self.trial) {
+        let episode = session.episode(goal).await?;
+        // With no frame it has no bag, and a mark could go to the run before it.
+        if episode.ticks > 0 {
+            remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
+        }
+        match (episode.outcome, &self.trial) {
             (Outcome::Canceled, _) => Ok(ExitCode::from(INTERRUPTED)),
             (_, Some(file)) => {
                 fs::write(file, self.change_trial(&baton, None).await?)?;

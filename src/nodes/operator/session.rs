@@ -42,6 +42,7 @@ pub struct Session {
 impl Session {
     pub fn start(mut wiring: Wiring<Event>, interrupted: impl Future<Output = ()> + 'static) -> Result<Self> {
         wiring.subscribe(&topics::BANK, Delivery::Volatile, Event::Bank)?;
+        wiring.subscribe(&topics::DECISION, Delivery::Volatile, |it| Event::Decision(Box::new(it)))?;
         wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, Event::Directive)?;
         wiring.subscribe(&topics::EPISODE, Delivery::Latched, Event::Episode)?;
         wiring.subscribe(&topics::ARM, Delivery::Latched, Event::Arm)?;
