@@ -2,10 +2,12 @@
 
 import subprocess
 import threading
+import time
 from contextlib import closing, contextmanager
 
 import pytest
 from gamma_ros.msg import Episode
+from std_srvs.srv import Trigger
 
 from rig.arm import START, swing
 from rig.episodes import ROOT, assert_refused, gamma
@@ -24,9 +26,12 @@ class Terminal:
     def expect(self, text):
         """The lines up to the next one with this text."""
         start = self.read
-        self.read = wait_for(
-            lambda: next((at + 1 for at in range(start, len(self.lines)) if text in self.lines[at]), 0), text
-        )
+        try:
+            self.read = wait_for(
+                lambda: next((at + 1 for at in range(start, len(self.lines)) if text in self.lines[at]), 0), text
+            )
+        finally:
+            print(*self.lines[start:], sep="")
         return "".join(self.lines[start : self.read])
 
     def type(self, text):
@@ -115,6 +120,17 @@ def test_a_series_starts_nothing_while_the_arm_is_held_or_once_its_input_has_end
             terminal.expect("0 of 3 episodes ran")
             assert terminal.process.wait(PATIENCE) == 1
     assert not graph.bag_folder.exists()
+
+
+def test_an_executor_that_is_discovered_late_still_takes_the_arm_home(start_graph):
+    with (
+        start_graph(pack="tabletop") as (graph, client),
+        operator(graph, "put the red cube on the plate", "--episodes", 2) as terminal,
+    ):
+        terminal.expect("Episode 1 of 2")
+        time.sleep(2.5)
+        client.node.create_service(Trigger, "gamma/home", lambda *_: Trigger.Response(success=True))
+        assert "The arm goes home" in terminal.expect("Set the scene")
 
 
 def test_ctrl_c_cancels_the_episode_and_ends_the_series(start_arm, embodiment):

@@ -9,7 +9,7 @@ use r2r::{gamma_ros::action::RunEpisode, std_srvs::srv::Trigger};
 
 use super::{
     marker::Marker,
-    service::{ANSWER_TIMEOUT, Pulse, Service, not_found},
+    service::{ANSWER_TIMEOUT, FIND_TIMEOUT, Pulse, Service, not_found},
     session::{ABORT, Session},
 };
 use crate::{
@@ -91,8 +91,10 @@ impl Series {
     }
 
     async fn go_home(&self, session: &mut Session) -> Result<Flow> {
+        // Before the first episode, an executor may not have been discovered yet.
+        let patience = if self.episodes == 0 { FIND_TIMEOUT } else { ANSWER_TIMEOUT };
         loop {
-            let Some(has_executor) = session.wait(self.home.is_found(ANSWER_TIMEOUT), None).await? else {
+            let Some(has_executor) = session.wait(self.home.is_found(patience), None).await? else {
                 return Ok(Flow::End);
             };
             if !has_executor? {
