@@ -1,5 +1,6 @@
 """`gamma run --episodes`, and what a live run records for `gamma runs`."""
 
+import shutil
 import subprocess
 import threading
 import time
@@ -13,7 +14,7 @@ from rig.arm import START, swing
 from rig.episodes import ROOT, assert_refused, gamma
 from rig.graph import PATIENCE, wait_for
 from rig.records import audit
-from rig.runs import runs
+from rig.runs import RELEASE, runs
 from rig.scene import cups
 from tabletop.server import PolicyServer
 
@@ -157,6 +158,36 @@ def test_no_mark_is_asked_for_an_episode_that_got_no_frame(start_graph):
     with start_graph(pack="tabletop", camera_timeout=0.5) as (graph, _):
         run = gamma("run", "put the red cube on the plate", "--namespace", graph.namespace)
     assert (run.returncode, "no frame" in run.stdout, "gamma mark" in run.stdout + run.stderr) == (1, True, False)
+
+
+def test_a_mark_for_an_episode_that_got_no_frame_goes_to_no_other_run(start_graph):
+    with start_graph(pack="tabletop", camera_timeout=0.5) as (graph, _):
+        shutil.copytree(RELEASE / "baton", graph.bag_folder / "earlier")
+        before = runs(graph.bag_folder)
+        assert gamma("run", "put the red cube on the plate", "--namespace", graph.namespace).returncode == 1
+        assert_refused(gamma("mark", "failure", "--namespace", graph.namespace), "there is no bag")
+    mark = ["mark", "failure", "--folder", graph.bag_folder]
+    assert_refused(gamma(*mark), "got no frame")
+    assert runs(graph.bag_folder) == before
+    assert gamma(*mark, "--episode", "earlier").returncode == 0
+
+
+def test_the_next_episode_with_a_bag_is_the_last_run_again(start_graph, cups_pack):
+    episode = cups(str(cups_pack))
+    with start_graph(pack=episode.pack, frame_timeout=60) as (graph, client):
+        client.connect(episode)
+        episodes = client.listen(Episode, "gamma/episode")
+        for records in ([], episode.records[:49]):
+            with operator(graph, episode.instruction) as terminal:
+                wait_for(lambda: episodes and episodes[-1].outcome == Episode.OUTCOME_RUNNING, "the episode")
+                if records:
+                    client.play(records, rate=1)
+                    wait_for(lambda: list(graph.bag_folder.glob("*/*.mcap")), "the bag")
+                terminal.type("abort")
+                terminal.expect("canceled")
+                wait_for(lambda: episodes[-1].outcome != Episode.OUTCOME_RUNNING, "its end")
+    assert gamma("mark", "failure", "--folder", graph.bag_folder).returncode == 0
+    assert [(it["episode"], it["succeeded"]) for it in runs(graph.bag_folder)] == [(episodes[-1].id, False)]
 
 
 def test_the_operator_is_told_once_what_is_not_known_of_a_step(start_graph, cups_pack):

@@ -9,7 +9,7 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use clap::Args;
 use gamma_audit::listing::{Listed, Status};
 use gamma_episode::Mark;
-use gamma_storage::{bag::Bag, run_record, topics};
+use gamma_storage::{bag::Bag, bagless, run_record, topics};
 use gamma_text::terminal::{NO_GRAPH, remark, say};
 
 use crate::{handover, runs};
@@ -63,13 +63,8 @@ impl Arguments {
             return Ok(Listed::read(bag));
         }
         let (folder, mut runs) = runs::in_folder(self.folder.as_deref())?;
+        let Some(id) = &self.episode else { return last_run(&folder, runs) };
         let folder = folder.display();
-        let Some(id) = &self.episode else {
-            // Only a live episode's id says when it ran. Any other bag's time changes as it is copied.
-            let last = runs.into_iter().filter(|run| run.outcome != Status::Foreign).max_by_key(Listed::is_live);
-            return last
-                .with_context(|| format!("{folder} holds no run; name the recorder's `bag_folder` with --folder"));
-        };
         let is_a_name = runs.iter().any(|run| run.name() == *id);
         runs.retain(|run| if is_a_name { run.name() == *id } else { run.episode == *id });
         match runs.len() {
@@ -78,6 +73,18 @@ impl Arguments {
             count => bail!("{count} bags in {folder} are of the episode {id:?}; give --episode the bag's name"),
         }
     }
+}
+
+fn last_run(folder: &Path, mut runs: Vec<Listed>) -> Result<Listed> {
+    runs.retain(|run| run.outcome != Status::Foreign);
+    if let Some(id) = bagless::episode(folder)? {
+        // A recorder that is respawned writes its note before it has seen a frame.
+        let has_a_bag = runs.iter().any(|run| run.episode == id);
+        ensure!(has_a_bag, "the last episode, {id}, got no frame, so it has no bag; --episode names an earlier one");
+    }
+    // Only a live episode's id says when it ran. Any other bag's time changes as it is copied.
+    let last = runs.into_iter().max_by_key(Listed::is_live);
+    last.with_context(|| format!("{} holds no run; name the recorder's `bag_folder` with --folder", folder.display()))
 }
 
 /// `None` if no graph is up, or this gamma has no ROS.

@@ -4,6 +4,7 @@
 //! their serde form is the ROS message's CDR, so a bag needs no ROS.
 
 pub mod bag;
+pub mod bagless;
 pub mod bank_store;
 pub mod cdr;
 mod definitions;

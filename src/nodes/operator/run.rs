@@ -73,7 +73,7 @@ impl Options {
             return series.run(&mut session, &goal, count).await;
         }
         let episode = session.episode(goal).await?;
-        // With no frame it has no bag, and a mark could go to the run before it.
+        // With no frame it has no bag to mark.
         if episode.ticks > 0 {
             remark("Say how it went with `gamma mark success` or `gamma mark failure`.");
         }

@@ -4,7 +4,7 @@ mod recording;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use gamma_episode::{Directive, Mark, Tags};
 use gamma_harness::tick::TickRecord;
 use gamma_storage::{
@@ -162,9 +162,10 @@ impl Recorder {
             ensure!(!mark.episode.is_empty(), "no episode has run since the graph started; name one");
         }
         let bag = self.bag_of(&mark.episode)?;
-        match self.recordings.iter_mut().find(|it| it.id() == mark.episode) {
+        match self.recordings.iter_mut().find(|it| it.id() == mark.episode && it.has_frames()) {
             Some(recording) => recording.add_mark(mark),
-            None => run_record::amend(&bag, &topics::MARK, &mark)?,
+            None if bag.exists() => run_record::amend(&bag, &topics::MARK, &mark)?,
+            None => bail!("there is no bag {}; an episode that gets no frame has none", bag.display()),
         }
         Ok(bag)
     }

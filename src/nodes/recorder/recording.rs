@@ -6,11 +6,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gamma_bank::Bank;
 use gamma_episode::{Episode, HoldCause, Mark, Tags};
 use gamma_storage::{
     bag::{Bag, BagWriter},
+    bagless,
     messages::Frames,
     run_record,
     setup::Setup,
@@ -59,6 +60,7 @@ pub struct Recording {
     episode: Episode,
     /// Made with the first window, so that an episode with none leaves no bag.
     bag: Option<BagWriter>,
+    is_noted_as_bagless: bool,
     written: Progress,
     mail: VecDeque<Mail>,
     /// Each waits for the other.
@@ -91,6 +93,11 @@ impl Recording {
     /// Whether a tick has been decided since the last save.
     pub fn has_news(&self) -> bool {
         self.has_news
+    }
+
+    /// Whether it has a bag, or is about to.
+    pub fn has_frames(&self) -> bool {
+        self.episode.ticks > 0 || self.bag.is_some() || !self.windows.is_empty()
     }
 
     pub fn add_mail(&mut self, episode: &Episode, mail: VecDeque<Mail>, now: Duration) {
@@ -173,16 +180,22 @@ impl Recording {
     }
 
     fn open(&mut self) -> Result<()> {
-        let first = self.windows.values().find_map(|(window, _)| window.as_ref());
-        if self.bag.is_none()
-            && let Some(first) = first.map(|window| window.tick.end)
-        {
-            self.written = progress(&self.folder).unwrap_or_default();
-            let mut bag = BagWriter::reopen(&self.folder)?;
-            bag.write(&topics::EPISODE, *self.written.end.get_or_insert(first), &self.episode)?;
-            self.bag = Some(bag);
+        if self.bag.is_some() {
+            return Ok(());
         }
-        Ok(())
+        let all_bags = self.folder.parent().context("the bag is in no folder")?;
+        let Some(first) = self.windows.values().find_map(|(window, _)| Some(window.as_ref()?.tick.end)) else {
+            if !self.is_noted_as_bagless {
+                bagless::note(all_bags, self.id())?;
+                self.is_noted_as_bagless = true;
+            }
+            return Ok(());
+        };
+        self.written = progress(&self.folder).unwrap_or_default();
+        let mut bag = BagWriter::reopen(&self.folder)?;
+        bag.write(&topics::EPISODE, *self.written.end.get_or_insert(first), &self.episode)?;
+        self.bag = Some(bag);
+        bagless::clear(all_bags)
     }
 
     fn write(&mut self) -> Result<()> {
