@@ -4,14 +4,17 @@ import os
 import threading
 import time
 from contextlib import contextmanager
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+import rclpy
 from gamma_ros.msg import Overview
 from PyQt5.QtCore import QPoint, Qt
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QLabel
 
+from gamma_rqt.link import Link
 from gamma_rqt.panel import Panel
 from gamma_rqt.text import GREEN
 from rig.arm import swing
@@ -235,3 +238,16 @@ def test_the_package_exports_the_plug_in_that_the_perspective_opens():
     module, _, name = plugin.get("type").rpartition(".")
     assert f"class {name}(" in (manifest.parent / f"{module.replace('.', '/')}.py").read_text()
     assert f"gamma_ros/{plugin.get('name')}" in (ROOT / "config/rqt/gamma.perspective").read_text()
+
+
+def test_a_signal_that_ends_ros_during_a_spin_does_not_abort_rqt(open_panel, monkeypatch):
+    context, spin = rclpy.Context(), Link.spin
+    context.init()
+
+    def interrupted_spin(link):
+        context.shutdown()
+        spin(link)
+
+    monkeypatch.setattr(Link, "spin", interrupted_spin)
+    with open_panel(SimpleNamespace(context=context)):
+        until(lambda: not context.ok(), "a spin")

@@ -1,6 +1,8 @@
 """The whole widget: one graph's picture, plan, bank and verdicts, and the operator's controls."""
 
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from gamma_ros.msg import PlanStep
@@ -41,7 +43,7 @@ class Panel(QWidget):
         for timer, period, work in zip(
             self._timers, [SPIN_MILLISECONDS, LOOK_MILLISECONDS], [self._spin, self._look], strict=True
         ):
-            timer.timeout.connect(work)
+            timer.timeout.connect(partial(self._while_ros_runs, work))
             timer.start(period)
         self._look()
 
@@ -73,14 +75,20 @@ class Panel(QWidget):
             rows.show_rows([])
         self._show_silence()
 
+    def _while_ros_runs(self, work: Callable[[], None]) -> None:
+        """A signal ends ROS from another thread, at any moment before rqt closes its plug-ins."""
+        try:
+            if self._context.ok():
+                work()
+        except Exception:
+            # PyQt aborts the process over an exception in a slot.
+            if self._context.ok():
+                raise
+
     def _spin(self) -> None:
-        # Ctrl-C ends ROS a moment before rqt closes its plug-ins.
-        if self._context.ok():
-            self._link.spin()
+        self._link.spin()
 
     def _look(self) -> None:
-        if not self._context.ok():
-            return
         self.namespaces.offer(self._link.graphs())
         arm = wording.arm(self._link.arm())
         self.arm.say(arm.text, arm.ground)
