@@ -1,6 +1,7 @@
 """Plays a bag into a memory graph of its own, under simulated time. Recorded outputs come under `recorded/`."""
 
 import os
+import subprocess
 from pathlib import Path
 
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
@@ -22,6 +23,14 @@ FLAGS = {
 }
 
 
+def recorded_pack(gamma: Path, bag: Path) -> str:
+    """Empty for a bag that gamma did not record."""
+    found = subprocess.run([gamma, "pack", "of", "--", bag], capture_output=True, text=True, check=False)
+    if found.returncode != 0:
+        raise ValueError(found.stderr.strip())
+    return found.stdout.strip()
+
+
 def replay(context: LaunchContext) -> list[Action]:
     given, share = context.launch_configurations, Path(get_package_share_directory("gamma_ros"))
     flags = [f"--{name.removeprefix('bag_').replace('_', '-')}={given[name]}" for name in FLAGS if given[name]]
@@ -39,6 +48,8 @@ def replay(context: LaunchContext) -> list[Action]:
         "pose_topic": "hand_pose",
         "detections_topic": "detections",
     }
+    if not given.keys() & {"pack", "params_file"} and (pack := recorded_pack(gamma, bag)):
+        fixed["pack"] = pack
     graph = PythonLaunchDescriptionSource(str(share / "launch/memory.launch.py"))
     return [
         IncludeLaunchDescription(graph, launch_arguments=fixed.items()),

@@ -251,7 +251,7 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
         new, old = client.listen(Window, "gamma/window"), client.listen(Window, "recorded/gamma/window", RELIABLE)
         clock, banks = client.listen(Clock, "/clock", RELIABLE), client.listen(Bank, "recorded/gamma/bank", RELIABLE)
         run = gamma("play", bag, "--namespace", graph.namespace, "--rate", 4)
-        assert run.returncode == 0, run.stderr
+        assert (run.returncode, "what-if" in run.stderr) == (0, False), run.stderr
     assert {it.tick.episode for it in old} == {"replay"}
     (episode,) = {it.tick.episode for it in new}
     assert [text for _, text in stored_lines(graph.bank_file, episode)] == audit(bag)["bank"]
@@ -265,6 +265,14 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
         == [[list(sample.gripper_width) for sample in it.robot] for it in Run.read(bag).on("window")][: len(samples)]
     )
     assert clock[-1].clock.sec >= new[-2].tick.end.sec > clock[0].clock.sec
+
+
+def test_a_record_that_is_played_under_a_changed_pack_is_called_a_what_if(tmp_path, cups_pack):
+    file = cups_pack / "pack.yaml"
+    file.write_text(file.read_text().replace("moved: {object: block}", "confirmed: {}"))
+    with live(tmp_path, **UNHURRIED, pack=str(cups_pack), recorded_topic="recorded/gamma/window") as (graph, _):
+        run = gamma("play", ROOT / "test/data/bag_format_1", "--namespace", graph.namespace, "--rate", 4)
+    assert run.stderr.count("this replay is a what-if") == 1, run.stderr
 
 
 def test_a_record_of_format_1_is_played_in_todays_messages(tmp_path, cups_pack):

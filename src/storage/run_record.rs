@@ -13,7 +13,7 @@ use gamma_episode::{Directive, Episode, Mark};
 use gamma_harness::{decision::Decision, tick::TickRecord};
 use gamma_world::window::Window;
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
-use std::{fmt::Display, path::Path};
+use std::{fmt::Display, ops::ControlFlow, path::Path};
 
 /// How many of the plan's later steps a recorded decision keeps. With all of them, a long plan's bag would grow with
 /// the square of its length.
@@ -30,6 +30,19 @@ pub fn dated_name(tail: impl Display) -> String {
 pub fn date_of(name: &str) -> Option<Timestamp> {
     let (date, _) = name.split_once('_')?;
     TimeZone::UTC.to_timestamp(DateTime::strptime(DATE_IN_A_NAME, date).ok()?).ok()
+}
+
+/// The setup that names and holds a run's pack. A bag that gamma did not record has none.
+pub fn harness_setup(bag: &Bag) -> Option<Setup> {
+    let topic = topics::SETUP.in_bag();
+    let mut harness = None;
+    if bag.topics().contains_key(&topic) {
+        bag.skim(&[&topic], |record| {
+            harness = record.message::<Setup>().ok().filter(|setup| setup.node == "harness");
+            if harness.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+    }
+    harness
 }
 
 /// Adds a mark or tags to the record of a run that is over, as one more file.

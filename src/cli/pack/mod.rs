@@ -1,6 +1,7 @@
 //! `gamma pack`.
 
 mod list;
+mod recorded;
 mod trace;
 
 use std::{
@@ -35,6 +36,11 @@ pub enum Command {
     Check(Box<Check>),
     /// List the bundled packs, and those in a folder
     List(list::Arguments),
+    /// Name the pack that a run was recorded with. A bag that gamma did not record has none
+    Of {
+        /// The run's bag
+        bag: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -57,6 +63,7 @@ impl Command {
             Self::New { folder } => new(&folder),
             Self::Check(check) => check.run(),
             Self::List(arguments) => list::run(&arguments),
+            Self::Of { bag } => recorded::run(&bag),
         }
     }
 }

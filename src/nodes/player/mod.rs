@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gamma_episode::{Directive, Episode, Health};
 use gamma_harness::verdict::Verdicts;
 use gamma_storage::{cdr::Message, messages::Header, topics};
-use gamma_text::terminal::say;
+use gamma_text::terminal::{remark, say};
 use gamma_world::{perception::CameraClock, sampling::TickSpec, stamp::Stamp};
 use r2r::{
     PublisherUntyped, QosProfile,
@@ -32,6 +32,8 @@ const LAST_WINDOW: Duration = Duration::from_millis(100);
 
 enum Event {
     Health(Health),
+    /// The digest of the graph's pack, from one of its windows.
+    Pack(String),
     Verdicts(Verdicts),
     Directive(Box<Directive>),
 }
@@ -57,6 +59,7 @@ impl Player {
     pub async fn play(self, start: Start) -> Result<Option<Episode>> {
         let mut wiring = start.wire::<Event>()?;
         wiring.subscribe(&topics::HEALTH, Delivery::Volatile, Event::Health)?;
+        wiring.subscribe(&topics::WINDOW, Delivery::Volatile, |window| Event::Pack(window.pack_digest))?;
         wiring.subscribe(&topics::VERDICTS, Delivery::Volatile, Event::Verdicts)?;
         wiring.subscribe(&topics::SUBGOAL, Delivery::Volatile, |it| Event::Directive(Box::new(it)))?;
         let mut publishers = vec![];
@@ -86,6 +89,7 @@ impl Player {
             return Ok(None);
         }
         let (first, decided) = (self.tape.first_image, Cell::new(None));
+        let recorded_pack = self.tape.pack_digest.clone();
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal {
             stays_open: false,
@@ -118,7 +122,7 @@ impl Player {
         tokio::select! {
             biased;
             _ = has_executor => bail!(HAS_EXECUTOR),
-            () = narrate(&mut node, first, &decided) => Ok(None),
+            () = narrate(&mut node, first, recorded_pack, &decided) => Ok(None),
             episode = episode => episode.map(Some),
         }
     }
@@ -160,10 +164,20 @@ async fn await_graph(node: &mut Node<Event>, inputs: Vec<&PublisherUntyped>) -> 
     true
 }
 
-async fn narrate(node: &mut Node<Event>, first: Stamp, decided: &Cell<Option<Stamp>>) {
+async fn narrate(
+    node: &mut Node<Event>,
+    first: Stamp,
+    mut recorded_pack: Option<String>,
+    decided: &Cell<Option<Stamp>>,
+) {
     let mut told = String::new();
     while let Some(event) = node.next().await {
         match event {
+            Event::Pack(digest) => {
+                if recorded_pack.take().is_some_and(|recorded| recorded != digest) {
+                    remark("The graph's pack differs from the one that the run had, so this replay is a what-if.");
+                }
+            }
             Event::Verdicts(Verdicts { tick, verdicts, .. }) => {
                 verdicts
                     .iter()

@@ -12,8 +12,9 @@ use gamma_storage::{
     bag::{Bag, Record},
     cdr::Message,
     messages::{CameraInfo, Header},
-    topics,
+    run_record, topics,
 };
+use gamma_tasks::pack::Pack;
 use gamma_world::{
     perception::CameraClock,
     sampling::TickSpec,
@@ -49,6 +50,8 @@ pub struct Tape {
     /// What a bag of gamma's own says of its episode.
     pub instruction: Option<String>,
     pub execution_start: Option<Stamp>,
+    /// The digest of the pack that it holds, by today's method. `None` too if today's rules cannot read that pack.
+    pub pack_digest: Option<String>,
 }
 
 impl Tape {
@@ -106,7 +109,9 @@ impl Tape {
         })?;
         let first_image = first_image.or(clock.release().map(|(stamp, ())| stamp));
         let first_image = first_image.with_context(|| format!("the bag holds no whole image on {}", camera.topic))?;
-        Ok(Self { bag, tracks, first_image, instruction, execution_start })
+        let pack = run_record::harness_setup(&bag).and_then(|setup| Pack::from_files(&setup.pack_files()).ok());
+        let pack_digest = pack.map(|pack| pack.digest().into());
+        Ok(Self { bag, tracks, first_image, instruction, execution_start, pack_digest })
     }
 
     /// Reads ahead on a thread of its own, until the receiver is dropped.
