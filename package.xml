@@ -42,6 +42,7 @@
   <exec_depend>launch_xml</exec_depend>
   <exec_depend condition="$ROS_DISTRO != humble">parallel_gripper_controller</exec_depend>
   <exec_depend>python3-qt5-bindings</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2controlcli</exec_depend>
   <exec_depend>ros2launch</exec_depend>

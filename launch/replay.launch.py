@@ -2,11 +2,20 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
+import yaml
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+    Shutdown,
+)
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 REPLAYS = f"{os.environ.get('ROS_HOME') or '~/.ros'}/gamma/replays"
@@ -23,11 +32,20 @@ FLAGS = {
 }
 
 
+def sets_pack(parameters: object) -> bool:
+    return isinstance(parameters, dict) and ("pack" in parameters or any(map(sets_pack, parameters.values())))
+
+
+def names_a_pack(given: Mapping[str, str]) -> bool:
+    files = [Path(given[name]).expanduser() for name in ("preset", "params_file") if given.get(name)]
+    return "pack" in given or any(sets_pack(yaml.safe_load(file.read_bytes())) for file in files)
+
+
 def recorded_pack(gamma: Path, bag: Path) -> str:
     """Empty for a bag that gamma did not record."""
     found = subprocess.run([gamma, "pack", "of", "--", bag], capture_output=True, text=True, check=False)
     if found.returncode != 0:
-        raise ValueError(found.stderr.strip())
+        raise ValueError(f"{found.stderr.strip()}\nA replay needs the bag and its pack, or another with pack:=")
     return found.stdout.strip()
 
 
@@ -48,10 +66,15 @@ def replay(context: LaunchContext) -> list[Action]:
         "pose_topic": "hand_pose",
         "detections_topic": "detections",
     }
-    if not given.keys() & {"pack", "params_file"} and (pack := recorded_pack(gamma, bag)):
-        fixed["pack"] = pack
+    notes = []
+    if not names_a_pack(given):
+        if pack := recorded_pack(gamma, bag):
+            fixed["pack"] = pack
+        else:
+            notes.append(LogInfo(msg="The bag names no pack, so the default is used. Name yours with pack:="))
     graph = PythonLaunchDescriptionSource(str(share / "launch/memory.launch.py"))
     return [
+        *notes,
         IncludeLaunchDescription(graph, launch_arguments=fixed.items()),
         ExecuteProcess(cmd=play, output="screen", on_exit=Shutdown(reason="the bag has been played")),
     ]

@@ -19,7 +19,7 @@ pub fn run(bag: &Path) -> Result<ExitCode> {
         Some((_, bundled)) if !Path::new(recorded).exists() => bundled,
         _ => recorded,
     };
-    gamma_catalog::pack(name).context("the run's pack cannot be opened here; to replay it, name a pack")?;
+    gamma_catalog::pack(name).context("the run's pack cannot be opened here")?;
     say(name);
     Ok(ExitCode::SUCCESS)
 }

@@ -165,7 +165,7 @@ impl Recorder {
         match self.recordings.iter_mut().find(|it| it.id() == mark.episode && it.has_frames()) {
             Some(recording) => recording.add_mark(mark),
             None if bag.exists() => run_record::amend(&bag, &topics::MARK, &mark)?,
-            None => bail!("there is no bag {}; an episode that gets no frame has none", bag.display()),
+            None => bail!("there is no bag {}, as after an episode with no frame; name another episode", bag.display()),
         }
         Ok(bag)
     }
