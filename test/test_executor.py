@@ -17,6 +17,7 @@ from rig.arm import START, seconds, swing
 from rig.client import RELIABLE, result_of
 from rig.episodes import ROOT, assert_refused, gamma
 from rig.graph import wait_for
+from rig.shared_memory import ports_read_by
 from tabletop.server import PolicyServer
 
 
@@ -30,7 +31,8 @@ def assert_held(arm, since):
 
 
 def test_a_stalled_camera_or_conductor_holds_the_arm_until_it_is_back(start_arm):
-    with start_arm(swing()) as (graph, arm, _):
+    with start_arm(swing(), to_be_stopped="conductor") as (graph, arm, _):
+        assert ports_read_by(graph.processes["conductor"].pid) == []
         arm.begin()
         for source, cause in [("wrist_camera", "the wrist camera has"), ("camera", "the camera")]:
             arm.await_motion()

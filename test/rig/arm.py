@@ -30,6 +30,7 @@ from . import panda
 from .client import LATCHED, RELIABLE, Client
 from .episodes import CAMERA, ROOT, SECOND, Record, pixels_of, raw, recording
 from .graph import Graph, wait_for
+from .shared_memory import without_shared_memory
 
 LIMITS = yaml.safe_load((ROOT / "config/robots/panda.yaml").read_text())["arm"]["joints"]
 START = [0.0, 0.0, 0.0, -2.0, 0.0, 2.0, 0.8]
@@ -180,8 +181,14 @@ class Arm:
 
 @contextmanager
 def driven(
-    folder: Path, policy: Policy, latency: float = 0.05, is_recorded: bool = False, **parameters: object
+    folder: Path,
+    policy: Policy,
+    latency: float = 0.05,
+    is_recorded: bool = False,
+    to_be_stopped: str = "",
+    **parameters: object,
 ) -> Iterator[tuple[Graph, Arm, PolicyServer]]:
+    """`to_be_stopped` is the node to which the test will send SIGSTOP."""
     with ExitStack() as stack:
         # A full collection in a large process would stop the joint states for long enough to pass for a reflex.
         gc.freeze()
@@ -202,7 +209,7 @@ def driven(
             graph.start("recorder")
             client.await_nodes(["recorder"])
         for name in (MEMORY, "conductor", "executor"):
-            graph.start(name)
+            graph.start(name, within=without_shared_memory(folder) if name == to_be_stopped else ())
         client.await_nodes([*MEMORY.split(), "conductor", "executor"])
         arm.await_hold("there is no goal")
         yield graph, arm, server
