@@ -6,6 +6,9 @@
     <transport_descriptor>
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
+      <!-- Nodes that start together overflow the default buffer with their announcements. Linux grants at most
+           net.core.rmem_max. -->
+      <receiveBufferSize>4194304</receiveBufferSize>
       <!-- How many processes can find each other. -->
       <maxInitialPeersRange>32</maxInitialPeersRange>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
@@ -26,6 +29,10 @@
         <transport_id>shared_memory</transport_id>
       </userTransports>
       <builtin>
+        <!-- Two processes that miss each other's first announcements wait for the next, by default for 3 s. -->
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
+        </discovery_config>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
         </metatrafficUnicastLocatorList>
