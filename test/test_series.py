@@ -22,7 +22,12 @@ from tabletop.server import PolicyServer
 class Terminal:
     def __init__(self, process):
         self.process, self.lines, self.read = process, [], 0
-        threading.Thread(target=lambda: [self.lines.append(line) for line in process.stdout], daemon=True).start()
+        self.reader = threading.Thread(target=self.read_lines, daemon=True)
+        self.reader.start()
+
+    def read_lines(self):
+        for line in self.process.stdout:
+            self.lines.append(line)
 
     def expect(self, text):
         """The lines up to the next one with this text."""
@@ -45,10 +50,13 @@ def operator(graph, *arguments):
     command = ["gamma", "run", "--namespace", graph.namespace, *map(str, arguments)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, text=True, **pipes) as process:
+        terminal = Terminal(process)
         try:
-            yield Terminal(process)
+            yield terminal
         finally:
             process.terminate()
+            process.stdin.close()
+            terminal.reader.join(PATIENCE)
 
 
 def finished(graph, count):
