@@ -34,10 +34,6 @@ def test_a_stalled_camera_or_conductor_holds_the_arm_until_it_is_back(start_arm)
     with start_arm(swing(), to_be_stopped="conductor") as (graph, arm, _):
         assert ports_read_by(graph.processes["conductor"].pid) == []
         arm.begin()
-        # On a busy machine, the executor may discover the conductor so late that it takes itself for respawned.
-        wait_for(lambda: arm.commands or "in the middle" in arm.statuses[-1][1].hold, "a command or that hold")
-        if not arm.commands:
-            assert arm.client.call(Trigger, "gamma/resume").success
         for source, cause in [("wrist_camera", "the wrist camera has"), ("camera", "the camera")]:
             arm.await_motion()
             arm.stalled.add(source)

@@ -94,8 +94,6 @@ def test_a_node_that_hears_none_of_its_neighbours_ends_so_as_to_be_respawned(tmp
         harness, writer, bank = graph.processes.values()
         if not ports_read_by(harness.pid):
             pytest.skip("only Fast DDS shares memory")
-        # Each has then found the others.
-        time.sleep(3)
         try:
             writer.send_signal(signal.SIGSTOP)
             time.sleep(8)
@@ -292,6 +290,7 @@ def test_a_record_of_format_1_is_played_in_todays_messages(tmp_path, cups_pack):
 def test_a_bag_is_never_played_into_a_graph_that_has_an_executor(start_arm):
     with start_arm(swing()) as (graph, arm, _):
         graph.start("recorder monitor")
+        arm.client.await_nodes([*NODES, "executor"])
         run = gamma(
             "play",
             ROOT / "test/data/pick_and_place.mcap",

@@ -204,12 +204,11 @@ def driven(
         client = stack.enter_context(Client(graph.namespace))
         arm = stack.enter_context(closing(Arm(client)))
         stack.enter_context(graph)
+        processes = [MEMORY, "conductor", "executor"]
         if is_recorded:
-            # First, so that the others find it as they start. It misses what they send before they have.
-            graph.start("recorder")
-            client.await_nodes(["recorder"])
-        for name in (MEMORY, "conductor", "executor"):
+            processes.append("recorder")
+        for name in processes:
             graph.start(name, within=without_shared_memory(folder) if name == to_be_stopped else ())
-        client.await_nodes([*MEMORY.split(), "conductor", "executor"])
+        client.await_nodes(" ".join(processes).split())
         arm.await_hold("there is no goal")
         yield graph, arm, server

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import rclpy
 from builtin_interfaces.msg import Time
 from gamma_ros.action import RunEpisode
 from gamma_ros.msg import Health, Window
+from rcl_interfaces.msg import Log
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -74,13 +76,16 @@ class Client:
         return result_of(service.call_async(kind.Request(**request)))
 
     def await_nodes(self, names: list[str] = NODES) -> None:
-        beats = self.listen(Health, "gamma/health", RELIABLE)
+        """Until this client hears each, and they hear one another.
+
+        Two nodes may discover each other seconds after this client has. In an episode that began meanwhile, the
+        recorder would miss messages, and the executor would take itself for respawned.
+        """
+        beats, logs = self.listen(Health, "gamma/health", RELIABLE), self.listen(Log, "/rosout")
         wait_for(lambda: set(names) <= {beat.node for beat in beats}, "every node's heartbeat")
-        if "executor" in names:
-            # The conductor may discover it later than this client has. An episode that began meanwhile would find it
-            # latched, as one that was respawned.
-            heard = len(beats)
-            wait_for(lambda: any(beat.node == "executor" for beat in beats[heard:]), "the executor's next heartbeat")
+        prefix = self.node.get_namespace().strip("/").replace("/", ".")
+        expected = {(f"{prefix}.{name}", f"hears {peer}") for name, peer in permutations(names, 2)}
+        wait_for(lambda: expected <= {(log.name, log.msg) for log in logs}, "the nodes to hear one another")
 
     def connect(self, episode: Episode, camera_qos: QoSProfile = RELIABLE) -> None:
         if not self.publishers:

@@ -27,6 +27,25 @@ impl Rosout {
     pub fn claim_this_thread(self) {
         NODE.set(Some(self));
     }
+
+    /// Publishes whatever the log's filter says, and prints nothing.
+    pub fn publish(&self, record: &Record) {
+        let level = match record.level() {
+            Level::Error => 40,
+            Level::Warn => 30,
+            Level::Info => 20,
+            Level::Debug | Level::Trace => 10,
+        };
+        let _ = self.publisher.publish(&Log {
+            stamp: super::wall_time(),
+            level,
+            name: self.logger_name.clone(),
+            msg: record.args().to_string().replace('\0', ""),
+            file: record.file().unwrap_or_default().into(),
+            function: record.target().into(),
+            line: record.line().unwrap_or_default(),
+        });
+    }
 }
 
 struct Sink(env_logger::Logger);
@@ -53,22 +72,9 @@ impl log::Log for Sink {
         if !self.0.matches(record) || record.target().starts_with("r2r") {
             return;
         }
-        let Some(Rosout { logger_name, publisher }) = NODE.with_borrow(Clone::clone) else { return };
-        let level = match record.level() {
-            Level::Error => 40,
-            Level::Warn => 30,
-            Level::Info => 20,
-            Level::Debug | Level::Trace => 10,
-        };
-        let _ = publisher.publish(&Log {
-            stamp: super::wall_time(),
-            level,
-            name: logger_name,
-            msg: record.args().to_string().replace('\0', ""),
-            file: record.file().unwrap_or_default().into(),
-            function: record.target().into(),
-            line: record.line().unwrap_or_default(),
-        });
+        if let Some(rosout) = NODE.with_borrow(Clone::clone) {
+            rosout.publish(record);
+        }
     }
 
     fn flush(&self) {}

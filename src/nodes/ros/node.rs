@@ -1,6 +1,7 @@
 //! A running node: its inbox and its heartbeat.
 
 use std::{
+    collections::HashSet,
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -12,6 +13,7 @@ use gamma_storage::{
     setup::{Setting, Setup},
     topics,
 };
+use log::{Level, Record};
 use tokio::sync::{mpsc, watch};
 
 use super::{Delivery, Kind, Parameter, Publisher, Stop, Wiring, deafness::new_instance, shared_memory::PortWatch};
@@ -51,7 +53,7 @@ impl<E: Send + 'static> Wiring<E> {
         let (health, latest) =
             watch::channel(Health { node: self.role.into(), instance: new_instance(), ..Health::default() });
         let from_spinner = heartbeats.duplicate();
-        let (silence, heard) = (self.silence.clone(), self.silence.clone());
+        let silence = self.silence.clone();
         self.every(HEARTBEAT, move || {
             silence.beat();
             from_spinner.send(&*latest.borrow()).ok().and(None)
@@ -61,11 +63,7 @@ impl<E: Send + 'static> Wiring<E> {
             ports.close_replaced_ports();
             None
         });
-        let peers = self.node.subscribe_raw(topics::HEALTH.name, Health::TYPE, Delivery::Volatile.qos())?;
-        self.listen(peers, move |bytes| {
-            Health::from_cdr(&bytes).iter().for_each(|peer| heard.hear(peer.instance));
-            None
-        });
+        self.hear_peers()?;
 
         let seed = self
             .role
@@ -76,6 +74,23 @@ impl<E: Send + 'static> Wiring<E> {
         log::info!("ready");
         let spinner = Some(thread::spawn(move || self.spin(sender)));
         Ok(Node { inbox, started, now: Duration::ZERO, health, heartbeats, setup, setups, jitter, stop, spinner })
+    }
+
+    /// Each peer's first heartbeat is told on `/rosout`, as no tool can see what another process has discovered.
+    /// Endpoints are announced in order and the heartbeats' come after a node's own, so those have been matched by then.
+    fn hear_peers(&mut self) -> Result<()> {
+        let heartbeats = self.node.subscribe_raw(topics::HEALTH.name, Health::TYPE, Delivery::Volatile.qos())?;
+        let (silence, rosout, mut known) = (self.silence.clone(), self.rosout.clone(), HashSet::new());
+        self.listen(heartbeats, move |bytes| {
+            let peer = Health::from_cdr(&bytes).ok()?;
+            silence.hear(peer.instance);
+            if known.insert(peer.instance) {
+                rosout
+                    .publish(&Record::builder().level(Level::Debug).args(format_args!("hears {}", peer.node)).build());
+            }
+            None
+        });
+        Ok(())
     }
 }
 

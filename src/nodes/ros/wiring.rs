@@ -81,7 +81,7 @@ pub struct Wiring<E> {
     /// Published as the node starts, for the record.
     pub setup: Setup,
     remaps: Vec<(String, String)>,
-    rosout: Rosout,
+    pub(super) rosout: Rosout,
     pub(super) stop: Stop,
     pub(super) silence: Silence,
     streams: Vec<Events<E>>,
