@@ -4,7 +4,7 @@ import random
 import time
 
 import pytest
-from gamma_ros.msg import Directive
+from gamma_ros.msg import Directive, Episode
 
 from rig.arm import swing
 from rig.client import result_of
@@ -87,6 +87,21 @@ def test_a_live_arm_that_holds_names_why(start_arm, fault):
         time.sleep(time.monotonic() - began + 2)
         kind, what = cause_of(canceled(graph, goal))
     assert (kind, fault in what) == ("arm", True), what
+
+
+def test_a_hold_that_begins_while_the_recorder_is_away_is_named(start_arm):
+    with start_arm(swing(), is_recorded=True) as (graph, arm, _):
+        episodes, goal = arm.client.listen(Episode, "gamma/episode"), arm.begin()
+        arm.await_motion()
+        graph.kill("recorder")
+        gamma("stop", "--namespace", graph.namespace)
+        arm.await_hold("stopped the arm")
+        graph.start("recorder")
+        arm.client.await_nodes(["recorder", "executor", "conductor", "grounding"])
+        back = episodes[-1].ticks
+        wait_for(lambda: episodes[-1].ticks > back + 2, "some more ticks")
+        kind, what = cause_of(canceled(graph, goal))
+    assert (kind, "stopped the arm" in what) == ("arm", True), what
 
 
 def test_a_camera_that_dies_is_named(start_arm):

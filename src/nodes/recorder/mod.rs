@@ -10,7 +10,9 @@ use gamma_harness::tick::TickRecord;
 use gamma_storage::{
     bag::BagWriter,
     cdr::Message,
-    files, run_record,
+    files,
+    messages::ArmStatus,
+    run_record,
     setup::Setup,
     topics::{self, Topic},
 };
@@ -36,6 +38,7 @@ enum Event {
     Mail(Mail),
     Setup(Setup),
     Tags(Tags),
+    Arm(ArmStatus),
     Aside(Aside),
     Mark(ServiceRequest<MarkEpisode::Service>),
 }
@@ -54,7 +57,8 @@ pub async fn run(start: Start, is_of_the_graph: fn(&str) -> bool) -> Result<()> 
     wiring.subscribe(&topics::TICK_WINDOW, Delivery::Ticks, |window| window.into_mail().into())?;
     wiring.subscribe(&topics::SETUP, Delivery::Ticks, Event::Setup)?;
     wiring.subscribe(&topics::TAGS, Delivery::Ticks, Event::Tags)?;
-    wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::ARM)?.copy(topics::GATE)?;
+    wiring.subscribe(&topics::ARM, Delivery::Ticks, Event::Arm)?;
+    wiring.copy(topics::TIMING)?.copy(topics::POLICY)?.copy(topics::GATE)?;
     wiring.copy(topics::ARM_COMMAND)?.copy(topics::ARM_GRIPPER)?.copy(topics::ARM_MEASURED)?;
     wiring.serve(MARK, |request| Some(Event::Mark(request)))?;
     wiring.every(recording::LINGER, || Some(Mail::Timer.into()));
@@ -97,6 +101,8 @@ struct Recorder {
     setups: BTreeMap<String, Setup>,
     /// Those that have come before their episode, as they travel on a topic of their own.
     early_tags: Option<Tags>,
+    /// The executor says only what changes, so a recording begins with the status that stands.
+    arm: Option<ArmStatus>,
     /// Oldest first. There are several only while the disk is full, or as one episode gives way to the next.
     recordings: Vec<Recording>,
 }
@@ -113,6 +119,10 @@ impl Recorder {
                 Some(recording) => recording.add_tags(tags),
                 None => self.early_tags = Some(tags),
             },
+            Event::Arm(status) => {
+                self.recordings.last_mut().into_iter().for_each(|it| it.add_arm_status(status.clone(), now));
+                self.arm = Some(status);
+            }
             Event::Aside(aside) => drop(self.recordings.last_mut().map(|it| it.add_aside(aside, now))),
             Event::Mark(request) => {
                 let marked = from_r2r(&request.message.mark).and_then(|mark| self.mark(mark));
@@ -131,7 +141,13 @@ impl Recorder {
             self.recordings.iter_mut().for_each(Recording::abandon);
             // One that was over before this node came up is only an echo of latched topics, unless its bag lacks an end.
             let bag = self.bag_of(&episode.id).ok().filter(|bag| episode.is_running() || BagWriter::is_unfinished(bag));
-            self.recordings.extend(bag.map(|bag| Recording::new(bag, episode.clone(), self.setups.values(), now)));
+            if let Some(bag) = bag {
+                let mut recording = Recording::new(bag, episode.clone(), self.setups.values(), now);
+                if let Some(status) = &self.arm {
+                    recording.add_arm_status(status.clone(), now);
+                }
+                self.recordings.push(recording);
+            }
         }
         if let Some(recording) = self.recordings.last_mut().filter(|it| it.id() == episode.id) {
             recording.add_mail(episode, mail, now);

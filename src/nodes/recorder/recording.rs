@@ -12,7 +12,7 @@ use gamma_episode::{Episode, HoldCause, Mark, Tags};
 use gamma_storage::{
     bag::{Bag, BagWriter},
     bagless,
-    messages::Frames,
+    messages::{ArmStatus, Frames},
     run_record,
     setup::Setup,
     topics,
@@ -73,6 +73,8 @@ pub struct Recording {
     clock: Option<(Stamp, Duration)>,
     /// The time of the last aside that had one.
     last_aside: Option<Stamp>,
+    /// Where a killed recorder stopped. The next one hears the earlier windows again, and dates nothing by them.
+    resumed_at: Stamp,
     last_news: Duration,
     has_news: bool,
     is_abandoned: bool,
@@ -139,6 +141,10 @@ impl Recording {
         self.asides.push_back((None, Box::new(move |bag, now| bag.write(&topics::TAGS, now, &tags))));
     }
 
+    pub fn add_arm_status(&mut self, status: ArmStatus, now: Duration) {
+        self.add_aside(Box::new(move |bag, now| bag.write(&topics::ARM, now, &status)), now);
+    }
+
     /// It is logged on the camera's clock, as that runs on from the newest window. A window that comes late would set
     /// that clock back, and so put the asides out of their order.
     pub fn add_aside(&mut self, aside: Aside, now: Duration) {
@@ -192,6 +198,7 @@ impl Recording {
             return Ok(());
         };
         self.written = progress(&self.folder).unwrap_or_default();
+        self.resumed_at = self.written.end.unwrap_or_default();
         let mut bag = BagWriter::reopen(&self.folder)?;
         bag.write(&topics::EPISODE, *self.written.end.get_or_insert(first), &self.episode)?;
         self.bag = Some(bag);
@@ -201,7 +208,7 @@ impl Recording {
     fn write(&mut self) -> Result<()> {
         let (Some(bag), Some(last_end)) = (&mut self.bag, self.written.end) else { return Ok(()) };
         for (time, aside) in self.asides.drain(..) {
-            aside(bag, time.unwrap_or(last_end))?;
+            aside(bag, time.unwrap_or(last_end).max(self.resumed_at))?;
         }
         // Frames come in order, so none will come for an earlier window.
         let newest_frames = self.windows.iter().rfind(|(_, (_, frames))| frames.is_some()).map(|(seq, _)| *seq);
