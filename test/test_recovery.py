@@ -250,6 +250,7 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
         clock, banks = client.listen(Clock, "/clock", RELIABLE), client.listen(Bank, "recorded/gamma/bank", RELIABLE)
         run = gamma("play", bag, "--namespace", graph.namespace, "--rate", 4)
         assert (run.returncode, "what-if" in run.stderr) == (0, False), run.stderr
+    assert f"=> {Run.read(bag).on('subgoal')[-1].subgoal[0].text}" in run.stdout
     assert {it.tick.episode for it in old} == {"replay"}
     (episode,) = {it.tick.episode for it in new}
     assert [text for _, text in stored_lines(graph.bank_file, episode)] == audit(bag)["bank"]
@@ -263,6 +264,18 @@ def test_a_record_played_into_the_graph_gives_its_bank_again_apart_from_its_reco
         == [[list(sample.gripper_width) for sample in it.robot] for it in Run.read(bag).on("window")][: len(samples)]
     )
     assert clock[-1].clock.sec >= new[-2].tick.end.sec > clock[0].clock.sec
+
+
+def test_a_play_says_which_topic_the_graph_does_not_read(start_graph, recorded):
+    with start_graph() as (graph, _):
+        command = ["gamma", "play", recorded("repick"), "--namespace", graph.namespace]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as play:
+            watchdog = threading.Timer(PATIENCE, play.terminate)
+            watchdog.start()
+            said = next((line for line in play.stderr if "No node reads" in line), "")
+            watchdog.cancel()
+            play.terminate()
+    assert "`recorded/gamma/window`" in said
 
 
 def test_a_record_that_is_played_under_a_changed_pack_is_called_a_what_if(tmp_path, cups_pack):

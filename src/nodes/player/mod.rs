@@ -18,6 +18,7 @@ use r2r::{
     rosgraph_msgs::msg::Clock,
 };
 pub use tape::Tape;
+use tape::Track;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::{
@@ -29,6 +30,10 @@ use crate::{
 
 /// A window that ends this close to the last frame is the bag's last.
 const LAST_WINDOW: Duration = Duration::from_millis(100);
+/// How long the graph's last directive may come after the goal's result, as they travel apart.
+const LAST_WORD: Duration = Duration::from_secs(2);
+/// How long a graph that is up may take to find the played topics.
+const DISCOVERY: Duration = Duration::from_secs(10);
 
 enum Event {
     Health(Health),
@@ -36,6 +41,14 @@ enum Event {
     Pack(String),
     Verdicts(Verdicts),
     Directive(Box<Directive>),
+}
+
+/// How far the graph's directives have come.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    /// The end of the last tick.
+    decided: Option<Stamp>,
+    ticks: u32,
 }
 
 pub struct Player {
@@ -79,7 +92,7 @@ impl Player {
         let (served, mut has_executor) = (r2r::Node::is_available(&client)?, pin!(r2r::Node::is_available(&executor)?));
         let mut node = wiring.start()?;
 
-        let inputs = publishers.iter().zip(&self.tape.tracks).filter(|(_, track)| track.is_input).map(|(it, _)| it);
+        let inputs = publishers.iter().zip(&self.tape.tracks).filter(|(_, track)| track.is_input);
         // The conductor refuses too, and its word is the safe one. This one does not wait for the other nodes.
         let ready = tokio::select! {
             _ = &mut has_executor => bail!(HAS_EXECUTOR),
@@ -88,7 +101,7 @@ impl Player {
         if !ready.context("not every node is heard, or reads the played topics; check the namespace and the network")? {
             return Ok(None);
         }
-        let (first, decided) = (self.tape.first_image, Cell::new(None));
+        let (first, progress) = (self.tape.first_image, Cell::new(Progress::default()));
         let recorded_pack = self.tape.pack_digest.clone();
         let execution_start = to_time(self.execution_start);
         let goal = RunEpisode::Goal {
@@ -106,7 +119,7 @@ impl Player {
                 let last_frame = self.publish(&publishers, clock.as_ref()).await;
                 while last_frame
                     .as_ref()
-                    .is_ok_and(|last| decided.get().is_none_or(|decided: Stamp| decided + LAST_WINDOW < *last))
+                    .is_ok_and(|last| progress.get().decided.is_none_or(|decided| decided + LAST_WINDOW < *last))
                 {
                     sleep(LAST_WINDOW).await;
                 }
@@ -114,15 +127,20 @@ impl Player {
                 last_frame?;
                 std::future::pending().await
             };
-            tokio::select! {
+            let episode: Episode = tokio::select! {
                 result = result => from_r2r(&result?.1.episode),
                 failure = play_out => failure,
+            }?;
+            let deadline = Instant::now() + LAST_WORD;
+            while progress.get().ticks < episode.ticks && Instant::now() < deadline {
+                sleep(LAST_WINDOW).await;
             }
+            Ok(episode)
         };
         tokio::select! {
             biased;
             _ = has_executor => bail!(HAS_EXECUTOR),
-            () = narrate(&mut node, first, recorded_pack, &decided) => Ok(None),
+            () = narrate(&mut node, first, recorded_pack, &progress) => Ok(None),
             episode = episode => episode.map(Some),
         }
     }
@@ -150,13 +168,25 @@ impl Player {
 }
 
 /// False if it is interrupted.
-async fn await_graph(node: &mut Node<Event>, inputs: Vec<&PublisherUntyped>) -> bool {
+async fn await_graph(node: &mut Node<Event>, inputs: Vec<(&PublisherUntyped, &Track)>) -> bool {
     let mut silent: HashSet<&str> = memory_nodes().collect();
-    while !silent.is_empty() || inputs.iter().any(|it| it.get_inter_process_subscription_count().unwrap_or(0) == 0) {
+    while !silent.is_empty() {
         match node.next().await {
             Some(Event::Health(health)) => drop(silent.remove(health.node.as_str())),
             Some(_) => {}
             None => return false,
+        }
+    }
+    let mut remark_at = Some(Instant::now() + DISCOVERY);
+    while let Some((_, unread)) =
+        inputs.iter().find(|(publisher, _)| publisher.get_inter_process_subscription_count().unwrap_or(0) == 0)
+    {
+        if remark_at.take_if(|at| *at <= Instant::now()).is_some() {
+            let topic = &unread.topic;
+            remark(format_args!("No node reads `{topic}` yet. `replay.launch.py` starts a graph that does."));
+        }
+        if node.next().await.is_none() {
+            return false;
         }
     }
     // A subscriber learns of a match a moment after its publisher does.
@@ -164,12 +194,7 @@ async fn await_graph(node: &mut Node<Event>, inputs: Vec<&PublisherUntyped>) -> 
     true
 }
 
-async fn narrate(
-    node: &mut Node<Event>,
-    first: Stamp,
-    mut recorded_pack: Option<String>,
-    decided: &Cell<Option<Stamp>>,
-) {
+async fn narrate(node: &mut Node<Event>, first: Stamp, mut recorded_pack: Option<String>, progress: &Cell<Progress>) {
     let mut told = String::new();
     while let Some(event) = node.next().await {
         match event {
@@ -184,7 +209,8 @@ async fn narrate(
                     .for_each(|verdict| say(format_args!("{:5.1} s  {verdict}", tick.end.seconds_since(first))));
             }
             Event::Directive(directive) if directive.tick.end >= first => {
-                decided.set(Some(directive.tick.end));
+                progress
+                    .set(Progress { decided: Some(directive.tick.end), ticks: directive.tick.seq.saturating_add(1) });
                 if directive.to_string() != std::mem::replace(&mut told, directive.to_string()) {
                     say(format_args!("{:5.1} s  => {told}", directive.tick.end.seconds_since(first)));
                 }
