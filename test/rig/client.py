@@ -85,7 +85,14 @@ class Client:
         wait_for(lambda: set(names) <= {beat.node for beat in beats}, "every node's heartbeat")
         prefix = self.node.get_namespace().strip("/").replace("/", ".")
         expected = {(f"{prefix}.{name}", f"hears {peer}") for name, peer in permutations(names, 2)}
-        wait_for(lambda: expected <= {(log.name, log.msg) for log in logs}, "the nodes to hear one another")
+
+        def unsaid() -> set[tuple[str, str]]:
+            return expected - {(log.name, log.msg) for log in logs}
+
+        try:
+            wait_for(lambda: not unsaid(), "the nodes to hear one another")
+        except AssertionError as failure:
+            raise AssertionError(f"{failure}; /rosout lacks {sorted(unsaid())}") from None
 
     def connect(self, episode: Episode, camera_qos: QoSProfile = RELIABLE) -> None:
         if not self.publishers:
