@@ -1,11 +1,12 @@
 """Killed nodes, a full disk, two robots, and the record that the live graph leaves."""
 
 import hashlib
+import os
 import signal
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from rig.episodes import ROOT, SECOND, assert_refused, gamma, pixels_of, recordi
 from rig.faults import Saboteur, stored_lines
 from rig.graph import DEAF, NODES, PATIENCE, Graph, wait_for
 from rig.records import Run, audit
-from rig.shared_memory import ports_read_by, stop_between_two_messages
+from rig.shared_memory import ports_read_by, stop_between_two_messages, unlocked_copy
 
 
 def written(ticks):
@@ -84,6 +85,23 @@ def test_a_node_that_was_killed_between_two_messages_hears_its_peers_again(start
         graph.start("harness")
         episode = client.run(demo).result.episode
     assert episode.outcome == Episode.OUTCOME_COMPLETED, episode.reason
+
+
+def test_a_port_that_its_reader_is_about_to_lock_is_not_closed_as_a_dead_ones(tmp_path):
+    with Graph(tmp_path) as graph, Client(graph.namespace) as client, ExitStack() as stack:
+        graph.start("harness")
+        client.await_nodes(["harness"])
+        if not (ports := ports_read_by(graph.processes["harness"].pid)):
+            pytest.skip("only Fast DDS shares memory")
+        port, lock = stack.enter_context(unlocked_copy(ports[0]))
+        opened = port.read_bytes()
+        graph.start("writer")
+        client.await_nodes(["writer"])
+        assert port.read_bytes() == opened
+        os.utime(lock, (0, 0))
+        graph.start("bank")
+        client.await_nodes(["bank"])
+        assert port.read_bytes() != opened
 
 
 def test_a_node_that_hears_none_of_its_neighbours_ends_so_as_to_be_respawned(tmp_path):

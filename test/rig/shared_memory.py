@@ -3,11 +3,16 @@
 import mmap
 import os
 import signal
+import struct
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 
 # In a port's header: the readers' states, which end where the domain's name begins, and one state's flags.
 DOMAIN, READERS_BYTES, IS_IN_USE = b"fastrtps\0", 1024 * 20, 1
+PORT, FIRST_UNUSED_PORT = "/dev/shm/fastrtps_port", 2**16
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 
@@ -24,6 +29,21 @@ def stop_between_two_messages(pid: int) -> None:
     for port in ports_read_by(pid):
         with port.open("r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
             memory[memory.rfind(DOMAIN) - READERS_BYTES] = IS_IN_USE
+
+
+@contextmanager
+def unlocked_copy(original: Path) -> Iterator[tuple[Path, Path]]:
+    """A port that no process uses, and its lock file. That is dated an hour ahead, so that it stays new."""
+    old, new = int(str(original).removeprefix(PORT)), FIRST_UNUSED_PORT + os.getpid()
+    port, lock, ahead = Path(f"{PORT}{new}"), Path(f"{PORT}{new}_el"), time.time() + 3600
+    try:
+        lock.touch()
+        os.utime(lock, (ahead, ahead))
+        port.write_bytes(original.read_bytes().replace(struct.pack("I", old), struct.pack("I", new)))
+        yield port, lock
+    finally:
+        port.unlink(missing_ok=True)
+        lock.unlink(missing_ok=True)
 
 
 def without_shared_memory(folder: Path) -> list[str]:

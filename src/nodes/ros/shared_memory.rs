@@ -13,6 +13,7 @@ use std::{
         fd::AsRawFd,
         unix::fs::{FileExt, MetadataExt},
     },
+    time::Duration,
 };
 
 const FOLDER: &str = "/dev/shm";
@@ -26,6 +27,9 @@ const HEALTH_TIMEOUT: usize = 2;
 const WAIT_TIMEOUT: usize = 3;
 const FLAGS: usize = 6;
 const IS_OK: u32 = 1;
+/// A process that is opening a port makes its lock file, and locks it only a moment later. So a younger one is left
+/// alone. If its reader has died that soon, `PortWatch` closes the port.
+const SETTLED: Duration = Duration::from_secs(1);
 
 /// Closes each port whose reader is dead. To be called before this process takes one of them.
 ///
@@ -35,7 +39,7 @@ pub fn close_dead_ports() {
         let Some(number) = entry.path().to_str().and_then(number_of) else { continue };
         // It is opened first, so that it is not a successor's.
         if let Some(port) = open(number)
-            && has_dead_reader(number)
+            && File::open(format!("{PORT}{number}_el")).is_ok_and(|lock| is_abandoned(&lock))
         {
             close(&port, number);
         }
@@ -82,10 +86,13 @@ fn close(port: &File, number: u32) {
     mark_as_not_ok(port, number).unwrap_or_else(|error| log::warn!("cannot close {PORT}{number}: {error}"));
 }
 
-/// As Fast DDS tells it: the reader's lock file is there, and is not locked.
+/// Whether this lock file's reader is dead, as Fast DDS tells it: the file is there, and is not locked.
 #[expect(unsafe_code)]
-fn has_dead_reader(number: u32) -> bool {
-    let Ok(lock) = File::open(format!("{PORT}{number}_el")) else { return false };
+fn is_abandoned(lock: &File) -> bool {
+    let made = lock.metadata().and_then(|metadata| metadata.modified());
+    if made.is_ok_and(|made| made.elapsed().unwrap_or_default() < SETTLED) {
+        return false;
+    }
     // SAFETY: it takes no pointer, and the descriptor is open.
     unsafe { libc::flock(lock.as_raw_fd(), libc::LOCK_SH | libc::LOCK_NB) == 0 }
 }
